@@ -1,0 +1,24 @@
+/* clkiln: compiles OpenCL kernels, caches their binaries and launches them on matrices. Start with clkiln/api.h for the
+ * rules that hold everywhere. clkiln/interop.h, which needs the OpenCL headers, is included separately. */
+#ifndef CLKILN_H
+#define CLKILN_H
+
+#include <clkiln/api.h>
+#include <clkiln/arg.h>
+#include <clkiln/cache.h>
+#include <clkiln/context.h>
+#include <clkiln/current.h>
+#include <clkiln/device.h>
+#include <clkiln/error.h>
+#include <clkiln/host.h>
+#include <clkiln/image.h>
+#include <clkiln/kernel.h>
+#include <clkiln/mat.h>
+#include <clkiln/options.h>
+#include <clkiln/precompile.h>
+#include <clkiln/program.h>
+#include <clkiln/queue.h>
+#include <clkiln/source.h>
+#include <clkiln/type.h>
+
+#endif

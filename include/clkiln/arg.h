@@ -1,0 +1,191 @@
+/* Kernel arguments. Each is checked against the kernel's signature at every launch.
+ *
+ * A matrix fills several parameters, as OpenCV's KernelArg does. Steps and offset are bytes.
+ *
+ *   2-D                pointer, step, offset, rows, cols * wscale / iwscale
+ *   3-D                pointer, slice step, step, offset, slices, rows, cols * wscale / iwscale
+ *   CLKILN_NO_SIZE     the same without slices, rows and cols
+ *   CLKILN_PTR_ONLY    pointer; a view with an offset is refused
+ *
+ * The parameters after the pointer may be of any integer type. If step or offset is an int, a matrix whose last byte an
+ * int cannot reach is refused.
+ *
+ * A `uchar *`, a `void *` or a pointer to a struct takes any matrix. Every other pointer, and every pointer that
+ * <clkiln/mat.clh> declares, must point to the matrix's depth.
+ *
+ * A number is converted to its parameter's type if it fits: 2.0 fits an int and 2.5 does not; 300 does not fit a uchar;
+ * a double rounds to a float, unless it is out of a float's range.
+ */
+#ifndef CLKILN_ARG_H
+#define CLKILN_ARG_H
+
+#include <clkiln/arg-list.h>
+#include <clkiln/image.h>
+
+CLKILN_BEGIN_DECLS
+
+typedef enum clkiln_arg_kind {
+    CLKILN_ARG_MAT = 1, /* value.mat, flags, wscale, iwscale */
+    CLKILN_ARG_INT,     /* value.i */
+    CLKILN_ARG_UINT,    /* value.u */
+    CLKILN_ARG_REAL,    /* value.real */
+    CLKILN_ARG_VECTOR,  /* value.lanes: size numbers */
+    CLKILN_ARG_BYTES,   /* value.bytes: size bytes */
+    CLKILN_ARG_LOCAL,   /* size bytes */
+    CLKILN_ARG_NULL,
+    CLKILN_ARG_CONSTANT, /* value.bytes: size bytes */
+    CLKILN_ARG_IMAGE,    /* value.image */
+    CLKILN_ARG_SAMPLER,  /* value.sampler */
+} clkiln_arg_kind;
+
+typedef enum clkiln_arg_flags {
+    CLKILN_READ_WRITE = 0,
+    CLKILN_READ_ONLY = 1,  /* refused by MAT_OUT and MAT_INOUT */
+    CLKILN_WRITE_ONLY = 2, /* refused by MAT_IN */
+    CLKILN_NO_SIZE = 4,
+    CLKILN_PTR_ONLY = 8,
+    CLKILN_REINTERPRET = 16, /* the pointer may be of any type */
+} clkiln_arg_flags;
+
+/* It borrows what it points to until the call that takes it returns. Unused fields are zero. */
+typedef struct clkiln_arg {
+    uint32_t kind, flags;
+    union {
+        clkiln_mat *mat;
+        int64_t i;
+        uint64_t u;
+        double real;
+        const double *lanes;
+        const void *bytes;
+        clkiln_image *image;
+        clkiln_sampler *sampler;
+    } value;
+    size_t size;
+    uint32_t wscale, iwscale; /* 0 means 1 */
+} clkiln_arg;
+
+static inline clkiln_arg clkiln_arg_of_kind(clkiln_arg_kind kind, size_t size)
+{
+    clkiln_arg arg = {(uint32_t)kind, 0, {NULL}, size, 0, 0};
+    return arg;
+}
+
+/* A matrix whose cols are given as cols * wscale / iwscale, for a kernel that counts channels or vectors. */
+static inline clkiln_arg clkiln_arg_scaled(clkiln_mat *mat, unsigned flags, uint32_t wscale, uint32_t iwscale)
+{
+    clkiln_arg arg = {CLKILN_ARG_MAT, flags, {mat}, 0, wscale, iwscale};
+    return arg;
+}
+
+/* flags are clkiln_arg_flags. */
+static inline clkiln_arg clkiln_arg_mat(clkiln_mat *mat, unsigned flags)
+{
+    return clkiln_arg_scaled(mat, flags, 0, 0);
+}
+
+static inline clkiln_arg clkiln_arg_int(int64_t value)
+{
+    clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_INT, 0);
+    arg.value.i = value;
+    return arg;
+}
+
+static inline clkiln_arg clkiln_arg_uint(uint64_t value)
+{
+    clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_UINT, 0);
+    arg.value.u = value;
+    return arg;
+}
+
+static inline clkiln_arg clkiln_arg_real(double value)
+{
+    clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_REAL, 0);
+    arg.value.real = value;
+    return arg;
+}
+
+/* For a float4, an int2 and so on. Each lane is converted as a number is. */
+static inline clkiln_arg clkiln_arg_vector(const double *lanes, size_t count)
+{
+    clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_VECTOR, count);
+    arg.value.lanes = lanes;
+    return arg;
+}
+
+/* For a struct, or any other parameter that is passed by value. size must be the parameter's. */
+static inline clkiln_arg clkiln_arg_bytes(const void *bytes, size_t size)
+{
+    clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_BYTES, size);
+    arg.value.bytes = bytes;
+    return arg;
+}
+
+/* Bytes of local memory for each work-group. */
+static inline clkiln_arg clkiln_arg_local(size_t size)
+{
+    return clkiln_arg_of_kind(CLKILN_ARG_LOCAL, size);
+}
+
+/* A null global or constant pointer. */
+static inline clkiln_arg clkiln_arg_null(void)
+{
+    return clkiln_arg_of_kind(CLKILN_ARG_NULL, 0);
+}
+
+/* A table for a constant pointer, or a global one to const. It is copied, and sent again only when it changes. */
+static inline clkiln_arg clkiln_arg_constant(const void *bytes, size_t size)
+{
+    clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_CONSTANT, size);
+    arg.value.bytes = bytes;
+    return arg;
+}
+
+static inline clkiln_arg clkiln_arg_image(clkiln_image *image)
+{
+    clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_IMAGE, 0);
+    arg.value.image = image;
+    return arg;
+}
+
+static inline clkiln_arg clkiln_arg_sampler(clkiln_sampler *sampler)
+{
+    clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_SAMPLER, 0);
+    arg.value.sampler = sampler;
+    return arg;
+}
+
+#ifndef __cplusplus
+static inline clkiln_arg clkiln_arg_bare_(clkiln_mat *mat)
+{
+    return clkiln_arg_mat(mat, CLKILN_READ_WRITE);
+}
+
+static inline clkiln_arg clkiln_arg_same_(clkiln_arg arg)
+{
+    return arg;
+}
+
+/* A matrix, an image, a sampler, a number or a clkiln_arg, as a clkiln_arg. */
+/* clang-format off */
+#define CLKILN_ARG(x)                                                                                           \
+    _Generic((x),                                                                                               \
+        clkiln_arg: clkiln_arg_same_, clkiln_mat *: clkiln_arg_bare_,                                           \
+        clkiln_image *: clkiln_arg_image, clkiln_sampler *: clkiln_arg_sampler,                                 \
+        float: clkiln_arg_real, double: clkiln_arg_real,                                                        \
+        bool: clkiln_arg_int, char: clkiln_arg_int, signed char: clkiln_arg_int, short: clkiln_arg_int,         \
+        int: clkiln_arg_int, long: clkiln_arg_int, long long: clkiln_arg_int,                                   \
+        unsigned char: clkiln_arg_uint, unsigned short: clkiln_arg_uint, unsigned: clkiln_arg_uint,             \
+        unsigned long: clkiln_arg_uint, unsigned long long: clkiln_arg_uint)(x)
+/* clang-format on */
+
+#define CLKILN_VECTOR(...) clkiln_arg_vector((const double[]){__VA_ARGS__}, CLKILN_COUNT_(__VA_ARGS__))
+#define CLKILN_STRUCT(variable) clkiln_arg_bytes(&(variable), sizeof(variable))
+
+/* Fills a descriptor's args and arg_count from 1 to 64 things that CLKILN_ARG takes. */
+#define CLKILN_ARGS(...)                                                                 \
+    .args = (const clkiln_arg[]){CLKILN_EACH_(CLKILN_COUNT_(__VA_ARGS__), __VA_ARGS__)}, \
+    .arg_count = CLKILN_COUNT_(__VA_ARGS__)
+#endif
+
+CLKILN_END_DECLS
+#endif

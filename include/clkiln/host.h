@@ -1,0 +1,46 @@
+/* Pixels that the host can reach: the caller's own memory, mappings, and pinned memory. */
+#ifndef CLKILN_HOST_H
+#define CLKILN_HOST_H
+
+#include <clkiln/mat.h>
+
+CLKILN_BEGIN_DECLS
+
+/* A matrix over the caller's memory, laid out as desc says; desc has no .data. A device with unified memory works in
+ * that memory itself. Any other gets a copy at the matrix's first use.
+ *
+ * The memory must outlive the matrix and its views; releasing the last of them waits for the work that uses it. The two
+ * calls below make the same code right on both kinds of device. */
+CLKILN_API clkiln_mat *clkiln_mat_wrap(clkiln_context *context, void *data, const clkiln_mat_desc *desc,
+                                       clkiln_error **error);
+/* Waits for the queue, and brings the device's changes to these pixels into the caller's memory. */
+CLKILN_API clkiln_status clkiln_mat_sync_host(clkiln_queue *queue, clkiln_mat *mat, clkiln_error **error);
+/* Brings the caller's changes to these pixels to the device. */
+CLKILN_API clkiln_status clkiln_mat_sync_device(clkiln_queue *queue, clkiln_mat *mat, clkiln_error **error);
+
+typedef enum clkiln_map_access {
+    CLKILN_MAP_READ = 1,
+    CLKILN_MAP_WRITE = 2, /* alone: the pixels start undefined, and all must be written */
+    CLKILN_MAP_READ_WRITE = 3,
+} clkiln_map_access;
+
+/* Waits for the queue and returns the first pixel; the steps are the matrix's. A handle has one mapping at a time, and
+ * is for one thread while it does. Until it is unmapped or released, other work on its buffer is refused. An empty
+ * matrix is refused. */
+CLKILN_API void *clkiln_mat_map(clkiln_queue *queue, clkiln_mat *mat, clkiln_map_access access, clkiln_error **error);
+CLKILN_API clkiln_status clkiln_mat_unmap(clkiln_queue *queue, clkiln_mat *mat, clkiln_error **error);
+
+/* Page-locked host memory in the shape of a matrix, for transfers at the bus's full speed. Making one is slow, so keep
+ * it. Releasing it waits for the context's queues. The shape is immutable. */
+typedef struct clkiln_host_mat clkiln_host_mat;
+
+CLKILN_API clkiln_host_mat *clkiln_host_mat_new(clkiln_context *context, const clkiln_mat_desc *desc,
+                                                clkiln_error **error);
+CLKILN_API clkiln_host_mat *clkiln_host_mat_ref(clkiln_host_mat *mat);
+CLKILN_API void clkiln_host_mat_unref(clkiln_host_mat *mat);
+CLKILN_API void *clkiln_host_mat_data(const clkiln_host_mat *mat);
+/* Its shape, with every default filled in and no .data. */
+CLKILN_API const clkiln_mat_desc *clkiln_host_mat_shape(const clkiln_host_mat *mat);
+
+CLKILN_END_DECLS
+#endif

@@ -1,0 +1,40 @@
+/* Sharing OpenCL objects with the caller's own code.
+ *
+ * Adopting retains the object, and the last unref releases it: the caller's own reference is untouched. A _cl getter
+ * lends.
+ */
+#ifndef CLKILN_INTEROP_H
+#define CLKILN_INTEROP_H
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+
+#include <CL/cl.h>
+#include <clkiln.h>
+
+CLKILN_BEGIN_DECLS
+
+/* queue becomes the default queue, and must be in order; with NULL one is made. device may be NULL if queue is given or
+ * the context has only one. desc, which may be NULL, has neither .device nor .selector. */
+CLKILN_API clkiln_context *clkiln_context_adopt(cl_context context, cl_device_id device, cl_command_queue queue,
+                                                const clkiln_context_desc *desc, clkiln_error **error);
+/* Each must be of the context's cl_context. */
+CLKILN_API clkiln_queue *clkiln_queue_adopt(clkiln_context *context, cl_command_queue queue, clkiln_error **error);
+CLKILN_API clkiln_event *clkiln_event_adopt(clkiln_context *context, cl_event event, clkiln_error **error);
+/* desc gives the shape, and .offset where it starts. */
+CLKILN_API clkiln_mat *clkiln_mat_adopt(clkiln_context *context, cl_mem buffer, const clkiln_mat_desc *desc,
+                                        clkiln_error **error);
+
+CLKILN_API cl_device_id clkiln_device_cl(const clkiln_device *device);
+CLKILN_API cl_context clkiln_context_cl(const clkiln_context *context);
+CLKILN_API cl_command_queue clkiln_queue_cl(const clkiln_queue *queue);
+CLKILN_API cl_event clkiln_event_cl(const clkiln_event *event);
+CLKILN_API cl_program clkiln_program_cl(const clkiln_program *program);
+CLKILN_API cl_mem clkiln_image_cl(const clkiln_image *image);
+/* The whole buffer, of which the matrix may be a view; NULL for an empty matrix or on an error. The first call may wait
+ * for earlier work on the buffer, which then never returns to the pool. */
+CLKILN_API cl_mem clkiln_mat_cl(clkiln_mat *mat, clkiln_error **error);
+
+CLKILN_END_DECLS
+#endif

@@ -1,0 +1,88 @@
+/* Matrices in device memory.
+ *
+ * The pixel at (slice, row, col) lies offset + slice * slice_step + row * step + col * pixel size bytes into a buffer.
+ * A view is a matrix that shares its parent's buffer and keeps it alive. A matrix with no pixels is valid, and work on
+ * it does nothing.
+ */
+#ifndef CLKILN_MAT_H
+#define CLKILN_MAT_H
+
+#include <clkiln/queue.h>
+#include <clkiln/type.h>
+
+CLKILN_BEGIN_DECLS
+
+/* The shape is immutable. Queues order the access to the pixels. */
+typedef struct clkiln_mat clkiln_mat;
+
+typedef struct clkiln_mat_desc {
+    size_t struct_size;
+    size_t rows, cols;
+    size_t slices;     /* 0: the matrix is 2-D */
+    clkiln_type type;  /* default: CLKILN_U8C1; for clkiln_mat_reshape, the parent's */
+    size_t step;       /* bytes from row to row, in data and on the device; default: tightly packed */
+    size_t slice_step; /* default: rows * step */
+    size_t offset;     /* for clkiln_mat_reshape and clkiln_mat_adopt: bytes before the first pixel */
+    const void *data;  /* copied before the call returns; without it the pixels are undefined */
+} clkiln_mat_desc;
+#define CLKILN_MAT(...) CLKILN_DESC(clkiln_mat_desc, __VA_ARGS__)
+
+/* Steps and offsets must be multiples of one channel's size. */
+CLKILN_API clkiln_mat *clkiln_mat_new(clkiln_context *context, const clkiln_mat_desc *desc, clkiln_error **error);
+CLKILN_API clkiln_mat *clkiln_mat_ref(clkiln_mat *mat);
+CLKILN_API void clkiln_mat_unref(clkiln_mat *mat);
+
+/* A rectangle, in every slice of a 3-D matrix. It must lie inside. */
+CLKILN_API clkiln_mat *clkiln_mat_view(clkiln_mat *mat, size_t x, size_t y, size_t cols, size_t rows,
+                                       clkiln_error **error);
+/* Some slices of a 3-D matrix as a 3-D view, and one as a 2-D view. */
+CLKILN_API clkiln_mat *clkiln_mat_view_slices(clkiln_mat *mat, size_t first, size_t count, clkiln_error **error);
+CLKILN_API clkiln_mat *clkiln_mat_view_slice(clkiln_mat *mat, size_t index, clkiln_error **error);
+/* A view with any shape, type and steps, between the parent's first byte and its last. */
+CLKILN_API clkiln_mat *clkiln_mat_reshape(clkiln_mat *mat, const clkiln_mat_desc *desc, clkiln_error **error);
+
+CLKILN_API clkiln_context *clkiln_mat_context(const clkiln_mat *mat);
+CLKILN_API clkiln_type clkiln_mat_type(const clkiln_mat *mat);
+/* 2 or 3. */
+CLKILN_API size_t clkiln_mat_dims(const clkiln_mat *mat);
+CLKILN_API size_t clkiln_mat_rows(const clkiln_mat *mat);
+CLKILN_API size_t clkiln_mat_cols(const clkiln_mat *mat);
+/* 1 for a 2-D matrix. */
+CLKILN_API size_t clkiln_mat_slices(const clkiln_mat *mat);
+CLKILN_API size_t clkiln_mat_step(const clkiln_mat *mat);
+CLKILN_API size_t clkiln_mat_slice_step(const clkiln_mat *mat);
+CLKILN_API size_t clkiln_mat_offset(const clkiln_mat *mat);
+
+/* Copy the pixels to and from host memory, after the queue's earlier work, and return when done. step is the host's,
+ * and 0 for tightly packed; its slices are rows * step apart. Bytes between rows are untouched on both sides. */
+CLKILN_API clkiln_status clkiln_mat_read(clkiln_queue *queue, clkiln_mat *mat, void *data, size_t step,
+                                         clkiln_error **error);
+CLKILN_API clkiln_status clkiln_mat_write(clkiln_queue *queue, clkiln_mat *mat, const void *data, size_t step,
+                                          clkiln_error **error);
+
+typedef struct clkiln_transfer_desc {
+    size_t struct_size;
+    size_t step, slice_step;   /* the host's; default: tightly packed */
+    clkiln_event *const *wait; /* the queue waits for these first */
+    size_t wait_count;
+    clkiln_event **event; /* receives a reference to the transfer's event */
+} clkiln_transfer_desc;
+#define CLKILN_TRANSFER(...) CLKILN_DESC(clkiln_transfer_desc, __VA_ARGS__)
+
+/* Queue the transfer and return. data must be left alone until it is done. It runs beside kernels, and at the bus's
+ * full speed, if data is a clkiln_host_mat's. desc may be NULL. */
+CLKILN_API clkiln_status clkiln_mat_read_async(clkiln_queue *queue, clkiln_mat *mat, void *data,
+                                               const clkiln_transfer_desc *desc, clkiln_error **error);
+CLKILN_API clkiln_status clkiln_mat_write_async(clkiln_queue *queue, clkiln_mat *mat, const void *data,
+                                                const clkiln_transfer_desc *desc, clkiln_error **error);
+
+/* Queues a copy between matrices of one size and type. They may overlap. */
+CLKILN_API clkiln_status clkiln_mat_copy(clkiln_queue *queue, clkiln_mat *from, clkiln_mat *to, clkiln_error **error);
+
+/* Queues setting every pixel, from one value for all channels or one for each, converted as clkiln_depth_convert does.
+ */
+CLKILN_API clkiln_status clkiln_mat_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
+                                         clkiln_error **error);
+
+CLKILN_END_DECLS
+#endif

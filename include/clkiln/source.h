@@ -1,0 +1,62 @@
+/* OpenCL C text, with the headers that it includes.
+ *
+ * clkiln resolves #include itself. It looks beside the including file (for "name" only), then among the source's
+ * in-memory headers, then its own (<clkiln/mat.clh>), then in the -I folders. The working folder is searched only if
+ * -I names it.
+ *
+ * A source reads its includes at its first build for each list of -I folders, and again after a build has failed.
+ * To pick up an edit, make a new source.
+ *
+ * Text is UTF-8 or any other superset of ASCII. A byte-order mark and the kind of line ending make no difference.
+ */
+#ifndef CLKILN_SOURCE_H
+#define CLKILN_SOURCE_H
+
+#include <clkiln/error.h>
+
+CLKILN_BEGIN_DECLS
+
+/* Past these, a source is refused with CLKILN_ERROR_LIMIT. */
+#define CLKILN_MAX_SOURCE_BYTES ((size_t)64 << 20) /* a program with all that it includes */
+#define CLKILN_MAX_INCLUDE_DEPTH 200
+#define CLKILN_MAX_OPTIONS_BYTES ((size_t)1 << 20)
+
+/* Locked inside. */
+typedef struct clkiln_program_source clkiln_program_source;
+
+/* A piece of a program, or an in-memory header. It is copied. */
+typedef struct clkiln_text {
+    const char *name;    /* a header's name in #include; a piece's name in diagnostics, which may be NULL */
+    const char *text;    /* or NULL, with path or same_as */
+    size_t size;         /* 0: text ends at its NUL */
+    const char *path;    /* a file to read the text from, now; beside a text, only a note of where that came from */
+    const char *same_as; /* headers only: this is a second name for that header */
+} clkiln_text;
+
+typedef struct clkiln_program_source_desc {
+    size_t struct_size;
+    const clkiln_text *pieces; /* compiled as one text, in order, each starting on a new line */
+    size_t piece_count;
+    const clkiln_text *headers;
+    size_t header_count;
+} clkiln_program_source_desc;
+#define CLKILN_PROGRAM_SOURCE(...) CLKILN_DESC(clkiln_program_source_desc, __VA_ARGS__)
+
+CLKILN_API clkiln_program_source *clkiln_program_source_new(const char *text, clkiln_error **error);
+CLKILN_API clkiln_program_source *clkiln_program_source_new_file(const char *path, clkiln_error **error);
+CLKILN_API clkiln_program_source *clkiln_program_source_new_pieces(const clkiln_program_source_desc *desc,
+                                                                   clkiln_error **error);
+CLKILN_API clkiln_program_source *clkiln_program_source_ref(clkiln_program_source *source);
+CLKILN_API void clkiln_program_source_unref(clkiln_program_source *source);
+
+/* The pieces and in-memory headers, as text. */
+CLKILN_API const clkiln_program_source_desc *clkiln_program_source_contents(const clkiln_program_source *source);
+
+/* A new source that holds in memory every header that this one reaches with these options. It needs no file and no -I,
+ * and shares cache entries with the original. Refused if the includes cannot be known, or if two different headers are
+ * included under one name. */
+CLKILN_API clkiln_program_source *clkiln_program_source_bundle(clkiln_program_source *source, const char *options,
+                                                               clkiln_error **error);
+
+CLKILN_END_DECLS
+#endif
