@@ -1,0 +1,204 @@
+/* Staging: for the few units that cannot be inlined, a temporary folder from which the compiler includes. Its name is
+ * new each time, which also keeps the driver's own cache from serving an old header. */
+#include "source/input.h"
+
+#include "base/embedded.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool make_folder(kiln_input *input)
+{
+    /* Drivers disagree on quoting, so a $TMPDIR that would need any is passed over. */
+    const char *parent = kiln_setting("TMPDIR");
+    char *folder = kiln_format("%s/clkiln-XXXXXX", parent && !strpbrk(parent, " \t\n\"'\\") ? parent : "/tmp");
+    if (folder && mkdtemp(folder))
+        input->folder = folder;
+    else
+        free(folder);
+    return input->folder != NULL;
+}
+
+static bool write_file(const kiln_input *input, const char *name, kiln_bytes text)
+{
+    char *path = kiln_format("%s/%s", input->folder, name);
+    if (!path)
+        return false;
+    char *slash = strrchr(path, '/');
+    *slash = '\0';
+    bool written = kiln_make_folders(path, 0700);
+    *slash = '/';
+    written = written && kiln_replace_file(AT_FDCWD, path, text, 0600);
+    free(path);
+    return written;
+}
+
+static void add_rename(kiln_input *input, const char *staged, kiln_bytes shown)
+{
+    kiln_buffer_printf(&input->renames, "%s/%s%c%.*s%c", input->folder, staged, 0, KILN_SHOW(shown), 0);
+}
+
+/* Writes a node with each #include pointing to its target's copy, on the same line. */
+static bool stage_node(kiln_input *input, const kiln_node *node)
+{
+    const kiln_file *file = node->file;
+    kiln_buffer text = {0};
+    size_t copied = 0;
+    for (size_t i = 0; i < kiln_directive_count(file); i++) {
+        const kiln_directive *directive = kiln_directive_at(file, i);
+        if (!kiln_is_include(directive))
+            continue;
+        kiln_buffer_add(&text, file->text.data + copied, directive->start - copied);
+        if (!kiln_write_failed_include(&text, node, i))
+            kiln_buffer_printf(&text, "#include \"%s/%zu.h\"", input->folder, node->edges[i].target->index);
+        for (copied = directive->start; copied < directive->end; copied++)
+            if (file->text.data[copied] == '\n')
+                kiln_buffer_puts(&text, "\n");
+    }
+    kiln_buffer_add(&text, file->text.data + copied, file->text.size - copied);
+    char name[32], place[32];
+    snprintf(name, sizeof name, "%zu.h", node->index);
+    snprintf(place, sizeof place, "\x1f%zu\x1f", node->index);
+    add_rename(input, name, kiln_bytes_of(place));
+    bool written = !text.failed && write_file(input, name, kiln_buffer_bytes(&text));
+    kiln_buffer_free(&text);
+    return written;
+}
+
+/* Copies of the nodes and nothing else, so the key still covers all that is compiled. */
+static bool stage_closed(kiln_input *input)
+{
+    for (size_t i = 0; i < kiln_node_count(input->unit); i++) {
+        if (!stage_node(input, kiln_node_at(input->unit, i)))
+            return false;
+        if (i < input->unit->source->piece_count)
+            kiln_buffer_printf(&input->text, "#include \"%s/%zu.h\"\n", input->folder, i);
+    }
+    return true;
+}
+
+/* A link with a plain name stands for a folder whose own name a driver might misread. */
+static bool link_folder(kiln_input *input, const char *name, kiln_bytes folder, kiln_bytes shown)
+{
+    char *target = kiln_format("%.*s", KILN_SHOW(folder)), *link = kiln_format("%s/%s", input->folder, name);
+    char *absolute = target ? kiln_absolute_path(target) : NULL;
+    bool linked = absolute && link && symlink(absolute, link) == 0;
+    add_rename(input, name, shown);
+    free(absolute);
+    free(target);
+    free(link);
+    return linked;
+}
+
+static bool stage_memory_headers(kiln_input *input)
+{
+    const clkiln_program_source_desc *contents = &input->unit->source->contents;
+    kiln_buffer name = {0}, text = {0};
+    bool written = true;
+    for (const kiln_embedded_file *builtin = kiln_embedded_files; written && builtin->name; builtin++) {
+        kiln_buffer_truncate(&name, 0);
+        kiln_buffer_printf(&name, "memory/%s", builtin->name);
+        written =
+            !name.failed && write_file(input, name.data, (kiln_bytes){(const char *)builtin->text, builtin->size});
+    }
+    for (size_t i = 0; written && i < contents->header_count; i++) {
+        const clkiln_text *header = &contents->headers[i];
+        if (strncmp(header->name, "../", 3) == 0 || header->name[0] == '/')
+            continue;
+        kiln_buffer_truncate(&name, 0);
+        kiln_buffer_truncate(&text, 0);
+        kiln_buffer_printf(&name, "memory/%s", header->name);
+        if (header->same_as)
+            kiln_buffer_printf(&text, "#include \"%s/memory/%s\"\n", input->folder, header->same_as);
+        written = !name.failed && !text.failed &&
+                  write_file(input, name.data,
+                             header->same_as ? kiln_buffer_bytes(&text) : (kiln_bytes){header->text, header->size});
+    }
+    kiln_buffer_free(&name);
+    kiln_buffer_free(&text);
+    add_rename(input, "memory/", kiln_bytes_of(""));
+    kiln_buffer_printf(&input->flags, " -I %s/memory", input->folder);
+    return written;
+}
+
+static kiln_bytes folder_of(const char *path)
+{
+    return (kiln_bytes){path, (size_t)(kiln_base_name(path) - path)};
+}
+
+/* A piece from a file is included where it lies, so that the compiler looks beside it first. */
+static bool stage_piece(kiln_input *input, size_t index)
+{
+    const kiln_file *file = kiln_node_at(input->unit, index)->file;
+    char name[48];
+    if (file->path && !strpbrk(kiln_base_name(file->path), "\"\n") && access(file->path, R_OK) == 0) {
+        snprintf(name, sizeof name, "piece-%zu", index);
+        kiln_buffer_printf(&input->text, "#include \"%s/%s/%s\"\n", input->folder, name, kiln_base_name(file->path));
+        kiln_bytes shown = folder_of(file->shown);
+        return link_folder(input, name, folder_of(file->path),
+                           shown.size ? (kiln_bytes){shown.data, shown.size - 1} : kiln_bytes_of("."));
+    }
+    snprintf(name, sizeof name, "memory/clkiln-piece-%zu.cl", index);
+    kiln_buffer_printf(&input->text, "#include \"%s/%s\"\n", input->folder, name);
+    add_rename(input, name, kiln_bytes_of(file->shown));
+    return write_file(input, name, kiln_buffer_bytes(&file->text));
+}
+
+/* The compiler searches for itself. */
+static bool stage_open(kiln_input *input)
+{
+    bool staged = true;
+    for (size_t i = 0; staged && i < input->unit->source->piece_count; i++)
+        staged = stage_piece(input, i);
+    staged = staged && stage_memory_headers(input);
+    kiln_bytes rest = kiln_buffer_bytes(&input->unit->options.folders), folder;
+    for (size_t i = 0; staged && kiln_bytes_split(&rest, '\0', &folder); i++) {
+        char name[48];
+        snprintf(name, sizeof name, "folder-%zu-link", i);
+        kiln_buffer_printf(&input->flags, " -I %s/%s", input->folder, name);
+        staged = link_folder(input, name, folder, folder);
+    }
+    return staged;
+}
+
+clkiln_status kiln_input_make(const kiln_unit *unit, kiln_input *input, clkiln_error **error)
+{
+    *input = (kiln_input){.unit = unit};
+    kiln_buffer_puts(&input->flags, kiln_buffer_text(&unit->options.flags));
+    if (unit->open_reason || !kiln_flatten(input)) {
+        kiln_buffer_truncate(&input->text, 0);
+        kiln_buffer_truncate(&input->spans, 0);
+        kiln_buffer_printf(&input->text, "#line 1 \"%s\"\n%s", unit->options.defines->shown,
+                           unit->options.defines->text.data);
+        kiln_buffer_add(&input->spans, &(kiln_span){2, KILN_OPTIONS_NODE, 1}, sizeof(kiln_span));
+        if (!make_folder(input) || !(unit->open_reason ? stage_open(input) : stage_closed(input)))
+            return KILN_FAIL_ERRNO(error, "the headers of %s need a temporary folder, and $TMPDIR or /tmp gives none",
+                                   kiln_unit_title(unit));
+    }
+    bool failed = input->text.failed || input->flags.failed || input->spans.failed || input->renames.failed;
+    return failed ? KILN_FAIL_MEMORY(error) : CLKILN_OK;
+}
+
+static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+    (void)info, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void kiln_input_free(kiln_input *input)
+{
+    /* FTW_PHYS, so that the links go and the user's folders stay. */
+    if (input->folder)
+        nftw(input->folder, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+    free(input->folder);
+    kiln_buffer_free(&input->text);
+    kiln_buffer_free(&input->flags);
+    kiln_buffer_free(&input->spans);
+    kiln_buffer_free(&input->renames);
+}

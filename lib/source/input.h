@@ -1,0 +1,46 @@
+/* What the driver is given to compile, and the way back from its log to the user's files.
+ *
+ * As a rule the input is one text with every header inlined, so that the driver opens no file. Where that would lose
+ * the meaning or grow out of bounds, the headers are staged in a temporary folder for the compiler to include.
+ */
+#ifndef KILN_SOURCE_INPUT_H
+#define KILN_SOURCE_INPUT_H
+
+#include "source/unit.h"
+
+/* From this line of the text on, the lines are those of one node. */
+typedef struct kiln_span {
+    size_t first_line, node, node_line;
+} kiln_span;
+
+/* The node of the lines that -D and -U make. */
+#define KILN_OPTIONS_NODE SIZE_MAX
+
+typedef struct kiln_input {
+    const kiln_unit *unit;
+    kiln_buffer text, flags;
+    kiln_buffer spans;   /* kiln_span, in order */
+    char *folder;        /* temporary, or NULL */
+    kiln_buffer renames; /* pairs of texts, each with its NUL: a path in that folder, and what it stands for */
+} kiln_input;
+
+/* Free the input either way. */
+clkiln_status kiln_input_make(const kiln_unit *unit, kiln_input *input, clkiln_error **error);
+void kiln_input_free(kiln_input *input);
+
+/* Fills text and spans. False if the unit has to be staged instead. */
+bool kiln_flatten(kiln_input *input);
+
+/* Pieces that both ways of writing a unit share. */
+const char *kiln_header_problem(const kiln_file *file);
+void kiln_write_error(kiln_buffer *out, const char *subject, const char *predicate);
+/* For an #include that leads to no usable header, writes the #error that stands for it, and returns true. */
+bool kiln_write_failed_include(kiln_buffer *out, const kiln_node *node, size_t directive);
+
+/* A driver's log, with each place in the unit written as \x1f NODE \x1f:LINE, so that it holds no path. own_name is
+ * what a driver that ignores #line calls the text, or NULL. Lines that hold `noise` are dropped. */
+char *kiln_log_abstract(const kiln_input *input, const char *log, const char *own_name, const char *noise);
+/* Such a log with the unit's file names. Both return NULL if memory runs out. */
+char *kiln_log_show(const kiln_unit *unit, const char *log);
+
+#endif

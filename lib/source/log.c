@@ -1,0 +1,93 @@
+/* Build logs, from the driver's places to the user's. */
+#include "source/input.h"
+
+#include <stdlib.h>
+
+#define MARK '\x1f'
+
+enum {
+    MAX_NAME = 1024
+};
+
+static const kiln_span *span_at(const kiln_input *input, size_t line)
+{
+    const kiln_span *spans = KILN_ITEMS(&input->spans, kiln_span);
+    size_t low = 0, high = KILN_ITEM_COUNT(&input->spans, kiln_span);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (spans[middle].first_line <= line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &spans[low - 1] : NULL;
+}
+
+/* If NAME:LINE is a place in the input, writes it. */
+static bool write_place(kiln_buffer *out, const kiln_input *input, const char *own_name, kiln_bytes name, size_t line)
+{
+    kiln_node *node = NULL;
+    const kiln_span *span = own_name && kiln_bytes_are(name, own_name) ? span_at(input, line) : NULL;
+    if (!own_name)
+        HASH_FIND(by_name, input->unit->by_name, name.data, name.size, node);
+    if (span)
+        line = span->node_line + (line - span->first_line);
+    if (span && span->node == KILN_OPTIONS_NODE)
+        kiln_buffer_printf(out, "%s:%zu", input->unit->options.defines->shown, line);
+    else if (span || node)
+        kiln_buffer_printf(out, "%c%zu%c:%zu", MARK, span ? span->node : node->index, MARK, line);
+    return span || node;
+}
+
+/* Where something that names a file starts at text, writes what it stands for, and returns its length. */
+static size_t translate(kiln_buffer *out, const kiln_input *input, const char *own_name, kiln_bytes text)
+{
+    kiln_bytes renames = kiln_buffer_bytes(&input->renames), staged, shown;
+    while (*text.data == '/' && kiln_bytes_split(&renames, '\0', &staged) && kiln_bytes_split(&renames, '\0', &shown)) {
+        if (kiln_bytes_start_with(text, staged.data)) {
+            kiln_buffer_add(out, shown.data, shown.size);
+            return staged.size;
+        }
+    }
+    const char *colon = memchr(text.data, ':', text.size < MAX_NAME ? text.size : MAX_NAME);
+    if (!colon || colon[1] < '0' || colon[1] > '9')
+        return 0;
+    char *end;
+    size_t line = strtoul(colon + 1, &end, 10);
+    bool known = write_place(out, input, own_name, (kiln_bytes){text.data, (size_t)(colon - text.data)}, line);
+    return known ? (size_t)(end - text.data) : 0;
+}
+
+char *kiln_log_abstract(const kiln_input *input, const char *log, const char *own_name, const char *noise)
+{
+    kiln_buffer out = {0};
+    kiln_bytes rest = kiln_bytes_of(log);
+    for (kiln_bytes line; kiln_bytes_split(&rest, '\n', &line);) {
+        if (strspn(line.data, " \t\r") >= line.size || (noise && memmem(line.data, line.size, noise, strlen(noise))))
+            continue;
+        for (size_t at = 0; at < line.size;) {
+            bool starts_word = at == 0 || strchr(" \t=(\"'", line.data[at - 1]);
+            size_t taken =
+                starts_word ? translate(&out, input, own_name, (kiln_bytes){line.data + at, line.size - at}) : 0;
+            if (taken == 0 && line.data[at] != MARK)
+                kiln_buffer_add(&out, line.data + at, 1);
+            at += taken ? taken : 1;
+        }
+        kiln_buffer_puts(&out, "\n");
+    }
+    return kiln_buffer_take(&out);
+}
+
+char *kiln_log_show(const kiln_unit *unit, const char *log)
+{
+    kiln_buffer out = {0};
+    kiln_bytes rest = kiln_bytes_of(log), part;
+    for (bool is_node = false; kiln_bytes_split(&rest, MARK, &part); is_node = !is_node) {
+        size_t node = is_node ? strtoul(part.data, NULL, 10) : SIZE_MAX;
+        if (unit && node < kiln_node_count(unit))
+            kiln_buffer_puts(&out, kiln_node_at(unit, node)->file->shown);
+        else
+            kiln_buffer_add(&out, part.data, part.size);
+    }
+    return kiln_buffer_take(&out);
+}

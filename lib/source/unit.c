@@ -1,0 +1,267 @@
+#include "source/unit.h"
+
+#include "source/macros.h"
+#include "source/search.h"
+
+#include <stdlib.h>
+
+static void free_node(kiln_node *node)
+{
+    for (size_t i = 0; node->edges && i < kiln_directive_count(node->file); i++)
+        free(node->edges[i].name);
+    free(node->edges);
+    free(node->name);
+    free(node);
+}
+
+/* Two folders can each have a header of one name. The second is told apart by its index. */
+static char *unique_name(const kiln_unit *unit, const char *name)
+{
+    kiln_node *taken;
+    HASH_FIND(by_name, unit->by_name, name, strlen(name), taken);
+    return taken ? kiln_format("%s (%zu)", name, kiln_node_count(unit)) : strdup(name);
+}
+
+static kiln_node *add_node(kiln_unit *unit, const kiln_file *file, const char *name)
+{
+    kiln_node *node = calloc(1, sizeof *node);
+    if (!node)
+        return NULL;
+    node->file = file;
+    node->index = kiln_node_count(unit);
+    node->name = unique_name(unit, name);
+    node->edges = calloc(kiln_directive_count(file) + 1, sizeof *node->edges);
+    if (node->name && node->edges)
+        kiln_buffer_add(&unit->nodes, &node, sizeof(kiln_node *));
+    if (kiln_node_count(unit) == node->index) {
+        free_node(node);
+        return NULL;
+    }
+    HASH_ADD_PTR(unit->by_file, file, node);
+    HASH_ADD_KEYPTR(by_name, unit->by_name, node->name, strlen(node->name), node);
+    return KILN_ADDED(node) && node->by_name.tbl ? node : NULL;
+}
+
+static clkiln_status fail_too_deep(const kiln_node *node, clkiln_error **error)
+{
+    return KILN_FAIL(error, CLKILN_ERROR_LIMIT,
+                     "includes nest more than %d deep at %s; a header that includes itself needs a guard",
+                     CLKILN_MAX_INCLUDE_DEPTH, node->file->shown);
+}
+
+static clkiln_status follow_includes(kiln_unit *unit, kiln_node *node, unsigned depth, clkiln_error **error);
+
+static clkiln_status follow(kiln_unit *unit, kiln_node *node, kiln_edge *edge, unsigned depth, clkiln_error **error)
+{
+    kiln_found found;
+    clkiln_status status = kiln_search_find(unit->search, node->file, node->name, edge->spelling, &found, error);
+    edge->name = found.name;
+    if (status != CLKILN_OK || !found.file)
+        return status;
+    HASH_FIND_PTR(unit->by_file, &found.file, edge->target);
+    if (edge->target)
+        return CLKILN_OK;
+    if (depth == CLKILN_MAX_INCLUDE_DEPTH)
+        return fail_too_deep(node, error);
+    edge->target = add_node(unit, found.file, found.name);
+    if (!edge->target)
+        return KILN_FAIL_MEMORY(error);
+    edge->target->is_builtin = found.is_builtin;
+    return follow_includes(unit, edge->target, depth + 1, error);
+}
+
+static clkiln_status follow_includes(kiln_unit *unit, kiln_node *node, unsigned depth, clkiln_error **error)
+{
+    clkiln_status status = CLKILN_OK;
+    for (size_t i = 0; status == CLKILN_OK && i < kiln_directive_count(node->file); i++) {
+        const kiln_directive *directive = kiln_directive_at(node->file, i);
+        if (directive->kind == KILN_INCLUDE) {
+            node->edges[i].spelling = kiln_word(node->file, directive->name);
+            status = follow(unit, node, &node->edges[i], depth, error);
+        }
+    }
+    return status;
+}
+
+/* Takes over reason. */
+static clkiln_status leave_open(kiln_unit *unit, char *reason, clkiln_error **error)
+{
+    unit->open_reason = reason;
+    return reason ? CLKILN_OK : KILN_FAIL_MEMORY(error);
+}
+
+static clkiln_status follow_macros_of(kiln_unit *unit, kiln_node *node, kiln_macro **macros, unsigned depth,
+                                      clkiln_error **error)
+{
+    clkiln_status status = CLKILN_OK;
+    for (size_t i = 0; status == CLKILN_OK && !unit->open_reason && i < kiln_directive_count(node->file); i++) {
+        const kiln_directive *directive = kiln_directive_at(node->file, i);
+        if (directive->kind != KILN_INCLUDE_MACRO)
+            continue;
+        if (!*macros && !kiln_macros_collect(unit, macros))
+            return KILN_FAIL_MEMORY(error);
+        kiln_edge *edge = &node->edges[i];
+        const char *macro = kiln_word(node->file, directive->name), *header = kiln_macro_header(*macros, macro);
+        if (header && (*header == '?' || (edge->spelling && strcmp(edge->spelling, header) != 0))) {
+            status = leave_open(unit,
+                                kiln_format("%s has #include %s, and that macro is not one plain \"name\" or <name>",
+                                            node->file->shown, macro),
+                                error);
+        } else if (header && !edge->spelling) {
+            edge->spelling = header;
+            status = follow(unit, node, edge, depth, error);
+        }
+    }
+    return status;
+}
+
+/* A header that a macro names can define more macros, so this repeats until no header is new. */
+static clkiln_status follow_macros(kiln_unit *unit, clkiln_error **error)
+{
+    clkiln_status status = CLKILN_OK;
+    size_t known = 0;
+    for (unsigned round = 0; status == CLKILN_OK && known < kiln_node_count(unit); round++) {
+        kiln_macro *macros = NULL;
+        known = kiln_node_count(unit);
+        for (size_t i = 0; status == CLKILN_OK && i < known; i++)
+            status = follow_macros_of(unit, kiln_node_at(unit, i), &macros, round, error);
+        kiln_macros_free(&macros);
+    }
+    return status;
+}
+
+/* Counts the text that unguarded, unconditional includes are sure to bring in. A few small headers can multiply to more
+ * than any compiler would finish. */
+static clkiln_status measure(kiln_node *node, unsigned depth, clkiln_error **error)
+{
+    if (node->expanded_size)
+        return CLKILN_OK;
+    if (depth > CLKILN_MAX_INCLUDE_DEPTH)
+        return fail_too_deep(node, error);
+    uint64_t size = node->file->text.size;
+    for (size_t i = 0; i < kiln_directive_count(node->file); i++) {
+        kiln_node *target = node->edges[i].target;
+        if (!target || kiln_directive_at(node->file, i)->depth > 0 || target->file->guard || target->file->has_once ||
+            target->file->resists_inlining)
+            continue;
+        clkiln_status status = measure(target, depth + 1, error);
+        if (status != CLKILN_OK)
+            return status;
+        size += target->expanded_size;
+        if (size > CLKILN_MAX_SOURCE_BYTES)
+            return kiln_fail_too_large(node->file->shown, error);
+    }
+    node->expanded_size = size;
+    return CLKILN_OK;
+}
+
+static clkiln_status check_limits(kiln_unit *unit, clkiln_error **error)
+{
+    clkiln_status status = CLKILN_OK;
+    size_t total = 0;
+    for (size_t i = 0; status == CLKILN_OK && i < kiln_node_count(unit); i++) {
+        kiln_node *node = kiln_node_at(unit, i);
+        total += node->file->text.size - 1; /* less the newline that may have been added */
+        status =
+            total > CLKILN_MAX_SOURCE_BYTES ? kiln_fail_too_large(node->file->shown, error) : measure(node, 0, error);
+    }
+    return status;
+}
+
+static clkiln_status find_opaque(kiln_unit *unit, clkiln_error **error)
+{
+    if (unit->options.reads_files)
+        return leave_open(unit, strdup("an option makes the compiler read files that clkiln cannot follow"), error);
+    for (size_t i = 0; i <= kiln_node_count(unit); i++) {
+        const kiln_file *file = i < kiln_node_count(unit) ? kiln_node_at(unit, i)->file : unit->options.defines;
+        if (file->opaque)
+            return leave_open(unit, kiln_format("%s %s", file->shown, file->opaque), error);
+    }
+    return CLKILN_OK;
+}
+
+static void write_listing(kiln_unit *unit)
+{
+    for (size_t i = 0; i < kiln_node_count(unit); i++) {
+        const kiln_node *node = kiln_node_at(unit, i);
+        kiln_buffer_printf(&unit->listing, "%s [", kiln_hash_to_name(node->file->hash).text);
+        for (size_t j = 0; j < kiln_directive_count(node->file); j++) {
+            if (node->edges[j].target)
+                kiln_buffer_printf(&unit->listing, "%zu,", node->edges[j].target->index);
+            else if (kiln_is_include(kiln_directive_at(node->file, j)))
+                kiln_buffer_puts(&unit->listing, "-,");
+        }
+        kiln_buffer_printf(&unit->listing, "] %s\n", node->name);
+    }
+}
+
+static clkiln_status gather(kiln_unit *unit, clkiln_error **error)
+{
+    clkiln_program_source *source = unit->source;
+    unit->generation = atomic_load(&source->generation);
+    unit->search = kiln_search_for(source, kiln_buffer_bytes(&unit->options.folders));
+    if (!unit->search)
+        return KILN_FAIL_MEMORY(error);
+    for (size_t i = 0; i < source->piece_count; i++)
+        if (!add_node(unit, source->pieces[i].file, "<source>"))
+            return KILN_FAIL_MEMORY(error);
+    clkiln_status status = CLKILN_OK;
+    for (size_t i = 0; status == CLKILN_OK && i < source->piece_count; i++)
+        status = follow_includes(unit, kiln_node_at(unit, i), 0, error);
+    return status == CLKILN_OK ? follow_macros(unit, error) : status;
+}
+
+clkiln_status kiln_unit_new(clkiln_program_source *source, const char *options, kiln_unit **made, clkiln_error **error)
+{
+    *made = NULL;
+    kiln_unit *unit = calloc(1, sizeof *unit);
+    if (!unit)
+        return KILN_FAIL_MEMORY(error);
+    atomic_init(&unit->refs, 1);
+    unit->source = clkiln_program_source_ref(source);
+    clkiln_status status = kiln_options_parse(options, &unit->options, error);
+    if (status == CLKILN_OK) {
+        pthread_mutex_lock(&source->lock);
+        status = gather(unit, error);
+        pthread_mutex_unlock(&source->lock);
+        if (status == CLKILN_OK)
+            status = check_limits(unit, error);
+        if (status != CLKILN_OK)
+            kiln_source_forget(source);
+    }
+    if (status == CLKILN_OK && !unit->open_reason)
+        status = find_opaque(unit, error);
+    if (status == CLKILN_OK) {
+        write_listing(unit);
+        status = kiln_buffer_check(&unit->listing, error);
+    }
+    if (status == CLKILN_OK)
+        *made = unit;
+    else
+        kiln_unit_unref(unit);
+    return status;
+}
+
+kiln_unit *kiln_unit_ref(kiln_unit *unit)
+{
+    if (unit)
+        kiln_ref(&unit->refs);
+    return unit;
+}
+
+void kiln_unit_unref(kiln_unit *unit)
+{
+    if (!unit || !kiln_unref(&unit->refs))
+        return;
+    HASH_CLEAR(hh, unit->by_file);
+    HASH_CLEAR(by_name, unit->by_name);
+    for (size_t i = 0; i < kiln_node_count(unit); i++)
+        free_node(kiln_node_at(unit, i));
+    kiln_buffer_free(&unit->nodes);
+    kiln_buffer_free(&unit->listing);
+    kiln_options_free(&unit->options);
+    kiln_search_unref(unit->search);
+    clkiln_program_source_unref(unit->source);
+    free(unit->open_reason);
+    free(unit);
+}

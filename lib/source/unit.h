@@ -1,0 +1,70 @@
+/* A unit: a source with its options and every header that it may reach. It is all that the compiler will see, and so it
+ * is what the cache key covers. Immutable once made. */
+#ifndef KILN_SOURCE_UNIT_H
+#define KILN_SOURCE_UNIT_H
+
+#include "source/options.h"
+#include "source/source.h"
+
+typedef struct kiln_node kiln_node;
+
+/* Where one #include leads. */
+typedef struct kiln_edge {
+    const char *spelling; /* NULL for a macro that nothing defines */
+    kiln_node *target;    /* NULL if no header was found */
+    char *name;           /* under which it was found */
+} kiln_edge;
+
+struct kiln_node {
+    UT_hash_handle hh, by_name;
+    const kiln_file *file;
+    size_t index;
+    char *name; /* relative to the include path, and unique in the unit */
+    bool is_builtin;
+    kiln_edge *edges; /* one for each directive, used for the includes */
+    uint64_t expanded_size;
+};
+
+typedef struct kiln_unit {
+    kiln_refs refs;
+    clkiln_program_source *source;
+    uint64_t generation; /* of the source, when the includes were read */
+    kiln_search *search;
+    kiln_options options;
+
+    kiln_buffer nodes; /* kiln_node *: the source's pieces, then the headers as they are met */
+    kiln_node *by_file, *by_name;
+    /* A line for each node: its hash, where each include leads, and its name. It holds no path. */
+    kiln_buffer listing;
+    char *open_reason; /* why the compiler may read more than the nodes, or NULL */
+} kiln_unit;
+
+clkiln_status kiln_unit_new(clkiln_program_source *source, const char *options, kiln_unit **unit, clkiln_error **error);
+kiln_unit *kiln_unit_ref(kiln_unit *unit);
+void kiln_unit_unref(kiln_unit *unit);
+
+static inline size_t kiln_node_count(const kiln_unit *unit)
+{
+    return KILN_ITEM_COUNT(&unit->nodes, kiln_node *);
+}
+
+static inline kiln_node *kiln_node_at(const kiln_unit *unit, size_t index)
+{
+    return KILN_ITEMS(&unit->nodes, kiln_node *)[index];
+}
+
+static inline bool kiln_is_include(const kiln_directive *directive)
+{
+    return directive->kind == KILN_INCLUDE || directive->kind == KILN_INCLUDE_MACRO;
+}
+
+/* What to call the program in a message: its last piece, since those before are as a rule a prelude. */
+static inline const char *kiln_unit_title(const kiln_unit *unit)
+{
+    return unit->source->pieces[unit->source->piece_count - 1].file->shown;
+}
+
+/* As clkiln_program_source_bundle. */
+clkiln_program_source *kiln_unit_bundle(const kiln_unit *unit, clkiln_error **error);
+
+#endif
