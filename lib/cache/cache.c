@@ -1,0 +1,116 @@
+#include "cache/cache.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+/* Takes over trouble. */
+static void complain(const kiln_cache *cache, kiln_cache_folder *folder, clkiln_error *trouble)
+{
+    if (trouble && !atomic_exchange(&folder->complained, true))
+        kiln_log(cache->logger, CLKILN_LOG_WARNING, "%s", clkiln_error_message(trouble));
+    clkiln_error_free(trouble);
+}
+
+static bool load_from(kiln_cache *cache, kiln_cache_folder *folder, kiln_hash key, bool is_use, kiln_entry *entry)
+{
+    clkiln_error *trouble = NULL;
+    int fd = -1;
+    if (folder->path)
+        kiln_folder_open(folder->path, &fd, &trouble);
+    complain(cache, folder, trouble);
+    if (fd < 0)
+        return false;
+    bool touch = is_use && folder == cache->folders && kiln_cache_writes(cache);
+    kiln_reading reading = kiln_folder_read(fd, key, touch, entry);
+    /* An installer's cache is of no use to others while an entry in it is private. */
+    bool is_private = cache->shared && reading.exists && !reading.problem && !reading.world_readable;
+    if (is_private && folder == cache->folders && kiln_cache_writes(cache))
+        is_private = fchmodat(fd, kiln_entry_file(key).text, 0644, 0) != 0;
+    kiln_close(fd);
+    if (reading.problem && is_use)
+        kiln_log(cache->logger, CLKILN_LOG_WARNING, "the cache entry %s/%s %s, and is not loaded", folder->path,
+                 kiln_entry_file(key).text, reading.problem);
+    bool wanted = reading.exists && !reading.problem && !is_private;
+    if (!wanted)
+        kiln_entry_free(entry);
+    return wanted;
+}
+
+const char *kiln_cache_load(kiln_cache *cache, kiln_hash key, unsigned look, kiln_entry *entry)
+{
+    *entry = (kiln_entry){0};
+    for (size_t i = 0; i < (look & KILN_LOOK_OWN_ONLY ? 1 : cache->folder_count); i++)
+        if (load_from(cache, &cache->folders[i], key, look & KILN_LOOK_USE, entry))
+            return cache->folders[i].path;
+    return NULL;
+}
+
+static clkiln_status open_for_writing(const kiln_cache *cache, int *fd, clkiln_error **error)
+{
+    const char *path = cache->folders[0].path;
+    clkiln_status status = kiln_folder_open(path, fd, error);
+    if (status != CLKILN_OK || *fd >= 0)
+        return status;
+    if (kiln_make_folders(path, cache->shared ? 0755 : 0700))
+        status = kiln_folder_open(path, fd, error);
+    return status != CLKILN_OK || *fd >= 0 ? status : KILN_FAIL_ERRNO(error, "cannot make the cache %s", path);
+}
+
+int kiln_cache_claim(kiln_cache *cache, kiln_hash key, bool wait)
+{
+    int fd = -1;
+    if (!kiln_cache_writes(cache) || open_for_writing(cache, &fd, NULL) != CLKILN_OK)
+        return -1;
+    int claim = kiln_folder_lock(fd, key, wait ? cache->wait_ms : 0);
+    if (claim < 0 && errno == ETIMEDOUT && wait)
+        kiln_log(cache->logger, CLKILN_LOG_WARNING,
+                 "another process has been compiling %s for %u ms; not waiting longer", kiln_hash_to_name(key).text,
+                 (unsigned)cache->wait_ms);
+    kiln_close(fd);
+    return claim;
+}
+
+static clkiln_status write_entry(const kiln_cache *cache, kiln_hash key, kiln_bytes contents, clkiln_error **error)
+{
+    const char *path = cache->folders[0].path;
+    if (contents.size > cache->limit || contents.size > KILN_MAX_ENTRY_BYTES)
+        return KILN_FAIL(error, CLKILN_ERROR_LIMIT, "an entry of %zu bytes is too large for the cache %s",
+                         contents.size, path);
+    int fd;
+    clkiln_status status = open_for_writing(cache, &fd, error);
+    if (status != CLKILN_OK)
+        return status;
+    kiln_entry_file_name name = kiln_entry_file(key);
+    struct stat old;
+    if (fstatat(fd, name.text, &old, 0) != 0)
+        old = (struct stat){0};
+    kiln_folder_make_room(fd, contents.size, (uint64_t)old.st_size, cache->limit);
+    /* Replacing an installed entry must not take it from the other users. */
+    bool shared = cache->shared || (old.st_mode & 0777) == 0644;
+    if (!kiln_replace_file(fd, name.text, contents, shared ? 0644 : 0600)) {
+        status = KILN_FAIL_ERRNO(error, "cannot write to the cache %s", path);
+        kiln_folder_forget_size(fd);
+    }
+    kiln_close(fd);
+    return status;
+}
+
+clkiln_status kiln_cache_store(kiln_cache *cache, kiln_hash key, const kiln_entry *entry, clkiln_error **error)
+{
+    clkiln_error *trouble = NULL;
+    kiln_buffer contents = {0};
+    kiln_entry_encode(entry, &contents);
+    clkiln_status status = kiln_buffer_check(&contents, &trouble);
+    if (status == CLKILN_OK)
+        status = write_entry(cache, key, kiln_buffer_bytes(&contents), &trouble);
+    kiln_buffer_free(&contents);
+    if (error)
+        kiln_forward(error, trouble);
+    else
+        complain(cache, cache->folders, trouble);
+    return status;
+}

@@ -1,0 +1,51 @@
+/* The caches of one context: a folder that is written, over any that are only read. Safe for threads. */
+#ifndef KILN_CACHE_CACHE_H
+#define KILN_CACHE_CACHE_H
+
+#include "base/api.h"
+#include "cache/folder.h"
+
+typedef struct kiln_cache_folder {
+    char *path;
+    atomic_bool complained; /* a broken folder is logged once */
+} kiln_cache_folder;
+
+typedef struct kiln_cache {
+    clkiln_cache_mode mode;
+    uint64_t limit;
+    uint32_t wait_ms;
+    bool shared;
+    const kiln_logger *logger;
+    kiln_cache_folder *folders; /* the first is the one that is written; its path is NULL if there is none */
+    size_t folder_count;
+} kiln_cache;
+
+/* The caller sets the fields up to logger; zeros and NULL paths get their defaults. Free the cache either way. */
+clkiln_status kiln_cache_init(kiln_cache *cache, const char *binary_path, const char *system_path,
+                              clkiln_error **error);
+void kiln_cache_free(kiln_cache *cache);
+
+/* $CLKILN_CACHE_LIMIT, or the default. */
+clkiln_status kiln_cache_default_limit(uint64_t *limit, clkiln_error **error);
+
+static inline bool kiln_cache_writes(const kiln_cache *cache)
+{
+    return cache->mode == CLKILN_CACHE_ON && cache->folders[0].path;
+}
+
+typedef enum kiln_look {
+    KILN_LOOK_USE = 1,      /* this counts as a use, and trouble with an entry is logged */
+    KILN_LOOK_OWN_ONLY = 2, /* not in the read-only folders */
+} kiln_look;
+
+/* The folder that holds a sound entry, which the caller then frees, or NULL. look is kiln_look bits. */
+const char *kiln_cache_load(kiln_cache *cache, kiln_hash key, unsigned look, kiln_entry *entry);
+
+/* Waits, if asked to, for whoever else compiles this key. Returns what kiln_unlock takes, or -1, after which the caller
+ * goes ahead regardless. */
+int kiln_cache_claim(kiln_cache *cache, kiln_hash key, bool wait);
+
+/* With error NULL, trouble is logged instead. */
+clkiln_status kiln_cache_store(kiln_cache *cache, kiln_hash key, const kiln_entry *entry, clkiln_error **error);
+
+#endif
