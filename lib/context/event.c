@@ -1,0 +1,124 @@
+#include "context/event.h"
+
+#include "context/trace.h"
+
+#include <stdlib.h>
+
+/* Takes over id. */
+static clkiln_event *wrap(clkiln_context *context, cl_event id, clkiln_error **error)
+{
+    clkiln_event *event = malloc(sizeof *event);
+    if (event) {
+        *event = (clkiln_event){.refs = 1, .context = kiln_context_hold(context), .id = id};
+    } else {
+        clReleaseEvent(id);
+        kiln_raise_memory(error);
+    }
+    return event;
+}
+
+clkiln_status kiln_event_make(clkiln_queue *queue, cl_event id, clkiln_event **event, clkiln_error **error)
+{
+    cl_int code = id ? CL_SUCCESS : clEnqueueMarkerWithWaitList(queue->id, 0, NULL, &id);
+    /* Another queue may wait for an event only if its own has been flushed. */
+    if (code == CL_SUCCESS)
+        code = clFlush(queue->id);
+    if (code != CL_SUCCESS) {
+        if (id)
+            clReleaseEvent(id);
+        return KILN_CHECK_CL(error, code, "cannot make an event");
+    }
+    *event = wrap(queue->context, id, error);
+    return *event ? CLKILN_OK : CLKILN_ERROR_MEMORY;
+}
+
+clkiln_event *clkiln_queue_mark(clkiln_queue *queue, clkiln_error **error)
+{
+    clkiln_event *event = NULL;
+    if (KILN_ENTER_CL(error, queue, "a queue") == CLKILN_OK)
+        kiln_event_make(queue, NULL, &event, error);
+    return event;
+}
+
+clkiln_event *clkiln_event_adopt(clkiln_context *context, cl_event event, clkiln_error **error)
+{
+    if (KILN_ENTER_CL(error, context && event, "a context and an event") != CLKILN_OK)
+        return NULL;
+    cl_context owner = NULL;
+    cl_int code = clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof(cl_context), &owner, NULL);
+    if (code == CL_SUCCESS && owner != context->id) {
+        kiln_raise(error, CLKILN_ERROR_INVALID, "the cl_event is of another context");
+        return NULL;
+    }
+    if (code == CL_SUCCESS)
+        code = clRetainEvent(event);
+    return KILN_CHECK_CL(error, code, "cannot adopt the cl_event") == CLKILN_OK ? wrap(context, event, error) : NULL;
+}
+
+clkiln_status clkiln_queue_wait_for(clkiln_queue *queue, clkiln_event *const *events, size_t count,
+                                    clkiln_error **error)
+{
+    clkiln_status status = KILN_ENTER_CL(error, queue && (events || !count), "a queue and its events");
+    for (size_t i = 0; status == CLKILN_OK && i < count; i++) {
+        if (!events[i] || events[i]->context->id != queue->context->id)
+            return KILN_FAIL(error, CLKILN_ERROR_INVALID, "event %zu of the wait list is %s", i + 1,
+                             events[i] ? "of another context" : "NULL");
+        cl_int code = clEnqueueBarrierWithWaitList(queue->id, 1, &events[i]->id, NULL);
+        status = KILN_CHECK_CL(error, code, "cannot make the queue wait for an event");
+    }
+    return status;
+}
+
+clkiln_event *clkiln_event_ref(clkiln_event *event)
+{
+    if (event)
+        kiln_ref(&event->refs);
+    return event;
+}
+
+void clkiln_event_unref(clkiln_event *event)
+{
+    if (!event || kiln_forked() || !kiln_unref(&event->refs))
+        return;
+    clReleaseEvent(event->id);
+    kiln_context_drop(event->context);
+    free(event);
+}
+
+cl_event clkiln_event_cl(const clkiln_event *event)
+{
+    return event ? event->id : NULL;
+}
+
+clkiln_status clkiln_event_wait(clkiln_event *event, clkiln_error **error)
+{
+    clkiln_status status = KILN_ENTER_CL(error, event, "an event");
+    if (status != CLKILN_OK)
+        return status;
+    cl_int code = clWaitForEvents(1, &event->id);
+    kiln_trace_collect(event->context->trace);
+    return KILN_CHECK_CL(error, code, "the work behind an event failed");
+}
+
+bool clkiln_event_is_done(const clkiln_event *event)
+{
+    cl_int state = CL_COMPLETE;
+    if (event && !kiln_forked())
+        clGetEventInfo(event->id, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return event && state <= CL_COMPLETE;
+}
+
+clkiln_status clkiln_event_times(clkiln_event *event, uint64_t *start_ns, uint64_t *end_ns, clkiln_error **error)
+{
+    clkiln_status status = KILN_ENTER_CL(error, event && start_ns && end_ns, "an event and two places");
+    if (status == CLKILN_OK)
+        status = clkiln_event_wait(event, error);
+    if (status != CLKILN_OK)
+        return status;
+    cl_int code = clGetEventProfilingInfo(event->id, CL_PROFILING_COMMAND_START, sizeof *start_ns, start_ns, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetEventProfilingInfo(event->id, CL_PROFILING_COMMAND_END, sizeof *end_ns, end_ns, NULL);
+    if (code == CL_PROFILING_INFO_NOT_AVAILABLE)
+        return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED, "the event has no times; make its queue with .timing = true");
+    return KILN_CHECK_CL(error, code, "cannot read the event's times");
+}

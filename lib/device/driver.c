@@ -1,0 +1,28 @@
+#include "device/driver.h"
+
+/* Those of Mesa's and Intel's drivers, which need nothing else of their own. */
+static const char *const other_environment[] = {
+    "CLOVER_EXTRA_BUILD_OPTIONS",
+    "CLOVER_EXTRA_COMPILE_OPTIONS",
+    "CLOVER_EXTRA_LINK_OPTIONS",
+    "RUSTICL_FEATURES",
+    "CL_CONFIG_CPU_TARGET_ARCH",
+    "CL_CONFIG_CPU_VECTORIZER_MODE",
+    "CL_CONFIG_USE_VECTORIZER",
+    "IGC_EnableDPEmulation",
+    "IGC_ExtraOCLOptions",
+    "OverrideDefaultFP64Settings",
+    NULL,
+};
+
+static const kiln_driver other_driver = {.environment = other_environment};
+
+const kiln_driver *kiln_driver_for(const char *platform_name)
+{
+    static const kiln_driver *const drivers[] = {&kiln_amd_driver, &kiln_nvidia_driver, &kiln_oclgrind_driver,
+                                                 &kiln_pocl_driver};
+    for (size_t i = 0; i < KILN_COUNT(drivers); i++)
+        if (strstr(platform_name, drivers[i]->platform))
+            return drivers[i];
+    return &other_driver;
+}

@@ -1,0 +1,9 @@
+#include "device/driver.h"
+
+static const char *const environment[] = {"OCLGRIND_BUILD_OPTIONS", "OCLGRIND_INTERACTIVE", NULL};
+
+const kiln_driver kiln_oclgrind_driver = {
+    .platform = "Oclgrind",
+    .environment = environment,
+    .source_name = "input.cl",
+};

@@ -1,0 +1,93 @@
+/* PoCL compiles a kernel again for each work-group, at its first launch, into a cache folder of its own. A binary is an
+ * archive of what that folder held when the program object first gave one, so a ready binary takes a new object. */
+#include "device/driver.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define SPECIALIZE "POCL_BINARY_SPECIALIZE_WG"
+
+typedef struct form_name {
+    char text[96];
+} form_name;
+
+static form_name form_of(const kiln_shape *shape)
+{
+    form_name form;
+    snprintf(form.text, sizeof form.text, "%zu-%zu-%zu%s%s", shape->local[0], shape->local[1], shape->local[2],
+             shape->has_offset ? "" : "-goffs0", shape->is_large ? "" : "-smallgrid");
+    return form;
+}
+
+static bool holds(kiln_bytes code, const kiln_kernel_shape *shape)
+{
+    /* PoCL shortens a long name and ends it with a hash, so such a kernel is matched by the form alone. */
+    const char *kernel = strlen(shape->kernel) < 200 ? shape->kernel : NULL;
+    char path[512];
+    int size =
+        snprintf(path, sizeof path, "%s%s/%s/", kernel ? "/" : "", kernel ? kernel : "", form_of(&shape->shape).text);
+    return memmem(code.data, code.size, path, (size_t)size) != NULL;
+}
+
+/* The list applies to every kernel. PoCL skips a form if one that would serve is loaded in the process, so the most
+ * particular come first, and the form for large grids is left to a process that has not made the one for small. */
+static char *list_forms(const kiln_finishing *job)
+{
+    kiln_buffer list = {0};
+    kiln_buffer_puts(&list, ",");
+    for (uint32_t rank = 0; rank < 4; rank++) {
+        for (size_t i = 0; i < job->shape_count; i++) {
+            const kiln_shape *shape = &job->shapes[i].shape;
+            char item[sizeof(form_name) + 2];
+            snprintf(item, sizeof item, ",%s,", form_of(shape).text);
+            if (2 * shape->has_offset + shape->is_large == rank && !strstr(kiln_buffer_text(&list), item))
+                kiln_buffer_puts(&list, item + 1);
+        }
+    }
+    return kiln_buffer_take(&list);
+}
+
+static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
+{
+    if (!job->set_environment)
+        return job->build_again(job, error);
+    const char *setting = getenv(SPECIALIZE);
+    char *before = strdup(setting ? setting : ""), *forms = list_forms(job);
+    clkiln_status status = CLKILN_OK;
+    if (before && forms && job->set_environment(SPECIALIZE, forms + 1, 1) == 0) {
+        status = job->build_again(job, error);
+        job->set_environment(SPECIALIZE, before, 1);
+    } else {
+        status = KILN_FAIL_MEMORY(error);
+    }
+    free(before);
+    free(forms);
+    return status;
+}
+
+static const char *const environment[] = {
+    "POCL_BITCODE_FINALIZER",
+    "POCL_EXTRA_BUILD_FLAGS",
+    "POCL_FORCE_PARALLEL_OUTER_LOOP",
+    "POCL_FULL_REPLICATION_THRESHOLD",
+    "POCL_IGNORE_CL_STD",
+    "POCL_KERNELLIB_NAME",
+    "POCL_LLVM_ALWAYS_INLINE",
+    "POCL_LLVM_CPU_NAME",
+    "POCL_PREGION_VALUE_REMAT",
+    "POCL_VECTORIZER_FORCE_VECTOR_WIDTH",
+    "POCL_VECTORIZER_PREFER_VECTOR_WIDTH",
+    "POCL_WILOOPS_MAX_UNROLL_COUNT",
+    "POCL_WORK_GROUP_METHOD",
+    "POCL_WORK_GROUP_SPECIALIZATION",
+    NULL,
+};
+
+const kiln_driver kiln_pocl_driver = {
+    .platform = "Portable Computing Language",
+    .environment = environment,
+    .absence_hint = "it needs a cache folder of its own, so set POCL_CACHE_DIR to one that can be written",
+    .finish = finish,
+    .holds = holds,
+    .large_grid = 65535,
+};
