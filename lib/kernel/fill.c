@@ -1,0 +1,95 @@
+/* Filling a matrix: by the driver where its pattern fill serves, and else by kernels/fill.cl. */
+#include "base/scalar.h"
+#include "context/work.h"
+#include "memory/mat.h"
+
+#include <stdio.h>
+
+enum {
+    CHUNK = 16, /* as in the kernel */
+    MAX_PIXEL = 16 * sizeof(double)
+};
+
+static void *create_source(clkiln_context *context)
+{
+    (void)context;
+    return clkiln_program_source_new_pieces(
+        CLKILN_PROGRAM_SOURCE(.pieces = &(clkiln_text){.name = "clkiln-fill.cl", .text = "#include <clkiln/fill.cl>\n"},
+                              .piece_count = 1),
+        NULL);
+}
+
+static void destroy_source(void *source)
+{
+    clkiln_program_source_unref(source);
+}
+
+static const kiln_part_type fill_part = {KILN_PART_FILL, create_source, NULL, destroy_source, NULL};
+
+static clkiln_status fill_by_driver(clkiln_queue *queue, const clkiln_mat *mat, const void *pattern, size_t period,
+                                    clkiln_error **error)
+{
+    kiln_work work;
+    kiln_work_begin(&work, queue, (kiln_order){0}, error);
+    cl_int code;
+    do
+        code = clEnqueueFillBuffer(queue->id, mat->storage->id, pattern, period, mat->layout.offset, mat->layout.span,
+                                   0, NULL, work.event);
+    while (kiln_work_retry(&work, code));
+    clkiln_status status = KILN_CHECK_CL(error, code, "cannot fill a %s matrix", kiln_layout_name(&mat->layout).text);
+    return status == CLKILN_OK ? kiln_work_end(&work, "fill", "fill", error) : status;
+}
+
+static clkiln_status fill_by_kernel(clkiln_queue *queue, clkiln_mat *mat, const void *pattern, size_t period,
+                                    clkiln_error **error)
+{
+    clkiln_program_source *source = kiln_context_part(queue->context, &fill_part);
+    if (!source)
+        return KILN_FAIL_MEMORY(error);
+    const kiln_layout *layout = &mat->layout;
+    bool one_row = kiln_is_contiguous(layout);
+    size_t row_bytes = one_row ? layout->span : kiln_row_bytes(layout);
+    /* The grid covers the bytes of a row and one chunk more, for a row that starts inside a chunk. */
+    clkiln_mat bytes = {.context = mat->context, .storage = mat->storage, .layout = *layout};
+    bytes.layout.is_3d = true;
+    bytes.layout.cols = row_bytes + CHUNK - 1;
+    bytes.layout.rows = one_row ? 1 : layout->rows;
+    bytes.layout.slices = one_row ? 1 : layout->slices;
+    char options[32];
+    snprintf(options, sizeof options, "-D PERIOD=%zu", period);
+    clkiln_error *trouble = NULL;
+    clkiln_kernel *kernel = clkiln_kernel_new(queue->context, "fill", source, options, &trouble);
+    clkiln_launch(queue, kernel,
+                  CLKILN_LAUNCH(.over = &bytes, .per_item = {CHUNK},
+                                CLKILN_ARGS(&bytes, row_bytes, clkiln_arg_bytes(pattern, period + CHUNK))),
+                  &trouble);
+    clkiln_kernel_unref(kernel);
+    return kiln_forward(error, trouble);
+}
+
+clkiln_status clkiln_mat_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
+                              clkiln_error **error)
+{
+    clkiln_status status = KILN_ENTER_CL(error, queue && mat && values, "a queue, a matrix and values");
+    if (status != CLKILN_OK)
+        return status;
+    const kiln_layout *layout = &mat->layout;
+    size_t channels = clkiln_type_channels(layout->type), unit = layout->pixel_size / channels;
+    if (count != 1 && count != channels)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "a %s matrix is filled from 1 value or %zu, not %zu",
+                         clkiln_type_name(layout->type), channels, count);
+    status = kiln_mat_use(mat, queue, error);
+    if (status != CLKILN_OK || !layout->span)
+        return status;
+
+    unsigned char pattern[MAX_PIXEL + CHUNK];
+    for (size_t i = 0; i < sizeof pattern / unit; i++)
+        kiln_store_depth(clkiln_type_depth(layout->type), pattern + i * unit, values[i % count]);
+    size_t period = 1;
+    while (layout->pixel_size % period || memcmp(pattern, pattern + period, layout->pixel_size - period) != 0)
+        period++;
+    bool driver_can = kiln_is_contiguous(layout) && (period & (period - 1)) == 0 &&
+                      (layout->offset | mat->storage->misalignment) % period == 0;
+    return driver_can ? fill_by_driver(queue, mat, pattern, period, error)
+                      : fill_by_kernel(queue, mat, pattern, period, error);
+}

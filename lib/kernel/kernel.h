@@ -1,0 +1,20 @@
+#ifndef KILN_KERNEL_KERNEL_H
+#define KILN_KERNEL_KERNEL_H
+
+#include "program/entry-point.h"
+
+struct clkiln_kernel {
+    kiln_refs refs;
+    clkiln_program *program;
+    kiln_entry_point *point;
+    /* From clkiln_kernel_set: the arguments in the order of their parameters, and which parameters each fills. */
+    clkiln_arg *kept;
+    struct kiln_kept_place *places;
+    size_t kept_count;
+};
+
+/* Fails unless the kept arguments fill every parameter. */
+clkiln_status kiln_kept_check(const clkiln_kernel *kernel, clkiln_error **error);
+void kiln_kept_free(clkiln_kernel *kernel);
+
+#endif

@@ -1,0 +1,65 @@
+/* Copies between matrices on the device. */
+#include "context/work.h"
+#include "memory/mat.h"
+
+static cl_int enqueue_block(cl_command_queue queue, cl_mem from, cl_mem to, const kiln_block *block, cl_event *event)
+{
+    if (block->rows == 1)
+        return clEnqueueCopyBuffer(queue, from, to, block->offsets[0], block->offsets[1], block->width, 0, NULL, event);
+    size_t origins[2][3];
+    kiln_block_origin(block, 0, origins[0]);
+    kiln_block_origin(block, 1, origins[1]);
+    return clEnqueueCopyBufferRect(queue, from, to, origins[0], origins[1], (size_t[3]){block->width, block->rows, 1},
+                                   block->steps[0], 0, block->steps[1], 0, 0, NULL, event);
+}
+
+static clkiln_status copy_directly(clkiln_queue *queue, const clkiln_mat *from, const clkiln_mat *to,
+                                   clkiln_error **error)
+{
+    kiln_work work;
+    clkiln_status status = kiln_work_begin(&work, queue, (kiln_order){0}, error);
+    size_t count = kiln_block_count(&from->layout, &to->layout);
+    for (size_t i = 0; status == CLKILN_OK && i < count; i++) {
+        kiln_block block = kiln_block_at(&from->layout, &to->layout, i);
+        cl_int code;
+        do
+            code = enqueue_block(queue->id, from->storage->id, to->storage->id, &block,
+                                 i + 1 == count ? work.event : NULL);
+        while (kiln_work_retry(&work, code));
+        status = KILN_CHECK_CL(error, code, "cannot copy a %s matrix", kiln_layout_name(&from->layout).text);
+        if (status != CLKILN_OK && i > 0)
+            clFinish(queue->id);
+    }
+    return status == CLKILN_OK ? kiln_work_end(&work, "copy", "matrix to matrix", error) : status;
+}
+
+/* Within one buffer, OpenCL copies only between places that are apart and have the same step. */
+static bool needs_detour(const clkiln_mat *from, const clkiln_mat *to)
+{
+    const kiln_layout *a = &from->layout, *b = &to->layout;
+    bool apart = a->offset + a->span <= b->offset || b->offset + b->span <= a->offset;
+    return a->span && from->storage->id == to->storage->id &&
+           !(apart && a->step == b->step && a->slice_step == b->slice_step);
+}
+
+clkiln_status clkiln_mat_copy(clkiln_queue *queue, clkiln_mat *from, clkiln_mat *to, clkiln_error **error)
+{
+    clkiln_status status = KILN_ENTER_CL(error, queue && from && to, "a queue and two matrices");
+    if (status == CLKILN_OK)
+        status = kiln_layouts_match(&from->layout, &to->layout, error);
+    if (status == CLKILN_OK)
+        status = kiln_mat_use(from, queue, error);
+    if (status == CLKILN_OK)
+        status = kiln_mat_use(to, queue, error);
+    if (status != CLKILN_OK)
+        return status;
+    if (!needs_detour(from, to))
+        return copy_directly(queue, from, to, error);
+    clkiln_error *trouble = NULL;
+    clkiln_mat_desc shape = kiln_layout_desc(&from->layout);
+    clkiln_mat *between = clkiln_mat_new(queue->context, &shape, &trouble);
+    clkiln_mat_copy(queue, from, between, &trouble);
+    clkiln_mat_copy(queue, between, to, &trouble);
+    clkiln_mat_unref(between);
+    return kiln_forward(error, trouble);
+}

@@ -1,0 +1,64 @@
+/* Where a matrix's pixels lie in a block of memory, on the host or the device. */
+#ifndef KILN_MEMORY_LAYOUT_H
+#define KILN_MEMORY_LAYOUT_H
+
+#include "base/error.h"
+
+#include <clkiln/mat.h>
+
+typedef struct kiln_layout {
+    size_t slices, rows, cols; /* one slice if it is 2-D */
+    bool is_3d;
+    clkiln_type type;
+    size_t pixel_size;
+    size_t step, slice_step, offset;
+    size_t span; /* from the first pixel to the end of the last; 0 if there are none */
+} kiln_layout;
+
+/* Fills the defaults and refuses what overflows, overlaps or is misaligned. */
+clkiln_status kiln_layout_make(const clkiln_mat_desc *desc, kiln_layout *layout, clkiln_error **error);
+/* The same pixels with other steps, from offset 0. */
+clkiln_status kiln_layout_restep(const kiln_layout *shape, size_t step, size_t slice_step, kiln_layout *layout,
+                                 clkiln_error **error);
+/* After the sizes of a sound layout have been made smaller. */
+void kiln_layout_measure(kiln_layout *layout);
+/* Tightly packed. */
+clkiln_mat_desc kiln_layout_desc(const kiln_layout *layout);
+
+static inline size_t kiln_row_bytes(const kiln_layout *layout)
+{
+    return layout->cols * layout->pixel_size;
+}
+
+static inline size_t kiln_pixel_bytes(const kiln_layout *layout)
+{
+    return layout->slices * layout->rows * kiln_row_bytes(layout);
+}
+
+static inline bool kiln_is_contiguous(const kiln_layout *layout)
+{
+    return layout->span == kiln_pixel_bytes(layout);
+}
+
+typedef struct kiln_shape_name {
+    char text[96];
+} kiln_shape_name;
+
+/* "480x640 u8c3". */
+kiln_shape_name kiln_layout_name(const kiln_layout *layout);
+clkiln_status kiln_layouts_match(const kiln_layout *from, const kiln_layout *to, clkiln_error **error);
+
+/* Rows of bytes, as one rectangular command can move them. */
+typedef struct kiln_block {
+    size_t width, rows;
+    size_t offsets[2], steps[2]; /* on the two sides */
+} kiln_block;
+
+/* The pixels of two layouts of one shape, in as few blocks as can be: how many, and one of them. */
+size_t kiln_block_count(const kiln_layout *a, const kiln_layout *b);
+kiln_block kiln_block_at(const kiln_layout *a, const kiln_layout *b, size_t index);
+
+/* A side's offset as the origin of a rectangular command. */
+void kiln_block_origin(const kiln_block *block, int side, size_t origin[3]);
+
+#endif

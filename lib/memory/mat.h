@@ -1,0 +1,34 @@
+#ifndef KILN_MEMORY_MAT_H
+#define KILN_MEMORY_MAT_H
+
+#include "memory/storage.h"
+
+struct clkiln_mat {
+    kiln_refs refs;
+    clkiln_context *context;
+    kiln_storage *storage; /* NULL for a matrix that never had pixels */
+    kiln_layout layout;
+    void *mapping;
+    clkiln_map_access mapped_for;
+};
+
+/* Takes over a reference to storage, which may be NULL. */
+clkiln_mat *kiln_mat_make(clkiln_context *context, kiln_storage *storage, const kiln_layout *layout,
+                          clkiln_error **error);
+
+/* Reads a caller's descriptor. takes_data and takes_offset say whether the call has a use for those fields. */
+clkiln_status kiln_mat_desc_read(clkiln_mat_desc *ours, const clkiln_mat_desc *theirs, const char *function,
+                                 bool takes_data, bool takes_offset, clkiln_error **error);
+
+clkiln_status kiln_mat_prepare(clkiln_mat *mat, clkiln_queue *queue, clkiln_error **error);
+
+/* Comes before any work on a matrix: it checks the context, and orders the queue after what the buffer still owes. */
+static inline clkiln_status kiln_mat_use(clkiln_mat *mat, clkiln_queue *queue, clkiln_error **error)
+{
+    const kiln_storage *storage = mat->storage;
+    bool ready = mat->context == queue->context && storage && (storage->users & queue->bit & ~KILN_OTHER_QUEUES) &&
+                 !storage->mappings;
+    return ready ? CLKILN_OK : kiln_mat_prepare(mat, queue, error);
+}
+
+#endif

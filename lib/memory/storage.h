@@ -1,0 +1,46 @@
+/* The buffer that a matrix and its views share, and the pool that it comes from. */
+#ifndef KILN_MEMORY_STORAGE_H
+#define KILN_MEMORY_STORAGE_H
+
+#include "context/queue.h"
+#include "memory/layout.h"
+
+typedef struct kiln_storage {
+    kiln_refs refs;
+    clkiln_context *context; /* the matrices hold it */
+    cl_mem id;
+    size_t size;
+    uint64_t serial;
+    size_t misalignment; /* of its first byte, from the largest vector's boundary */
+
+    _Atomic kiln_queue_set users; /* queues that have been ordered after `inherited`, and have used it */
+    kiln_queue_set inherited;     /* queues that may still be working on its former contents */
+    atomic_size_t mappings;
+    atomic_bool is_foreign; /* others have its cl_mem, so it is never pooled */
+
+    /* Over the caller's memory. */
+    char *host;
+    bool is_mirror; /* the buffer is a copy of that memory, and not the memory itself */
+    kiln_layout whole;
+    atomic_bool unsent;
+    pthread_mutex_t sending;
+
+    struct kiln_storage *prev, *next; /* in the pool */
+} kiln_storage;
+
+/* With idle, no queued work may be left on the buffer, so that writing it need not wait. */
+clkiln_status kiln_storage_new(clkiln_context *context, size_t size, bool idle, kiln_storage **storage,
+                               clkiln_error **error);
+/* Takes over a buffer that is not the pool's. */
+clkiln_status kiln_storage_over(clkiln_context *context, cl_mem id, size_t size, kiln_storage **storage,
+                                clkiln_error **error);
+void kiln_storage_unref(kiln_storage *storage);
+
+/* Makes a queue one of its users. */
+clkiln_status kiln_storage_enter(kiln_storage *storage, clkiln_queue *queue, clkiln_error **error);
+
+/* clCreateBuffer, after the pool has given its memory back if need be. */
+clkiln_status kiln_buffer_create(clkiln_context *context, cl_mem_flags flags, size_t size, void *host, cl_mem *buffer,
+                                 clkiln_error **error);
+
+#endif

@@ -1,0 +1,73 @@
+/* A build: the driver's program for one key in one context. Handles share it. */
+#ifndef KILN_PROGRAM_BUILD_H
+#define KILN_PROGRAM_BUILD_H
+
+#include "context/context.h"
+#include "program/signature.h"
+#include "source/unit.h"
+
+#include <clkiln/program.h>
+
+/* What a program is in the eyes of the cache. */
+typedef struct kiln_request {
+    kiln_unit *unit;
+    kiln_buffer identity;
+    kiln_hash key;
+} kiln_request;
+
+/* Free the request whatever this returns. */
+clkiln_status kiln_request_make(clkiln_context *context, clkiln_program_source *source, const char *options,
+                                kiln_request *request, clkiln_error **error);
+void kiln_request_free(kiln_request *request);
+/* An entry with the fields that make the key, and the label. It borrows from the request. */
+kiln_entry kiln_request_entry(const kiln_request *request);
+
+typedef struct kiln_entry_point kiln_entry_point;
+typedef struct kiln_alias kiln_alias;
+
+typedef struct kiln_build {
+    clkiln_context *context;
+    kiln_request request;
+    kiln_hash_name key_name;
+
+    /* Set by kiln_build_obtain, and then constant. */
+    clkiln_origin origin;
+    kiln_signatures signatures;
+    char *log;        /* as kiln_log_abstract makes it */
+    cl_int rejection; /* the compiler's verdict, if it will not build the program */
+
+    pthread_mutex_t lock; /* for what follows */
+    cl_program id;
+    bool from_binary;
+    kiln_entry_point *_Atomic *entry_points; /* one for each signature, made at first use */
+    atomic_bool may_improve;                 /* its entry has not been looked at since it last changed */
+
+    /* The memo's, under its lock. */
+    UT_hash_handle hh;
+    struct kiln_build *prev, *next;
+    size_t users;
+    bool pending, listed;
+    kiln_alias *aliases;
+} kiln_build;
+
+/* Takes over the request. NULL if memory runs out. */
+kiln_build *kiln_build_new(clkiln_context *context, kiln_request *request);
+void kiln_build_free(kiln_build *build);
+
+/* Fills a new build from a cache, or else from the compiler. For an installer, only the cache that is written counts,
+ * and failing to write it is an error. */
+clkiln_status kiln_build_obtain(kiln_build *build, bool installing, clkiln_error **error);
+
+/* The last step of filling a build, once it has its signatures. */
+clkiln_status kiln_build_complete(kiln_build *build, clkiln_error **error);
+
+/* Raises a build's rejection, in the file names of this unit. */
+clkiln_status kiln_build_raise(const kiln_build *build, const kiln_unit *unit, clkiln_error **error);
+
+/* Needs the build's lock. If the driver refuses a cached binary this late, the source is compiled after all. */
+clkiln_status kiln_build_create_kernel(kiln_build *build, const char *name, cl_kernel *kernel, clkiln_error **error);
+
+/* Lines that say why no cache holds the request, and what differs from the nearest entry. */
+clkiln_explanation *kiln_explain(clkiln_context *context, const kiln_request *request, clkiln_error **error);
+
+#endif

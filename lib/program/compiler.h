@@ -1,0 +1,27 @@
+/* The driver's compiler and loader. These return OpenCL's codes, and leave *program NULL unless they succeed. */
+#ifndef KILN_PROGRAM_COMPILER_H
+#define KILN_PROGRAM_COMPILER_H
+
+#include "context/context.h"
+#include "program/signature.h"
+#include "source/input.h"
+
+/* Compiles an input with some text after it. log, which may be NULL, gets what kiln_log_abstract makes. */
+cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char *appendix, cl_program *program,
+                    char **log);
+cl_int kiln_load(clkiln_context *context, kiln_bytes binary, const char *flags, cl_program *program);
+cl_int kiln_fetch_binary(cl_program program, const clkiln_device *device, kiln_buffer *binary);
+
+/* The log as the driver gives it, or NULL if memory runs out. */
+char *kiln_read_log(cl_program program, const clkiln_device *device);
+
+/* Whether a code says that the host or the device is short of something, and nothing about the program. */
+static inline bool kiln_is_shortage(cl_int code)
+{
+    return code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+/* Drivers name a typedef or a struct and say no more, so the compiler is asked what each is. */
+cl_int kiln_resolve_types(clkiln_context *context, const kiln_input *input, kiln_signatures *signatures);
+
+#endif

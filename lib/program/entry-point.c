@@ -1,0 +1,120 @@
+#include "program/entry-point.h"
+
+#include <stdlib.h>
+
+static size_t room_for(const kiln_param *param)
+{
+    return param->kind != KILN_PARAM_POINTER && param->size > sizeof(uint64_t) ? param->size : 0;
+}
+
+static kiln_entry_point *allocate(kiln_build *build, const kiln_signature *signature)
+{
+    size_t head = sizeof(kiln_entry_point) + signature->param_count * sizeof(kiln_slot), size = head;
+    for (size_t i = 0; i < signature->param_count; i++)
+        size += room_for(&signature->params[i]);
+    kiln_entry_point *point = calloc(1, size);
+    if (!point)
+        return NULL;
+    point->build = build;
+    point->signature = signature;
+    pthread_mutex_init(&point->lock, NULL);
+    unsigned char *next = (unsigned char *)point + head;
+    for (size_t i = 0; i < signature->param_count; next += room_for(&signature->params[i++]))
+        point->slots[i].bytes = room_for(&signature->params[i]) ? next : NULL;
+    return point;
+}
+
+static clkiln_status read_info(kiln_entry_point *point, clkiln_error **error)
+{
+    clkiln_kernel_info *info = &point->info;
+    const struct {
+        cl_kernel_work_group_info query;
+        size_t size;
+        void *answer;
+    } queries[] = {
+        {CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t), &info->max_work_group},
+        {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, sizeof(size_t), &info->work_group_multiple},
+        {CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong), &info->local_memory},
+        {CL_KERNEL_PRIVATE_MEM_SIZE, sizeof(cl_ulong), &info->private_memory},
+    };
+    cl_int code = CL_SUCCESS;
+    for (size_t i = 0; code == CL_SUCCESS && i < KILN_COUNT(queries); i++)
+        code = clGetKernelWorkGroupInfo(point->id, point->build->context->device->id, queries[i].query, queries[i].size,
+                                        queries[i].answer, NULL);
+    memcpy(info->required_work_group, point->signature->required, sizeof info->required_work_group);
+    return KILN_CHECK_CL(error, code, "cannot read the limits of the kernel %s", point->signature->name);
+}
+
+static clkiln_status create(kiln_build *build, const kiln_signature *signature, kiln_entry_point *_Atomic *place,
+                            clkiln_error **error)
+{
+    kiln_entry_point *point = allocate(build, signature);
+    if (!point)
+        return KILN_FAIL_MEMORY(error);
+    clkiln_status status = kiln_build_create_kernel(build, signature->name, &point->id, error);
+    if (status == CLKILN_OK)
+        status = read_info(point, error);
+    if (status == CLKILN_OK)
+        *place = point;
+    else
+        kiln_entry_point_free(point);
+    return status;
+}
+
+clkiln_status kiln_entry_point_get(kiln_build *build, const kiln_signature *signature, kiln_entry_point **point,
+                                   clkiln_error **error)
+{
+    kiln_entry_point *_Atomic *place = &build->entry_points[signature - build->signatures.kernels];
+    clkiln_status status = CLKILN_OK;
+    if (!*place) {
+        pthread_mutex_lock(&build->lock);
+        if (!*place)
+            status = create(build, signature, place, error);
+        pthread_mutex_unlock(&build->lock);
+    }
+    *point = *place;
+    return status;
+}
+
+void kiln_entry_point_free(kiln_entry_point *point)
+{
+    if (!point)
+        return;
+    if (point->id)
+        clReleaseKernel(point->id);
+    for (size_t i = 0; i < point->signature->param_count; i++) {
+        if (point->slots[i].table)
+            clReleaseMemObject(point->slots[i].table);
+        kiln_buffer_free(&point->slots[i].table_bytes);
+    }
+    pthread_mutex_destroy(&point->lock);
+    free(point);
+}
+
+bool kiln_entry_point_note(kiln_entry_point *point, const kiln_shape *shape)
+{
+    for (size_t i = 0; i < point->shape_count; i++)
+        if (memcmp(&point->shapes[i], shape, sizeof *shape) == 0)
+            return false;
+    /* Where the driver chooses, each image size is a shape; those must not crowd out the others. */
+    if (point->shape_count >= (shape->local[0] ? KILN_MAX_SHAPES : KILN_MAX_SHAPES / 4))
+        return false;
+    point->shapes[point->shape_count++] = *shape;
+    if (point->build->context->device->driver->holds)
+        point->build->may_improve = true;
+    return true;
+}
+
+void kiln_build_shapes(kiln_build *build, kiln_buffer *shapes)
+{
+    for (size_t i = 0; i < build->signatures.count; i++) {
+        kiln_entry_point *point = build->entry_points[i];
+        if (!point)
+            continue;
+        pthread_mutex_lock(&point->lock);
+        for (size_t j = 0; j < point->shape_count; j++)
+            kiln_buffer_add(shapes, &(kiln_kernel_shape){point->signature->name, point->shapes[j]},
+                            sizeof(kiln_kernel_shape));
+        pthread_mutex_unlock(&point->lock);
+    }
+}

@@ -1,0 +1,162 @@
+/* Writing the manifest of what an application builds and launches.
+ *
+ * The manifest has a program a line, so that it can be added to without parsing it. It is whole after every change, for
+ * the application may never release its context, and several processes may share it. Each text is stored once, under a
+ * name that starts with its hash.
+ */
+#include "program/record.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define MANIFEST "manifest.json"
+#define SOURCES "sources"
+#define HEAD "{\"programs\": [\n"
+#define TAIL "\n]}\n"
+
+enum {
+    LOCK_WAIT_MS = 10000,
+    MAX_MANIFEST = 1 << 28
+};
+
+static bool save_text(int folder, const clkiln_text *text, kiln_buffer *line)
+{
+    kiln_bytes bytes = {text->text, text->size};
+    kiln_buffer path = {0};
+    kiln_buffer_printf(&path, SOURCES "/%.16s-", kiln_hash_to_name(kiln_hash_bytes(bytes)).text);
+    for (const char *at = kiln_base_name(text->name); *at && path.size < 128; at++)
+        if (strchr("._-", *at) || (*at >= '0' && *at <= '9') || ((*at | ' ') >= 'a' && (*at | ' ') <= 'z'))
+            kiln_buffer_add(&path, at, 1);
+    kiln_buffer_json(line, kiln_buffer_bytes(&path));
+    bool saved = !path.failed &&
+                 (faccessat(folder, path.data, R_OK, 0) == 0 || kiln_replace_file(folder, path.data, bytes, 0644));
+    kiln_buffer_free(&path);
+    return saved;
+}
+
+/* The program's line, up to where its launches start. */
+static bool describe(int folder, const clkiln_program_source_desc *contents, const kiln_unit *unit, kiln_buffer *line)
+{
+    bool saved = true;
+    kiln_buffer_puts(line, "  {\"source\": [");
+    for (size_t i = 0; saved && i < contents->piece_count; i++) {
+        kiln_buffer_puts(line, i ? ", " : "");
+        saved = save_text(folder, &contents->pieces[i], line);
+    }
+    kiln_buffer_puts(line, "], \"headers\": {");
+    for (size_t i = 0; saved && i < contents->header_count; i++) {
+        const clkiln_text *header = &contents->headers[i];
+        kiln_buffer_puts(line, i ? ", " : "");
+        kiln_buffer_json(line, kiln_bytes_of(header->name));
+        kiln_buffer_puts(line, header->same_as ? ": {\"same_as\": " : ": ");
+        if (header->same_as)
+            kiln_buffer_json(line, kiln_bytes_of(header->same_as));
+        else
+            saved = save_text(folder, header, line);
+        kiln_buffer_puts(line, header->same_as ? "}" : "");
+    }
+    kiln_buffer_puts(line, "}, \"options\": ");
+    kiln_buffer_json(line, kiln_buffer_bytes(&unit->options.canonical));
+    kiln_buffer_puts(line, ", \"launches\": [");
+    return saved;
+}
+
+static void insert(kiln_buffer *text, size_t at, const char *first, const char *second)
+{
+    size_t after = text->size - at, added = strlen(first) + strlen(second);
+    if (kiln_buffer_extend(text, added)) {
+        memmove(text->data + at + added, text->data + at, after);
+        memcpy(mempcpy(text->data + at, first, strlen(first)), second, added - strlen(first));
+    }
+}
+
+static void merge(kiln_buffer *manifest, const char *line, const char *launch)
+{
+    if (!strstr(manifest->data, line)) {
+        size_t end = manifest->size - strlen(TAIL);
+        insert(manifest, end, line, "]}");
+        insert(manifest, end, end > strlen(HEAD) ? ",\n" : "", "");
+    }
+    if (!*launch || manifest->failed)
+        return;
+    const char *launches = strstr(manifest->data, line) + strlen(line);
+    if (!memmem(launches, strcspn(launches, "\n"), launch, strlen(launch)))
+        insert(manifest, (size_t)(launches - manifest->data), launch, *launches == ']' ? "" : ", ");
+}
+
+static clkiln_status update(int folder, const char *line, const char *launch, clkiln_error **error)
+{
+    kiln_buffer manifest = {0};
+    int fd = openat(folder, MANIFEST, O_RDONLY | O_CLOEXEC);
+    clkiln_status status = CLKILN_OK;
+    if (fd < 0 && errno == ENOENT)
+        kiln_buffer_puts(&manifest, HEAD TAIL);
+    else if (fd < 0 || !kiln_read_all(fd, MAX_MANIFEST, &manifest))
+        status = KILN_FAIL_ERRNO(error, "cannot read " MANIFEST);
+    kiln_close(fd);
+    size_t size = manifest.size;
+    if (status == CLKILN_OK &&
+        (size < strlen(HEAD TAIL) || !kiln_bytes_start_with(kiln_buffer_bytes(&manifest), HEAD) ||
+         strcmp(manifest.data + size - strlen(TAIL), TAIL) != 0))
+        status =
+            KILN_FAIL(error, CLKILN_ERROR_INVALID, MANIFEST " is not as clkiln wrote it; record to another folder");
+    if (status == CLKILN_OK) {
+        merge(&manifest, line, launch);
+        status = kiln_buffer_check(&manifest, error);
+    }
+    if (status == CLKILN_OK && manifest.size != size &&
+        !kiln_replace_file(folder, MANIFEST, kiln_buffer_bytes(&manifest), 0644))
+        status = KILN_FAIL_ERRNO(error, "cannot write " MANIFEST);
+    kiln_buffer_free(&manifest);
+    return status;
+}
+
+static void record_in(const char *path, const kiln_unit *unit, const clkiln_program_source *bundle, const char *launch,
+                      clkiln_error **error)
+{
+    kiln_buffer line = {0};
+    char *sources = kiln_format("%s/" SOURCES, path);
+    int folder = sources && kiln_make_folders(sources, 0755) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    int lock = folder >= 0 ? openat(folder, SOURCES "/.lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (lock < 0 || !kiln_lock(lock, 0, LOCK_WAIT_MS) || !describe(folder, &bundle->contents, unit, &line))
+        kiln_raise_errno(error, "cannot write there");
+    else if (kiln_buffer_check(&line, error) == CLKILN_OK)
+        update(folder, line.data, launch, error);
+    kiln_unlock(lock);
+    kiln_close(folder);
+    kiln_buffer_free(&line);
+    free(sources);
+}
+
+void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch)
+{
+    const clkiln_context *context = build->context;
+    const kiln_unit *unit = build->request.unit;
+    if (!context->record_path || !unit || (launch && unit->open_reason))
+        return;
+    clkiln_error *trouble = NULL;
+    kiln_buffer text = {0};
+    if (launch && !launch->shape.local[0]) {
+        kiln_raise(&trouble, CLKILN_ERROR_UNSUPPORTED, "the driver chose the work-group of %s; give it a .local",
+                   launch->kernel);
+    } else if (launch) {
+        kiln_buffer_puts(&text, "{\"kernel\": ");
+        kiln_buffer_json(&text, kiln_bytes_of(launch->kernel));
+        kiln_buffer_printf(&text, ", \"local\": [%zu, %zu, %zu]%s}", launch->shape.local[0], launch->shape.local[1],
+                           launch->shape.local[2], launch->shape.has_offset ? ", \"offset\": true" : "");
+        kiln_buffer_check(&text, &trouble);
+    }
+    clkiln_program_source *bundle = trouble ? NULL : kiln_unit_bundle(unit, &trouble);
+    if (bundle)
+        record_in(context->record_path, unit, bundle, kiln_buffer_text(&text), &trouble);
+    if (trouble)
+        kiln_log(&context->logger, CLKILN_LOG_WARNING, "the recording in %s lacks %s%s: %s", context->record_path,
+                 launch ? "a launch of " : "", kiln_unit_title(unit), clkiln_error_message(trouble));
+    clkiln_program_source_unref(bundle);
+    clkiln_error_free(trouble);
+    kiln_buffer_free(&text);
+}
