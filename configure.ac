@@ -1,0 +1,67 @@
+AC_PREREQ([2.69])
+AC_INIT([clkiln], [0.1.0])
+AC_CONFIG_SRCDIR([include/clkiln.h])
+AC_CONFIG_AUX_DIR([.aux])
+AC_CONFIG_MACRO_DIRS([.aux])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar dist-xz no-dist-gzip -Wall -Werror -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+AC_SYS_LARGEFILE
+LT_INIT
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing (Debian: pkg-config)])])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+dnl All that is missing is named at once, so that one install is enough.
+missing=
+AC_DEFUN([KILN_NEED], [PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing $3"])])
+KILN_NEED([OPENCL], [OpenCL], [ocl-icd-opencl-dev])
+KILN_NEED([XXHASH], [libxxhash >= 0.8.0], [libxxhash-dev])
+KILN_NEED([JANSSON], [jansson >= 2.11], [libjansson-dev])
+KILN_NEED([PNG], [libpng >= 1.6], [libpng-dev])
+KILN_NEED([JPEG], [libjpeg], [libjpeg-dev])
+AC_CHECK_HEADER([uthash.h], [], [missing="$missing uthash-dev"])
+user_cppflags=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $OPENCL_CFLAGS -DCL_TARGET_OPENCL_VERSION=300"
+AC_CHECK_TYPE([cl_device_pci_bus_info_khr], [], [missing="$missing opencl-c-headers"], [[#include <CL/cl_ext.h>]])
+CPPFLAGS=$user_cppflags
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([packages are missing or too old; on Debian they are:$missing])])
+AC_SEARCH_LIBS([dlopen], [dl])
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
+AS_IF([test $have_check = no], [AC_MSG_WARN([make check needs Check (Debian: check)])])
+AM_CONDITIONAL([HAVE_CHECK], [test $have_check = yes])
+
+dnl Debian's libopencv-core-dev has no pkg-config file, and is all that the benchmarks need.
+AC_ARG_WITH([opencv], [AS_HELP_STRING([--without-opencv], [leave OpenCV out of the benchmarks])], [], [with_opencv=check])
+AC_ARG_VAR([OPENCV_CFLAGS], [compiler flags for OpenCV])
+AC_ARG_VAR([OPENCV_LIBS], [linker flags for OpenCV's core module])
+have_opencv=no
+AS_IF([test "$with_opencv" != no], [
+    : "${OPENCV_CFLAGS:=$($PKG_CONFIG --cflags opencv4 2>/dev/null || echo -isystem /usr/include/opencv4)}"
+    : "${OPENCV_LIBS:=-lopencv_core}"
+    AC_MSG_CHECKING([for OpenCV])
+    AC_LANG_PUSH([C++])
+    user_libs=$LIBS
+    CPPFLAGS="$CPPFLAGS $OPENCV_CFLAGS" LIBS="$OPENCV_LIBS $LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <opencv2/core/ocl.hpp>]], [[return cv::ocl::haveOpenCL();]])],
+                   [have_opencv=yes])
+    CPPFLAGS=$user_cppflags LIBS=$user_libs
+    AC_LANG_POP([C++])
+    AC_MSG_RESULT([$have_opencv])])
+AS_IF([test "$with_opencv:$have_opencv" = yes:no], [AC_MSG_ERROR([OpenCV is missing (Debian: libopencv-dev)])])
+AM_CONDITIONAL([HAVE_OPENCV], [test $have_opencv = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in the library and the program errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_ARG_WITH([system-cache], [AS_HELP_STRING([--with-system-cache=DIR],
+            [the read-only cache that every user's programs look in @<:@LOCALSTATEDIR/cache/clkiln@:>@])],
+            [], [with_system_cache='${localstatedir}/cache/clkiln'])
+AC_SUBST([systemcachedir], [$with_system_cache])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,254 @@
+#include "cli/arguments.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool parse_integer(const char *text, clkiln_arg *arg)
+{
+    char *end;
+    const char *digits = text + (*text == '-' || *text == '+');
+    int base = strncasecmp(digits, "0x", 2) == 0 ? 16 : 10;
+    errno = 0;
+    *arg = *text == '-' ? clkiln_arg_int(strtoll(text, &end, base)) : clkiln_arg_uint(strtoull(text, &end, base));
+    /* -0 is a real, so that a float gets its sign. */
+    return *digits >= '0' && *digits <= '9' && !*end && !errno && (*text != '-' || arg->value.i != 0);
+}
+
+static bool parse_numbers(const char *text, cli_argument *argument)
+{
+    if (parse_integer(text, &argument->value))
+        return true;
+    for (size_t count = 0; count < CLI_COUNT(argument->lanes); count++) {
+        char *end;
+        errno = 0;
+        argument->lanes[count] = strtod(text, &end);
+        if (end == text || (errno && isinf(argument->lanes[count])))
+            return false;
+        end += *end == 'f';
+        argument->value = count ? clkiln_arg_vector(NULL, count + 1) : clkiln_arg_real(argument->lanes[0]);
+        if (*end != ',')
+            return !*end;
+        text = end + 1;
+    }
+    return false;
+}
+
+static bool parse_shape(char *text, cli_array *shape)
+{
+    uint64_t sizes[3] = {0};
+    size_t count = 0;
+    for (const char *part = strsep(&text, "xX"); part; part = strsep(&text, "xX"))
+        if (count == CLI_COUNT(sizes) || !cli_parse_count(part, 1, SIZE_MAX, &sizes[count++]))
+            return false;
+    shape->slices = count == 3 ? sizes[0] : 0;
+    shape->rows = sizes[count == 3];
+    shape->cols = sizes[1 + (count == 3)];
+    return count >= 2;
+}
+
+static bool parse_modifier(char *word, cli_argument *argument)
+{
+    static const struct {
+        const char *word;
+        unsigned flag;
+    } flags[] = {{"nosize", CLKILN_NO_SIZE}, {"ptr", CLKILN_PTR_ONLY}, {"reinterpret", CLKILN_REINTERPRET}};
+    for (size_t i = 0; i < CLI_COUNT(flags); i++) {
+        if (strcasecmp(word, flags[i].word) == 0) {
+            argument->value.flags |= flags[i].flag;
+            return true;
+        }
+    }
+    clkiln_type type = clkiln_type_parse(word, NULL);
+    if (strcasecmp(word, "3d") == 0) {
+        argument->as_3d = true;
+    } else if (strcasecmp(word, "channels") == 0) {
+        argument->by_channel = true;
+    } else if (type && !argument->told_depth) {
+        argument->told_depth = clkiln_type_depth(type);
+        argument->told.type = strpbrk(word, "cC") ? type : CLKILN_TYPE_NONE;
+    } else {
+        return !argument->told.rows && parse_shape(word, &argument->told);
+    }
+    return true;
+}
+
+static bool parse_matrix(char *head, cli_argument *argument, clkiln_error **error)
+{
+    const char *role = strsep(&head, ":");
+    argument->is_read = strcmp(role, "in") == 0 || strcmp(role, "inout") == 0;
+    argument->is_written = strcmp(role, "out") == 0 || strcmp(role, "inout") == 0;
+    if (!argument->path || (!argument->is_read && !argument->is_written))
+        return cli_fail(error, CLKILN_ERROR_INVALID,
+                        "'%s' is not a number, local=BYTES, in=PATH, out=PATH or inout=PATH", argument->text);
+    argument->value = clkiln_arg_mat(NULL, !argument->is_written ? CLKILN_READ_ONLY
+                                           : !argument->is_read  ? CLKILN_WRITE_ONLY
+                                                                 : CLKILN_READ_WRITE);
+    argument->to_path = argument->is_read ? NULL : argument->path;
+    for (char *word = strsep(&head, ":"); word; word = strsep(&head, ":")) {
+        int length = (int)strlen(word);
+        const char *shown = argument->text + (word - role);
+        if (!parse_modifier(word, argument))
+            return cli_fail(error, CLKILN_ERROR_INVALID,
+                            "in '%s', '%.*s' is not nosize, ptr, 3d, channels, reinterpret, one ROWSxCOLS, or one type "
+                            "such as f32c1",
+                            argument->text, length, shown);
+    }
+    return true;
+}
+
+static bool add_destination(cli_arguments *arguments, const char *path, clkiln_error **error)
+{
+    cli_argument *last = arguments->count ? &arguments->items[arguments->count - 1] : NULL;
+    if (!last || !last->is_written || last->to_path)
+        return cli_fail(error, CLKILN_ERROR_INVALID, "to=%s must come right after an inout=PATH", path);
+    last->to_path = path;
+    return true;
+}
+
+bool cli_arguments_add(cli_arguments *arguments, const char *text, clkiln_error **error)
+{
+    text += *text == ' ';
+    const char *equals = strchr(text, '=');
+    cli_argument argument = {.text = text, .path = equals ? equals + 1 : NULL};
+    if (equals && !equals[1])
+        return cli_fail(error, CLKILN_ERROR_INVALID, "'%s' has nothing after the =", text);
+    if (strncmp(text, "to=", 3) == 0)
+        return add_destination(arguments, argument.path, error);
+    if (strncmp(text, "local=", 6) == 0) {
+        uint64_t bytes = 0;
+        clkiln_parse_size(argument.path, &bytes, error);
+        argument.value = clkiln_arg_local(bytes);
+    } else if (equals || !parse_numbers(text, &argument)) {
+        char *head = cli_format("%.*s", (int)strcspn(text, "="), text);
+        parse_matrix(head, &argument, error);
+        free(head);
+    }
+    if (*error)
+        return false;
+    arguments->items = cli_need(reallocarray(arguments->items, arguments->count + 1, sizeof argument));
+    arguments->items[arguments->count++] = argument;
+    return true;
+}
+
+static void take_told_shape(cli_argument *argument)
+{
+    cli_array *array = &argument->array;
+    array->slices = argument->told.slices;
+    array->rows = argument->told.rows;
+    array->cols = argument->told.cols;
+    array->is_1d = array->has_channel_axis = false;
+}
+
+static bool load_input(cli_argument *argument, clkiln_error **error)
+{
+    cli_array *array = &argument->array;
+    const cli_array *told = &argument->told;
+    if (!cli_array_read(argument->path, argument->as_3d, array, error))
+        return false;
+    if (array->is_wide_integer && !argument->told_depth)
+        return cli_fail(error, CLKILN_ERROR_INVALID,
+                        "%s holds 64-bit integers, which no matrix does; name a type to convert to, as in in:s32=%s",
+                        argument->path, argument->path);
+    if (told->type && clkiln_type_channels(told->type) != clkiln_type_channels(array->type))
+        return cli_fail(error, CLKILN_ERROR_INVALID,
+                        "%s is %s, and '%s' asks for %zu channel(s); a type converts values, not channels",
+                        argument->path, clkiln_type_name(array->type), argument->text,
+                        clkiln_type_channels(told->type));
+    if (told->rows && cli_array_pixels(told) != cli_array_pixels(array))
+        return cli_fail(error, CLKILN_ERROR_INVALID,
+                        "%s is %zux%zu, and '%s' has another number of pixels; a shape rearranges, and does not resize",
+                        argument->path, array->rows, array->cols, argument->text);
+    if (told->rows && !told->slices && !array->slices && told->rows == array->cols && told->cols == array->rows &&
+        told->rows != told->cols && told->rows > 1 && told->cols > 1)
+        return cli_fail(error, CLKILN_ERROR_INVALID,
+                        "%s has %zu rows and %zu cols, and '%s' swaps them; the order is ROWSxCOLS", argument->path,
+                        array->rows, array->cols, argument->text);
+    if (told->rows)
+        take_told_shape(argument);
+    return !argument->told_depth || cli_array_convert(array, argument->told_depth, argument->path, error);
+}
+
+static bool shape_output(cli_argument *argument, const cli_argument *first_input, clkiln_error **error)
+{
+    cli_array *array = &argument->array;
+    if (!first_input && (!argument->told.rows || !argument->told_depth))
+        return cli_fail(error, CLKILN_ERROR_INVALID,
+                        "with no input to follow, '%s' needs a shape and a type, as in out:480x640:u8c1=PATH",
+                        argument->text);
+    *array = first_input ? first_input->array : (cli_array){.type = CLKILN_U8C1};
+    array->data = NULL;
+    if (argument->told.rows)
+        take_told_shape(argument);
+    if (argument->told_depth)
+        array->type = argument->told.type ? argument->told.type
+                                          : clkiln_type_make(argument->told_depth, clkiln_type_channels(array->type));
+    if (argument->told.type)
+        array->has_channel_axis = false;
+    return !argument->as_3d || array->slices ||
+           cli_fail(error, CLKILN_ERROR_INVALID, "'%s' is 3-D, so it needs a shape SLICESxROWSxCOLS", argument->text);
+}
+
+bool cli_arguments_load(cli_arguments *arguments, clkiln_error **error)
+{
+    const cli_argument *first_input = NULL;
+    for (size_t i = 0; !*error && i < arguments->count; i++)
+        if (arguments->items[i].is_read && load_input(&arguments->items[i], error) && !first_input)
+            first_input = &arguments->items[i];
+    for (size_t i = 0; !*error && i < arguments->count; i++)
+        if (arguments->items[i].is_written && !arguments->items[i].is_read)
+            shape_output(&arguments->items[i], first_input, error);
+    return !*error;
+}
+
+void cli_arguments_free(cli_arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->count; i++)
+        cli_array_free(&arguments->items[i].array);
+    free(arguments->items);
+    *arguments = (cli_arguments){0};
+}
+
+size_t cli_arguments_covered(const cli_arguments *arguments)
+{
+    size_t first_input = arguments->count;
+    for (size_t i = 0; i < arguments->count; i++) {
+        if (arguments->items[i].is_written)
+            return i;
+        if (arguments->items[i].is_read && first_input > i)
+            first_input = i;
+    }
+    return first_input;
+}
+
+clkiln_arg *cli_arguments_send(const cli_arguments *arguments, clkiln_context *context, clkiln_error **error)
+{
+    clkiln_arg *args = cli_alloc(arguments->count, sizeof *args);
+    for (size_t i = 0; i < arguments->count; i++) {
+        const cli_argument *argument = &arguments->items[i];
+        const cli_array *array = &argument->array;
+        args[i] = argument->value;
+        if (args[i].kind == CLKILN_ARG_VECTOR)
+            args[i].value.lanes = argument->lanes;
+        if (args[i].kind != CLKILN_ARG_MAT)
+            continue;
+        args[i].wscale = argument->by_channel ? (uint32_t)clkiln_type_channels(array->type) : 1;
+        args[i].value.mat = clkiln_mat_new(context,
+                                           CLKILN_MAT(.slices = array->slices, .rows = array->rows, .cols = array->cols,
+                                                      .type = array->type, .data = array->data),
+                                           error);
+        if (!array->data)
+            clkiln_mat_fill(clkiln_context_queue(context), args[i].value.mat, &(double){0}, 1, error);
+    }
+    return args;
+}
+
+void cli_arguments_release(const cli_arguments *arguments, clkiln_arg *args)
+{
+    for (size_t i = 0; args && i < arguments->count; i++)
+        if (args[i].kind == CLKILN_ARG_MAT)
+            clkiln_mat_unref(args[i].value.mat);
+    free(args);
+}

@@ -1,0 +1,48 @@
+/* Pixels on the host, tightly packed, and the files that hold them. Channels keep the file's order. */
+#ifndef CLI_ARRAY_H
+#define CLI_ARRAY_H
+
+#include "cli/output.h"
+
+#define CLI_MAX_ARRAY_BYTES ((size_t)1 << (sizeof(size_t) > 4 ? 36 : 30))
+
+typedef struct cli_array {
+    size_t slices, rows, cols; /* no slices: 2-D */
+    clkiln_type type;
+    /* How NumPy had it, so that a result of the same shape is written the same way. */
+    bool is_1d, has_channel_axis;
+    bool is_wide_integer; /* 64-bit in the file, and F64 here */
+    void *data;
+} cli_array;
+
+/* Allocates zeros for a shape that is filled in. */
+bool cli_array_alloc(cli_array *array, const char *name, clkiln_error **error);
+size_t cli_array_pixels(const cli_array *array);
+size_t cli_array_bytes(const cli_array *array);
+bool cli_array_convert(cli_array *array, clkiln_depth depth, const char *name, clkiln_error **error);
+void cli_array_free(cli_array *array);
+
+/* A file's bytes, and what to call it. */
+typedef struct cli_input {
+    const char *name;
+    const unsigned char *bytes;
+    size_t size;
+    bool as_3d; /* a third axis is slices, and not channels */
+} cli_input;
+
+/* The format is told by the contents. Free the array either way. */
+bool cli_array_decode(const cli_input *input, cli_array *array, clkiln_error **error);
+bool cli_array_read(const char *path, bool as_3d, cli_array *array, clkiln_error **error);
+
+/* The format is told by the extension. The first checks, before any work, that it can hold the array. */
+bool cli_array_can_write(const char *path, const cli_array *array, clkiln_error **error);
+bool cli_array_write(cli_output *output, const cli_array *array, clkiln_error **error);
+
+bool cli_png_decode(const cli_input *input, cli_array *array, clkiln_error **error);
+bool cli_jpeg_decode(const cli_input *input, cli_array *array, clkiln_error **error);
+bool cli_npy_decode(const cli_input *input, cli_array *array, clkiln_error **error);
+bool cli_png_write(cli_output *output, const cli_array *array, clkiln_error **error);
+bool cli_jpeg_write(cli_output *output, const cli_array *array, clkiln_error **error);
+bool cli_npy_write(cli_output *output, const cli_array *array, clkiln_error **error);
+
+#endif

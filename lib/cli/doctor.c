@@ -1,0 +1,224 @@
+/* clkiln doctor */
+#include "cli/flags.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct report {
+    size_t problems;
+} report;
+
+static void say(report *r, bool fine, const char *format, ...) CLI_PRINTF(3, 4);
+static void say(report *r, bool fine, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fputs(fine ? "  ok       " : "  PROBLEM  ", stdout);
+    vprintf(format, args);
+    va_end(args);
+    putchar('\n');
+    fflush(stdout); /* a driver may crash next */
+    r->problems += !fine;
+}
+
+/* Takes over *error. */
+static bool say_error(report *r, clkiln_error **error)
+{
+    bool failed = *error != NULL;
+    if (failed)
+        say(r, false, "%s", clkiln_error_message(*error));
+    clkiln_error_free(*error);
+    *error = NULL;
+    return failed;
+}
+
+static void log_line(void *user, clkiln_log_level level, const char *message)
+{
+    if (level == CLKILN_LOG_WARNING)
+        say(user, false, "%s", message);
+}
+
+static void show_settings(void)
+{
+    static const char *const prefixes[] = {"CLKILN_",   "OCL_ICD_",    "OPENCL_",      "POCL_",
+                                           "OCLGRIND_", "CUDA_CACHE_", "CUDA_VISIBLE_"};
+    printf("Build\n");
+    for (const char *line = clkiln_build_information(); *line; line += strcspn(line, "\n") + 1)
+        printf("  %.*s\n", (int)strcspn(line, "\n"), line);
+    printf("Environment\n");
+    for (char **setting = environ; *setting; setting++)
+        for (size_t i = 0; i < CLI_COUNT(prefixes); i++)
+            if (strncmp(*setting, prefixes[i], strlen(prefixes[i])) == 0)
+                printf("  %s\n", *setting);
+}
+
+/* A loader passes over a driver that will not load, and says nothing. */
+static void check_driver_file(report *r, const char *path)
+{
+    char library[4096] = "";
+    FILE *file = fopen(path, "re");
+    if (!file || !fgets(library, sizeof library, file))
+        say(r, false, "%s cannot be read, or is empty; reinstall that driver", path);
+    library[strcspn(library, "\r\n")] = '\0';
+    if (file)
+        fclose(file);
+    if (*library && dlopen(library, RTLD_LAZY | RTLD_LOCAL))
+        say(r, true, "%s names %s", path, library);
+    else if (*library)
+        say(r, false, "%s names a driver that does not load: %s; reinstall it, or remove that file", path, dlerror());
+}
+
+static void check_drivers(report *r)
+{
+    printf("Loader and drivers\n");
+    Dl_info loader;
+    if (dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &loader))
+        say(r, true, "the loader is %s", loader.dli_fname);
+    clkiln_error *error = NULL;
+    clkiln_device_list *list = clkiln_device_list_new(NULL, &error);
+    say_error(r, &error);
+
+    const char *vendors = getenv("OCL_ICD_VENDORS");
+    char *pattern = cli_format("%s/*.icd", vendors && *vendors ? vendors : "/etc/OpenCL/vendors");
+    glob_t files;
+    if (glob(pattern, 0, NULL, &files) == 0) {
+        for (size_t i = 0; i < files.gl_pathc; i++)
+            check_driver_file(r, files.gl_pathv[i]);
+        globfree(&files);
+    }
+    free(pattern);
+
+    for (size_t i = 0; i < clkiln_device_list_platform_count(list); i++) {
+        const clkiln_platform *platform = clkiln_device_list_platform(list, i);
+        printf("  platform %s, %s: %zu device(s)\n", platform->name, platform->version, platform->device_count);
+    }
+    for (size_t i = 0; i < clkiln_device_list_count(list); i++) {
+        const clkiln_device *device = clkiln_device_list_get(list, i);
+        const char *unusable = clkiln_device_unusable_reason(device),
+                   *driver = clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION);
+        printf("  device %zu, %s: %s, driver %s%s%s\n", i, clkiln_device_text(device, CLKILN_PROPERTY_TYPE),
+               clkiln_device_name(device), driver ? driver : "unknown", unusable ? "; unusable: " : "",
+               unusable ? unusable : "");
+    }
+    clkiln_device_list_unref(list);
+}
+
+static void say_choice(report *r, const clkiln_device *device, const char *selector)
+{
+    const char *setting = getenv("CLKILN_DEVICE");
+    clkiln_device_type type = clkiln_device_get_type(device);
+    const char *reason = selector && *selector                ? "it matches --device"
+                         : setting && *setting                ? "it matches CLKILN_DEVICE"
+                         : type == CLKILN_DEVICE_DISCRETE_GPU ? "it is the first discrete GPU"
+                         : type == CLKILN_DEVICE_INTEGRATED_GPU
+                             ? "it is an integrated GPU, and there is no discrete one"
+                             : "there is no GPU; if this machine has one, install its OpenCL driver";
+    say(r, true, "device %zu, %s: %s", clkiln_device_index(device), clkiln_device_name(device), reason);
+}
+
+/* A folder that does not exist yet is made inside the nearest one that does. */
+static bool can_write(const char *folder)
+{
+    char *path = cli_format("%s", folder);
+    while (access(path, F_OK) != 0 && errno == ENOENT && strrchr(path, '/') > path)
+        *strrchr(path, '/') = '\0';
+    bool writable = access(access(path, F_OK) == 0 || errno != ENOENT ? path : "/", W_OK | X_OK) == 0;
+    free(path);
+    return writable;
+}
+
+static void check_cache(report *r, const char *folder, bool is_written)
+{
+    clkiln_error *error = NULL;
+    clkiln_cache_totals totals;
+    clkiln_cache_verify(folder, NULL, NULL, &totals, &error);
+    if (say_error(r, &error))
+        return;
+    say(r, totals.damaged == 0, "%s (%s): %" PRIu64 " entries, %s, %" PRIu64 " damaged%s", folder,
+        is_written ? "written" : "read-only", totals.kept, cli_size(totals.kept_bytes).text, totals.damaged,
+        totals.damaged ? "; clkiln cache prune removes those" : "");
+    if (is_written && !can_write(folder))
+        say(r, false, "%s cannot be written, so every start compiles; set CLKILN_BINARY_PATH to a folder that can",
+            folder);
+}
+
+static void check_kernel(report *r, clkiln_context_desc desc)
+{
+    enum {
+        COUNT = 1000
+    };
+    static const char text[] = "#include <clkiln/mat.clh>\n"
+                               "kernel void square(MAT_OUT(int, m)) {\n"
+                               "    int c = get_global_id(0);\n"
+                               "    if (c < m_cols && get_global_id(1) < m_rows) AT(m, 0, c) = c * c;\n"
+                               "}\n";
+    int32_t squares[COUNT] = {0};
+    clkiln_error *error = NULL;
+    desc.cache_mode = CLKILN_CACHE_OFF;
+    desc.record_path = "";
+    double start = cli_seconds();
+    clkiln_context *context = clkiln_context_new(&desc, &error);
+    clkiln_program_source *source = clkiln_program_source_new(text, &error);
+    clkiln_kernel *kernel = clkiln_kernel_new(context, "square", source, NULL, &error);
+    clkiln_mat *mat = clkiln_mat_new(context, CLKILN_MAT(.rows = 1, .cols = COUNT, .type = CLKILN_S32C1), &error);
+    clkiln_launch(clkiln_context_queue(context), kernel, CLKILN_LAUNCH(.over = mat, CLKILN_ARGS(mat)), &error);
+    clkiln_mat_read(clkiln_context_queue(context), mat, squares, 0, &error);
+    int32_t right = 0;
+    while (right < COUNT && squares[right] == right * right)
+        right++;
+    if (error)
+        say(r, false,
+            "%s\n           the driver cannot run a trivial kernel; reinstall it, or choose another with --device",
+            clkiln_error_message(error));
+    else if (right < COUNT)
+        say(r, false, "a trivial kernel gives wrong results; reinstall the driver, or choose another with --device");
+    else
+        say(r, true, "compiled, ran and gave the right result in %.0f ms", 1e3 * (cli_seconds() - start));
+    clkiln_error_free(error);
+    clkiln_mat_unref(mat);
+    clkiln_kernel_unref(kernel);
+    clkiln_program_source_unref(source);
+    clkiln_context_unref(context);
+}
+
+int cli_doctor(int argc, char **argv)
+{
+    static const struct argp_child children[] = {{.argp = &cli_context_argp}, {0}};
+    cli_context_flags flags = {0};
+    cli_parse(
+        &(struct argp){
+            .children = children,
+            .doc = "Checks the loader, the drivers, the chosen device, the caches and a test kernel. It changes no "
+                   "cache, and its output is fit for a bug report."},
+        argc, argv, &flags);
+    report r = {0};
+    show_settings();
+    check_drivers(&r);
+
+    printf("Chosen device\n");
+    clkiln_error *error = NULL;
+    clkiln_context_desc desc = cli_context_desc(&flags);
+    desc.log = log_line;
+    desc.log_user = &r;
+    clkiln_context *context = clkiln_context_new(&desc, &error);
+    int status = cli_exit_status(clkiln_error_status(error));
+    if (!say_error(&r, &error)) {
+        say_choice(&r, clkiln_context_device(context), flags.device);
+        printf("Caches\n");
+        if (clkiln_context_binary_path(context))
+            check_cache(&r, clkiln_context_binary_path(context), true);
+        for (size_t i = 0; clkiln_context_system_path(context, i); i++)
+            check_cache(&r, clkiln_context_system_path(context, i), false);
+        printf("Test kernel\n");
+        check_kernel(&r, desc);
+    }
+    clkiln_context_unref(context);
+    printf(r.problems == 1 ? "%zu problem\n" : "%zu problems\n", r.problems);
+    return status ? status : r.problems ? CLI_EXIT_FAILED : cli_finish(NULL);
+}

@@ -1,0 +1,44 @@
+/* Flags that several commands take, as argp children. */
+#ifndef CLI_FLAGS_H
+#define CLI_FLAGS_H
+
+#include "cli/cli.h"
+
+/* --device, --binary-path and --verbose. */
+typedef struct cli_context_flags {
+    const char *device, *binary_path;
+    bool verbose;
+} cli_context_flags;
+
+extern const struct argp cli_context_argp;
+
+/* Its log goes to standard error. flags must outlive the context. */
+clkiln_context_desc cli_context_desc(cli_context_flags *flags);
+clkiln_context *cli_open_context(cli_context_flags *flags, clkiln_error **error);
+
+/* -D, -U, -I and --options, into a clkiln_options * that starts NULL and is the caller's to release. */
+extern const struct argp cli_build_argp;
+
+/* Exits on a usage error. Negative numbers reach the parser as arguments, with a space before them. */
+void cli_parse(const struct argp *argp, int argc, char **argv, void *input);
+
+/* --shard I/N. Shards 1 to N and 0 to N-1 both cover everything, so GNU Parallel's and Slurm's numbers both serve. */
+typedef struct cli_shard {
+    uint64_t index, count;
+} cli_shard;
+
+void cli_parse_shard(const struct argp_state *state, const char *text, cli_shard *shard);
+
+static inline bool cli_in_shard(cli_shard shard, size_t job)
+{
+    return shard.count == 0 || job % shard.count == shard.index;
+}
+
+/* For the operand of a flag; exits if it is not a whole number in range. */
+uint64_t cli_flag_count(const struct argp_state *state, const char *flag, const char *text, uint64_t least,
+                        uint64_t most);
+
+/* The processors that this process may use. */
+size_t cli_processors(void);
+
+#endif

@@ -1,0 +1,28 @@
+/* FILE KERNEL ARG... with the context, build and grid flags, as an argp child. */
+#ifndef CLI_INVOCATION_H
+#define CLI_INVOCATION_H
+
+#include "cli/arguments.h"
+#include "cli/flags.h"
+
+typedef struct cli_invocation {
+    cli_context_flags context;
+    clkiln_options *options;
+    const char *file, *kernel;
+    const char *global, *local, *per_item; /* X,Y,Z as given, or NULL */
+    cli_arguments arguments;
+} cli_invocation;
+
+extern const struct argp cli_invocation_argp;
+#define CLI_ARGUMENT_HELP                                                                                           \
+    "Each ARG is a number, a vector such as 1,2,3,4, local=BYTES, or a matrix:\n"                                   \
+    "  in|out|inout[:nosize|:ptr][:ROWSxCOLS][:TYPE][:3d][:channels]=PATH\n"                                        \
+    "Files are PNG, JPEG and .npy. An output has the first input's shape and type unless told, and starts zeroed. " \
+    "A TYPE such as f32 or u8c3 converts an input without scaling. :channels counts cols in channels. "
+
+void cli_invocation_free(cli_invocation *invocation);
+
+/* Reads "X,Y,Z" or "XxYxZ"; text may be NULL. */
+bool cli_parse_sizes(const char *flag, const char *text, size_t sizes[3], clkiln_error **error);
+
+#endif

@@ -1,0 +1,50 @@
+#include "cli/cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"devices", "list the OpenCL devices", cli_devices},
+    {"doctor", "check the drivers, the device and the caches", cli_doctor},
+    {"build", "compile a file and list its kernels", cli_build},
+    {"run", "run a kernel on PNG, JPEG or .npy files", cli_run},
+    {"precompile", "fill a cache from a manifest, ready to launch", cli_precompile},
+    {"cache", "list, verify, prune or explain a cache", cli_cache},
+    {"embed", "turn kernel files and their headers into C", cli_embed},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: clkiln COMMAND [ARGUMENT]...\nCompiles, caches and runs OpenCL kernels.\n\n", out);
+    for (size_t i = 0; i < CLI_COUNT(commands); i++)
+        fprintf(out, "  %-12s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nSee clkiln COMMAND --help. Exit status: 0 done, 1 failed, 2 wrong usage, 3 no such device here.\n", out);
+}
+
+int main(int argc, char **argv)
+{
+    const char *word = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < CLI_COUNT(commands); i++) {
+        if (strcmp(word, commands[i].name) == 0) {
+            static char title[32];
+            snprintf(title, sizeof title, "clkiln %s", word);
+            argv[1] = title;
+            return commands[i].run(argc - 1, argv + 1);
+        }
+    }
+    if (strcmp(word, "--version") == 0) {
+        printf("clkiln %s\n", clkiln_version());
+    } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_usage(stdout);
+    } else {
+        if (*word)
+            fprintf(stderr, "clkiln: '%s' is not a command%s\n", word,
+                    *word == '-' ? "; flags go after the command" : "");
+        print_usage(stderr);
+        return CLI_EXIT_USAGE;
+    }
+    return cli_finish(NULL);
+}

@@ -1,0 +1,43 @@
+/* A manifest: the programs to precompile. docs/precompiling.md describes the file. */
+#ifndef CLI_MANIFEST_H
+#define CLI_MANIFEST_H
+
+#include "cli/cli.h"
+
+enum {
+    CLI_MAX_VARIANTS = 1000000
+};
+
+typedef struct cli_manifest_program {
+    const char *title;
+    clkiln_program_source *source;
+    clkiln_options *options; /* all but the defines */
+    json_t *defines;
+    clkiln_planned_launch *launches;
+    size_t launch_count;
+    size_t first_variant;
+} cli_manifest_program;
+
+typedef struct cli_manifest {
+    json_t *document;
+    cli_manifest_program *programs;
+    size_t program_count, variant_count;
+} cli_manifest;
+
+/* Checks all of it and reads the sources, with no use of OpenCL. Free the manifest either way. */
+bool cli_manifest_read(const char *path, cli_manifest *manifest, clkiln_error **error);
+void cli_manifest_free(cli_manifest *manifest);
+
+typedef struct cli_variant {
+    const cli_manifest_program *program;
+    char *options;
+    char *title; /* the source and the defines */
+} cli_variant;
+
+cli_variant cli_manifest_variant(const cli_manifest *manifest, size_t index);
+void cli_variant_free(cli_variant *variant);
+
+/* A JSON file, as an editor may have saved it. */
+json_t *cli_read_json(const char *path, clkiln_error **error);
+
+#endif

@@ -1,0 +1,22 @@
+/* A file that is written aside and takes its place whole, so that a failure never spoils an old one. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "cli/cli.h"
+
+typedef struct cli_output {
+    const char *shown;
+    char *path, *aside; /* aside is NULL for a device or a pipe, which is written directly */
+    FILE *file;
+} cli_output;
+
+bool cli_output_open(cli_output *output, const char *path, clkiln_error **error);
+/* Finishes writing, so that a full disk shows before any of several files takes its place. */
+bool cli_output_flush(cli_output *output, clkiln_error **error);
+/* Puts the file in place unless an error stands, and else drops it. Takes a zeroed output. */
+bool cli_output_close(cli_output *output, clkiln_error **error);
+
+/* A whole file, with a NUL after it, for the caller to free. */
+char *cli_read_file(const char *path, size_t limit, size_t *size, clkiln_error **error);
+
+#endif
