@@ -35,6 +35,12 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AS_IF([test $have_check = no], [AC_MSG_WARN([make check needs Check (Debian: check)])])
 AM_CONDITIONAL([HAVE_CHECK], [test $have_check = yes])
 
+AC_ARG_VAR([PYTHON], [Python 3 with NumPy and Pillow, for the tests])
+AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3],
+    [$ac_path_PYTHON -c 'import numpy, PIL' 2>/dev/null && ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:],
+    [AC_MSG_WARN([make check needs NumPy and Pillow (Debian: python3-numpy python3-pil)])])
+PYTHON=${ac_cv_path_PYTHON:-python3}
+
 dnl Debian's libopencv-core-dev has no pkg-config file, and is all that the benchmarks need.
 AC_ARG_WITH([opencv], [AS_HELP_STRING([--without-opencv], [leave OpenCV out of the benchmarks])], [], [with_opencv=check])
 AC_ARG_VAR([OPENCV_CFLAGS], [compiler flags for OpenCV])

@@ -42,6 +42,7 @@ struct kiln_driver {
     const char *log_noise;   /* part of a line that its log has for every program */
 
     bool understates_work_group; /* kernels run in larger work-groups than it reports for them */
+    bool is_single_threaded;     /* it crashes if threads call it at once */
 
     void (*read_properties)(clkiln_device *device);
     bool (*free_memory)(const clkiln_device *device, uint64_t *bytes);

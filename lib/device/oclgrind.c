@@ -6,4 +6,5 @@ const kiln_driver kiln_oclgrind_driver = {
     .platform = "Oclgrind",
     .environment = environment,
     .source_name = "input.cl",
+    .is_single_threaded = true,
 };

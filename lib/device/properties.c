@@ -2,6 +2,7 @@
 #include "device/device.h"
 #include "device/driver.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 typedef struct property_row {
@@ -112,6 +113,29 @@ static const property_row rows[KILN_PROPERTY_COUNT] = {
     [CLKILN_PROPERTY_PCI_FUNCTION] = {"pci_function", CLKILN_KIND_NUMBER, 0},
 };
 
+/* Those that OpenCL 1.2 lacks are asked only of a device that has them, so that a checker of the API stays quiet. */
+typedef struct later_property {
+    clkiln_property property;
+    unsigned version; /* 21 is 2.1 */
+    const char *extension;
+} later_property;
+
+static const later_property later_rows[] = {
+    {CLKILN_PROPERTY_IL_VERSION, 21, "cl_khr_il_program"},
+    {CLKILN_PROPERTY_MAX_SUB_GROUPS, 21, NULL},
+    {CLKILN_PROPERTY_IMAGE_PITCH_ALIGNMENT, 20, "cl_khr_image2d_from_buffer"},
+    {CLKILN_PROPERTY_IMAGE_BASE_ALIGNMENT, 20, "cl_khr_image2d_from_buffer"},
+    {CLKILN_PROPERTY_HALF_CONFIG, UINT_MAX, "cl_khr_fp16"},
+};
+
+static bool is_later(clkiln_property property)
+{
+    for (size_t i = 0; i < KILN_COUNT(later_rows); i++)
+        if (later_rows[i].property == property)
+            return true;
+    return false;
+}
+
 const char *clkiln_property_name(clkiln_property property)
 {
     return (size_t)property < KILN_PROPERTY_COUNT ? rows[property].name : NULL;
@@ -152,6 +176,12 @@ static cl_int query_text(clkiln_device *device, clkiln_property property, cl_dev
     else
         free(text);
     return code;
+}
+
+static cl_int query(clkiln_device *device, clkiln_property property)
+{
+    return (rows[property].kind == CLKILN_KIND_TEXT ? query_text : kiln_device_query)(device, property,
+                                                                                      rows[property].query);
 }
 
 static void read_version(clkiln_device *device)
@@ -214,13 +244,15 @@ static cl_int read_type(clkiln_device *device)
 clkiln_status kiln_device_read_properties(clkiln_device *device, clkiln_error **error)
 {
     bool starved = false;
-    for (clkiln_property property = 0; property < KILN_PROPERTY_COUNT; property++) {
-        const property_row *row = &rows[property];
-        if (row->query)
-            starved |= (row->kind == CLKILN_KIND_TEXT ? query_text : kiln_device_query)(device, property, row->query) ==
-                       CL_OUT_OF_HOST_MEMORY;
-    }
+    for (clkiln_property property = 0; property < KILN_PROPERTY_COUNT; property++)
+        if (rows[property].query && !is_later(property))
+            starved |= query(device, property) == CL_OUT_OF_HOST_MEMORY;
     read_version(device);
+    uint64_t version = 10 * kiln_device_value(device, CLKILN_PROPERTY_VERSION_MAJOR) +
+                       kiln_device_value(device, CLKILN_PROPERTY_VERSION_MINOR);
+    for (const later_property *later = later_rows; later < later_rows + KILN_COUNT(later_rows); later++)
+        if (version >= later->version || clkiln_device_has_extension(device, later->extension))
+            starved |= query(device, later->property) == CL_OUT_OF_HOST_MEMORY;
     read_pci_address(device);
     if (device->driver->read_properties)
         device->driver->read_properties(device);

@@ -89,7 +89,7 @@ static clkiln_status build(task *t, clkiln_error **error)
     if (status == CLKILN_OK)
         status = look(t, error);
     if (status == CLKILN_OK && !t->found)
-        return KILN_FAIL(error, CLKILN_ERROR_IO, "the entry of %s was removed as soon as it was written",
+        return KILN_FAIL(error, CLKILN_ERROR_IO, "the entry of %s was written, but cannot be read back",
                          kiln_unit_title(t->request.unit));
     return status;
 }

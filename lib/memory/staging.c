@@ -176,6 +176,8 @@ static void *create_staging(clkiln_context *context)
     s->context = context;
     s->lane_limit = count < MAX_LANES ? count : MAX_LANES;
     s->lane_limit = knob("K_LANES", s->lane_limit < 8 ? s->lane_limit : 8); // KNOB
+    if (context->device->driver->is_single_threaded)
+        s->lane_limit = 1;
     pthread_mutex_init(&s->busy, NULL);
     pthread_mutex_init(&s->lock, NULL);
     pthread_cond_init(&s->work_given, NULL);

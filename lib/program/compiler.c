@@ -36,7 +36,11 @@ cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char
                     char **log)
 {
     const char *texts[] = {input->text.data, appendix};
-    char *flags = kiln_format("%s -cl-kernel-arg-info%s", kiln_buffer_text(&input->flags), appendix ? " -w" : "");
+    /* PoCL's own cache goes by the preprocessed tokens and the options. Without the hash it would hand back the log of
+     * another text, one that differs only in its lines or in a #warning. */
+    char *flags =
+        kiln_format("%s -cl-kernel-arg-info -DCLKILN_INPUT_%s%s", kiln_buffer_text(&input->flags),
+                    kiln_hash_to_name(kiln_hash_bytes(kiln_buffer_bytes(&input->text))).text, appendix ? " -w" : "");
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     *program = flags ? clCreateProgramWithSource(context->id, appendix ? 2 : 1, texts, NULL, &code) : NULL;
     if (code == CL_SUCCESS) {

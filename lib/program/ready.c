@@ -135,42 +135,58 @@ static bool list_launches(const kiln_buffer *shapes, kiln_buffer *list)
     return list->size > before && !list->failed;
 }
 
-static void improve(kiln_finisher *finisher, kiln_build *build, kiln_entry *entry)
+/* Loads the build's entry, and says whether its use has left anything to add. launches gets the entry's new list. */
+static bool load_if_it_gains(kiln_build *build, kiln_entry *entry, kiln_buffer *launches)
 {
     const kiln_driver *driver = build->context->device->driver;
-    kiln_buffer shapes = {0}, launches = {0};
-    kiln_buffer_add(&launches, entry->fields[KILN_FIELD_LAUNCHES].data, entry->fields[KILN_FIELD_LAUNCHES].size);
+    if (!kiln_cache_load(&build->context->cache, build->request.key, 0, entry) || entry->code == CLKILN_CODE_NONE ||
+        entry->fields[KILN_FIELD_NOTE].size)
+        return false;
+    kiln_buffer shapes = {0};
+    kiln_buffer_add(launches, entry->fields[KILN_FIELD_LAUNCHES].data, entry->fields[KILN_FIELD_LAUNCHES].size);
     kiln_build_shapes(build, &shapes);
     kiln_keep_missing_shapes(driver, entry, &shapes);
-    bool gains = driver->holds ? list_launches(&shapes, &launches) : entry->code == CLKILN_CODE_PORTABLE;
-    if (gains && !launches.failed && entry->code != CLKILN_CODE_NONE && !entry->fields[KILN_FIELD_NOTE].size) {
-        job own = {.context = build->context, .request = &build->request};
-        clkiln_error *trouble = NULL;
-        entry->fields[KILN_FIELD_LAUNCHES] = kiln_buffer_bytes(&launches);
-        if (finish(finisher, &own, entry, &trouble) == CLKILN_OK)
-            store(&own, entry, NULL);
-        else
-            kiln_log(&build->context->logger, CLKILN_LOG_WARNING, "%s", clkiln_error_message(trouble));
-        clkiln_error_free(trouble);
-        kiln_buffer_free(&own.finishing.finished);
-    }
+    bool gains = driver->holds ? list_launches(&shapes, launches) : entry->code == CLKILN_CODE_PORTABLE;
     kiln_buffer_free(&shapes);
+    return gains && !launches->failed;
+}
+
+static void improve(kiln_finisher *finisher, kiln_build *build, kiln_entry *entry, const kiln_buffer *launches)
+{
+    job own = {.context = build->context, .request = &build->request};
+    clkiln_error *trouble = NULL;
+    entry->fields[KILN_FIELD_LAUNCHES] = kiln_buffer_bytes(launches);
+    if (finish(finisher, &own, entry, &trouble) == CLKILN_OK)
+        store(&own, entry, NULL);
+    else
+        kiln_log(&build->context->logger, CLKILN_LOG_WARNING, "%s", clkiln_error_message(trouble));
+    clkiln_error_free(trouble);
+    kiln_buffer_free(&own.finishing.finished);
+}
+
+/* Whether there was anything to add. With no finisher it only looks. */
+static bool improve_if_it_gains(kiln_finisher *finisher, kiln_build *build)
+{
+    kiln_entry entry;
+    kiln_buffer launches = {0};
+    bool gains = load_if_it_gains(build, &entry, &launches);
+    if (gains && finisher)
+        improve(finisher, build, &entry, &launches);
     kiln_buffer_free(&launches);
+    kiln_entry_free(&entry);
+    return gains;
 }
 
 void kiln_ready_after_use(kiln_finisher *finisher, kiln_build *build)
 {
     kiln_cache *cache = &build->context->cache;
     if (!atomic_exchange(&build->may_improve, false) || !build->context->device->driver->finish ||
-        !build->request.unit || build->request.unit->open_reason)
+        !kiln_cache_writes(cache) || build->request.unit->open_reason || !improve_if_it_gains(NULL, build))
         return;
     /* Without the claim, another process is at it, or nothing can be written. */
     int claim = kiln_cache_claim(cache, build->request.key, false);
-    kiln_entry entry;
-    if (claim >= 0 && kiln_cache_load(cache, build->request.key, 0, &entry)) {
-        improve(finisher, build, &entry);
-        kiln_entry_free(&entry);
-    }
+    if (claim >= 0)
+        improve_if_it_gains(finisher, build);
     kiln_unlock(claim);
 }
 

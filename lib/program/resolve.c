@@ -6,13 +6,17 @@
 
 #define PROBE "clkiln_probe_"
 
+enum {
+    IS_SAMPLER = 1
+};
+
 typedef struct question {
     kiln_bytes type;
     bool by_value; /* only then is the type sure to have a size */
 } question;
 
 typedef struct answer {
-    cl_uint size, builtin; /* scalar * 256 + lanes, or 0 */
+    cl_uint size, builtin; /* scalar * 256 + lanes, IS_SAMPLER, or 0 */
 } answer;
 
 static bool ask_about(const kiln_param *param, question *asked)
@@ -51,9 +55,11 @@ static void write_tests(kiln_buffer *text, const char *macro, kiln_scalar scalar
 static void write_probe(kiln_buffer *text, const question *questions, size_t count)
 {
     kiln_buffer sum = {0};
-    kiln_buffer_printf(&sum,
-                       "__builtin_types_compatible_p(t, signed char) * %d + __builtin_types_compatible_p(t, half) * %d",
-                       KILN_CHAR * 256 + 1, KILN_HALF * 256 + 1);
+    kiln_buffer_printf(
+        &sum,
+        "__builtin_types_compatible_p(t, signed char) * %d + __builtin_types_compatible_p(t, half) * %d + "
+        "__builtin_types_compatible_p(t, sampler_t) * %d",
+        KILN_CHAR * 256 + 1, KILN_HALF * 256 + 1, IS_SAMPLER);
     for (kiln_scalar scalar = KILN_UCHAR; scalar < KILN_SCALAR_END; scalar++) {
         const char *name = kiln_scalars[scalar].name;
         const char *extension = scalar == KILN_HALF ? "cl_khr_fp16" : scalar == KILN_DOUBLE ? "cl_khr_fp64" : NULL;
@@ -102,7 +108,8 @@ static cl_int run_probe(clkiln_context *context, cl_program program, answer *ans
     return code;
 }
 
-/* A type that cannot be asked about, such as an alias of sampler_t, is found by halving and keeps a size of 0. */
+/* A type that cannot be asked about, such as one whose name a later macro takes, is found by halving and keeps a size
+ * of 0. */
 static cl_int ask(clkiln_context *context, const kiln_input *input, const question *questions, answer *answers,
                   size_t count)
 {
@@ -125,7 +132,9 @@ static cl_int ask(clkiln_context *context, const kiln_input *input, const questi
 
 static void apply(kiln_param *param, answer told)
 {
-    if (told.builtin && told.builtin / 256 < KILN_SCALAR_END)
+    if (told.builtin == IS_SAMPLER)
+        param->kind = KILN_PARAM_SAMPLER;
+    else if (told.builtin && told.builtin / 256 < KILN_SCALAR_END)
         kiln_param_set_scalar(param, (kiln_scalar)(told.builtin / 256), told.builtin % 256);
     if (param->kind == KILN_PARAM_UNKNOWN && told.size) {
         param->kind = param->scalar ? KILN_PARAM_NUMBER : KILN_PARAM_STRUCT;

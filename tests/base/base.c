@@ -1,0 +1,92 @@
+#include "support/support.h"
+
+#include <CL/cl_half.h>
+#include <math.h>
+
+TEST(the_first_error_sticks_and_getters_take_null, "")
+{
+    clkiln_context *none = clkiln_context_new(CLKILN_CONTEXT(.selector = "no such device"), &err);
+    clkiln_mat *mat = clkiln_mat_new(none, CLKILN_MAT(.rows = 1, .cols = 1), &err);
+    ck_assert(!none && !mat && !clkiln_context_queue(none) && !clkiln_mat_rows(mat) &&
+              !clkiln_program_source_new("", &err));
+    ck_assert_int_eq(clkiln_launch(NULL, NULL, NULL, &err), CLKILN_ERROR_NO_DEVICE);
+    ck_assert_int_eq(clkiln_error_set(CLKILN_ERROR_IO, "later", &err), CLKILN_ERROR_NO_DEVICE);
+    assert_error(CLKILN_ERROR_NO_DEVICE, "no such device");
+
+    ck_assert_int_eq(clkiln_launch(NULL, NULL, NULL, NULL), CLKILN_ERROR_INVALID);
+    clkiln_launch(NULL, NULL, NULL, &err);
+    assert_error(CLKILN_ERROR_INVALID, "clkiln_launch", "NULL");
+}
+
+TEST(descriptors_may_be_older_or_newer, "")
+{
+    use_fake_driver();
+    open_context(NULL);
+    struct {
+        clkiln_mat_desc known;
+        size_t added;
+    } desc = {{.struct_size = offsetof(clkiln_mat_desc, slices), .rows = 2, .cols = 3, .slices = 99}, 0};
+    ck_assert_uint_eq(clkiln_mat_dims(KEEP(clkiln_mat_new(ctx, &desc.known, &err))), 2);
+    desc.known.struct_size = sizeof desc;
+    ck_assert_uint_eq(clkiln_mat_slices(KEEP(clkiln_mat_new(ctx, &desc.known, &err))), 99);
+    desc.added = 1;
+    clkiln_mat_new(ctx, &desc.known, &err);
+    assert_error(CLKILN_ERROR_UNSUPPORTED, "upgrade");
+    desc.known.struct_size = 0;
+    clkiln_mat_new(ctx, &desc.known, &err);
+    assert_error(CLKILN_ERROR_INVALID, "struct_size");
+}
+
+TEST(types_have_sizes_and_names, "")
+{
+    ck_assert_uint_eq(clkiln_type_size(CLKILN_U8C3), 3);
+    ck_assert_uint_eq(clkiln_type_size(CLKILN_F64C16), 128);
+    ck_assert_str_eq(clkiln_type_cl_name(CLKILN_S16C8), "short8");
+    ck_assert_str_eq(clkiln_type_name(CLKILN_F16C2), "f16c2");
+    ck_assert_int_eq(clkiln_type_parse("F32C4", &err), CLKILN_F32C4);
+    ck_assert_int_eq(clkiln_type_parse("u32", &err), CLKILN_U32C1);
+    ck_assert_int_eq(clkiln_type_make(CLKILN_U8, 5), CLKILN_TYPE_NONE);
+    ck_assert(!clkiln_type_name((clkiln_type)-7) && !clkiln_type_size(CLKILN_TYPE_NONE));
+    clkiln_type_parse("u8c5", &err);
+    assert_error(CLKILN_ERROR_INVALID, "u8c5");
+}
+
+TEST(conversion_rounds_to_even_and_saturates, "")
+{
+    const double values[] = {-1, 0.5, 1.5, 2.5, 254.5, 255.5, 1e300, NAN, -INFINITY};
+    uint8_t bytes[COUNT(values)];
+    int32_t ints[COUNT(values)];
+    clkiln_depth_convert(CLKILN_F64, values, CLKILN_U8, bytes, COUNT(values), &err);
+    clkiln_depth_convert(CLKILN_F64, values, CLKILN_S32, ints, COUNT(values), &err);
+    ck_assert_mem_eq(bytes, ((uint8_t[]){0, 0, 2, 2, 254, 255, 255, 0, 0}), sizeof bytes);
+    ck_assert_mem_eq(ints, ((int32_t[]){-1, 0, 2, 2, 254, 256, INT32_MAX, 0, INT32_MIN}), sizeof ints);
+}
+
+TEST(halves_agree_with_the_khronos_header, "")
+{
+    size_t wrong = 0;
+    for (uint32_t bits = 0; bits < 0x10000; bits++) {
+        float ours, theirs = cl_half_to_float((cl_half)bits);
+        clkiln_depth_convert(CLKILN_F16, &(cl_half){(cl_half)bits}, CLKILN_F32, &ours, 1, &err);
+        wrong += isnan(theirs) ? !isnan(ours) : ours != theirs || signbit(ours) != signbit(theirs);
+        /* Each half, the tie above it, and both sides of that tie. */
+        double tie = ((double)theirs + cl_half_to_float((cl_half)(bits + 1))) / 2;
+        const double near[] = {theirs, tie, nextafter(tie, 0), nextafter(tie, tie * 2), 65520, 65519.99};
+        for (size_t i = 0; i < COUNT(near); i++) {
+            cl_half half;
+            clkiln_depth_convert(CLKILN_F64, &near[i], CLKILN_F16, &half, 1, &err);
+            wrong += !isnan(near[i]) && half != cl_half_from_double(near[i], CL_HALF_RTE);
+        }
+    }
+    ck_assert_uint_eq(wrong, 0);
+}
+
+TEST(sizes_take_binary_units, "")
+{
+    uint64_t bytes = 0;
+    ck_assert(clkiln_parse_size("3 MiB", &bytes, &err) == CLKILN_OK && bytes == 3 << 20);
+    ck_assert(clkiln_parse_size("64k", &bytes, &err) == CLKILN_OK && bytes == 65536);
+    const char *const bad[] = {"", "-1", "1.5G", "5X", "99999999999T"};
+    for (size_t i = 0; i < COUNT(bad); i++)
+        ck_assert_int_eq(clkiln_parse_size(bad[i], &bytes, NULL), CLKILN_ERROR_INVALID);
+}

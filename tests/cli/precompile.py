@@ -1,0 +1,191 @@
+"""clkiln precompile, recording and embedding."""
+
+import json
+import os
+import pty
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from support import BUILD, CLKILN, EXAMPLES, PLAIN_KERNEL, Case, entries, main, write
+
+
+def manifest(**fields):
+    return {"programs": [{"source": "a.cl", **fields}]}
+
+
+class WithFakeDriver(Case):
+    def setUp(self):
+        super().setUp()
+        self.use_fake_driver()
+        write("kernels/a.cl", "#include <h.h>\n" + PLAIN_KERNEL)
+        write("kernels/inc/h.h", "// one")
+
+    def precompile(self, *flags, defines=None, **options):
+        if defines is not None:
+            write("kernels/m.json", manifest(include=["inc"], options="-cl-mad-enable", defines=defines))
+        return self.clkiln("precompile", "kernels/m.json", *flags, **options)
+
+    def test_values_multiply_and_only_what_is_missing_is_built(self):
+        done = self.precompile(defines={"T": ["uchar", "unsigned int"], "N": [1, 0.1, None], "ON": True})
+        self.assertIn("6 built, 0 already there, 0 failed", done.stdout)
+        self.assertIn("from the cache", self.clkiln("build", "kernels/a.cl", "-Ikernels/inc", "-DN=0.1", "-DON", "-D", "T=unsigned int",
+                                                    "--options", "-cl-mad-enable").stdout)
+        entries()[0].write_bytes(b"")
+        self.assertIn("1 built, 5 already there", self.precompile().stdout)
+        self.assertEqual(self.compiles(), 7)
+
+    def test_one_device_or_all(self):
+        self.env["FAKE_CL_DEVICES"] = "cpu,old,dgpu"
+        self.precompile("--device", "cpu", defines={"N": [1, 2]})
+        self.assertIn("2 built, 2 already there", self.precompile("--all-devices").stdout)
+        self.assertEqual({d["device"]: d["portable"] for d in self.json("cache", "list", "--devices")}, {"Fake cpu": 2, "Fake dgpu": 2})
+
+    def test_no_device_has_its_own_status(self):
+        self.precompile(defines={}, env={"FAKE_CL_DEVICES": "none"}, status=3)
+        os.remove("vendors/fake.icd")
+        self.precompile(status=3)
+
+    def test_a_failed_crashed_or_hung_build_is_reported_and_the_rest_go_on(self):
+        write("kernels/m.json", {"programs": [{"source": "a.cl", "include": "inc", "defines": {name: [1, 0]}}
+                                              for name in ("FAKE_CRASH", "FAKE_REJECT", "FAKE_HANG")]})
+        done = self.precompile("-j", "2", "--timeout", "3", status=1)
+        self.assertIn("3 built, 0 already there, 3 failed", done.stdout)
+        self.assertRegex(done.stderr, r"FAKE_CRASH=1 .*crashed \(Aborted\):\nfake compiler: internal error")
+        self.assertRegex(done.stderr, "FAKE_REJECT=1 .*CL_BUILD_PROGRAM_FAILURE")
+        self.assertRegex(done.stderr, "FAKE_HANG=1 .*in time")
+
+    def test_an_interruption_loses_no_finished_entry(self):
+        write("kernels/m.json", manifest(include="inc", options="-cl-mad-enable", defines={"N": [1, 2, 3], "FAKE_HANG": [0, 1]}))
+        process = subprocess.Popen([CLKILN, "precompile", "kernels/m.json", "-j", "1"], env={**self.env, "TMPDIR": str(self.folder)},
+                                   start_new_session=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        while self.compiles() < 4 and process.poll() is None:
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGINT)
+        self.assertIn("3 to go", process.communicate()[1])
+        self.assertEqual(process.returncode, -signal.SIGINT)
+        self.assertEqual(list(self.folder.glob("clkiln-*")), [])
+        self.assertIn("0 built, 3 already there", self.precompile(defines={"N": [1, 2, 3], "FAKE_HANG": 0}).stdout)
+
+    def test_check_builds_nothing_and_names_what_is_stale(self):
+        self.precompile("--check", defines={"N": [1, 2]}, status=1)
+        self.assertFalse(Path("cache").exists())
+        self.precompile()
+        self.precompile("--check")
+        self.env["FAKE_CL_DRIVER_VERSION"] = "2.0"
+        report = self.precompile("--check", status=1).stdout
+        for n in (1, 2):
+            self.assertIn(f"missing or stale: a.cl -D N={n} [Fake dgpu]: device: driver version is '2.0', and was '1.0'", report)
+        self.assertEqual(self.compiles(), 2)
+        self.clkiln("run", "kernels/a.cl", "k", "-Ikernels/inc", "-DN=1", "out:ptr:1x1:s32=out.npy",
+                    env={"CLKILN_SYSTEM_PATH": "cache", "CLKILN_BINARY_PATH": "own"})
+        self.assertEqual(len(entries("own")), 1)
+
+    def test_shards_cover_the_work_once_from_0_or_from_1(self):
+        for first in (0, 1):
+            for shard in range(first, first + 3):
+                self.precompile("--shard", f"{shard}/3", "--binary-path", f"shared{first}", defines={"N": list(range(10))})
+            self.assertEqual((len(entries(f"shared{first}")), self.compiles()), (10, 10 + 10 * first))
+        self.precompile("--shard", "4/3", status=2)
+
+    def test_a_system_cache_goes_under_destdir_for_all_to_read(self):
+        self.precompile("--binary-path", "/var/cache/app", defines={}, env={"DESTDIR": "stage"}, umask=0o077)
+        self.assertEqual([path.stat().st_mode & 0o777 for path in (Path("stage/var"), Path("stage/var/cache/app"), *entries("stage/var/cache/app"))],
+                         [0o755, 0o755, 0o644])
+        self.precompile("--system", env={"DESTDIR": "root"}, umask=0)
+        self.assertEqual([path.stat().st_mode & 0o777 for path in Path("root").rglob("*.entry")], [0o644])
+
+    def test_a_terminal_gets_a_progress_bar(self):
+        self.assertNotIn("\r", self.precompile("--binary-path", "other", defines={"N": [1, 2]}).stderr)
+        screen, terminal = pty.openpty()
+        subprocess.run([CLKILN, "precompile", "kernels/m.json"], env=self.env, stdout=terminal, stderr=terminal, check=True)
+        self.assertRegex(os.read(screen, 65536).decode(), r"building \[#+ +\] 1/2")
+
+    def test_a_malformed_manifest_names_the_place_and_builds_nothing(self):
+        good = {"source": "a.cl", "include": "inc"}
+        for contents, *causes in [
+            ('{"programs": [\n  {"source": "a.cl",}]}', "kernels/m.json:2:21"),
+            ('{"programs": [], "programs": []}', "duplicate"),
+            ('{"programs": []}'.encode("utf-16"), "UTF-16"),
+            ([], "at the top"),
+            ({"programs": [good, {"source": "a.cl", "define": {}}]}, 'kernels/m.json: programs[1]: unknown key "define"', "defines"),
+            ({"programs": [good, {"source": "absent.cl"}]}, "programs[1].source", "kernels/absent.cl"),
+            (manifest(defines={"T": []}), "programs[0].defines.T", "empty"),
+            (manifest(defines={"T": [{}]}), "programs[0].defines.T"),
+            (manifest(defines={"a b": 1}), "not a macro's name"),
+            (manifest(defines={name: list(range(200)) for name in "ABC"}), "1000000 variants"),
+            (manifest(options="-I inc"), '"include"'),
+            (manifest(launches=[{"kernel": "k", "local": [64, 0]}]), "programs[0].launches[0].local"),
+        ]:
+            write("kernels/m.json", contents)
+            self.refused(["precompile", "kernels/m.json"], *causes)
+        self.assertEqual(self.compiles(), 0)
+        write("kernels/m.json", "\ufeff" + json.dumps({"programs": [good]}, indent=1).replace("\n", "\r\n"))
+        self.assertIn("1 built", self.precompile().stdout)
+
+    def test_embedded_kernels_share_entries_with_their_files(self):
+        write("3-x.cl", '#include "é/b.h"\n#include <b.h>\n' + PLAIN_KERNEL)
+        write("é/b.h", '#pragma once\n// "?? \\ é\n')
+        self.clkiln("build", "3-x.cl", "-I", "é")
+        self.clkiln("embed", "3-x.cl", "-I", "é", "-o", "out.c", "--header", "out.h", "--depfile", "out.d")
+        self.assertIn("out.c: é/b.h\n", Path("out.d").read_text())
+        shutil.rmtree("é")
+        write("main.c", """#include "out.h"
+            int main(void) {
+                clkiln_context *ctx = clkiln_context_new(NULL, NULL);
+                clkiln_program_source *source = cl_3_x_source_new(NULL);
+                clkiln_program *program = clkiln_program_new(ctx, source, NULL, NULL);
+                clkiln_origin origin = clkiln_program_origin(program);
+                clkiln_program_unref(program), clkiln_program_source_unref(source), clkiln_context_unref(ctx);
+                return origin != CLKILN_ORIGIN_DISK;
+            }""")
+        self.call(*os.environ["TEST_CC"].split(), "-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "main.c", "out.c",
+                  f"-I{EXAMPLES}/../include", f"-L{BUILD}/.libs", f"-Wl,-rpath,{BUILD}/.libs", "-lclkiln")
+        self.call("./a.out")
+
+
+class WithRealDriver(Case):
+    def test_record_precompile_relocate_and_run_read_only(self):
+        """The last run is an unprivileged user's, with an empty home and so an empty driver cache."""
+        program = shutil.copy(BUILD / "examples/.libs/one-by-one", ".")
+        shutil.copy(BUILD / ".libs/libclkiln.so.0", ".")
+        shutil.copy(EXAMPLES / "copy.cl", ".")
+        self.env["LD_LIBRARY_PATH"] = f"{self.folder}:{self.env.get('LD_LIBRARY_PATH', '')}"
+        for _ in range(2):
+            self.call(program, env={"CLKILN_RECORD": "record"})
+        self.clkiln("run", EXAMPLES / "julia.cl", "julia", "out:8x8:u8c3=a.png", "0,0", "--local", "4,2", env={"CLKILN_RECORD": "record"})
+        recorded = json.loads(Path("record/manifest.json").read_text())["programs"]
+        self.assertEqual([[launch["kernel"] for launch in entry["launches"]] for entry in recorded], [["copy"], ["julia"]])
+        self.assertEqual(recorded[1]["launches"][0]["local"], [4, 2, 1])
+
+        Path("record").rename("shipped")
+        self.clkiln("precompile", "shipped/manifest.json", "--binary-path", "/cache", env={"DESTDIR": "stage"})
+        Path("stage/cache").rename("moved")
+        self.clkiln("precompile", "shipped/manifest.json", "--binary-path", "moved", "--check")
+        self.assertEqual({entry["code"] for entry in self.json("cache", "list", "--binary-path", "moved")}, {"native"})
+        stored = b"".join(entry.read_bytes() for entry in entries("moved"))
+        self.call("chmod", "-R", "a-w", "moved")
+        self.addCleanup(self.call, "chmod", "-R", "u+w", "moved")
+
+        home = self.folder / "home"
+        home.mkdir()
+        user = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+        os.chown(home, user.get("user", -1), -1)
+        for name in ("CLKILN_BINARY_PATH", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"):
+            self.env.pop(name, None)
+        done = self.call(program, env={"HOME": str(home), "CLKILN_SYSTEM_PATH": "moved", "CLKILN_TRACE": "home/trace.json"}, **user)
+        self.assertEqual(done.stdout, "11 12 21 22\n")
+        steps = {event.get("cat") for event in json.loads((home / "trace.json").read_text())}
+        self.assertEqual(steps & {"compile", "disk hit"}, {"disk hit"})
+        self.assertFalse((home / ".cache/clkiln").exists())
+        # PoCL unpacks the entry into its cache, and any code that it compiles lands there too. NVIDIA keeps what it
+        # compiles, under the kernel's name.
+        for path in home.rglob("*.so"):
+            self.assertTrue(path.read_bytes() in stored, path)
+        for path in home.glob(".nv/**/*"):
+            self.assertFalse(path.is_file() and b".text.copy\0" in path.read_bytes(), path)
+
+
+main()

@@ -1,0 +1,28 @@
+"""The examples, and the library as a plug-in."""
+
+import numpy as np
+from PIL import Image
+from support import BUILD, EXAMPLES, Case, main
+
+
+class Examples(Case):
+    def test_axpy(self):
+        self.assertEqual(self.call(BUILD / "examples/axpy").stdout, "2.5 15\n")
+
+    def test_one_by_one(self):
+        self.assertEqual(self.call(BUILD / "examples/one-by-one", EXAMPLES / "copy.cl").stdout, "11 12 21 22\n")
+
+    def test_stream(self):
+        self.assertRegex(self.call(BUILD / "examples/stream", 10, 37, 91).stdout, "^10 frames on ")
+
+    def test_julia(self):
+        """For c = 0 the set is the unit disc."""
+        self.clkiln("run", EXAMPLES / "julia.cl", "julia", "out:320x320:u8c3=disc.png", "0,0")
+        inside = np.asarray(Image.open("disc.png"))[..., 1] == 255
+        self.assertAlmostEqual(inside.sum() / 100**2, np.pi, 1)
+
+    def test_a_host_loads_and_unloads_the_library_and_exits_with_live_objects(self):
+        self.call(BUILD / "tests/context/plugin-host", BUILD / ".libs/libclkiln.so", env={"ASAN_OPTIONS": "detect_leaks=0"})
+
+
+main()

@@ -1,0 +1,15 @@
+#!/bin/sh
+# Runs the tests that are tagged for it under Oclgrind, and fails on anything that Oclgrind reports.
+set -eu
+command -v oclgrind >/dev/null || { echo 'oclgrind is not installed' >&2; exit 99; }
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+unset CLKILN_DEVICE
+
+status=0
+for suite in source program memory kernel; do
+    CK_INCLUDE_TAGS=oclgrind oclgrind --data-races --check-api "$BUILD_DIR/tests/$suite/check" >>"$log" 2>&1 || status=1
+done
+cat "$log"
+# A report about a kernel names it, and one about the API names the function. Some tests fail to build on purpose.
+! grep -E '^	(Kernel|Function): |OCLGRIND FATAL ERROR' "$log" | grep -qv clBuildProgram && exit $status

@@ -1,0 +1,225 @@
+/* Entries that are ready to launch. */
+#include "support/support.h"
+
+#define TEXT RESULT_KERNEL " { *out = 8; }"
+#define FILL_TEXT                                                                                                     \
+    "#include <clkiln/mat.clh>\nkernel void k(MAT_OUT(int, m)) { int c = get_global_id(0), r = get_global_id(1); if " \
+    "(c < m_cols && r < m_rows) AT(m, r, c) = c; }"
+
+static clkiln_explanation *explain(const char *text, const char *options)
+{
+    return KEEP(clkiln_cache_explain(ctx, KEEP(clkiln_program_source_new(text, &err)), options, &err));
+}
+
+static clkiln_precompiled *precompile(const char *text, const clkiln_precompile_desc *desc)
+{
+    clkiln_precompile_desc own = *desc;
+    own.source = KEEP(clkiln_program_source_new(text, &err));
+    return KEEP(clkiln_precompile(ctx, &own, &err));
+}
+
+TEST(a_miss_stores_portable_code_and_a_flush_makes_it_native, "")
+{
+    open_context(NULL);
+    ck_assert_int_eq(result_of(program_of(TEXT, NULL)), 8);
+    ck_assert_int_eq(explain(TEXT, NULL)->code, CLKILN_CODE_PORTABLE);
+    clkiln_context_flush_cache(ctx, &err);
+    ck_assert_int_eq(explain(TEXT, NULL)->code, CLKILN_CODE_NATIVE);
+
+    open_context(NULL);
+    ck_assert_int_eq(result_of(program_of(TEXT, NULL)), 8);
+    clkiln_context_flush_cache(ctx, &err);
+    ck_assert(COUNTED(COMPILES) == 0 && COUNTED(STORES) == 0);
+}
+
+/* PoCL leaves each form that it has, from a binary or from its compiler, in its own folder. */
+static size_t pocl_forms(void)
+{
+    return count_files(text_of("%s/*/*/k/*/k.so", getenv("POCL_CACHE_DIR")));
+}
+
+static void use_new_pocl_folder(void)
+{
+    setenv("POCL_CACHE_DIR", text_of("%s/pocl-%d", KEEP(getcwd(NULL, 0)), (int)getpid()), 1);
+}
+
+/* The number of forms that the launch had to compile. */
+static size_t fill(size_t rows, size_t cols, size_t local)
+{
+    clkiln_kernel *kernel = kernel_of(FILL_TEXT, NULL);
+    clkiln_mat *m = matrix(rows, cols, CLKILN_S32C1, NULL);
+    size_t before = pocl_forms();
+    clkiln_launch(queue, kernel, CLKILN_LAUNCH(.over = m, .local = {local}, CLKILN_ARGS(m)), &err);
+    ck_assert_int_eq(((int *)pixels_of(m))[rows * cols - 1], cols - 1);
+    return pocl_forms() - before;
+}
+
+static void use_in_a_fresh_process(int step)
+{
+    use_new_pocl_folder();
+    ck_assert_uint_eq(fill(5, 7, 0), step == 0);
+    if (step > 0)
+        ck_assert_uint_eq(fill(9, 100, 16), step == 1);
+}
+
+TEST(release_keeps_the_work_groups_that_were_launched, "pocl")
+{
+    for (int step = 0; step < 3; step++)
+        ck_assert_int_eq(wait_for(start_process(use_in_a_fresh_process, step)), 0);
+}
+
+TEST(a_new_size_under_over_compiles_nothing, "pocl")
+{
+    static const size_t sizes[][2] = {{1, 1}, {255, 257}, {1081, 1921}, {1, 5000}, {3, 3}, {4000, 2}};
+    use_new_pocl_folder();
+    for (size_t i = 0; i < COUNT(sizes); i++)
+        ck_assert_uint_eq(fill(sizes[i][0], sizes[i][1], 0), i == 0);
+}
+
+static void precompile_in_a_fresh_process(int step)
+{
+    use_new_pocl_folder();
+    open_context(NULL);
+    const clkiln_planned_launch launches[] = {{.kernel = "k"}, {.kernel = "k", .local = {16}}};
+    clkiln_precompiled *result = precompile(
+        FILL_TEXT, CLKILN_PRECOMPILE(.launches = launches, .launch_count = 2, .set_environment = step ? setenv : NULL));
+    assert_ok();
+    ck_assert_int_eq(result->code, step ? CLKILN_CODE_NATIVE : CLKILN_CODE_PORTABLE);
+    ck_assert(result->written == (step < 3) && result->complete == (step >= 2) &&
+              result->needs_new_process == (step == 1));
+    if (step == 0) {
+        assert_contains(result->note, ".set_environment");
+        ck_assert(!getenv("POCL_BINARY_SPECIALIZE_WG"));
+    }
+}
+
+TEST(precompiling_makes_small_and_large_forms_without_a_launch, "pocl")
+{
+    for (int step = 0; step < 4; step++)
+        ck_assert_int_eq(wait_for(start_process(precompile_in_a_fresh_process, step)), 0);
+    use_new_pocl_folder();
+    ck_assert_uint_eq(fill(5, 7, 0) + fill(1, 200000, 0) + fill(5, 7, 16) + fill(1, 200000, 16), 0);
+    ck_assert_uint_eq(fill(5, 7, 4), 1);
+}
+
+TEST(precompiling_refuses_what_it_cannot_do, "")
+{
+    fake_state *fake = use_fake_driver();
+    open_context(NULL);
+    ck_assert(!precompile(TEXT, CLKILN_PRECOMPILE(.check = true))->complete && fake->compiles == 0);
+    precompile(TEXT, CLKILN_PRECOMPILE(.launches = &(clkiln_planned_launch){.kernel = "typo"}, .launch_count = 1));
+    assert_error(CLKILN_ERROR_NOT_FOUND, "typo");
+    precompile(TEXT, CLKILN_PRECOMPILE(.launches = &(clkiln_planned_launch){.kernel = "k", .local = {32, 32}},
+                                       .launch_count = 1));
+    assert_error(CLKILN_ERROR_LIMIT, "at most 256");
+    precompile("#include F(x)\n", CLKILN_PRECOMPILE());
+    assert_error(CLKILN_ERROR_UNSUPPORTED, "cannot be cached");
+    write_file("file", "");
+    open_context(CLKILN_CONTEXT(.binary_path = "file/cache"));
+    precompile(TEXT, CLKILN_PRECOMPILE());
+    assert_error(CLKILN_ERROR_IO, "file/cache");
+    ck_assert_int_eq(fake->launches, 0);
+}
+
+TEST(nvidias_linker_runs_at_release_and_leaves_no_context, "")
+{
+    fake_state *fake;
+    fake_cuda_state *cuda = use_fake_nvidia(&fake);
+    result_of(program_of(TEXT, "-cl-mad-enable"));
+    ck_assert_int_eq(cuda->links, 0);
+    open_context(NULL);
+    ck_assert(cuda->links == 1 && cuda->pushed == 0 && cuda->retained == 0);
+    ck_assert_int_eq(explain(TEXT, "-cl-mad-enable")->code, CLKILN_CODE_NATIVE);
+    ck_assert_int_eq(precompile(TEXT, CLKILN_PRECOMPILE())->code, CLKILN_CODE_NATIVE);
+    ck_assert_int_eq(cuda->pushed, 0);
+    uint64_t bytes = 0;
+    ck_assert(clkiln_device_free_memory(clkiln_context_device(ctx), &bytes) && bytes == 12345);
+    release_all();
+    ck_assert(cuda->retained == 0 && fake->damaged_binaries == 0);
+}
+
+TEST_CASES(where_native_code_is_in_doubt_the_entry_stays_portable_and_says_so, "", 4)
+{
+    static const char *const reasons[] = {"a build option", "linker refuses", "refuses the native code",
+                                          "refused the native code"};
+    fake_state *fake;
+    fake_cuda_state *cuda = use_fake_nvidia(&fake);
+    const char *options = _i == 0 ? "-cl-nv-maxrregcount=32" : NULL;
+    cuda->refuses = _i == 1;
+    uint64_t stores = 0;
+    for (int run = 0; run < 4; run++) {
+        fake->refusal = _i == 2 || (_i == 3 && run > 0) ? FAKE_REFUSE_NATIVE : FAKE_ACCEPT;
+        open_context(NULL);
+        result_of(program_of(TEXT, options));
+        clkiln_context_flush_cache(ctx, &err);
+        stores += run >= 2 ? COUNTED(STORES) + COUNTED(COMPILES) : 0;
+    }
+    ck_assert_int_eq(explain(TEXT, options)->code, CLKILN_CODE_PORTABLE);
+    assert_contains(explain(TEXT, options)->reason, reasons[_i]);
+    ck_assert(stores == 0 && cuda->pushed == 0);
+}
+
+static const char features[] =
+    "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+    "constant float table[] = {0.1f, 0.7f, 1.3f, 2.9f};\n"
+    "__attribute__((noinline)) float helper(float x, int n) { float a[9]; for (int i = 0; i < 9; i++) a[i] = x * i + "
+    "0.3f; return a[n % 9]; }\n"
+    "kernel __attribute__((reqd_work_group_size(32, 1, 1)))\n"
+    "void k(global float *out, global const float *in, constant float *given, local float *shared, global int *count,\n"
+    "       read_only image2d_t image, sampler_t sampler) {\n"
+    "    int i = get_global_id(0) - 64, l = get_local_id(0);\n"
+    "    local float fixed[32];\n"
+    "    float x = in[i];\n"
+    "    shared[l] = x * given[i % 2] + table[i % 4];\n"
+    "    fixed[l] = x * x - x * 1e-39f;\n"
+    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "    atomic_add(count, i);\n"
+    "    if (x == -1.0f) printf(\"%d %f\\n\", i, x);\n"
+    "    global float *o = out + 8 * i;\n"
+    "    o[0] = shared[31 - l] / fixed[(l + 1) % 32];\n"
+    "    o[1] = sqrt(x) + sin(x * 1000) * exp(x) - log(x + 1);\n"
+    "    o[2] = (float)(pow((double)x, 1.7) / 3 + (double)x * x);\n"
+    "    o[3] = helper(x, i) * x + x;\n"
+    "    o[4] = read_imagef(image, sampler, (float2)(x * 4, 0.7f)).y;\n"
+    "    o[5] = x * 1e-39f;\n"
+    "    o[6] = native_cos(x) + mad(x, x, 0.1f);\n"
+    "    o[7] = fmod(x * 77, 0.3f) + (i * 7919) / (l + 1);\n"
+    "}\n";
+
+static const char *const feature_options[] = {"",
+                                              "-cl-mad-enable",
+                                              "-cl-fast-relaxed-math",
+                                              "-cl-denorms-are-zero -cl-no-signed-zeros",
+                                              "-cl-fp32-correctly-rounded-divide-sqrt",
+                                              "-cl-opt-disable"};
+
+TEST_CASES(ready_code_gives_the_source_builds_results, "", COUNT(feature_options))
+{
+    enum {
+        ITEMS = 4096
+    };
+    static float inputs[ITEMS];
+    const void *results[2];
+    for (int i = 0; i < ITEMS; i++)
+        inputs[i] = (float)(random_below(1 << 20) + 1) / (1 << 20);
+    for (int warm = 0; warm < 2; warm++) {
+        open_context(NULL);
+        clkiln_kernel *kernel = kernel_of(features, feature_options[_i]);
+        clkiln_mat *out = matrix(ITEMS, 8, CLKILN_F32C1, NULL), *count = matrix(1, 1, CLKILN_S32C1, &(int){0});
+        clkiln_image *image = KEEP(clkiln_image_new_from_mat(queue, matrix(2, 4, CLKILN_F32C4, inputs), false, &err));
+        clkiln_launch(queue, kernel,
+                      CLKILN_LAUNCH(.global = {ITEMS}, .offset = {64},
+                                    CLKILN_ARGS(clkiln_arg_mat(out, CLKILN_PTR_ONLY),
+                                                clkiln_arg_mat(matrix(1, ITEMS, CLKILN_F32C1, inputs), CLKILN_PTR_ONLY),
+                                                clkiln_arg_constant(inputs, 8), clkiln_arg_local(128),
+                                                clkiln_arg_mat(count, CLKILN_PTR_ONLY), image,
+                                                KEEP(clkiln_sampler_new(ctx, CLKILN_SAMPLER(.linear = true), &err)))),
+                      &err);
+        results[warm] = pixels_of(out);
+        ck_assert_int_eq(*(int *)pixels_of(count), ITEMS * (ITEMS - 1) / 2);
+        ck_assert_uint_eq(COUNTED(DISK_HITS), warm);
+    }
+    const clkiln_explanation *why = explain(features, feature_options[_i]);
+    ck_assert(why->code == CLKILN_CODE_NATIVE || (strstr(feature_options[_i], "opt-disable") && *why->reason));
+    ck_assert(memcmp(results[0], results[1], sizeof inputs * 8) == 0);
+}
