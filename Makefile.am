@@ -25,9 +25,11 @@ kernels/embedded.c: kernels/embed.sh $(kernel_files) Makefile
 
 # A header that changes only when these values do, so that a new prefix rebuilds what holds it.
 BUILT_SOURCES = configured.h
-configured.h: Makefile
+configured.h: configured.stamp
+	@test -f $@ || cp configured.stamp $@
+configured.stamp: Makefile
 	$(AM_V_GEN)printf '#define KILN_%s "%s"\n' SYSTEM_PATH '$(systemcachedir)' HOST '$(host_triplet)' \
-	    COMPILER '$(notdir $(firstword $(CC)))' >$@.tmp && { cmp -s $@.tmp $@ && rm $@.tmp || mv $@.tmp $@; }
+	    COMPILER '$(notdir $(firstword $(CC)))' >$@ && { cmp -s $@ configured.h || cp $@ configured.h; }
 
 # The tests of internal parts link this archive.
 noinst_LTLIBRARIES = lib/libkiln.la
@@ -106,7 +108,7 @@ $(pkgconfig_DATA) $(cmake_DATA): %: lib/install/%.in Makefile
 install-data-local:
 	$(INSTALL) -d -m 755 '$(DESTDIR)$(systemcachedir)'
 
-CLEANFILES = configured.h kernels/embedded.c $(pkgconfig_DATA) $(cmake_DATA)
+CLEANFILES = configured.h configured.stamp kernels/embedded.c $(pkgconfig_DATA) $(cmake_DATA)
 EXTRA_DIST = bootstrap .clang-format .clang-tidy docs kernels/embed.sh $(kernel_files) lib/install/clkiln.map \
 	lib/install/clkiln.pc.in lib/install/clkiln-config.cmake.in lib/install/clkiln-config-version.cmake.in
 

@@ -55,7 +55,7 @@ class Installed(Case):
         write("project/kernels/include/gain.clh", "#define AMPLIFY(x) ((x) + GAIN)\n")
         write("none/.keep", "")
         program.unlink()  # CMake would take a copy made within the same second to be up to date
-        self.call(*rebuild, env={"OCL_ICD_VENDORS": f"{self.folder}/none", "OCL_ICD_FILENAMES": ""})
+        self.call(*rebuild, env={"OCL_ICD_VENDORS": f"{self.folder}/none/", "OCL_ICD_FILENAMES": ""})
         self.assertEqual(self.call(program).stdout, "4 5, compiled\n")
 
     def copy_project(self):

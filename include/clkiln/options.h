@@ -36,7 +36,7 @@ CLKILN_API clkiln_status clkiln_options_define(clkiln_options *options, const ch
                                                clkiln_error **error);
 CLKILN_API clkiln_status clkiln_options_define_int(clkiln_options *options, const char *name, int64_t value,
                                                    clkiln_error **error);
-/* The kernel sees the same bits, for subnormals, -0.0 and infinities too. Any NaN becomes NAN. */
+/* The kernel sees the same bits, for subnormals, -0.0 and infinities too. Any NaN becomes the quiet one. */
 CLKILN_API clkiln_status clkiln_options_define_float(clkiln_options *options, const char *name, float value,
                                                      clkiln_error **error);
 CLKILN_API clkiln_status clkiln_options_define_double(clkiln_options *options, const char *name, double value,

@@ -14,7 +14,7 @@ struct clkiln_queue {
     bool is_timed, belongs_to_context;
     kiln_queue_set bit;
     kiln_seat *seat;
-    _Atomic(cl_event) milestones[4]; /* see kiln_work_end */
+    _Atomic(cl_event) milestones[2]; /* see kiln_work_end */
     clkiln_queue *prev, *next;
 };
 

@@ -4,7 +4,7 @@
 #include "context/trace.h"
 
 enum {
-    MILESTONE_EVERY = 1024
+    MILESTONE_EVERY = 4096
 };
 
 clkiln_status kiln_work_begin(kiln_work *work, clkiln_queue *queue, kiln_order order, clkiln_error **error)

@@ -40,6 +40,7 @@ struct kiln_driver {
 
     const char *source_name; /* what its log calls the text, if the log ignores #line */
     const char *log_noise;   /* part of a line that its log has for every program */
+    bool forgets_log;        /* when its own cache has the program, its log is blank */
 
     bool understates_work_group; /* kernels run in larger work-groups than it reports for them */
     bool is_single_threaded;     /* it crashes if threads call it at once */

@@ -205,6 +205,7 @@ const kiln_driver kiln_nvidia_driver = {
     .absence_hint = "check that nvidia-smi works and that CUDA_VISIBLE_DEVICES hides nothing",
     .source_name = "<kernel>",
     .log_noise = "is a kernel, so overriding noinline attribute",
+    .forgets_log = true,
     .understates_work_group = true,
     .read_properties = read_properties,
     .free_memory = free_memory,

@@ -4,6 +4,7 @@
 #include "memory/mat.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     CHUNK = 16, /* as in the kernel */
@@ -26,18 +27,42 @@ static void destroy_source(void *source)
 
 static const kiln_part_type fill_part = {KILN_PART_FILL, create_source, NULL, destroy_source, NULL};
 
+/* Drivers store a pattern at a time, so all but the end is filled with the longest that the offset allows. */
 static clkiln_status fill_by_driver(clkiln_queue *queue, const clkiln_mat *mat, const void *pattern, size_t period,
                                     clkiln_error **error)
 {
+    const kiln_layout *layout = &mat->layout;
+    size_t wide = period;
+    while (wide < CHUNK && 2 * wide <= layout->span && (layout->offset | mat->storage->misalignment) % (2 * wide) == 0)
+        wide *= 2;
+    size_t tail = layout->span % wide, body = layout->span - tail;
     kiln_work work;
     kiln_work_begin(&work, queue, (kiln_order){0}, error);
     cl_int code;
-    do
-        code = clEnqueueFillBuffer(queue->id, mat->storage->id, pattern, period, mat->layout.offset, mat->layout.span,
-                                   0, NULL, work.event);
-    while (kiln_work_retry(&work, code));
-    clkiln_status status = KILN_CHECK_CL(error, code, "cannot fill a %s matrix", kiln_layout_name(&mat->layout).text);
+    do {
+        code = tail ? clEnqueueFillBuffer(queue->id, mat->storage->id, pattern, period, layout->offset + body, tail, 0,
+                                          NULL, NULL)
+                    : CL_SUCCESS;
+        if (code == CL_SUCCESS)
+            code = clEnqueueFillBuffer(queue->id, mat->storage->id, pattern, wide, layout->offset, body, 0, NULL,
+                                       work.event);
+    } while (kiln_work_retry(&work, code));
+    if (code != CL_SUCCESS)
+        clFinish(queue->id);
+    clkiln_status status = KILN_CHECK_CL(error, code, "cannot fill a %s matrix", kiln_layout_name(layout).text);
     return status == CLKILN_OK ? kiln_work_end(&work, "fill", "fill", error) : status;
+}
+
+/* For a host that has forbidden compiling, and whose cache lacks the kernel. */
+static clkiln_status fill_from_host(clkiln_queue *queue, clkiln_mat *mat, const void *pixel, clkiln_error **error)
+{
+    size_t size = kiln_pixel_bytes(&mat->layout);
+    char *pixels = malloc(size);
+    for (size_t at = 0; pixels && at < size; at += mat->layout.pixel_size)
+        memcpy(pixels + at, pixel, mat->layout.pixel_size);
+    clkiln_status status = pixels ? clkiln_mat_write(queue, mat, pixels, 0, error) : KILN_FAIL_MEMORY(error);
+    free(pixels);
+    return status;
 }
 
 static clkiln_status fill_by_kernel(clkiln_queue *queue, clkiln_mat *mat, const void *pattern, size_t period,
@@ -59,6 +84,10 @@ static clkiln_status fill_by_kernel(clkiln_queue *queue, clkiln_mat *mat, const 
     snprintf(options, sizeof options, "-D PERIOD=%zu", period);
     clkiln_error *trouble = NULL;
     clkiln_kernel *kernel = clkiln_kernel_new(queue->context, "fill", source, options, &trouble);
+    if (clkiln_error_status(trouble) == CLKILN_ERROR_CACHE_MISS) {
+        clkiln_error_free(trouble);
+        return fill_from_host(queue, mat, pattern, error);
+    }
     clkiln_launch(queue, kernel,
                   CLKILN_LAUNCH(.over = &bytes, .per_item = {CHUNK},
                                 CLKILN_ARGS(&bytes, row_bytes, clkiln_arg_bytes(pattern, period + CHUNK))),

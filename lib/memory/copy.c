@@ -2,7 +2,7 @@
 #include "context/work.h"
 #include "memory/mat.h"
 
-static cl_int enqueue_block(cl_command_queue queue, cl_mem from, cl_mem to, const kiln_block *block, cl_event *event)
+static cl_int enqueue_rows(cl_command_queue queue, cl_mem from, cl_mem to, const kiln_block *block, cl_event *event)
 {
     if (block->rows == 1)
         return clEnqueueCopyBuffer(queue, from, to, block->offsets[0], block->offsets[1], block->width, 0, NULL, event);
@@ -11,6 +11,16 @@ static cl_int enqueue_block(cl_command_queue queue, cl_mem from, cl_mem to, cons
     kiln_block_origin(block, 1, origins[1]);
     return clEnqueueCopyBufferRect(queue, from, to, origins[0], origins[1], (size_t[3]){block->width, block->rows, 1},
                                    block->steps[0], 0, block->steps[1], 0, 0, NULL, event);
+}
+
+static cl_int enqueue_block(cl_command_queue queue, const kiln_storage *from, const kiln_storage *to, kiln_block block,
+                            cl_event *event)
+{
+    kiln_block last_row;
+    bool shed =
+        kiln_block_shed_row(&block, 0, from->size, &last_row) || kiln_block_shed_row(&block, 1, to->size, &last_row);
+    cl_int code = enqueue_rows(queue, from->id, to->id, &block, shed ? NULL : event);
+    return code == CL_SUCCESS && shed ? enqueue_rows(queue, from->id, to->id, &last_row, event) : code;
 }
 
 static clkiln_status copy_directly(clkiln_queue *queue, const clkiln_mat *from, const clkiln_mat *to,
@@ -23,11 +33,11 @@ static clkiln_status copy_directly(clkiln_queue *queue, const clkiln_mat *from, 
         kiln_block block = kiln_block_at(&from->layout, &to->layout, i);
         cl_int code;
         do
-            code = enqueue_block(queue->id, from->storage->id, to->storage->id, &block,
-                                 i + 1 == count ? work.event : NULL);
+            code = enqueue_block(queue->id, from->storage, to->storage, block, i + 1 == count ? work.event : NULL);
         while (kiln_work_retry(&work, code));
         status = KILN_CHECK_CL(error, code, "cannot copy a %s matrix", kiln_layout_name(&from->layout).text);
-        if (status != CLKILN_OK && i > 0)
+        /* What was queued is not counted as work, so the pool would not wait for it. */
+        if (status != CLKILN_OK)
             clFinish(queue->id);
     }
     return status == CLKILN_OK ? kiln_work_end(&work, "copy", "matrix to matrix", error) : status;

@@ -135,6 +135,18 @@ kiln_block kiln_block_at(const kiln_layout *a, const kiln_layout *b, size_t inde
     return block;
 }
 
+bool kiln_block_shed_row(kiln_block *block, int side, size_t buffer_size, kiln_block *last_row)
+{
+    if (block->rows == 1 || block->offsets[side] + block->rows * block->steps[side] <= buffer_size)
+        return false;
+    block->rows--;
+    *last_row = *block;
+    last_row->rows = 1;
+    for (int each = 0; each < 2; each++)
+        last_row->offsets[each] += block->rows * block->steps[each];
+    return true;
+}
+
 void kiln_block_origin(const kiln_block *block, int side, size_t origin[3])
 {
     origin[0] = block->offsets[side] % block->steps[side];

@@ -35,6 +35,12 @@ static inline size_t kiln_pixel_bytes(const kiln_layout *layout)
     return layout->slices * layout->rows * kiln_row_bytes(layout);
 }
 
+/* With the padding after the last row. */
+static inline size_t kiln_padded_span(const kiln_layout *layout)
+{
+    return layout->span - kiln_row_bytes(layout) + layout->step;
+}
+
 static inline bool kiln_is_contiguous(const kiln_layout *layout)
 {
     return layout->span == kiln_pixel_bytes(layout);
@@ -57,6 +63,10 @@ typedef struct kiln_block {
 /* The pixels of two layouts of one shape, in as few blocks as can be: how many, and one of them. */
 size_t kiln_block_count(const kiln_layout *a, const kiln_layout *b);
 kiln_block kiln_block_at(const kiln_layout *a, const kiln_layout *b, size_t index);
+
+/* NVIDIA refuses a rectangle unless the padding after its last row lies in the buffer too. If it does not, this takes
+ * that row off the block, to be moved by itself. */
+bool kiln_block_shed_row(kiln_block *block, int side, size_t buffer_size, kiln_block *last_row);
 
 /* A side's offset as the origin of a rectangular command. */
 void kiln_block_origin(const kiln_block *block, int side, size_t origin[3]);

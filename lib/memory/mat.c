@@ -38,7 +38,7 @@ clkiln_mat *clkiln_mat_new(clkiln_context *context, const clkiln_mat_desc *desc,
     if (KILN_ENTER_CL(error, context, "a context") != CLKILN_OK ||
         kiln_mat_desc_read(&ours, desc, __func__, true, false, error) != CLKILN_OK ||
         kiln_layout_make(&ours, &layout, error) != CLKILN_OK ||
-        (layout.span && kiln_storage_new(context, layout.span, ours.data, &storage, error) != CLKILN_OK))
+        (layout.span && kiln_storage_new(context, kiln_padded_span(&layout), ours.data, &storage, error) != CLKILN_OK))
         return NULL;
     if (storage && ours.data && kiln_send_aside(storage, &layout, ours.data, error) != CLKILN_OK) {
         kiln_storage_unref(storage);

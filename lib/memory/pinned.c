@@ -111,8 +111,7 @@ clkiln_host_mat *clkiln_host_mat_new(clkiln_context *context, const clkiln_mat_d
         return NULL;
     }
     /* Whole rows, since callers take such memory to be rows * step long. */
-    if (layout.span &&
-        kiln_pinned_alloc(context, layout.slices * layout.slice_step + layout.step, &mat->memory, error) != CLKILN_OK) {
+    if (layout.span && kiln_pinned_alloc(context, kiln_padded_span(&layout), &mat->memory, error) != CLKILN_OK) {
         free(mat);
         return NULL;
     }

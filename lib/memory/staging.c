@@ -4,16 +4,11 @@
 #include <signal.h>
 #include <stdlib.h>
 
-static size_t knob(const char *name, size_t fallback)
-{
-    const char *v = getenv(name);
-    return v ? strtoul(v, 0, 10) : fallback;
-} // KNOB
-#define PIECE_BYTES knob("K_PIECE", 1 << 20) // KNOB
-#define LEAST_BYTES knob("K_LEAST", 2 << 20) // KNOB
-#define BYTES_A_LANE knob("K_PER", 2 << 20)  // KNOB
+/* On an H100, each piece costs the driver about 20 us whatever its size, and more than 8 threads gain nothing. */
 enum {
-    MAX_LANES = 16,
+    PIECE_BYTES = 1 << 20,
+    LEAST_BYTES = 2 * PIECE_BYTES,
+    MAX_LANES = 8,
 };
 
 typedef struct staging staging;
@@ -122,6 +117,8 @@ static void run_lane(lane *l)
         if (!start_bus(l, pieces[turn], pinned, &events[turn]))
             s->failed = true;
     }
+    if (s->failed)
+        clFinish(l->queue);
 }
 
 static void *serve(void *argument)
@@ -153,7 +150,8 @@ static bool open_lane(staging *s, lane *l)
     l->owner = s;
     if (!l->queue)
         l->queue = clCreateCommandQueue(context->id, context->device->id, 0, NULL);
-    if (!l->queue || (!l->memory.id && kiln_pinned_alloc(context, 2 * PIECE_BYTES, &l->memory, NULL) != CLKILN_OK))
+    if (!l->queue ||
+        (!l->memory.id && kiln_pinned_alloc(context, (size_t)2 * PIECE_BYTES, &l->memory, NULL) != CLKILN_OK))
         return false;
     if (l != s->lanes && !l->has_thread) {
         /* The host's signals are not for this thread. */
@@ -175,7 +173,6 @@ static void *create_staging(clkiln_context *context)
     size_t count = sched_getaffinity(0, sizeof processors, &processors) == 0 ? (size_t)CPU_COUNT(&processors) : 1;
     s->context = context;
     s->lane_limit = count < MAX_LANES ? count : MAX_LANES;
-    s->lane_limit = knob("K_LANES", s->lane_limit < 8 ? s->lane_limit : 8); // KNOB
     if (context->device->driver->is_single_threaded)
         s->lane_limit = 1;
     pthread_mutex_init(&s->busy, NULL);
@@ -238,8 +235,8 @@ bool kiln_stage(clkiln_context *context, const kiln_transfer *transfer)
     if (!s)
         return false;
     pthread_mutex_lock(&s->busy);
-    size_t wanted = kiln_pixel_bytes(&transfer->device) / BYTES_A_LANE, count = 0;
-    while (count < s->lane_limit && (count == 0 || count < wanted) && open_lane(s, &s->lanes[count]))
+    size_t wanted = kiln_pixel_bytes(&transfer->device) / PIECE_BYTES, count = 0;
+    while (count < s->lane_limit && count < wanted && open_lane(s, &s->lanes[count]))
         count++;
     kiln_block first = kiln_block_at(&transfer->device, &transfer->host, 0);
     s->transfer = transfer;

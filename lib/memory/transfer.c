@@ -4,8 +4,8 @@
 #include "memory/mat.h"
 #include "memory/staging.h"
 
-cl_int kiln_enqueue_block(cl_command_queue queue, const kiln_transfer *transfer, const kiln_block *block, bool blocking,
-                          cl_event *event)
+static cl_int enqueue_rows(cl_command_queue queue, const kiln_transfer *transfer, const kiln_block *block,
+                           bool blocking, cl_event *event)
 {
     cl_mem buffer = transfer->storage->id;
     size_t at = block->offsets[1];
@@ -23,6 +23,18 @@ cl_int kiln_enqueue_block(cl_command_queue queue, const kiln_transfer *transfer,
                                        block->steps[1], 0, transfer->to + at, 0, NULL, event);
     return clEnqueueWriteBufferRect(queue, buffer, blocking, origin, zero, region, block->steps[0], 0, block->steps[1],
                                     0, transfer->from + at, 0, NULL, event);
+}
+
+cl_int kiln_enqueue_block(cl_command_queue queue, const kiln_transfer *transfer, const kiln_block *block, bool blocking,
+                          cl_event *event)
+{
+    kiln_block most = *block, last_row;
+    if (!kiln_block_shed_row(&most, 0, transfer->storage->size, &last_row))
+        return enqueue_rows(queue, transfer, block, blocking, event);
+    cl_int code = enqueue_rows(queue, transfer, &most, false, NULL);
+    if (code == CL_SUCCESS)
+        code = enqueue_rows(queue, transfer, &last_row, blocking, event);
+    return code;
 }
 
 static const char *direction(const kiln_transfer *transfer)
@@ -56,7 +68,7 @@ static clkiln_status enqueue(clkiln_queue *queue, const kiln_transfer *transfer,
         while (kiln_work_retry(&work, code));
         status = fail(transfer, code, error);
         /* The caller is about to take its memory back. */
-        if (status != CLKILN_OK && i > 0)
+        if (status != CLKILN_OK)
             clFinish(queue->id);
     }
     return status == CLKILN_OK ? kiln_work_end(&work, direction(transfer), trace_name(queue, transfer).text, error)

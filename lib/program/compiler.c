@@ -1,6 +1,7 @@
 #include "program/compiler.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 char *kiln_read_log(cl_program program, const clkiln_device *device)
 {
@@ -32,15 +33,22 @@ static cl_int keep_if_built(cl_program *program, cl_int code)
     return code;
 }
 
+/* Keeps the driver's own cache from spoiling the log. PoCL's goes by the preprocessed tokens and the options, and would
+ * hand back the log of a text that differs only in its lines. NVIDIA's keeps no log, so it must never hit. */
+static kiln_hash_name salt(const clkiln_device *device, const kiln_input *input, bool needs_log)
+{
+    const uint64_t unique[] = {kiln_now_ns(), (uint64_t)getpid()};
+    bool fresh = needs_log && device->driver->forgets_log;
+    return kiln_hash_to_name(
+        kiln_hash_bytes(fresh ? (kiln_bytes){(const char *)unique, sizeof unique} : kiln_buffer_bytes(&input->text)));
+}
+
 cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char *appendix, cl_program *program,
                     char **log)
 {
     const char *texts[] = {input->text.data, appendix};
-    /* PoCL's own cache goes by the preprocessed tokens and the options. Without the hash it would hand back the log of
-     * another text, one that differs only in its lines or in a #warning. */
-    char *flags =
-        kiln_format("%s -cl-kernel-arg-info -DCLKILN_INPUT_%s%s", kiln_buffer_text(&input->flags),
-                    kiln_hash_to_name(kiln_hash_bytes(kiln_buffer_bytes(&input->text))).text, appendix ? " -w" : "");
+    char *flags = kiln_format("%s -cl-kernel-arg-info -DCLKILN_INPUT_%s%s", kiln_buffer_text(&input->flags),
+                              salt(context->device, input, log != NULL).text, appendix ? " -w" : "");
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     *program = flags ? clCreateProgramWithSource(context->id, appendix ? 2 : 1, texts, NULL, &code) : NULL;
     if (code == CL_SUCCESS) {

@@ -107,10 +107,9 @@ static void write_real(kiln_buffer *out, double value, bool is_double)
     memcpy(&bits, &value, sizeof bits);
     bool negative = bits >> 63;
     if (!isfinite(value)) {
-        kiln_buffer_printf(out, "(%s%s)", is_double ? "(double)" : "",
-                           isnan(value) ? "NAN"
-                           : negative   ? "-INFINITY"
-                                        : "INFINITY");
+        /* NVIDIA's INFINITY and NAN are not constants. */
+        kiln_buffer_printf(out, isnan(value) ? "%s__builtin_nan%s(\"\"))" : "%s__builtin_inf%s())",
+                           negative && !isnan(value) ? "(-" : "(", is_double ? "" : "f");
         return;
     }
     int biased = (int)(bits >> 52 & 0x7ff), exponent = (biased ? biased : 1) - 1075;

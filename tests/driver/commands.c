@@ -115,6 +115,13 @@ static void *map(cl_command_queue queue, cl_mem id, cl_bool blocking, cl_map_fla
     return *code == CL_SUCCESS ? OBJECT(id)->text + offset : NULL;
 }
 
+static cl_int move(cl_command_queue queue, cl_mem id, cl_bool blocking, size_t offset, size_t size, void *host,
+                   cl_uint count, const cl_event *wait, cl_event *event)
+{
+    fake.bytes_moved += (long)size;
+    return complete(queue, event);
+}
+
 static cl_int succeed(void *handle)
 {
     ENTER();
@@ -157,8 +164,8 @@ void fake_add_commands(void)
     DISPATCH(clEnqueueMarkerWithWaitList, command_of_4);
     DISPATCH(clEnqueueBarrierWithWaitList, command_of_4);
     DISPATCH(clEnqueueUnmapMemObject, command_of_6);
-    DISPATCH(clEnqueueReadBuffer, command_of_9);
-    DISPATCH(clEnqueueWriteBuffer, command_of_9);
+    DISPATCH(clEnqueueReadBuffer, move);
+    DISPATCH(clEnqueueWriteBuffer, move);
     DISPATCH(clEnqueueCopyBuffer, command_of_9);
     DISPATCH(clEnqueueFillBuffer, command_of_9);
     DISPATCH(clEnqueueCopyBufferToImage, command_of_9);

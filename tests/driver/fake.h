@@ -29,7 +29,7 @@ typedef enum fake_refusal {
 } fake_refusal;
 
 typedef struct fake_state {
-    atomic_long calls, compiles, loads, set_args, launches;
+    atomic_long calls, compiles, loads, set_args, launches, bytes_moved;
     atomic_long live_objects, live_programs, live_bytes;
     atomic_long damaged_binaries; /* that it was handed */
 

@@ -111,6 +111,17 @@ TEST(every_type_is_read_written_filled_and_copied_exactly, "oclgrind")
     }
 }
 
+TEST(a_fill_needs_no_compile_where_that_is_forbidden, "")
+{
+    open_context(CLKILN_CONTEXT(.cache_mode = CLKILN_CACHE_FAIL_ON_MISS));
+    for (int round = 0; round < 10; round++) {
+        sample s = {0};
+        s.view = random_view(&s, CLKILN_U16C3, random_below(3), 3, 7);
+        check_fill(&s);
+    }
+    ck_assert_uint_eq(COUNTED(COMPILES), 0);
+}
+
 /* On a discrete device these go through the staging threads. */
 static const size_t large_shapes[][3] = {
     {0, 1, 9000001}, {0, 3001, 2999}, {3, 1000, 3001}, {0, 3, 5000003}, {0, 700001, 5}};

@@ -60,6 +60,23 @@ TEST(a_buffer_passes_between_queues_only_after_its_work, "")
     ck_assert_int_eq(*(char *)pixels_of(fresh), 2);
 }
 
+/* The fake is a discrete device, so these go through the staging threads. */
+TEST(staging_threads_move_every_piece_once, "threads")
+{
+    fake_state *fake = use_fake_driver();
+    open_context(NULL);
+    char *host = KEEP(calloc(20, 1 << 20));
+    clkiln_mat *m = KEEP(temporary(20 << 20));
+    for (int round = 0; round < 20; round++) {
+        fake->bytes_moved = 0;
+        clkiln_mat_write(queue, m, host, 0, &err);
+        clkiln_mat_read(queue, m, host, 0, &err);
+        ck_assert_int_eq(fake->bytes_moved, 40 << 20);
+    }
+    release_all();
+    ck_assert_int_eq(fake->live_objects, 0);
+}
+
 /* With the pool, and with none. */
 TEST_CASES(launches_with_temporaries_and_no_wait_level_off, "plain", 2)
 {

@@ -1,0 +1,185 @@
+/* Usage: bench JSON-FILE [GROUP]... */
+#include "bench/bench.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+clkiln_error *err;
+clkiln_context *ctx;
+clkiln_queue *queue;
+const char *source_dir, *build_dir;
+static json_t *rows;
+
+void check(void)
+{
+    if (err) {
+        fprintf(stderr, "bench: %s\n", clkiln_error_message(err));
+        exit(EXIT_FAILURE);
+    }
+}
+
+void check_cl(cl_int code)
+{
+    if (code != CL_SUCCESS)
+        clkiln_error_set(CLKILN_ERROR_DRIVER, text_of("a raw OpenCL call gave %d", code), &err);
+    check();
+}
+
+double now_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+char *text_of(const char *format, ...)
+{
+    char *text;
+    va_list args;
+    va_start(args, format);
+    if (vasprintf(&text, format, args) < 0)
+        abort();
+    va_end(args);
+    return text;
+}
+
+void write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "we");
+    if (!file || fputs(text, file) < 0 || fclose(file) != 0)
+        clkiln_error_set(CLKILN_ERROR_IO, path, &err);
+    check();
+}
+
+char *run_command(const char *command)
+{
+    char *output = NULL;
+    FILE *pipe = popen(command, "re"); /* NOLINT(cert-env33-c): the commands are this program's own */
+    ssize_t size = pipe ? getdelim(&output, &(size_t){0}, '\0', pipe) : -1;
+    if (!pipe || pclose(pipe) != 0)
+        clkiln_error_set(CLKILN_ERROR_IO, text_of("this failed: %s\n%s", command, size > 0 ? output : ""), &err);
+    check();
+    return size > 0 ? output : "";
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+static char *duration(double us)
+{
+    return us < 1e3 ? text_of("%.3g us", us) : us < 1e6 ? text_of("%.3g ms", us / 1e3) : text_of("%.3g s", us / 1e6);
+}
+
+void report(const char *row, const char *const *names, const double *medians, size_t count)
+{
+    json_t *peers = json_object();
+    printf("%-46s %9s", row, duration(medians[0]));
+    for (size_t i = 1; i < count; i++) {
+        if (isnan(medians[i]))
+            continue;
+        printf(" | %s %s (%.2fx)", names[i], duration(medians[i]), medians[i] / medians[0]);
+        json_object_set_new(peers, names[i],
+                            json_pack("{sf sf}", "median_us", medians[i], "ratio", medians[i] / medians[0]));
+    }
+    putchar('\n');
+    fflush(stdout);
+    json_array_append_new(rows, json_pack("{ss sf so}", "name", row, "median_us", medians[0], "peers", peers));
+}
+
+void compare(const char *row, int rounds, const contender *contenders, size_t count)
+{
+    double *samples = calloc(count * (size_t)rounds, sizeof *samples), medians[8];
+    const char *names[8];
+    /* Round -1 warms up. The order turns, so that no contender always follows the same one. */
+    for (int round = -1; round < rounds; round++) {
+        for (size_t turn = 0; turn < count; turn++) {
+            size_t i = (turn + (size_t)(round + 1)) % count;
+            double took = contenders[i].sample ? contenders[i].sample(contenders[i].state) : NAN;
+            check();
+            if (round >= 0)
+                samples[i * (size_t)rounds + (size_t)round] = took;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        names[i] = contenders[i].name;
+        medians[i] = contenders[i].sample ? median(samples + i * (size_t)rounds, (size_t)rounds) : NAN;
+    }
+    report(row, names, medians, count);
+    free(samples);
+}
+
+const opencv_peer *opencv(const clkiln_device *device)
+{
+#ifdef HAVE_OPENCV
+    static int opened = -1;
+    if (opened < 0)
+        opened = opencv_functions.open(device);
+    return opened ? &opencv_functions : NULL;
+#else
+    return NULL;
+#endif
+}
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+    bool by_default;
+} groups[] = {
+    {"launch", bench_launch, true},        {"cache", bench_cache, true},
+    {"startup", bench_startup, true},      {"steady", bench_steady, true},
+    {"transfers", bench_transfers, true},  {"precompile", bench_precompile, false},
+    {"darktable", bench_darktable, false},
+};
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && strcmp(argv[1], "--child") == 0)
+        return startup_child(argc - 2, argv + 2);
+    source_dir = getenv("SOURCE_DIR");
+    build_dir = getenv("BUILD_DIR");
+    FILE *results = argc > 1 && source_dir && build_dir ? fopen(argv[1], "we") : NULL;
+    char *scratch = text_of("%s/clkiln-bench-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    if (!results || !mkdtemp(scratch) || chdir(scratch) != 0) {
+        fputs("run it with make bench\n", stderr);
+        return EXIT_FAILURE;
+    }
+    setenv("XDG_CACHE_HOME", scratch, 1);
+    setenv("CUDA_CACHE_PATH", text_of("%s/cuda", scratch), 1);
+    setenv("CLKILN_BINARY_PATH", text_of("%s/cache", scratch), 1);
+    setenv("CLKILN_SYSTEM_PATH", "", 1);
+
+    ctx = clkiln_context_new(NULL, &err);
+    queue = clkiln_context_queue(ctx);
+    check();
+    const clkiln_device *device = clkiln_context_device(ctx);
+    const char *driver = clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION);
+    printf("%s, %s %s. Medians of clkiln, then of each peer with its time over clkiln's.\n", clkiln_device_name(device),
+           clkiln_device_platform(device)->name, driver);
+    rows = json_array();
+    for (size_t i = 0; i < COUNT(groups); i++) {
+        bool wanted = argc == 2 && groups[i].by_default;
+        for (int arg = 2; arg < argc; arg++)
+            wanted |= strcmp(argv[arg], groups[i].name) == 0;
+        if (wanted)
+            groups[i].run();
+    }
+    json_dumpf(json_pack("{ss ss sO}", "device", clkiln_device_name(device), "driver_version", driver, "rows", rows),
+               results, JSON_INDENT(1) | JSON_REAL_PRECISION(5));
+    clkiln_context_unref(ctx);
+    run_command("rm -rf \"$XDG_CACHE_HOME\"");
+    return fclose(results) != 0 || json_array_size(rows) == 0;
+}
