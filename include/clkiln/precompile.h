@@ -46,5 +46,10 @@ typedef struct clkiln_precompiled {
 CLKILN_API clkiln_precompiled *clkiln_precompile(clkiln_context *context, const clkiln_precompile_desc *desc,
                                                  clkiln_error **error);
 
+/* For a process that will only build, before its first use of OpenCL: through the caller's setenv, sets variables that
+ * make drivers start sooner. Those that are set already stay. Kernels still run, but queues may not overlap. */
+CLKILN_API void clkiln_prepare_build_process(int (*set_environment)(const char *name, const char *value,
+                                                                    int overwrite));
+
 CLKILN_END_DECLS
 #endif

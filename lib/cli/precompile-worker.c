@@ -82,6 +82,8 @@ json_t *cli_precompiler_serve(void *precompiler, const json_t *request)
     if (p->scratch)
         setenv("XDG_CACHE_HOME", p->scratch, 1);
     p->scratch = NULL;
+    if (!p->context)
+        clkiln_prepare_build_process(setenv);
     p->warnings = cli_need(json_array());
     json_t *reply = cli_need(json_object_get(request, "devices") ? list_devices(p) : precompile(p, request));
     json_object_set_new(reply, "warnings", p->warnings);

@@ -39,7 +39,7 @@ static void write_outputs(cli_arguments *arguments, const clkiln_arg *args, clki
     free(outputs);
 }
 
-static void run(cli_invocation *call, clkiln_launch_desc *launch, clkiln_error **error)
+static void run(cli_invocation *call, clkiln_launch_desc launch, clkiln_error **error)
 {
     clkiln_program_source *source = clkiln_program_source_new_file(call->file, error);
     clkiln_context *context = cli_open_context(&call->context, error);
@@ -52,11 +52,11 @@ static void run(cli_invocation *call, clkiln_launch_desc *launch, clkiln_error *
 
     clkiln_event *event = NULL;
     uint64_t start = 0, end = 0;
-    launch->args = args;
-    launch->arg_count = call->arguments.count;
-    launch->over = call->global ? NULL : args[cli_arguments_covered(&call->arguments)].value.mat;
-    launch->event = &event;
-    clkiln_launch(queue, kernel, launch, error);
+    launch.args = args;
+    launch.arg_count = call->arguments.count;
+    launch.over = call->global ? NULL : args[cli_arguments_covered(&call->arguments)].value.mat;
+    launch.event = &event;
+    clkiln_launch(queue, kernel, &launch, error);
     clkiln_event_times(event, &start, &end, error);
     write_outputs(&call->arguments, args, queue, error);
     if (!*error)
@@ -89,7 +89,7 @@ int cli_run(int argc, char **argv)
                        cli_parse_sizes("--local", call.local, launch.local, &error) &&
                        cli_parse_sizes("--per-item", call.per_item, launch.per_item, &error);
     if (well_formed && cli_arguments_load(&call.arguments, &error) && check_outputs(&call.arguments, &error))
-        run(&call, &launch, &error);
+        run(&call, launch, &error);
     cli_invocation_free(&call);
     int status = cli_finish(error);
     return well_formed ? status : CLI_EXIT_USAGE;

@@ -18,18 +18,18 @@ typedef struct cli_outcome {
 } cli_outcome;
 
 /* Workers start as they are needed. From here on, SIGINT and SIGTERM only end the waiting. */
-cli_workers *cli_workers_new(size_t limit, cli_serve_fn serve, void *user);
+cli_workers *cli_workers_new(size_t limit, cli_serve_fn serve_request, void *user);
 /* Ends the workers at once. Later requests get new ones. */
-void cli_workers_stop(cli_workers *workers);
-void cli_workers_free(cli_workers *workers);
+void cli_workers_stop(cli_workers *pool);
+void cli_workers_free(cli_workers *pool);
 
-size_t cli_workers_busy(const cli_workers *workers);
-bool cli_workers_have_room(const cli_workers *workers);
+size_t cli_workers_busy(const cli_workers *pool);
+bool cli_workers_have_room(const cli_workers *pool);
 
 /* Takes over the request and gives it to the first idle worker. A time limit of 0 is none. */
-void cli_workers_send(cli_workers *workers, json_t *request, double seconds);
+void cli_workers_send(cli_workers *pool, json_t *request, double seconds);
 /* The next outcome. False if none is due, or on an interruption. */
-bool cli_workers_wait(cli_workers *workers, cli_outcome *outcome);
+bool cli_workers_wait(cli_workers *pool, cli_outcome *outcome);
 void cli_outcome_free(cli_outcome *outcome);
 
 /* The signal that interrupted the program, or 0. */

@@ -19,7 +19,7 @@ struct clkiln_queue {
 };
 
 /* A queue that belongs to the context. given is the caller's, to be retained, or NULL. */
-clkiln_status kiln_queue_make(clkiln_context *context, bool timed, cl_command_queue given, clkiln_queue **queue,
+clkiln_status kiln_queue_make(clkiln_context *context, bool timed, cl_command_queue given, clkiln_queue **made,
                               clkiln_error **error);
 void kiln_queue_destroy(clkiln_queue *queue);
 

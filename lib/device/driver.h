@@ -20,7 +20,7 @@ typedef struct kiln_kernel_shape {
 typedef struct kiln_finishing {
     const clkiln_device *device;
     const char *flags; /* that the driver was given */
-    kiln_bytes code;
+    kiln_bytes code;   /* with a NUL after it */
     /* Shapes to compile without a launch, if set_environment is given. */
     const kiln_kernel_shape *shapes;
     size_t shape_count;
@@ -34,9 +34,10 @@ typedef struct kiln_finishing {
 } kiln_finishing;
 
 struct kiln_driver {
-    const char *platform;           /* part of its platform's name */
-    const char *const *environment; /* variables that change what it compiles; ends with NULL */
-    const char *absence_hint;       /* what to try when it lists no device */
+    const char *platform;                 /* part of its platform's name */
+    const char *const *environment;       /* variables that change what it compiles; ends with NULL */
+    const char *build_process_setting[2]; /* a name and a value, for clkiln_prepare_build_process */
+    const char *absence_hint;             /* what to try when it lists no device */
 
     const char *source_name; /* what its log calls the text, if the log ignores #line */
     const char *log_noise;   /* part of a line that its log has for every program */

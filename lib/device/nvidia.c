@@ -120,6 +120,20 @@ static bool all_in_ptx(const char *flags)
     return true;
 }
 
+static size_t count_in(kiln_bytes text, const char *part)
+{
+    size_t count = 0;
+    for (const char *at = strstr(text.data, part); at; at = strstr(at + 1, part))
+        count++;
+    return count;
+}
+
+/* The linker compiles each function apart, so calls cost more than in the driver's own compile of the whole. */
+static bool calls_own_functions(kiln_bytes ptx)
+{
+    return count_in(ptx, "call.uni") + count_in(ptx, "\tcall ") > count_in(ptx, "vprintf, ");
+}
+
 static void link_ptx(const cuda *api, kiln_finishing *job)
 {
     void *link = NULL, *code = NULL, *popped = NULL;
@@ -141,10 +155,12 @@ static void link_ptx(const cuda *api, kiln_finishing *job)
 
 static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
 {
-    if (!all_in_ptx(job->flags)) {
+    if (!all_in_ptx(job->flags))
         job->refusal = "a build option may bear on how the PTX is compiled";
+    else if (calls_own_functions(job->code))
+        job->refusal = "it calls functions that are not inlined, which would run slower from the driver's linker";
+    if (job->refusal)
         return CLKILN_OK;
-    }
     if (!*job->session) {
         cuda *api = calloc(1, sizeof *api);
         if (!api)
@@ -202,6 +218,8 @@ static void read_properties(clkiln_device *device)
 
 const kiln_driver kiln_nvidia_driver = {
     .platform = "NVIDIA CUDA",
+    /* Processes set up their channels to the GPU in turn, and by default there are eight. */
+    .build_process_setting = {"CUDA_DEVICE_MAX_CONNECTIONS", "1"},
     .absence_hint = "check that nvidia-smi works and that CUDA_VISIBLE_DEVICES hides nothing",
     .source_name = "<kernel>",
     .log_noise = "is a kernel, so overriding noinline attribute",

@@ -163,7 +163,7 @@ static clkiln_status fit_grid(const kiln_signature *signature, bool can_round, k
     const size_t *local = grid->shape.local;
     size_t *global = grid->global;
     for (unsigned axis = 0; axis < 3; axis++) {
-        size_t size = local[axis], over = size & (size - 1) ? global[axis] % size : global[axis] & (size - 1);
+        size_t size = local[axis], over = size > 1 ? global[axis] % size : 0;
         if (over && (!can_round || axis >= grid->dims))
             return KILN_FAIL(error, CLKILN_ERROR_INVALID,
                              "kernel %s: the work-group %zux%zux%zu does not divide the grid %zux%zux%zu; a grid is "

@@ -25,7 +25,8 @@ static clkiln_status store_over_host(clkiln_context *context, char *data, const 
     kiln_storage *storage = *made;
     storage->host = data;
     storage->whole = *layout;
-    storage->is_mirror = storage->unsent = is_mirror;
+    storage->is_mirror = is_mirror;
+    storage->unsent = is_mirror;
     storage->misalignment = is_mirror ? 0 : (uintptr_t)data % LARGEST_VECTOR;
     return CLKILN_OK;
 }

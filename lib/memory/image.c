@@ -81,6 +81,13 @@ static clkiln_status create(clkiln_image *image, clkiln_error **error)
     return KILN_CHECK_CL(error, code, "cannot make a %s image", kiln_layout_name(&image->layout).text);
 }
 
+static void destroy_image(clkiln_image *image)
+{
+    clReleaseMemObject(image->id);
+    kiln_context_drop(image->context);
+    free(image);
+}
+
 clkiln_image *clkiln_image_new(clkiln_context *context, const clkiln_image_desc *desc, clkiln_error **error)
 {
     clkiln_image made = {.refs = 1, .context = context, .serial = kiln_serial()};
@@ -97,7 +104,8 @@ clkiln_image *clkiln_image_new(clkiln_context *context, const clkiln_image_desc 
     made.shape.struct_size = sizeof made.shape;
     made.shape.type = made.layout.type;
     kiln_context_hold(context);
-    return memcpy(image, &made, sizeof made);
+    *image = made;
+    return image;
 }
 
 clkiln_image *clkiln_image_new_from_mat(clkiln_queue *queue, clkiln_mat *mat, bool normalized, clkiln_error **error)
@@ -109,10 +117,11 @@ clkiln_image *clkiln_image_new_from_mat(clkiln_queue *queue, clkiln_mat *mat, bo
                                            CLKILN_IMAGE(.rows = shape.rows, .cols = shape.cols, .slices = shape.slices,
                                                         .type = shape.type, .normalized = normalized),
                                            error);
-    if (image && clkiln_image_copy_from(queue, image, mat, error) == CLKILN_OK)
-        return image;
-    clkiln_image_unref(image);
-    return NULL;
+    if (image && clkiln_image_copy_from(queue, image, mat, error) != CLKILN_OK) {
+        destroy_image(image);
+        return NULL;
+    }
+    return image;
 }
 
 clkiln_image *clkiln_image_ref(clkiln_image *image)
@@ -124,11 +133,8 @@ clkiln_image *clkiln_image_ref(clkiln_image *image)
 
 void clkiln_image_unref(clkiln_image *image)
 {
-    if (!image || kiln_forked() || !kiln_unref(&image->refs))
-        return;
-    clReleaseMemObject(image->id);
-    kiln_context_drop(image->context);
-    free(image);
+    if (image && !kiln_forked() && kiln_unref(&image->refs))
+        destroy_image(image);
 }
 
 const clkiln_image_desc *clkiln_image_shape(const clkiln_image *image)

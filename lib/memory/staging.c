@@ -4,10 +4,11 @@
 #include <signal.h>
 #include <stdlib.h>
 
-/* On an H100, each piece costs the driver about 20 us whatever its size, and more than 8 threads gain nothing. */
+/* On an H100, each piece has a fixed cost in the driver, and more than 8 threads gain nothing. */
 enum {
     PIECE_BYTES = 1 << 20,
     LEAST_BYTES = 2 * PIECE_BYTES,
+    LEAST_ROWS = 128, /* with gaps between them, which a driver moves one by one */
     MAX_LANES = 8,
 };
 
@@ -16,7 +17,6 @@ typedef struct staging staging;
 /* A thread with two pinned pieces: it fills or empties one while the bus has the other. */
 typedef struct lane {
     staging *owner;
-    cl_command_queue queue;
     kiln_pinned memory;
     pthread_t thread;
     bool has_thread, has_work;
@@ -24,6 +24,7 @@ typedef struct lane {
 
 struct staging {
     clkiln_context *context;
+    cl_command_queue queue; /* one for all lanes: the driver is slower with several on one buffer */
     size_t lane_limit;
     pthread_mutex_t busy; /* one transfer at a time, for they would only share the bus */
     lane lanes[MAX_LANES];
@@ -88,7 +89,8 @@ static bool start_bus(const lane *l, kiln_block piece, char *pinned, cl_event *e
         piece.width *= piece.rows;
         piece.rows = 1;
     }
-    return kiln_enqueue_block(l->queue, &packed, &piece, false, event) == CL_SUCCESS && clFlush(l->queue) == CL_SUCCESS;
+    return kiln_enqueue_block(l->owner->queue, &packed, &piece, false, event) == CL_SUCCESS &&
+           clFlush(l->owner->queue) == CL_SUCCESS;
 }
 
 static void run_lane(lane *l)
@@ -118,7 +120,7 @@ static void run_lane(lane *l)
             s->failed = true;
     }
     if (s->failed)
-        clFinish(l->queue);
+        clFinish(l->owner->queue);
 }
 
 static void *serve(void *argument)
@@ -148,9 +150,9 @@ static bool open_lane(staging *s, lane *l)
 {
     clkiln_context *context = s->context;
     l->owner = s;
-    if (!l->queue)
-        l->queue = clCreateCommandQueue(context->id, context->device->id, 0, NULL);
-    if (!l->queue ||
+    if (!s->queue)
+        s->queue = clCreateCommandQueue(context->id, context->device->id, 0, NULL);
+    if (!s->queue ||
         (!l->memory.id && kiln_pinned_alloc(context, (size_t)2 * PIECE_BYTES, &l->memory, NULL) != CLKILN_OK))
         return false;
     if (l != s->lanes && !l->has_thread) {
@@ -193,9 +195,9 @@ static void destroy_staging(void *part)
         if (l->has_thread)
             pthread_join(l->thread, NULL);
         kiln_pinned_free(s->context, &l->memory);
-        if (l->queue)
-            clReleaseCommandQueue(l->queue);
     }
+    if (s->queue)
+        clReleaseCommandQueue(s->queue);
     pthread_cond_destroy(&s->work_given);
     pthread_cond_destroy(&s->work_done);
     pthread_mutex_destroy(&s->lock);
@@ -207,8 +209,10 @@ static const kiln_part_type staging_part = {KILN_PART_STAGING, create_staging, N
 
 bool kiln_staging_pays(clkiln_context *context, const kiln_transfer *transfer)
 {
-    return !kiln_device_value(context->device, CLKILN_PROPERTY_UNIFIED_MEMORY) &&
-           kiln_pixel_bytes(&transfer->device) >= LEAST_BYTES &&
+    if (kiln_device_value(context->device, CLKILN_PROPERTY_UNIFIED_MEMORY))
+        return false;
+    return (kiln_pixel_bytes(&transfer->device) >= LEAST_BYTES ||
+            kiln_block_at(&transfer->device, &transfer->host, 0).rows >= LEAST_ROWS) &&
            !kiln_is_pinned(context, transfer->to ? transfer->to : transfer->from);
 }
 
@@ -235,7 +239,7 @@ bool kiln_stage(clkiln_context *context, const kiln_transfer *transfer)
     if (!s)
         return false;
     pthread_mutex_lock(&s->busy);
-    size_t wanted = kiln_pixel_bytes(&transfer->device) / PIECE_BYTES, count = 0;
+    size_t wanted = (kiln_pixel_bytes(&transfer->device) + PIECE_BYTES - 1) / PIECE_BYTES, count = 0;
     while (count < s->lane_limit && count < wanted && open_lane(s, &s->lanes[count]))
         count++;
     kiln_block first = kiln_block_at(&transfer->device, &transfer->host, 0);

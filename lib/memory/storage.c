@@ -191,11 +191,13 @@ void kiln_storage_unref(kiln_storage *storage)
         return;
     }
     storage->host = NULL;
-    storage->is_mirror = storage->unsent = false;
+    storage->is_mirror = false;
+    storage->unsent = false;
     pthread_mutex_lock(&p->lock);
     DL_PREPEND(p->free, storage);
     bool over = ++p->count > MAX_POOLED;
-    over |= (context->counters[CLKILN_COUNT_POOL_BYTES] += storage->size) > context->pool_limit;
+    over |= atomic_fetch_add(&context->counters[CLKILN_COUNT_POOL_BYTES], storage->size) + storage->size >
+            context->pool_limit;
     pthread_mutex_unlock(&p->lock);
     if (over)
         shrink(p, context->pool_limit);

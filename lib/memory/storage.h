@@ -32,7 +32,7 @@ typedef struct kiln_storage {
 clkiln_status kiln_storage_new(clkiln_context *context, size_t size, bool idle, kiln_storage **storage,
                                clkiln_error **error);
 /* Takes over a buffer that is not the pool's. */
-clkiln_status kiln_storage_over(clkiln_context *context, cl_mem id, size_t size, kiln_storage **storage,
+clkiln_status kiln_storage_over(clkiln_context *context, cl_mem id, size_t size, kiln_storage **made,
                                 clkiln_error **error);
 void kiln_storage_unref(kiln_storage *storage);
 

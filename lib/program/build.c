@@ -268,7 +268,7 @@ clkiln_status kiln_build_obtain(kiln_build *build, bool installing, clkiln_error
 
 clkiln_status kiln_build_complete(kiln_build *build, clkiln_error **error)
 {
-    build->entry_points = calloc(build->signatures.count + 1, sizeof(kiln_entry_point *));
+    build->entry_points = calloc(build->signatures.count + 1, sizeof *build->entry_points);
     return build->entry_points ? CLKILN_OK : KILN_FAIL_MEMORY(error);
 }
 

@@ -77,8 +77,10 @@ static void take(memo *m, kiln_build *build)
 
 static void unlist(memo *m, kiln_build *build)
 {
-    while (build->aliases)
-        drop_alias(m, build->aliases);
+    for (kiln_alias *alias = build->aliases, *next; alias; alias = next) {
+        next = alias->next;
+        drop_alias(m, alias);
+    }
     HASH_DEL(m->builds, build);
     build->listed = false;
 }

@@ -65,12 +65,13 @@ static bool describe(int folder, const clkiln_program_source_desc *contents, con
     return saved;
 }
 
-static void insert(kiln_buffer *text, size_t at, const char *first, const char *second)
+static void insert(kiln_buffer *text, size_t at, const char *addition)
 {
-    size_t after = text->size - at, added = strlen(first) + strlen(second);
-    if (kiln_buffer_extend(text, added)) {
-        memmove(text->data + at + added, text->data + at, after);
-        memcpy(mempcpy(text->data + at, first, strlen(first)), second, added - strlen(first));
+    kiln_bytes added = kiln_bytes_of(addition);
+    size_t after = text->size - at;
+    if (kiln_buffer_extend(text, added.size)) {
+        memmove(text->data + at + added.size, text->data + at, after);
+        memcpy(text->data + at, added.data, added.size);
     }
 }
 
@@ -78,14 +79,18 @@ static void merge(kiln_buffer *manifest, const char *line, const char *launch)
 {
     if (!strstr(manifest->data, line)) {
         size_t end = manifest->size - strlen(TAIL);
-        insert(manifest, end, line, "]}");
-        insert(manifest, end, end > strlen(HEAD) ? ",\n" : "", "");
+        insert(manifest, end, "]}");
+        insert(manifest, end, line);
+        insert(manifest, end, end > strlen(HEAD) ? ",\n" : "");
     }
     if (!*launch || manifest->failed)
         return;
     const char *launches = strstr(manifest->data, line) + strlen(line);
-    if (!memmem(launches, strcspn(launches, "\n"), launch, strlen(launch)))
-        insert(manifest, (size_t)(launches - manifest->data), launch, *launches == ']' ? "" : ", ");
+    size_t at = (size_t)(launches - manifest->data);
+    if (!memmem(launches, strcspn(launches, "\n"), launch, strlen(launch))) {
+        insert(manifest, at, *launches == ']' ? "" : ", ");
+        insert(manifest, at, launch);
+    }
 }
 
 static clkiln_status update(int folder, const char *line, const char *launch, clkiln_error **error)

@@ -39,7 +39,7 @@ typedef struct kiln_unit {
     char *open_reason; /* why the compiler may read more than the nodes, or NULL */
 } kiln_unit;
 
-clkiln_status kiln_unit_new(clkiln_program_source *source, const char *options, kiln_unit **unit, clkiln_error **error);
+clkiln_status kiln_unit_new(clkiln_program_source *source, const char *options, kiln_unit **made, clkiln_error **error);
 kiln_unit *kiln_unit_ref(kiln_unit *unit);
 void kiln_unit_unref(kiln_unit *unit);
 

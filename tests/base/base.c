@@ -58,8 +58,8 @@ TEST(conversion_rounds_to_even_and_saturates, "")
     int32_t ints[COUNT(values)];
     clkiln_depth_convert(CLKILN_F64, values, CLKILN_U8, bytes, COUNT(values), &err);
     clkiln_depth_convert(CLKILN_F64, values, CLKILN_S32, ints, COUNT(values), &err);
-    ck_assert_mem_eq(bytes, ((uint8_t[]){0, 0, 2, 2, 254, 255, 255, 0, 0}), sizeof bytes);
-    ck_assert_mem_eq(ints, ((int32_t[]){-1, 0, 2, 2, 254, 256, INT32_MAX, 0, INT32_MIN}), sizeof ints);
+    assert_bytes(bytes, ((uint8_t[]){0, 0, 2, 2, 254, 255, 255, 0, 0}), sizeof bytes);
+    assert_bytes(ints, ((int32_t[]){-1, 0, 2, 2, 254, 256, INT32_MAX, 0, INT32_MIN}), sizeof ints);
 }
 
 TEST(halves_agree_with_the_khronos_header, "")

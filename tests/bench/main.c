@@ -100,6 +100,15 @@ void report(const char *row, const char *const *names, const double *medians, si
     json_array_append_new(rows, json_pack("{ss sf so}", "name", row, "median_us", medians[0], "peers", peers));
 }
 
+/* After another context has run, a GPU takes up to a millisecond to come back to this one. */
+static void wake_device(void)
+{
+    static clkiln_mat *mat;
+    mat = mat ? mat : clkiln_mat_new(ctx, CLKILN_MAT(.rows = 1, .cols = 64), &err);
+    clkiln_mat_fill(queue, mat, &(double){0}, 1, &err);
+    clkiln_mat_read(queue, mat, (char[64]){0}, 0, &err);
+}
+
 void compare(const char *row, int rounds, const contender *contenders, size_t count)
 {
     double *samples = calloc(count * (size_t)rounds, sizeof *samples), medians[8];
@@ -108,6 +117,7 @@ void compare(const char *row, int rounds, const contender *contenders, size_t co
     for (int round = -1; round < rounds; round++) {
         for (size_t turn = 0; turn < count; turn++) {
             size_t i = (turn + (size_t)(round + 1)) % count;
+            wake_device();
             double took = contenders[i].sample ? contenders[i].sample(contenders[i].state) : NAN;
             check();
             if (round >= 0)

@@ -43,6 +43,8 @@ double launch(const char *text, int side, const size_t *group, int count)
     static cv::String log;
     static const cv::ocl::Program program(cv::ocl::ProgramSource(text), "", log);
     cv::UMat from = uploaded(side), to = uploaded(side);
+    copy(program, from, to, group);
+    cv::ocl::finish();
     double start = now_us();
     for (int i = 0; i < count; i++)
         copy(program, from, to, group);

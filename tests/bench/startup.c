@@ -90,7 +90,7 @@ static char *command_of(size_t route, const char *options, const char *files)
 static void run_process(const char *command, const char *driver_cache, size_t programs,
                         double figures[FIGURES][MAX_ROUNDS], int round)
 {
-    double start = now_us(), times[MAX_PROGRAMS];
+    double start = now_us(), times[MAX_PROGRAMS] = {0};
     char *output = run_command(
         text_of("POCL_CACHE_DIR=$PWD/%s CUDA_CACHE_PATH=$PWD/%s %s 2>/dev/null", driver_cache, driver_cache, command));
     figures[PROCESS][round] = now_us() - start;

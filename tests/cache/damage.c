@@ -58,9 +58,10 @@ TEST(no_flipped_or_cut_entry_reaches_the_driver, "")
     size_t size;
     char *path = entry_path(program_of(TEXT, NULL)), *bytes = read_file(path, &size);
     for (size_t i = 0; i < 2 * size; i++) {
-        bytes[i % size] ^= i < size ? 0x10 : 0;
-        write_bytes(path, bytes, i < size ? size : i - size);
-        bytes[i % size] ^= i < size ? 0x10 : 0;
+        char flip = i % 2 ? 0x10 : 0;
+        bytes[i / 2] = (char)(bytes[i / 2] ^ flip);
+        write_bytes(path, bytes, flip ? size : i / 2);
+        bytes[i / 2] = (char)(bytes[i / 2] ^ flip);
         open_context(CLKILN_CONTEXT(.cache_mode = CLKILN_CACHE_READ_ONLY));
         program_of(TEXT, NULL);
     }

@@ -37,7 +37,7 @@ TEST(the_callers_objects_are_adopted_and_given_back, "")
     }
     int values[3];
     ck_assert_int_eq(clEnqueueReadBuffer(own_queue, buffer, CL_TRUE, 0, 12, values, 0, NULL, NULL), CL_SUCCESS);
-    ck_assert_mem_eq(values, ((int[]){1, 200, 300}), 12);
+    assert_bytes(values, ((int[]){1, 200, 300}), 12);
 
     open_context(NULL);
     clkiln_mat_adopt(ctx, buffer, CLKILN_MAT(.rows = 1, .cols = 1), &err);

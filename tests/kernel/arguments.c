@@ -31,7 +31,7 @@ static void check_expansion(clkiln_arg arg, size_t count, const int *expected)
         kernel_of(text_of("kernel void k(global int *out, global uchar *m%s) {%s}", params, body), NULL);
     clkiln_mat *out = matrix(1, count, CLKILN_S32C1, NULL);
     LAUNCH_ONE(kernel, PTR(out), arg);
-    ck_assert_mem_eq(pixels_of(out), expected, count * sizeof(int));
+    assert_bytes(pixels_of(out), expected, count * sizeof(int));
 }
 
 TEST(matrices_expand_as_opencvs_do, "oclgrind")
@@ -89,7 +89,7 @@ TEST_CASES(every_kind_of_argument_arrives_and_is_checked, "oclgrind", 2)
     const clkiln_launch_desc *launch = CLKILN_LAUNCH(.global = {1}, .args = args, .arg_count = COUNT(args));
     clkiln_launch(queue, kernel, launch, &err);
     double expected[] = {255, 0, 15, 0.1F, -3, 4.5, 1.75, 1, 5, 6.5, -1};
-    ck_assert_mem_eq(pixels_of(out), expected, sizeof expected);
+    assert_bytes(pixels_of(out), expected, sizeof expected);
 
     /* What changes behind the same pointer arrives too. */
     s.bias = 1;
@@ -97,7 +97,7 @@ TEST_CASES(every_kind_of_argument_arrives_and_is_checked, "oclgrind", 2)
     args[4] = CLKILN_ARG(2);
     args[11] = PTR(matrix(1, 1, CLKILN_F32C1, &(float){8}));
     clkiln_launch(queue, kernel, launch, &err);
-    ck_assert_mem_eq(pixels_of(out), ((double[]){255, 0, 15, 2, -3, 4.5, 2.5, 1, 5, 7, 8}), sizeof expected);
+    assert_bytes(pixels_of(out), ((double[]){255, 0, 15, 2, -3, 4.5, 2.5, 1, 5, 7, 8}), sizeof expected);
 
     const struct {
         size_t index;
@@ -205,8 +205,8 @@ TEST(mat_clh_reaches_channels_and_slices, "oclgrind")
         ctx, CLKILN_MAT(.slices = 2, .rows = 3, .cols = 3, .type = CLKILN_S32C1, .data = (int[18]){0}), &err));
     clkiln_mat *b = KEEP(clkiln_mat_view(cube, 1, 1, 2, 2, &err));
     clkiln_launch(queue, kernel, CLKILN_LAUNCH(.over = b, CLKILN_ARGS(a, b)), &err);
-    ck_assert_mem_eq(pixels_of(cube), ((int[]){0, 0, 0, 0, 4, 7, 0, 16, 19, 0, 0, 0, 0, 104, 107, 0, 116, 119}),
-                     18 * sizeof(int));
+    assert_bytes(pixels_of(cube), ((int[]){0, 0, 0, 0, 4, 7, 0, 16, 19, 0, 0, 0, 0, 104, 107, 0, 116, 119}),
+                 18 * sizeof(int));
 }
 
 static const char marker[] = "#include <clkiln/mat.clh>\n"
@@ -224,7 +224,7 @@ TEST(a_view_past_2_gib_needs_long_parameters, "")
     assert_error(CLKILN_ERROR_SIGNATURE, "int m_step", "2303999999", "CLKILN_INDEX=long");
     clkiln_launch(queue, kernel_of(marker, "-D CLKILN_INDEX=long"), CLKILN_LAUNCH(.over = view, CLKILN_ARGS(view)),
                   &err);
-    ck_assert_mem_eq(pixels_of(view), ((char[]){11, 11, 11, 12, 12, 12}), 6);
+    assert_bytes(pixels_of(view), ((char[]){11, 11, 11, 12, 12, 12}), 6);
 }
 
 TEST(rows_wider_than_2_to_the_23_are_exact, "")
@@ -253,7 +253,7 @@ TEST(empty_and_byte_offset_views_launch, "oclgrind")
         clkiln_launch(queue, kernel, CLKILN_LAUNCH(.over = views[i], .event = &event, CLKILN_ARGS(views[i])), &err);
         clkiln_event_wait(KEEP(event), &err);
     }
-    ck_assert_mem_eq(pixels_of(whole), ((char[]){0, 1, 1, 0, 2, 2, 0, 0}), 8);
+    assert_bytes(pixels_of(whole), ((char[]){0, 1, 1, 0, 2, 2, 0, 0}), 8);
 }
 
 TEST(an_argument_that_has_not_changed_is_not_set_again, "")

@@ -69,12 +69,12 @@ TEST(arguments_can_be_set_one_by_one, "oclgrind")
     /* Another handle on the same kernel launches in between. */
     check_copy(1, 2, 2, 0, 0, 0);
     clkiln_launch(queue, kernel, CLKILN_LAUNCH(.over = to), &err);
-    ck_assert_mem_eq(pixels_of(to), bytes, 24);
+    assert_bytes(pixels_of(to), bytes, 24);
 
     /* By hand, with a step of 0: every row is the second. */
     CLKILN_KERNEL_SET(kernel, 0, clkiln_arg_mat(from, CLKILN_PTR_ONLY), &err);
     CLKILN_KERNEL_SET(kernel, CLKILN_KERNEL_SET(kernel, 1, 0, &err), 6, &err);
     clkiln_mat_unref(from);
     clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {6, 4}), &err);
-    ck_assert_mem_eq((char *)pixels_of(to) + 18, bytes + 6, 6);
+    assert_bytes((char *)pixels_of(to) + 18, bytes + 6, 6);
 }

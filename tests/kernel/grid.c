@@ -89,7 +89,7 @@ TEST_CASES(a_required_work_group_and_an_offset_are_honoured, "oclgrind", 2)
     clkiln_mat *out = matrix(1, 4, CLKILN_S32C1, NULL);
     clkiln_arg arg = clkiln_arg_mat(out, CLKILN_PTR_ONLY);
     clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {8, 2}, .offset = {10, 20}, CLKILN_ARGS(arg)), &err);
-    ck_assert_mem_eq(pixels_of(out), ((int[]){4, 2, 20, 14}), 4 * sizeof(int));
+    assert_bytes(pixels_of(out), ((int[]){4, 2, 20, 14}), 4 * sizeof(int));
     clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {8, 2}, .local = {8, 1}, CLKILN_ARGS(arg)), &err);
     assert_error(CLKILN_ERROR_INVALID, "requires the work-group 4x2x1");
     const clkiln_kernel_info *info = clkiln_kernel_get_info(kernel);

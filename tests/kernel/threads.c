@@ -63,7 +63,7 @@ TEST(eight_threads_share_a_kernel_and_one_compile, "threads")
         pthread_join(workers[i].thread, NULL);
         ck_assert_msg(!workers[i].error, "%s", clkiln_error_message(workers[i].error));
         for (int c = 0; c < COLS; c++)
-            ck_assert_int_eq(workers[i].sums[c], ROUNDS * (i + 1));
+            ck_assert_int_eq(workers[i].sums[c], (long)ROUNDS * (i + 1));
     }
     ck_assert_uint_eq(COUNTED(COMPILES), 1);
     ck_assert_uint_gt(COUNTED(POOL_HITS), ROUNDS);

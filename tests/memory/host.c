@@ -25,7 +25,7 @@ TEST(a_matrix_over_host_memory_goes_both_ways, "oclgrind")
     ck_assert_int_eq(memory[1], unified ? 20 : 10);
     memory[3] = -2;
     clkiln_mat_sync_host(queue, m, &err);
-    ck_assert_mem_eq(memory, ((int[]){0, 20, 4, -2, 6, 8, -1}), sizeof memory);
+    assert_bytes(memory, ((int[]){0, 20, 4, -2, 6, 8, -1}), sizeof memory);
 
     memory[5] = 50;
     clkiln_mat_sync_device(queue, m, &err);
@@ -33,7 +33,7 @@ TEST(a_matrix_over_host_memory_goes_both_ways, "oclgrind")
     clkiln_mat *column = clkiln_mat_view(m, 0, 0, 1, 2, &err);
     clkiln_mat_fill(queue, column, &(double){7}, 1, &err);
     ck_assert_ptr_eq(clkiln_mat_map(queue, m, CLKILN_MAP_READ, &err), memory + 1);
-    ck_assert_mem_eq(memory, ((int[]){0, 7, 8, -2, 7, 100, -1}), sizeof memory);
+    assert_bytes(memory, ((int[]){0, 7, 8, -2, 7, 100, -1}), sizeof memory);
     clkiln_mat_unref(column);
     clkiln_mat_unref(m);
 
@@ -70,12 +70,12 @@ TEST(a_view_maps_for_reading_and_writing, "oclgrind")
     double_it(whole);
     assert_error(CLKILN_ERROR_INVALID, "is mapped");
     clkiln_mat_unmap(queue, view, &err);
-    ck_assert_mem_eq(pixels_of(whole), ((int[]){1, 2, 3, 4, 10, 0, 7, 16, 18}), 9 * sizeof(int));
+    assert_bytes(pixels_of(whole), ((int[]){1, 2, 3, 4, 10, 0, 7, 16, 18}), 9 * sizeof(int));
 
     pixels = clkiln_mat_map(queue, view, CLKILN_MAP_WRITE, &err);
     pixels[0] = pixels[1] = pixels[3] = pixels[4] = -1;
     clkiln_mat_unmap(queue, view, &err);
-    ck_assert_mem_eq(pixels_of(whole), ((int[]){1, 2, 3, 4, -1, -1, 7, -1, -1}), 9 * sizeof(int));
+    assert_bytes(pixels_of(whole), ((int[]){1, 2, 3, 4, -1, -1, 7, -1, -1}), 9 * sizeof(int));
     clkiln_mat_unmap(queue, view, &err);
     assert_error(CLKILN_ERROR_INVALID, "not mapped");
 }
@@ -99,7 +99,7 @@ TEST(pinned_memory_moves_asynchronously_between_queues, "oclgrind")
                           CLKILN_TRANSFER(.step = step, .wait = &doubled, .wait_count = 1, .event = &fetched), &err);
     clkiln_event_wait(KEEP(fetched), &err);
     assert_ok();
-    ck_assert_mem_eq(clkiln_host_mat_data(out), ((int[]){2, 4, 0, 6, 8}), 5 * sizeof(int));
+    assert_bytes(clkiln_host_mat_data(out), ((int[]){2, 4, 0, 6, 8}), 5 * sizeof(int));
 }
 
 TEST(images_and_samplers_are_arguments, "oclgrind")
@@ -126,7 +126,7 @@ TEST(images_and_samplers_are_arguments, "oclgrind")
     clkiln_image *volume = KEEP(clkiln_image_new_from_mat(queue, cube, false, &err));
     clkiln_mat_fill(queue, cube, &(double){1}, 1, &err);
     clkiln_image_copy_to(queue, volume, cube, &err);
-    ck_assert_mem_eq(pixels_of(cube), bytes, 32);
+    assert_bytes(pixels_of(cube), bytes, 32);
     clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {1}, CLKILN_ARGS(volume, sampler, to)), &err);
     assert_error(CLKILN_ERROR_SIGNATURE, "wants an image2d_t", "2x2x2 u8c4 image");
     clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {1}, CLKILN_ARGS(view, sampler, to)), &err);

@@ -143,7 +143,7 @@ TEST(data_is_copied_at_once_with_its_step, "oclgrind")
         clkiln_mat_new(ctx, CLKILN_MAT(.rows = 2, .cols = 2, .type = CLKILN_S16C1, .step = 6, .data = data), &err));
     memset(data, 0, sizeof data);
     ck_assert_uint_eq(clkiln_mat_step(m), 6);
-    ck_assert_mem_eq(pixels_of(m), ((short[]){1, 2, 3, 4}), 8);
+    assert_bytes(pixels_of(m), ((short[]){1, 2, 3, 4}), 8);
 }
 
 TEST(shapes_that_cannot_be_are_refused, "")

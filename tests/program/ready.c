@@ -138,13 +138,13 @@ TEST(nvidias_linker_runs_at_release_and_leaves_no_context, "")
     ck_assert(cuda->retained == 0 && fake->damaged_binaries == 0);
 }
 
-TEST_CASES(where_native_code_is_in_doubt_the_entry_stays_portable_and_says_so, "", 4)
+TEST_CASES(where_native_code_is_in_doubt_the_entry_stays_portable_and_says_so, "", 5)
 {
     static const char *const reasons[] = {"a build option", "linker refuses", "refuses the native code",
-                                          "refused the native code"};
+                                          "refused the native code", "not inlined"};
     fake_state *fake;
     fake_cuda_state *cuda = use_fake_nvidia(&fake);
-    const char *options = _i == 0 ? "-cl-nv-maxrregcount=32" : NULL;
+    const char *options = _i == 0 ? "-cl-nv-maxrregcount=32" : _i == 4 ? "-D FAKE_PTX=call.uni" : NULL;
     cuda->refuses = _i == 1;
     uint64_t stores = 0;
     for (int run = 0; run < 4; run++) {
@@ -162,7 +162,8 @@ TEST_CASES(where_native_code_is_in_doubt_the_entry_stays_portable_and_says_so, "
 static const char features[] =
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
     "constant float table[] = {0.1f, 0.7f, 1.3f, 2.9f};\n"
-    "__attribute__((noinline)) float helper(float x, int n) { float a[9]; for (int i = 0; i < 9; i++) a[i] = x * i + "
+    "#ifdef CALLS\n__attribute__((noinline))\n#endif\n"
+    "float helper(float x, int n) { float a[9]; for (int i = 0; i < 9; i++) a[i] = x * i + "
     "0.3f; return a[n % 9]; }\n"
     "kernel __attribute__((reqd_work_group_size(32, 1, 1)))\n"
     "void k(global float *out, global const float *in, constant float *given, local float *shared, global int *count,\n"
@@ -178,7 +179,7 @@ static const char features[] =
     "    global float *o = out + 8 * i;\n"
     "    o[0] = shared[31 - l] / fixed[(l + 1) % 32];\n"
     "    o[1] = sqrt(x) + sin(x * 1000) * exp(x) - log(x + 1);\n"
-    "    o[2] = (float)(pow((double)x, 1.7) / 3 + (double)x * x);\n"
+    "    o[2] = (float)(sqrt((double)x) / 3 + (double)x * x);\n"
     "    o[3] = helper(x, i) * x + x;\n"
     "    o[4] = read_imagef(image, sampler, (float2)(x * 4, 0.7f)).y;\n"
     "    o[5] = x * 1e-39f;\n"
@@ -186,12 +187,16 @@ static const char features[] =
     "    o[7] = fmod(x * 77, 0.3f) + (i * 7919) / (l + 1);\n"
     "}\n";
 
+enum {
+    FIRST_IN_DOUBT = 5
+};
 static const char *const feature_options[] = {"",
                                               "-cl-mad-enable",
                                               "-cl-fast-relaxed-math",
                                               "-cl-denorms-are-zero -cl-no-signed-zeros",
                                               "-cl-fp32-correctly-rounded-divide-sqrt",
-                                              "-cl-opt-disable"};
+                                              "-cl-opt-disable",
+                                              "-D CALLS"};
 
 TEST_CASES(ready_code_gives_the_source_builds_results, "", COUNT(feature_options))
 {
@@ -220,6 +225,6 @@ TEST_CASES(ready_code_gives_the_source_builds_results, "", COUNT(feature_options
         ck_assert_uint_eq(COUNTED(DISK_HITS), warm);
     }
     const clkiln_explanation *why = explain(features, feature_options[_i]);
-    ck_assert(why->code == CLKILN_CODE_NATIVE || (strstr(feature_options[_i], "opt-disable") && *why->reason));
+    ck_assert(why->code == CLKILN_CODE_NATIVE || (_i >= FIRST_IN_DOUBT && *why->reason));
     ck_assert(memcmp(results[0], results[1], sizeof inputs * 8) == 0);
 }

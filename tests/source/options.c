@@ -41,7 +41,7 @@ TEST(typed_defines_are_exact_under_a_decimal_comma, "oclgrind")
     } expected = {-0.1, INT64_MIN, {0.1F, -0.0F, FLT_MIN, -INFINITY, FLT_MAX, FLT_TRUE_MIN, 0.3F, -1.5F, -128, 7}};
     clkiln_mat *out = matrix(1, sizeof expected, CLKILN_U8C1, NULL);
     clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {1}, CLKILN_ARGS(clkiln_arg_mat(out, CLKILN_PTR_ONLY))), &err);
-    ck_assert_mem_eq(pixels_of(out), &expected, sizeof expected);
+    assert_bytes(pixels_of(out), &expected, sizeof expected);
     ck_assert_str_eq(text_of("%.1f", 0.5), "0,5");
 }
 

@@ -33,6 +33,16 @@ void check_error(const char *file, int line, clkiln_status status, const char *c
     err = NULL;
 }
 
+void check_bytes(const char *file, int line, const void *actual, const void *expected, size_t size)
+{
+    const unsigned char *a = actual, *b = expected;
+    size_t same = 0;
+    while (same < size && a[same] == b[same])
+        same++;
+    if (same < size)
+        ck_abort_msg("%s:%d: byte %zu of %zu is %#x, not %#x", file, line, same, size, a[same], b[same]);
+}
+
 void *keep_until_end(void *handle, void (*release)(void))
 {
     kept **list = release == (void (*)(void))free ? &memory : &handles, *item = malloc(sizeof *item);

@@ -41,6 +41,8 @@ extern clkiln_error *err;
 /* Takes err, which must have this status and each of the texts in its message. */
 #define assert_error(status, ...) check_error(__FILE__, __LINE__, status, (const char *[]){__VA_ARGS__, NULL})
 void check_error(const char *file, int line, clkiln_status status, const char *const *parts);
+#define assert_bytes(actual, expected, size) check_bytes(__FILE__, __LINE__, actual, expected, size)
+void check_bytes(const char *file, int line, const void *actual, const void *expected, size_t size);
 #define assert_contains(text, part) ck_assert_msg(strstr(text, part), "'%s' is not in:\n%.3000s", part, text)
 
 /* Releases a handle, or frees memory, when the test ends or at the next release_all. */
