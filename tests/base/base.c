@@ -62,15 +62,22 @@ TEST(conversion_rounds_to_even_and_saturates, "")
     assert_bytes(ints, ((int32_t[]){-1, 0, 2, 2, 254, 256, INT32_MAX, 0, INT32_MIN}), sizeof ints);
 }
 
+/* The header's own handling of the sign shifts into an int's top bit, which UBSan stops at. */
+static float khronos_float(uint32_t bits)
+{
+    float magnitude = cl_half_to_float((cl_half)(bits & 0x7fff));
+    return bits & 0x8000 ? -magnitude : magnitude;
+}
+
 TEST(halves_agree_with_the_khronos_header, "")
 {
     size_t wrong = 0;
     for (uint32_t bits = 0; bits < 0x10000; bits++) {
-        float ours, theirs = cl_half_to_float((cl_half)bits);
+        float ours, theirs = khronos_float(bits);
         clkiln_depth_convert(CLKILN_F16, &(cl_half){(cl_half)bits}, CLKILN_F32, &ours, 1, &err);
         wrong += isnan(theirs) ? !isnan(ours) : ours != theirs || signbit(ours) != signbit(theirs);
         /* Each half, the tie above it, and both sides of that tie. */
-        double tie = ((double)theirs + cl_half_to_float((cl_half)(bits + 1))) / 2;
+        double tie = ((double)theirs + khronos_float(bits + 1)) / 2;
         const double near[] = {theirs, tie, nextafter(tie, 0), nextafter(tie, tie * 2), 65520, 65519.99};
         for (size_t i = 0; i < COUNT(near); i++) {
             cl_half half;

@@ -154,7 +154,7 @@ static cl_int arg_info(cl_kernel id, cl_uint index, cl_kernel_arg_info what, siz
     case CL_KERNEL_ARG_NAME:
         return ANSWER_TEXT(words[count - 1]);
     case CL_KERNEL_ARG_TYPE_NAME:
-        return ANSWER_TEXT(words[count - 2]);
+        return ANSWER_TEXT(words[count > 1 ? count - 2 : 0]);
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
         return ANSWER(cl_uint, strcmp(words[0], "constant") == 0         ? CL_KERNEL_ARG_ADDRESS_CONSTANT
                                : count == 3 || strstr(words[0], "image") ? CL_KERNEL_ARG_ADDRESS_GLOBAL
