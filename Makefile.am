@@ -13,11 +13,12 @@ pkginclude_HEADERS = \
 	include/clkiln/context.h include/clkiln/current.h include/clkiln/device.h include/clkiln/error.h \
 	include/clkiln/host.h include/clkiln/image.h include/clkiln/interop.h include/clkiln/kernel.h \
 	include/clkiln/mat.h include/clkiln/options.h include/clkiln/precompile.h include/clkiln/program.h \
-	include/clkiln/queue.h include/clkiln/source.h include/clkiln/type.h
+	include/clkiln/queue.h include/clkiln/source.h include/clkiln/space.h include/clkiln/tune.h \
+	include/clkiln/type.h
 
 # Device headers are embedded. They are installed too, for editors and for other compilers.
 device_headers = kernels/include/clkiln/mat.clh
-kernel_files = $(device_headers) kernels/fill.cl
+kernel_files = $(device_headers) kernels/differs.cl kernels/fill.cl
 pkginclude_HEADERS += $(device_headers)
 
 kernels/embedded.c: kernels/embed.sh $(kernel_files) Makefile
@@ -62,7 +63,9 @@ lib_libkiln_la_SOURCES = \
 	lib/program/ready.c lib/program/ready.h lib/program/record.c lib/program/record.h lib/program/request.c \
 	lib/program/resolve.c lib/program/signature.c lib/program/signature.h \
 	lib/kernel/bind.c lib/kernel/bind.h lib/kernel/fill.c lib/kernel/grid.c lib/kernel/grid.h lib/kernel/kept.c \
-	lib/kernel/kernel.c lib/kernel/kernel.h lib/kernel/launch.c lib/kernel/mismatch.c lib/kernel/precompile.c
+	lib/kernel/kernel.c lib/kernel/kernel.h lib/kernel/launch.c lib/kernel/mismatch.c lib/kernel/precompile.c \
+	lib/tune/expression.c lib/tune/expression.h lib/tune/guide.c lib/tune/guide.h lib/tune/rig.c lib/tune/search.c \
+	lib/tune/space.c lib/tune/space.h lib/tune/specimen.c lib/tune/specimen.h lib/tune/sweep.c lib/tune/winners.c
 
 # nodelete: drivers leave threads running, so neither they nor the library can be unloaded.
 lib_LTLIBRARIES = libclkiln.la
@@ -71,17 +74,19 @@ libclkiln_la_LIBADD = lib/libkiln.la
 libclkiln_la_LDFLAGS = -version-info 0:0:0 -pthread -Wl,--version-script=$(srcdir)/lib/install/clkiln.map -Wl,-z,nodelete
 EXTRA_libclkiln_la_DEPENDENCIES = lib/install/clkiln.map
 
-CLI_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/lib $(JANSSON_CFLAGS) $(PNG_CFLAGS) $(JPEG_CFLAGS)
+CLI_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/lib $(JANSSON_CFLAGS) $(XXHASH_CFLAGS) $(PNG_CFLAGS) $(JPEG_CFLAGS)
 noinst_LTLIBRARIES += lib/libcli.la
 lib_libcli_la_CPPFLAGS = $(CLI_CPPFLAGS)
 lib_libcli_la_CFLAGS = $(STRICT_CFLAGS) -static
-lib_libcli_la_LIBADD = $(JANSSON_LIBS) $(PNG_LIBS) $(JPEG_LIBS) -lm
+lib_libcli_la_LIBADD = $(JANSSON_LIBS) $(PNG_LIBS) $(JPEG_LIBS) $(XXHASH_LIBS) -lm
 lib_libcli_la_SOURCES = \
 	lib/cli/arguments.c lib/cli/arguments.h lib/cli/array.c lib/cli/array.h lib/cli/build.c lib/cli/cache.c \
-	lib/cli/cli.c lib/cli/cli.h lib/cli/devices.c lib/cli/doctor.c lib/cli/embed.c lib/cli/flags.c lib/cli/flags.h \
-	lib/cli/invocation.c lib/cli/invocation.h lib/cli/jpeg.c lib/cli/manifest.c lib/cli/manifest.h lib/cli/npy.c \
-	lib/cli/output.c lib/cli/output.h lib/cli/png.c lib/cli/precompile-worker.c lib/cli/precompile-worker.h \
-	lib/cli/precompile.c lib/cli/progress.c lib/cli/progress.h lib/cli/run.c lib/cli/workers.c lib/cli/workers.h
+	lib/cli/cli.c lib/cli/cli.h lib/cli/devices.c lib/cli/doctor.c lib/cli/embed.c lib/cli/files.c lib/cli/files.h \
+	lib/cli/flags.c lib/cli/flags.h lib/cli/invocation.c lib/cli/invocation.h lib/cli/jpeg.c lib/cli/manifest.c \
+	lib/cli/manifest.h lib/cli/npy.c lib/cli/png.c lib/cli/precompile-worker.c lib/cli/precompile-worker.h \
+	lib/cli/precompile.c lib/cli/progress.c lib/cli/progress.h lib/cli/run.c lib/cli/sweep-chart.c \
+	lib/cli/sweep-drive.c lib/cli/sweep-report.c lib/cli/sweep-worker.c lib/cli/sweep.c lib/cli/sweep.h \
+	lib/cli/workers.c lib/cli/workers.h
 
 bin_PROGRAMS = clkiln
 clkiln_SOURCES = lib/cli/main.c

@@ -20,7 +20,7 @@ missing=
 AC_DEFUN([KILN_NEED], [PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing $3"])])
 KILN_NEED([OPENCL], [OpenCL], [ocl-icd-opencl-dev])
 KILN_NEED([XXHASH], [libxxhash >= 0.8.0], [libxxhash-dev])
-KILN_NEED([JANSSON], [jansson >= 2.11], [libjansson-dev])
+KILN_NEED([JANSSON], [jansson >= 2.13], [libjansson-dev])
 KILN_NEED([PNG], [libpng >= 1.6], [libpng-dev])
 KILN_NEED([JPEG], [libjpeg], [libjpeg-dev])
 AC_CHECK_HEADER([uthash.h], [], [missing="$missing uthash-dev"])

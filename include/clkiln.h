@@ -19,6 +19,8 @@
 #include <clkiln/program.h>
 #include <clkiln/queue.h>
 #include <clkiln/source.h>
+#include <clkiln/space.h>
+#include <clkiln/tune.h>
 #include <clkiln/type.h>
 
 #endif

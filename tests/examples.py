@@ -15,6 +15,13 @@ class Examples(Case):
     def test_stream(self):
         self.assertRegex(self.call(BUILD / "examples/stream", 10, 37, 91).stdout, "^10 frames on ")
 
+    def test_tuned_uses_the_defaults_and_then_the_winner_of_a_sweep(self):
+        tuned = [BUILD / "examples/tuned", EXAMPLES / "matmul.cl", 70]
+        self.assertEqual(self.call(*tuned).stdout, "the defaults: 16x16 work-items of 1x1 results give 420\n")
+        self.clkiln("sweep", EXAMPLES / "matmul.cl", "matmul", "--vary", "GX=8", "--vary", "ROWS=2", "--per-item", "1,ROWS",
+                    "in:100x65:f32=random", "in:65x100:f32=random", "out:100x100=c")
+        self.assertEqual(self.call(*tuned).stdout, "the winner: 8x16 work-items of 1x2 results give 420\n")
+
     def test_julia(self):
         """For c = 0 the set is the unit disc."""
         self.clkiln("run", EXAMPLES / "julia.cl", "julia", "out:320x320:u8c3=disc.png", "0,0")

@@ -15,13 +15,19 @@ static void complain(const kiln_cache *cache, kiln_cache_folder *folder, clkiln_
     clkiln_error_free(trouble);
 }
 
-static bool load_from(kiln_cache *cache, kiln_cache_folder *folder, kiln_hash key, bool is_use, kiln_entry *entry)
+static int open_for_reading(const kiln_cache *cache, kiln_cache_folder *folder)
 {
     clkiln_error *trouble = NULL;
     int fd = -1;
     if (folder->path)
         kiln_folder_open(folder->path, &fd, &trouble);
     complain(cache, folder, trouble);
+    return fd;
+}
+
+static bool load_from(kiln_cache *cache, kiln_cache_folder *folder, kiln_hash key, bool is_use, kiln_entry *entry)
+{
+    int fd = open_for_reading(cache, folder);
     if (fd < 0)
         return false;
     bool touch = is_use && folder == cache->folders && kiln_cache_writes(cache);
@@ -112,5 +118,23 @@ clkiln_status kiln_cache_store(kiln_cache *cache, kiln_hash key, const kiln_entr
         kiln_forward(error, trouble);
     else
         complain(cache, cache->folders, trouble);
+    return status;
+}
+
+void kiln_cache_read_file(kiln_cache *cache, size_t folder, const char *name, kiln_buffer *contents)
+{
+    int fd = open_for_reading(cache, &cache->folders[folder]);
+    if (fd >= 0 && !kiln_folder_read_file(fd, name, contents))
+        kiln_buffer_truncate(contents, 0);
+    kiln_close(fd);
+}
+
+clkiln_status kiln_cache_write_file(kiln_cache *cache, const char *name, kiln_bytes contents, clkiln_error **error)
+{
+    int fd;
+    clkiln_status status = open_for_writing(cache, &fd, error);
+    if (status == CLKILN_OK && !kiln_replace_file(fd, name, contents, cache->shared ? 0644 : 0600))
+        status = KILN_FAIL_ERRNO(error, "cannot write to the cache %s", cache->folders[0].path);
+    kiln_close(fd);
     return status;
 }

@@ -48,4 +48,9 @@ int kiln_cache_claim(kiln_cache *cache, kiln_hash key, bool wait);
 /* With error NULL, trouble is logged instead. */
 clkiln_status kiln_cache_store(kiln_cache *cache, kiln_hash key, const kiln_entry *entry, clkiln_error **error);
 
+/* Small files that live beside the entries, and that eviction leaves alone. They are trusted as entries are; one that
+ * is absent or not trusted reads as empty. */
+void kiln_cache_read_file(kiln_cache *cache, size_t folder, const char *name, kiln_buffer *contents);
+clkiln_status kiln_cache_write_file(kiln_cache *cache, const char *name, kiln_bytes contents, clkiln_error **error);
+
 #endif

@@ -93,6 +93,16 @@ kiln_reading kiln_folder_read(int folder_fd, kiln_hash key, bool touch, kiln_ent
     return reading;
 }
 
+bool kiln_folder_read_file(int folder_fd, const char *name, kiln_buffer *contents)
+{
+    struct stat info;
+    int fd = openat(folder_fd, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool read = fd >= 0 && fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && !distrust(&info) &&
+                kiln_read_all(fd, KILN_MAX_ENTRY_BYTES, contents);
+    kiln_close(fd);
+    return read;
+}
+
 static int most_recent_first(const void *left, const void *right)
 {
     const kiln_listed *a = left, *b = right;

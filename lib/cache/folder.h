@@ -2,6 +2,7 @@
  *
  *   KEY.entry              written aside and renamed, so readers take no lock; its mtime is its last use
  *   KEY.entry.tmp-XXXXXXXX one that is being written
+ *   KEY.tuned              winners of sweeps
  *   ledger                 the entries' bytes, so that a store need not count them; its bytes are also the locks
  *
  * Entries are executable code, so the folder and each entry must be the user's or root's, and writable by nobody else.
@@ -27,6 +28,9 @@ typedef struct kiln_reading {
 
 /* Free the entry whatever comes of it. touch marks it as used. */
 kiln_reading kiln_folder_read(int fd, kiln_hash key, bool touch, kiln_entry *entry);
+
+/* Another file of the folder, by the same rules of trust. False if it is absent or breaks them. */
+bool kiln_folder_read_file(int fd, const char *name, kiln_buffer *contents);
 
 typedef struct kiln_entry_file_name {
     char text[32 + sizeof KILN_ENTRY_SUFFIX];

@@ -108,6 +108,15 @@ static bool add_destination(cli_arguments *arguments, const char *path, clkiln_e
     return true;
 }
 
+static bool add_expectation(cli_arguments *arguments, const char *path, clkiln_error **error)
+{
+    cli_argument *last = arguments->count ? &arguments->items[arguments->count - 1] : NULL;
+    if (!last || !last->is_written || last->expect_path)
+        return cli_fail(error, CLKILN_ERROR_INVALID, "expect=%s must come after an out=PATH or inout=PATH", path);
+    last->expect_path = path;
+    return true;
+}
+
 bool cli_arguments_add(cli_arguments *arguments, const char *text, clkiln_error **error)
 {
     text += *text == ' ';
@@ -117,6 +126,8 @@ bool cli_arguments_add(cli_arguments *arguments, const char *text, clkiln_error 
         return cli_fail(error, CLKILN_ERROR_INVALID, "'%s' has nothing after the =", text);
     if (strncmp(text, "to=", 3) == 0)
         return add_destination(arguments, argument.path, error);
+    if (strncmp(text, "expect=", 7) == 0)
+        return add_expectation(arguments, argument.path, error);
     if (strncmp(text, "local=", 6) == 0) {
         uint64_t bytes = 0;
         clkiln_parse_size(argument.path, &bytes, error);
@@ -142,8 +153,39 @@ static void take_told_shape(cli_argument *argument)
     array->is_1d = array->has_channel_axis = false;
 }
 
-static bool load_input(cli_argument *argument, clkiln_error **error)
+/* Reals are uniform in [0, 1), and integers in [0, 255] or as far as their type goes, so that sums do not overflow. */
+static bool make_random(cli_argument *argument, uint64_t seed, clkiln_error **error)
 {
+    cli_array *array = &argument->array;
+    clkiln_depth depth = argument->told_depth;
+    if (!argument->told.rows || !depth)
+        return cli_fail(error, CLKILN_ERROR_INVALID, "'%s' needs a shape and a type, as in in:480x640:f32=random",
+                        argument->text);
+    take_told_shape(argument);
+    array->type = argument->told.type ? argument->told.type : clkiln_type_make(depth, 1);
+    if (!cli_array_alloc(array, argument->text, error))
+        return false;
+    size_t size = clkiln_type_size(clkiln_type_make(depth, 1)), count = cli_array_bytes(array) / size;
+    unsigned bits = depth == CLKILN_S8 ? 7 : depth < CLKILN_F16 ? 8 : depth == CLKILN_F16 ? 11 : 24;
+    double values[1024], scale = depth < CLKILN_F16 ? 1 : 1.0 / (1 << bits);
+    uint64_t state = seed * 0x9e3779b97f4a7c15U;
+    for (size_t done = 0, run; done < count; done += run) {
+        run = count - done < CLI_COUNT(values) ? count - done : CLI_COUNT(values);
+        for (size_t i = 0; i < run; i++) {
+            state = state * 6364136223846793005U + 1442695040888963407U;
+            values[i] = (double)(state >> (64 - bits)) * scale;
+        }
+        clkiln_depth_convert(CLKILN_F64, values, depth, (char *)array->data + done * size, run, error);
+    }
+    return true;
+}
+
+static bool load_input(cli_argument *argument, size_t position, clkiln_error **error)
+{
+    uint64_t seed = position + 1;
+    if (strcmp(argument->path, "random") == 0 ||
+        (strncmp(argument->path, "random:", 7) == 0 && cli_parse_count(argument->path + 7, 0, UINT64_MAX, &seed)))
+        return make_random(argument, seed, error);
     cli_array *array = &argument->array;
     const cli_array *told = &argument->told;
     if (!cli_array_read(argument->path, argument->as_3d, array, error))
@@ -191,22 +233,41 @@ static bool shape_output(cli_argument *argument, const cli_argument *first_input
            cli_fail(error, CLKILN_ERROR_INVALID, "'%s' is 3-D, so it needs a shape SLICESxROWSxCOLS", argument->text);
 }
 
+static bool load_expected(cli_argument *argument, clkiln_error **error)
+{
+    const cli_array *array = &argument->array;
+    cli_array *expected = &argument->expected;
+    if (!cli_array_read(argument->expect_path, array->slices > 0, expected, error))
+        return false;
+    if (expected->slices != array->slices || expected->rows != array->rows || expected->cols != array->cols ||
+        clkiln_type_channels(expected->type) != clkiln_type_channels(array->type))
+        return cli_fail(error, CLKILN_ERROR_INVALID, "%s is %zux%zu %s, and '%s' is %zux%zu %s", argument->expect_path,
+                        expected->rows, expected->cols, clkiln_type_name(expected->type), argument->text, array->rows,
+                        array->cols, clkiln_type_name(array->type));
+    return cli_array_convert(expected, clkiln_type_depth(array->type), argument->expect_path, error);
+}
+
 bool cli_arguments_load(cli_arguments *arguments, clkiln_error **error)
 {
     const cli_argument *first_input = NULL;
     for (size_t i = 0; !*error && i < arguments->count; i++)
-        if (arguments->items[i].is_read && load_input(&arguments->items[i], error) && !first_input)
+        if (arguments->items[i].is_read && load_input(&arguments->items[i], i, error) && !first_input)
             first_input = &arguments->items[i];
     for (size_t i = 0; !*error && i < arguments->count; i++)
         if (arguments->items[i].is_written && !arguments->items[i].is_read)
             shape_output(&arguments->items[i], first_input, error);
+    for (size_t i = 0; !*error && i < arguments->count; i++)
+        if (arguments->items[i].expect_path)
+            load_expected(&arguments->items[i], error);
     return !*error;
 }
 
 void cli_arguments_free(cli_arguments *arguments)
 {
-    for (size_t i = 0; i < arguments->count; i++)
+    for (size_t i = 0; i < arguments->count; i++) {
         cli_array_free(&arguments->items[i].array);
+        cli_array_free(&arguments->items[i].expected);
+    }
     free(arguments->items);
     *arguments = (cli_arguments){0};
 }

@@ -1,7 +1,7 @@
 /* Kernel arguments as the command line spells them:
  *
- *   ARG      = NUMBER | NUMBER,NUMBER... | local=BYTES | matrix | to=PATH
- *   matrix   = (in | out | inout) (":" modifier)* "=" PATH
+ *   ARG      = NUMBER | NUMBER,NUMBER... | local=BYTES | matrix | to=PATH | expect=PATH
+ *   matrix   = (in | out | inout) (":" modifier)* "=" (PATH | random[:SEED])
  *   modifier = nosize | ptr | 3d | channels | reinterpret | [SLICESx]ROWSxCOLS | TYPE
  */
 #ifndef CLI_ARGUMENTS_H
@@ -15,11 +15,12 @@ typedef struct cli_argument {
     double lanes[16];
 
     bool is_read, is_written;
-    const char *path, *to_path;
+    const char *path, *to_path, *expect_path;
     bool as_3d, by_channel;
     cli_array told; /* what the modifiers say of the shape; zeros where they are silent */
     clkiln_depth told_depth;
     cli_array array; /* once loaded: the pixels to start from, or for an output none */
+    cli_array expected;
 } cli_argument;
 
 typedef struct cli_arguments {

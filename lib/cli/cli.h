@@ -21,6 +21,7 @@ int cli_devices(int argc, char **argv);
 int cli_doctor(int argc, char **argv);
 int cli_build(int argc, char **argv);
 int cli_run(int argc, char **argv);
+int cli_sweep(int argc, char **argv);
 int cli_precompile(int argc, char **argv);
 int cli_cache(int argc, char **argv);
 int cli_embed(int argc, char **argv);

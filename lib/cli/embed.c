@@ -1,6 +1,6 @@
 /* clkiln embed */
+#include "cli/files.h"
 #include "cli/flags.h"
-#include "cli/output.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -18,7 +18,8 @@ extern const struct argp cli_invocation_argp;
     "Each ARG is a number, a vector such as 1,2,3,4, local=BYTES, or a matrix:\n"                                   \
     "  in|out|inout[:nosize|:ptr][:ROWSxCOLS][:TYPE][:3d][:channels]=PATH\n"                                        \
     "Files are PNG, JPEG and .npy. An output has the first input's shape and type unless told, and starts zeroed. " \
-    "A TYPE such as f32 or u8c3 converts an input without scaling. :channels counts cols in channels. "
+    "A TYPE such as f32 or u8c3 converts an input without scaling. :channels counts cols in channels. "             \
+    "An input with a shape and a type may be random or random:SEED. "
 
 void cli_invocation_free(cli_invocation *invocation);
 

@@ -11,6 +11,7 @@ static const struct {
     {"doctor", "check the drivers, the device and the caches", cli_doctor},
     {"build", "compile a file and list its kernels", cli_build},
     {"run", "run a kernel on PNG, JPEG or .npy files", cli_run},
+    {"sweep", "find the fastest correct variant of a kernel", cli_sweep},
     {"precompile", "fill a cache from a manifest, ready to launch", cli_precompile},
     {"cache", "list, verify, prune or explain a cache", cli_cache},
     {"embed", "turn kernel files and their headers into C", cli_embed},

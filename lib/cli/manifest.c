@@ -1,37 +1,16 @@
 #include "cli/manifest.h"
 
-#include "cli/output.h"
+#include "cli/files.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    MAX_JSON_BYTES = 256 << 20
-};
 
 typedef struct reader {
     const char *path;
     char place[256]; /* as in programs[2].defines.T */
     clkiln_error **error;
 } reader;
-
-json_t *cli_read_json(const char *path, clkiln_error **error)
-{
-    size_t size;
-    char *text = cli_read_file(path, MAX_JSON_BYTES, &size, error);
-    if (!text)
-        return NULL;
-    size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_error_t where;
-    json_t *document = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &where);
-    if (!document && memchr(text, '\0', size))
-        cli_fail(error, CLKILN_ERROR_INVALID, "%s is UTF-16 or not text; save it as UTF-8", path);
-    else if (!document)
-        cli_fail(error, CLKILN_ERROR_INVALID, "%s:%d:%d: %s", path, where.line, where.column, where.text);
-    free(text);
-    return document;
-}
 
 static bool fail(const reader *r, const char *format, ...) CLI_PRINTF(2, 3);
 static bool fail(const reader *r, const char *format, ...)

@@ -37,7 +37,4 @@ typedef struct cli_variant {
 cli_variant cli_manifest_variant(const cli_manifest *manifest, size_t index);
 void cli_variant_free(cli_variant *variant);
 
-/* A JSON file, as an editor may have saved it. */
-json_t *cli_read_json(const char *path, clkiln_error **error);
-
 #endif

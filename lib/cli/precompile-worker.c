@@ -4,13 +4,6 @@
 
 #include <stdlib.h>
 
-static void keep_warning(void *user, clkiln_log_level level, const char *message)
-{
-    const cli_precompiler *p = user;
-    if (level == CLKILN_LOG_WARNING)
-        json_array_append_new(p->warnings, cli_json_text(message));
-}
-
 static json_t *list_devices(const cli_precompiler *p)
 {
     clkiln_error *error = NULL;
@@ -39,8 +32,7 @@ static void use_device(cli_precompiler *p, size_t index, clkiln_error **error)
     clkiln_context_desc desc = p->desc;
     desc.selector = NULL;
     desc.device = clkiln_device_list_get(list, index);
-    desc.log = keep_warning;
-    desc.log_user = p;
+    desc.log = cli_forward_warning;
     if (!desc.device)
         cli_fail(error, CLKILN_ERROR_DRIVER, "device %zu has gone", index);
     p->context = clkiln_context_new(&desc, error);
@@ -82,10 +74,5 @@ json_t *cli_precompiler_serve(void *precompiler, const json_t *request)
     if (p->scratch)
         setenv("XDG_CACHE_HOME", p->scratch, 1);
     p->scratch = NULL;
-    if (!p->context)
-        clkiln_prepare_build_process(setenv);
-    p->warnings = cli_need(json_array());
-    json_t *reply = cli_need(json_object_get(request, "devices") ? list_devices(p) : precompile(p, request));
-    json_object_set_new(reply, "warnings", p->warnings);
-    return reply;
+    return json_object_get(request, "devices") ? list_devices(p) : precompile(p, request);
 }

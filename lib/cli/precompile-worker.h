@@ -1,7 +1,7 @@
 /* What a worker of clkiln precompile does. Its requests and replies are
  *
  *   {"devices": true}                                        [{"index", "name"}...] under "devices"
- *   {"device", "variant", "check": bool, "explain": bool}    the fields of clkiln_precompiled, and "warnings"
+ *   {"device", "variant", "check": bool, "explain": bool}    the fields of clkiln_precompiled
  *
  * or else what cli_error_reply makes.
  */
@@ -17,7 +17,6 @@ typedef struct cli_precompiler {
     const char *scratch; /* a folder for the drivers' own caches, or NULL */
 
     clkiln_context *context;
-    json_t *warnings;
 } cli_precompiler;
 
 /* A cli_serve_fn. */

@@ -1,9 +1,12 @@
 /* clkiln precompile */
+#include "cli/files.h"
 #include "cli/flags.h"
 #include "cli/precompile-worker.h"
 #include "cli/progress.h"
 #include "cli/workers.h"
 
+#include <dirent.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,12 +77,6 @@ static void report_success(run *r, const job *j, const json_t *reply)
 /* Whether the job has to go round again. */
 static bool settle(run *r, job *j, bool looking, const cli_outcome *outcome)
 {
-    size_t i;
-    json_t *warning;
-    json_array_foreach(json_object_get(outcome->reply, "warnings"), i, warning) {
-        cli_progress_clear(&r->progress);
-        fprintf(stderr, "clkiln: warning: %s\n", json_string_value(warning));
-    }
     clkiln_error *error = NULL;
     bool again = false;
     j->written |= flag_of(outcome, "written");
@@ -171,6 +168,33 @@ static void carry_out(run *r, const char *folder)
                 total - r->built - r->present - r->failed);
 }
 
+/* Winners that a sweep exported lie beside its manifest, and go with it. */
+static void install_winners(const char *manifest, const char *folder, bool shared, clkiln_error **error)
+{
+    const char *slash = strrchr(manifest, '/');
+    char *beside = cli_format("%.*s.", slash ? (int)(slash + 1 - manifest) : 0, manifest);
+    DIR *listing = opendir(beside);
+    mode_t mask = umask(shared ? 022 : 077);
+    for (const struct dirent *item = listing ? readdir(listing) : NULL; item; item = readdir(listing)) {
+        if (fnmatch("*.tuned", item->d_name, 0) != 0)
+            continue;
+        size_t size;
+        cli_output output = {0};
+        char *from = cli_format("%s/%s", beside, item->d_name), *to = cli_format("%s/%s", folder, item->d_name);
+        char *text = cli_read_file(from, CLKILN_MAX_SOURCE_BYTES, &size, error);
+        if (cli_output_open(&output, to, error))
+            fwrite(text, 1, size, output.file);
+        cli_output_close(&output, error);
+        free(text);
+        free(from);
+        free(to);
+    }
+    umask(mask);
+    if (listing)
+        closedir(listing);
+    free(beside);
+}
+
 static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *place)
 {
     (void)info, (void)kind, (void)place;
@@ -211,6 +235,8 @@ static bool precompile(flags *f, const cli_manifest *manifest, clkiln_error **er
     if (plan(&r, error))
         carry_out(&r, folder);
     cli_workers_free(r.workers);
+    if (!f->check && r.built + r.present > 0)
+        install_winners(f->manifest, folder, precompiler.desc.cache_shared, error);
     if (precompiler.scratch)
         nftw(scratch, remove_one, 8, FTW_DEPTH | FTW_PHYS);
     json_decref(r.devices);

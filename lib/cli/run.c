@@ -11,6 +11,8 @@ static bool check_outputs(const cli_arguments *arguments, clkiln_error **error)
         const cli_argument *argument = &arguments->items[i];
         if (!argument->is_written)
             continue;
+        if (argument->expect_path)
+            return cli_fail(error, CLKILN_ERROR_INVALID, "expect=PATH is for clkiln sweep");
         if (!argument->to_path)
             return cli_fail(error, CLKILN_ERROR_INVALID,
                             "'%s' must be followed by to=PATH, which says where its result goes", argument->text);

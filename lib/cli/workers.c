@@ -33,6 +33,15 @@ struct cli_workers {
 
 static volatile sig_atomic_t interruption;
 
+static json_t *warnings; /* in a worker */
+
+void cli_forward_warning(void *unused, clkiln_log_level level, const char *message)
+{
+    (void)unused;
+    if (level == CLKILN_LOG_WARNING)
+        json_array_append_new(warnings, cli_json_text(message));
+}
+
 static void note_signal(int number)
 {
     interruption = number;
@@ -111,11 +120,14 @@ static _Noreturn void serve(const cli_workers *pool, pid_t owner, int socket, in
             close(pool->workers[i].socket);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
+    clkiln_prepare_build_process(setenv);
     while (getppid() == owner) {
         json_t *request = receive_message(socket);
         if (!request || ftruncate(output, 0) != 0 || lseek(output, 0, SEEK_SET) != 0)
             break;
+        warnings = cli_need(json_array());
         json_t *reply = cli_need(pool->serve(pool->user, request));
+        json_object_set_new(reply, "warnings", warnings);
         send_message(socket, reply);
         json_decref(reply);
         json_decref(request);
@@ -227,6 +239,10 @@ static void conclude(cli_workers *pool, worker *w, bool timed_out, cli_outcome *
         .request = w->request, .reply = timed_out ? NULL : receive_message(w->socket), .timed_out = timed_out};
     w->request = NULL;
     pool->busy--;
+    size_t i;
+    json_t *warning;
+    json_array_foreach(json_object_get(outcome->reply, "warnings"), i, warning)
+        fprintf(stderr, "%sclkiln: warning: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", json_string_value(warning));
     /* A worker may ask to be replaced, when what it ran may have left its driver in a bad state. */
     if (!outcome->reply || json_is_true(json_object_get(outcome->reply, "spent")))
         outcome->last_words = reap(w);

@@ -37,6 +37,9 @@ int cli_interruption(void);
 /* If there was one, ends the program by it, as a shell expects. */
 void cli_end_if_interrupted(void);
 
+/* For a worker: a log hook that sends each warning along with the next reply. The owner prints them. */
+void cli_forward_warning(void *unused, clkiln_log_level level, const char *message);
+
 /* For a worker: an error as a reply. Takes over the error. */
 json_t *cli_error_reply(clkiln_error *error);
 /* Raises the error that an outcome holds, if it is a crash or such a reply, and returns whether it is sound. */

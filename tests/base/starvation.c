@@ -146,12 +146,37 @@ static void use_memory(clkiln_context *context, clkiln_error **e)
     clkiln_queue_unref(second);
 }
 
+static void use_tuning(clkiln_context *context, clkiln_error **e)
+{
+    clkiln_space *space =
+        clkiln_space_new(CLKILN_SPACE(.axes = (clkiln_axis[]){CLKILN_AXIS("N", "1", "2", "3", "4"),
+                                                              CLKILN_AXIS("local", "1", "2", "4", "8")},
+                                      .axis_count = 2, .constraints = (const char *[]){"N != 3"}, .constraint_count = 1,
+                                      .per_item = "1,N"),
+                         e);
+    clkiln_search *search = clkiln_search_new(space, CLKILN_SEARCH(.trials = 11), e);
+    clkiln_trial trial;
+    while (clkiln_search_ask(search, &trial, 1, e)) {
+        trial.verdict = trial.variant == 5 ? CLKILN_VERDICT_CRASHED : CLKILN_VERDICT_OK;
+        for (; trial.count < trial.wanted; trial.count++)
+            trial.samples_us[trial.count] = 1 + (double)trial.variant;
+        clkiln_search_tell(search, &trial, e);
+    }
+    clkiln_program_source *source = clkiln_program_source_new(RESULT_KERNEL " {}", e);
+    clkiln_winner_store(context, CLKILN_RIG(.source = source, .kernel = "k", .space = space), 3, e);
+    clkiln_kernel_unref(clkiln_kernel_new_tuned(context, "k", source, NULL, CLKILN_LAUNCH(), NULL, e));
+    clkiln_program_source_unref(source);
+    clkiln_search_unref(search);
+    clkiln_space_unref(space);
+}
+
 static void use_everything(clkiln_error **e)
 {
     clkiln_context *context =
         clkiln_context_new(CLKILN_CONTEXT(.log = ignore_line, .record_path = "record", .trace_path = "trace"), e);
     use_programs(context, e);
     use_memory(context, e);
+    use_tuning(context, e);
     clkiln_context_unref(context);
     clkiln_current_context(e);
     clkiln_current_reset();

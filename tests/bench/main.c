@@ -152,7 +152,7 @@ static const struct {
     {"launch", bench_launch, true},        {"cache", bench_cache, true},
     {"startup", bench_startup, true},      {"steady", bench_steady, true},
     {"transfers", bench_transfers, true},  {"precompile", bench_precompile, false},
-    {"darktable", bench_darktable, false},
+    {"darktable", bench_darktable, false}, {"sweep", bench_sweep, false},
 };
 
 int main(int argc, char **argv)

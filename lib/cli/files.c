@@ -1,4 +1,4 @@
-#include "cli/output.h"
+#include "cli/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,6 +6,10 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    MAX_JSON_BYTES = 256 << 20
+};
 
 static bool fail_writing(const cli_output *output, clkiln_error **error)
 {
@@ -93,4 +97,21 @@ char *cli_read_file(const char *path, size_t limit, size_t *size, clkiln_error *
         return data;
     free(data);
     return NULL;
+}
+
+json_t *cli_read_json(const char *path, clkiln_error **error)
+{
+    size_t size;
+    char *text = cli_read_file(path, MAX_JSON_BYTES, &size, error);
+    if (!text)
+        return NULL;
+    size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    json_error_t where;
+    json_t *document = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &where);
+    if (!document && memchr(text, '\0', size))
+        cli_fail(error, CLKILN_ERROR_INVALID, "%s is UTF-16 or not text; save it as UTF-8", path);
+    else if (!document)
+        cli_fail(error, CLKILN_ERROR_INVALID, "%s:%d:%d: %s", path, where.line, where.column, where.text);
+    free(text);
+    return document;
 }

@@ -1,6 +1,6 @@
-/* A file that is written aside and takes its place whole, so that a failure never spoils an old one. */
-#ifndef CLI_OUTPUT_H
-#define CLI_OUTPUT_H
+/* Reading whole files, and writing them so that a failure never spoils an old one. */
+#ifndef CLI_FILES_H
+#define CLI_FILES_H
 
 #include "cli/cli.h"
 
@@ -18,5 +18,7 @@ bool cli_output_close(cli_output *output, clkiln_error **error);
 
 /* A whole file, with a NUL after it, for the caller to free. */
 char *cli_read_file(const char *path, size_t limit, size_t *size, clkiln_error **error);
+/* A JSON file, as an editor may have saved it. */
+json_t *cli_read_json(const char *path, clkiln_error **error);
 
 #endif

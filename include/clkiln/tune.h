@@ -1,0 +1,139 @@
+/* Finding a kernel's fastest correct variant, and using it.
+ *
+ * clkiln_sweep does all of it in this process. It is made of a search, which says what to measure and ranks the
+ * results, and a rig, which measures. The two talk in plain structs, so a rig can stand in another process, as those of
+ * `clkiln sweep` do to survive a variant that crashes or hangs.
+ */
+#ifndef CLKILN_TUNE_H
+#define CLKILN_TUNE_H
+
+#include <clkiln/kernel.h>
+#include <clkiln/space.h>
+
+CLKILN_BEGIN_DECLS
+
+#define CLKILN_NO_VARIANT ((size_t)-1)
+#define CLKILN_MAX_SAMPLES 48
+
+typedef enum clkiln_verdict {
+    CLKILN_VERDICT_OK = 1,
+    CLKILN_VERDICT_BUILD_FAILED,
+    CLKILN_VERDICT_LAUNCH_FAILED,
+    CLKILN_VERDICT_WRONG_OUTPUT,
+    CLKILN_VERDICT_CRASHED, /* this and the next only from a caller that watches another process */
+    CLKILN_VERDICT_TIMED_OUT,
+} clkiln_verdict;
+
+/* "ok", "build-failed" and so on; NULL past the last. */
+CLKILN_API const char *clkiln_verdict_name(clkiln_verdict verdict);
+
+/* One measuring of one variant. */
+typedef struct clkiln_trial {
+    size_t variant;
+    size_t wanted; /* samples */
+    bool is_first; /* for this variant, which may then be dropped after one sample if it is slow */
+
+    clkiln_verdict verdict;
+    size_t count;
+    double samples_us[CLKILN_MAX_SAMPLES];
+    char message[512]; /* why it is not ok */
+} clkiln_trial;
+
+/* One thread at a time, both. */
+typedef struct clkiln_search clkiln_search;
+typedef struct clkiln_rig clkiln_rig;
+
+/* With no budget every variant is tried, in order. With one, a model of the times so far picks the next. Either way
+ * the best are then measured again until their order is clear, which the budget does not cut short. */
+typedef struct clkiln_search_desc {
+    size_t struct_size;
+    size_t trials;
+    double seconds;
+    uint64_t seed;
+    size_t shard_index, shard_count; /* only this part of the builds, counted from 0 */
+} clkiln_search_desc;
+#define CLKILN_SEARCH(...) CLKILN_DESC(clkiln_search_desc, __VA_ARGS__)
+
+/* desc may be NULL. */
+CLKILN_API clkiln_search *clkiln_search_new(clkiln_space *space, const clkiln_search_desc *desc, clkiln_error **error);
+CLKILN_API clkiln_search *clkiln_search_ref(clkiln_search *search);
+CLKILN_API void clkiln_search_unref(clkiln_search *search);
+
+/* Fills up to room trials, whose builds can be made at once. Tell of them before asking again. 0 at the end, or on an
+ * error. */
+CLKILN_API size_t clkiln_search_ask(clkiln_search *search, clkiln_trial *trials, size_t room, clkiln_error **error);
+/* Also takes trials that were not asked for, from an earlier run or another shard. Any failure of a variant is final.
+ */
+CLKILN_API clkiln_status clkiln_search_tell(clkiln_search *search, const clkiln_trial *trial, clkiln_error **error);
+/* The first variant that is ok, or CLKILN_NO_VARIANT. */
+CLKILN_API size_t clkiln_search_reference(const clkiln_search *search);
+/* Variants tried, and how many will have been, as far as can be told. */
+CLKILN_API void clkiln_search_progress(const clkiln_search *search, size_t *done, size_t *total);
+
+typedef struct clkiln_result {
+    size_t variant;
+    clkiln_verdict verdict;
+    const char *message;
+    /* If it is ok. */
+    double median_us;
+    double spread_us;       /* between the quartiles */
+    double low_us, high_us; /* the median's 95% interval; with under 8 samples, their range */
+    bool is_tie;            /* with the first: their intervals overlap, or their medians are within 1% */
+    size_t count;
+    const double *samples_us; /* ascending */
+} clkiln_result;
+
+/* Those that are ok, fastest first, and then the rest. Lent until the next call on the search. */
+CLKILN_API const clkiln_result *clkiln_search_ranking(clkiln_search *search, size_t *count);
+
+typedef struct clkiln_rig_desc {
+    size_t struct_size;
+    clkiln_program_source *source;
+    const char *kernel;
+    clkiln_space *space;
+    /* The rig works on copies of the matrices, between guard bytes, and restores them before each run. Flag the inputs
+     * CLKILN_READ_ONLY, and the outputs CLKILN_WRITE_ONLY, which start as poison: bytes of 0xCD. Images are not
+     * checked. */
+    const clkiln_arg *args;
+    size_t arg_count;
+    clkiln_mat *over; /* one of them; it also gives the size that a winner is stored for */
+
+    /* What is right. expected has, for each argument, its packed pixels or NULL. check, if given, judges the other
+     * matrices that are written. Without it, they must be what the first variant that runs makes of them. */
+    const void *const *expected;
+    bool (*check)(void *user, size_t argument, const void *pixels);
+    void *check_user;
+    /* A value is right within absolute + relative * |expected|, and NaN equals NaN. Unless one of these is set,
+     * integers are exact, and reals have relative 1e-2, 1e-4 or 1e-9 by their size, and as absolute that share of the
+     * mean magnitude. Set one to -1 for exact reals. */
+    double relative, absolute;
+} clkiln_rig_desc;
+#define CLKILN_RIG(...) CLKILN_DESC(clkiln_rig_desc, __VA_ARGS__)
+
+/* It waits for the context's queue. What desc points to, handles aside, must outlive the rig. */
+CLKILN_API clkiln_rig *clkiln_rig_new(clkiln_context *context, const clkiln_rig_desc *desc, clkiln_error **error);
+CLKILN_API clkiln_rig *clkiln_rig_ref(clkiln_rig *rig);
+CLKILN_API void clkiln_rig_unref(clkiln_rig *rig);
+
+/* Builds, checks and times a variant by the device's clock. reference is clkiln_search_reference's. A variant's failure
+ * is its verdict; an error says that the rig can no longer work. */
+CLKILN_API clkiln_status clkiln_rig_run(clkiln_rig *rig, clkiln_trial *trial, size_t reference, clkiln_error **error);
+
+/* Searches to the end, and stores the winner if there is one, the cache is written and the search is no shard. */
+CLKILN_API clkiln_search *clkiln_sweep(clkiln_context *context, const clkiln_rig_desc *rig,
+                                       const clkiln_search_desc *search, clkiln_error **error);
+
+/* Stores a variant in the context's binary path as the winner for this source, kernel, base options, device and size
+ * class. A class spans a factor of 4 in pixels. Eviction and pruning leave winners alone. */
+CLKILN_API clkiln_status clkiln_winner_store(clkiln_context *context, const clkiln_rig_desc *rig, size_t variant,
+                                             clkiln_error **error);
+
+/* The winner's kernel for launch->over's size class, with its per_item and local written into launch. A winner of a
+ * space with .global is for the same rows and cols only, and replaces .over with .global. If none is stored, this is
+ * clkiln_kernel_new, and launch keeps what it has. is_tuned may be NULL. It reads a file, so keep the kernel. */
+CLKILN_API clkiln_kernel *clkiln_kernel_new_tuned(clkiln_context *context, const char *name,
+                                                  clkiln_program_source *source, const char *options,
+                                                  clkiln_launch_desc *launch, bool *is_tuned, clkiln_error **error);
+
+CLKILN_END_DECLS
+#endif

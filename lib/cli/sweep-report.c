@@ -1,0 +1,150 @@
+/* A sweep's results as a table, JSON and CSV. */
+#include "cli/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SHOWN_OK = 15,
+    SHOWN_FAILED = 10
+};
+
+static char *title_of(const cli_sweep_plan *plan, size_t variant)
+{
+    char *title = cli_format("%s", plan->axis_count ? "" : "(the only variant)");
+    for (size_t axis = 0; axis < plan->axis_count; axis++) {
+        char *longer =
+            cli_format("%s%s%s=%s", title, axis ? " " : "", plan->axes[axis].name, cli_axis_value(plan, variant, axis));
+        free(title);
+        title = longer;
+    }
+    return title;
+}
+
+static void print_row(const cli_sweep_plan *plan, const clkiln_result *result, const clkiln_result *best)
+{
+    char *title = title_of(plan, result->variant);
+    if (result->verdict == CLKILN_VERDICT_OK)
+        printf("%4td%c %12.2f %10.2f %5zu %7.2fx  %s\n", result - best + 1, result->is_tie ? '=' : ' ',
+               result->median_us, result->spread_us, result->count,
+               best->median_us > 0 ? result->median_us / best->median_us : 1, title);
+    else
+        printf("      %-37s  %s: %.*s\n", clkiln_verdict_name(result->verdict), title,
+               (int)strcspn(result->message, "\n"), result->message);
+    free(title);
+}
+
+static bool expects_files(const cli_arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->count; i++)
+        if (arguments->items[i].is_written && !arguments->items[i].expect_path)
+            return false;
+    return true;
+}
+
+void cli_sweep_print_table(const cli_sweep_results *results)
+{
+    const cli_sweep_plan *plan = results->plan;
+    size_t count, ok = 0, ties = 0, wrong = 0, reference = clkiln_search_reference(results->search);
+    const clkiln_result *ranking = clkiln_search_ranking(results->search, &count);
+    printf("%s on %s\nrank     median us  spread us  runs  of best  variant\n", plan->call.kernel, results->device);
+    for (size_t i = 0; i < count; i++) {
+        bool is_ok = ranking[i].verdict == CLKILN_VERDICT_OK;
+        if (plan->call.context.verbose ||
+            (is_ok ? i < SHOWN_OK || ranking[i].variant == reference : i - ok < SHOWN_FAILED))
+            print_row(plan, &ranking[i], ranking);
+        ok += is_ok;
+        ties += ranking[i].is_tie;
+        wrong += ranking[i].verdict == CLKILN_VERDICT_WRONG_OUTPUT;
+    }
+    printf("%zu of %zu variants tried, %zu ok", count, clkiln_space_count(plan->space), ok);
+    if (ties)
+        printf("; %zu tie with the first (=)", ties);
+    printf("%s%s\n", results->stored ? "; the first is stored" : "",
+           ok > SHOWN_OK || count - ok > SHOWN_FAILED ? "; -v shows all" : "");
+    if (ok && wrong > ok && !expects_files(&plan->call.arguments))
+        printf("Most variants differ from the first one that ran, which may be the one that is wrong; give "
+               "expect=PATH.\n");
+}
+
+static json_t *sizes_json(const size_t sizes[3])
+{
+    json_t *list = cli_need(json_array());
+    for (size_t axis = 0; axis < 3 && sizes[axis]; axis++)
+        json_array_append_new(list, json_integer((json_int_t)sizes[axis]));
+    return list;
+}
+
+static json_t *result_json(const cli_sweep_plan *plan, const clkiln_result *result)
+{
+    clkiln_variant *variant = cli_need(clkiln_space_variant(plan->space, result->variant, NULL));
+    json_t *defines = cli_need(json_object());
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+        if (strcmp(plan->axes[axis].name, "local") != 0 && strcmp(plan->axes[axis].name, "options") != 0)
+            json_object_set_new(defines, plan->axes[axis].name,
+                                cli_json_text(cli_axis_value(plan, result->variant, axis)));
+    json_t *object = cli_need(json_pack("{sI so so so so so ss}", "index", (json_int_t)result->variant, "defines",
+                                        defines, "options", cli_json_text(variant->own_options), "local",
+                                        sizes_json(variant->local), "per_item", sizes_json(variant->per_item), "global",
+                                        sizes_json(variant->global), "status", clkiln_verdict_name(result->verdict)));
+    json_t *samples = cli_need(json_array());
+    for (size_t i = 0; i < result->count; i++)
+        json_array_append_new(samples, json_real(result->samples_us[i]));
+    json_object_update_new(object, result->verdict == CLKILN_VERDICT_OK
+                                       ? json_pack("{sf sf sb sO}", "median_us", result->median_us, "spread_us",
+                                                   result->spread_us, "tie", result->is_tie, "samples_us", samples)
+                                       : json_pack("{so}", "message", cli_json_text(result->message)));
+    json_decref(samples);
+    clkiln_free(variant);
+    return object;
+}
+
+json_t *cli_sweep_json(const cli_sweep_results *results)
+{
+    size_t count;
+    const clkiln_result *ranking = clkiln_search_ranking(results->search, &count);
+    json_t *variants = cli_need(json_array());
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(variants, result_json(results->plan, &ranking[i]));
+    return json_pack("{ss so so sI sb so}", "sweep", results->id, "kernel", cli_json_text(results->plan->call.kernel),
+                     "device", cli_json_text(results->device), "space",
+                     (json_int_t)clkiln_space_count(results->plan->space), "stored", results->stored, "variants",
+                     variants);
+}
+
+/* A spreadsheet takes a cell that starts with = + - or @ for a formula, unless it is a number, so that gets an
+ * apostrophe. */
+static void write_cell(FILE *out, const char *text)
+{
+    char *end;
+    (void)strtod(text, &end);
+    bool is_formula = *text && strchr("=+-@\t", *text) && *end, quoted = strpbrk(text, "\",\r\n");
+    fprintf(out, "%s%s", quoted ? "\"" : "", is_formula ? "'" : "");
+    for (; *text; text++)
+        fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
+    fputs(quoted ? "\"" : "", out);
+}
+
+void cli_sweep_write_csv(FILE *out, const cli_sweep_results *results)
+{
+    const cli_sweep_plan *plan = results->plan;
+    size_t count;
+    const clkiln_result *ranking = clkiln_search_ranking(results->search, &count);
+    for (size_t axis = 0; axis < plan->axis_count; axis++) {
+        write_cell(out, plan->axes[axis].name);
+        fputc(',', out);
+    }
+    fputs("status,median_us,spread_us,runs,tie,message\n", out);
+    for (const clkiln_result *result = ranking; result < ranking + count; result++) {
+        for (size_t axis = 0; axis < plan->axis_count; axis++) {
+            write_cell(out, cli_axis_value(plan, result->variant, axis));
+            fputc(',', out);
+        }
+        if (result->verdict == CLKILN_VERDICT_OK)
+            fprintf(out, "ok,%.3f,%.3f,%zu,%d,", result->median_us, result->spread_us, result->count, result->is_tie);
+        else
+            fprintf(out, "%s,,,,,", clkiln_verdict_name(result->verdict));
+        write_cell(out, result->message);
+        fputc('\n', out);
+    }
+}

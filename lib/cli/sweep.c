@@ -1,0 +1,224 @@
+/* clkiln sweep: its flags, and what is done with the results. */
+#include "cli/sweep.h"
+
+#include "cli/workers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    KEY_VARY = 0x100,
+    KEY_WHERE,
+    KEY_TOLERANCE,
+    KEY_TRIALS,
+    KEY_TIME,
+    KEY_SEED,
+    KEY_SHARD,
+    KEY_MERGE,
+    KEY_TIMEOUT,
+    KEY_RESTART,
+    KEY_JSON,
+    KEY_CSV,
+    KEY_CHART,
+    KEY_EXPORT,
+    DEFAULT_TIMEOUT = 60,
+    MAX_WORKERS = 1024
+};
+
+/* Splits a copy of NAME=V1,V2 in place. A comma inside parentheses belongs to its value. */
+static void add_axis(const struct argp_state *state, cli_sweep_plan *plan, const char *text)
+{
+    if (!strchr(text, '=') || plan->axis_count == CLKILN_MAX_AXES) {
+        argp_error(state, "--vary takes NAME=V1,V2..., at most %d times, not '%s'", CLKILN_MAX_AXES, text);
+        return;
+    }
+    size_t room = strlen(text) + 1;
+    const char **values = plan->axis_storage[plan->axis_count] = cli_alloc(room, sizeof(char *) + 1);
+    char *name = memcpy(values + room, text, room), *at = strchr(name, '=');
+    size_t count = 0;
+    for (int depth = 0; *at; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (count == 0 || (*at == ',' && depth <= 0)) {
+            *at = '\0';
+            values[count++] = at + 1;
+        }
+    }
+    plan->axes[plan->axis_count++] = (clkiln_axis){name, values, count};
+}
+
+static double read_real(const struct argp_state *state, const char *flag, const char *text, char **end)
+{
+    double value = strtod(text, end);
+    if (*end == text || !(value >= 0) || (**end && **end != ','))
+        argp_error(state, "%s takes a number that is not negative, not '%s'", flag, text);
+    return value;
+}
+
+static void read_tolerance(const struct argp_state *state, cli_sweep_plan *plan, const char *text)
+{
+    char *end;
+    plan->relative = read_real(state, "--tolerance", text, &end);
+    plan->absolute = *end ? read_real(state, "--tolerance", end + 1, &end) : 0;
+    if (plan->relative == 0 && plan->absolute == 0)
+        plan->relative = -1;
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+    cli_sweep_plan *plan = state->input;
+    cli_shard shard = {0};
+    char *end;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &plan->call;
+        break;
+    case KEY_VARY:
+        add_axis(state, plan, arg);
+        break;
+    case KEY_WHERE:
+        plan->constraints[plan->constraint_count++] = arg;
+        break;
+    case KEY_TOLERANCE:
+        read_tolerance(state, plan, arg);
+        break;
+    case KEY_TRIALS:
+        plan->search.trials = cli_flag_count(state, "--trials", arg, 1, CLKILN_MAX_COMBINATIONS);
+        break;
+    case KEY_TIME:
+        plan->search.seconds = read_real(state, "--time", arg, &end);
+        break;
+    case KEY_SEED:
+        plan->search.seed = cli_flag_count(state, "--seed", arg, 0, UINT64_MAX);
+        break;
+    case KEY_SHARD:
+        cli_parse_shard(state, arg, &shard);
+        plan->search.shard_index = shard.index;
+        plan->search.shard_count = shard.count;
+        break;
+    case KEY_MERGE:
+        plan->merges[plan->merge_count++] = arg;
+        break;
+    case 'j':
+        plan->workers = cli_flag_count(state, "-j", arg, 1, MAX_WORKERS);
+        break;
+    case KEY_TIMEOUT:
+        plan->timeout = read_real(state, "--timeout", arg, &end);
+        break;
+    case KEY_RESTART:
+    case KEY_JSON:
+        *(key == KEY_JSON ? &plan->json : &plan->restart) = true;
+        break;
+    case KEY_CSV:
+    case KEY_CHART:
+    case KEY_EXPORT:
+        *(key == KEY_CSV ? &plan->csv_path : key == KEY_CHART ? &plan->chart_path : &plan->export_path) = arg;
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+/* The files are opened first, so that a slip in a name does not cost a sweep. */
+static void sweep(const cli_sweep_plan *plan, clkiln_error **error)
+{
+    cli_output csv = {0}, chart = {0};
+    cli_sweep_results results = {.plan = plan, .search = clkiln_search_new(plan->space, &plan->search, error)};
+    if (plan->csv_path)
+        cli_output_open(&csv, plan->csv_path, error);
+    if (plan->chart_path)
+        cli_output_open(&chart, plan->chart_path, error);
+    clkiln_error *late = NULL;
+    bool finished = !*error && cli_sweep_drive(&results, &late);
+    if (finished) {
+        if (plan->json)
+            cli_print_json(cli_sweep_json(&results));
+        else
+            cli_sweep_print_table(&results);
+        if (csv.file)
+            cli_sweep_write_csv(csv.file, &results);
+        if (chart.file)
+            cli_sweep_write_chart(chart.file, &results);
+    } else if (late) {
+        clkiln_error_set(clkiln_error_status(late), clkiln_error_message(late), error);
+    } else {
+        cli_fail(error, CLKILN_ERROR_IO, "interrupted; the same command goes on from here");
+    }
+    cli_output_close(&csv, error);
+    cli_output_close(&chart, error);
+    clkiln_error_set(clkiln_error_status(late), clkiln_error_message(late), error);
+    const clkiln_result *best = clkiln_search_ranking(results.search, NULL);
+    if (best && best->verdict != CLKILN_VERDICT_OK)
+        cli_fail(error, CLKILN_ERROR_INVALID, "no variant is right; of the first: %s", best->message);
+    clkiln_error_free(late);
+    clkiln_search_unref(results.search);
+    free(results.device);
+}
+
+static void free_plan(cli_sweep_plan *plan)
+{
+    for (size_t i = 0; i < plan->axis_count; i++)
+        free(plan->axis_storage[i]);
+    free(plan->constraints);
+    free(plan->merges);
+    clkiln_space_unref(plan->space);
+    clkiln_program_source_unref(plan->source);
+    cli_invocation_free(&plan->call);
+}
+
+int cli_sweep(int argc, char **argv)
+{
+    static const struct argp_option options[] = {
+        {"vary", KEY_VARY, "NAME=V1,V2...", 0,
+         "A macro and its values; or local=64x4,32x8,auto; or options=,-cl-mad-enable", 0},
+        {"where", KEY_WHERE, "CONDITION", 0, "Only variants that meet it, as in 'TILE * local_x <= 256'", 0},
+        {"tolerance", KEY_TOLERANCE, "REL[,ABS]", 0,
+         "How far an output may be from the reference (default: by its type)", 0},
+        {"trials", KEY_TRIALS, "N", 0, "Try only so many variants, chosen by a model", 0},
+        {"time", KEY_TIME, "SECONDS", 0, "Or as many as this allows", 0},
+        {"seed", KEY_SEED, "N", 0, "For that choosing", 0},
+        {"jobs", 'j', "N", 0, "Processes that compile (default: one a processor)", 0},
+        {"timeout", KEY_TIMEOUT, "SECONDS", 0, "For one variant's build or runs (default: 60; 0: none)", 0},
+        {"shard", KEY_SHARD, "I/N", 0, "Only the Ith of N parts; keep its --json", 0},
+        {"merge", KEY_MERGE, "FILE", 0, "Start from that --json of the same sweep; give it once for each shard", 0},
+        {"restart", KEY_RESTART, NULL, 0, "Do not go on from an interrupted run", 0},
+        {"json", KEY_JSON, NULL, 0, "Print every result as JSON", 0},
+        {"csv", KEY_CSV, "FILE", 0, "Write every result there", 0},
+        {"chart", KEY_CHART, "FILE.svg", 0, "Draw time by each parameter there", 0},
+        {"export", KEY_EXPORT, "FOLDER", 0, "Add the winner to FOLDER/manifest.json, for clkiln precompile", 0},
+        {0},
+    };
+    static const struct argp_child children[] = {{.argp = &cli_invocation_argp}, {0}};
+    cli_sweep_plan plan = {.constraints = cli_alloc((size_t)argc, sizeof(char *)),
+                           .merges = cli_alloc((size_t)argc, sizeof(char *)),
+                           .search.struct_size = sizeof plan.search,
+                           .workers = cli_processors(),
+                           .timeout = DEFAULT_TIMEOUT};
+    cli_parse(
+        &(struct argp){
+            .options = options,
+            .parser = parse,
+            .args_doc = "FILE KERNEL --vary NAME=V1,V2... ARG...",
+            .children = children,
+            .doc =
+                "Checks and times variants of a kernel, ranks them, and stores the winner.\v" CLI_ARGUMENT_HELP
+                "Here no ARG file is written, and outputs start as poison. They must equal the first variant's, or the "
+                "file of an expect=PATH that follows. The sizes of --per-item, --local and --global may be "
+                "expressions."},
+        argc, argv, &plan);
+    const cli_invocation *call = &plan.call;
+    clkiln_error *error = NULL;
+    plan.space = clkiln_space_new(CLKILN_SPACE(.options = clkiln_options_text(call->options), .axes = plan.axes,
+                                               .axis_count = plan.axis_count, .constraints = plan.constraints,
+                                               .constraint_count = plan.constraint_count, .per_item = call->per_item,
+                                               .local = call->local, .global = call->global),
+                                  &error);
+    bool well_formed = plan.space != NULL;
+    plan.source = clkiln_program_source_new_file(call->file, &error);
+    if (!error && cli_arguments_load(&plan.call.arguments, &error))
+        sweep(&plan, &error);
+    free_plan(&plan);
+    int status = cli_finish(error);
+    cli_end_if_interrupted();
+    return well_formed ? status : CLI_EXIT_USAGE;
+}

@@ -1,0 +1,34 @@
+#ifndef KILN_TUNE_SPACE_H
+#define KILN_TUNE_SPACE_H
+
+#include "base/api.h"
+#include "source/options.h"
+#include "tune/expression.h"
+
+#include <clkiln/space.h>
+
+typedef struct kiln_choice {
+    kiln_term term;
+    size_t local[3]; /* on the axis of work-groups */
+} kiln_choice;
+
+typedef struct kiln_axis {
+    const char *name;
+    kiln_choice *choices;
+    size_t count, stride; /* in a combination's number */
+    bool is_local, is_options;
+} kiln_axis;
+
+struct clkiln_space {
+    kiln_refs refs;
+    kiln_buffer owned; /* char *: what is freed with it */
+    const char *options, *per_item, *local, *global;
+    kiln_options parsed;
+    kiln_axis axes[CLKILN_MAX_AXES];
+    size_t axis_count;
+    kiln_buffer combinations; /* uint32_t: those that meet the constraints, ascending */
+};
+
+size_t kiln_space_build(const clkiln_space *space, size_t variant);
+
+#endif

@@ -1,0 +1,131 @@
+"""clkiln sweep."""
+
+import csv
+import json
+import os
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+from support import CLKILN, EXAMPLES, Case, entries, main, write
+
+KERNEL = """
+#include <clkiln/mat.clh>
+#if MODE == 1
+#error not this one
+#endif
+kernel void k(MAT_IN(int, a), MAT_OUT(int, b))
+{
+    int x = get_global_id(0);
+    for (int y = get_global_id(1) * ROWS; y < min((int)(get_global_id(1) + 1) * ROWS, b_rows); y++)
+        if (x < b_cols)
+            AT(b, y, x) = 2 * AT(a, y, x) + (MODE == 2);
+    if (MODE == 3)
+        *(volatile global int *)(size_t)(8 * (a_rows > 0)) = 1;
+    while (MODE == 4 && *(volatile global int *)ROW(a, 0) >= 0)
+        ;
+}
+"""
+SWEEP = ["sweep", "k.cl", "k", "--per-item", "1,ROWS", "in:9x21:s32=random:7", "out=never.npy"]
+# A GPU is not hung on purpose.
+on_cpu = unittest.skipUnless(any(device["chosen"] and device["type"] == "cpu" for device in json.loads(
+    subprocess.run([CLKILN, "devices", "--json"], capture_output=True, check=True).stdout)), "needs a CPU device")
+
+
+def statuses(results, name):
+    return {variant["defines"][name]: variant["status"] for variant in results["variants"]}
+
+
+class Sweep(Case):
+    def setUp(self):
+        super().setUp()
+        write("k.cl", KERNEL)
+
+    @on_cpu
+    def test_each_bad_kind_is_labelled_and_the_rest_go_on(self):
+        results = self.json(*SWEEP, "-DROWS=2", "--vary", "MODE=1,0,2,3,4,5", "--vary", "local=8x2,4096x4096", "--where",
+                            "local_x == 8 || MODE == 5", "--timeout", "12")
+        self.assertEqual([variant["status"] for variant in sorted(results["variants"], key=lambda variant: variant["index"])],
+                         ["build-failed", "ok", "wrong-output", "crashed", "timed-out", "ok", "launch-failed"])
+        first, second, third = results["variants"][:3]
+        self.assertLessEqual(first["median_us"], second["median_us"])
+        self.assertIn("k.cl:4:", third["message"])
+        self.assertFalse(Path("never.npy").exists())
+
+    def test_a_file_is_the_reference_and_with_none_right_it_fails(self):
+        a = np.random.default_rng(3).integers(0, 99, (9, 21))
+        np.save("a.npy", a)
+        np.save("b.npy", 2 * a)
+        words = ["sweep", "k.cl", "k", "-DROWS=1", "in:s32=a.npy", "out=b", "expect=b.npy", "--vary"]
+        self.assertEqual(statuses(self.json(*words, "MODE=2,0"), "MODE"), {"2": "wrong-output", "0": "ok"})
+        self.assertEqual(statuses(self.json(*words, "MODE=2,0", "--tolerance", "0,1"), "MODE"), {"2": "ok", "0": "ok"})
+        self.refused([*words, "MODE=2"], "no variant is right", "row 0, col 0")
+        self.refused([*words, "MODE=0", "--where", "MOD > 1"], "'MOD > 1'", status=2)
+
+    def test_the_matrix_product_is_numpys(self):
+        a, b = (np.random.default_rng(seed).normal(size=shape) for seed, shape in enumerate([(37, 53), (53, 41)]))
+        for name, values in (("a", a), ("b", b), ("c", a @ b)):
+            np.save(name, values)
+        results = self.json("sweep", EXAMPLES / "matmul.cl", "matmul", "--vary", "COLS=1,4", "-DROWS=2", "--per-item", "COLS,ROWS",
+                            "in:f32=a.npy", "in:f32=b.npy", "out:37x41=c", "expect=c.npy")
+        self.assertEqual(statuses(results, "COLS"), {"1": "ok", "4": "ok"})
+
+    def test_table_csv_and_chart_keep_text_as_text(self):
+        table = self.clkiln(*SWEEP, "-DMODE=0", "--vary", "ROWS=1,3", "--vary", 'NOTE=-x,f("<a>",&b)', "--csv", "r.csv", "--chart", "r.svg").stdout
+        self.assertRegex(table, r"\n   1  +[\d.]+ +[\d.]+ +\d+ +1.00x  ROWS=")
+        self.assertIn("4 of 4 variants tried, 4 ok", table)
+        with open("r.csv", newline="") as file:
+            rows = list(csv.DictReader(file))
+        self.assertEqual({(row["NOTE"], row["status"]) for row in rows}, {("'-x", "ok"), ('f("<a>",&b)', "ok")})
+        chart = ElementTree.parse("r.svg")
+        self.assertEqual(len(chart.findall(".//{*}circle")), 2 * 4)
+        self.assertIn('f("<a>",&b)', [text.text for text in chart.findall(".//{*}text")])
+
+    @on_cpu
+    def test_an_interrupted_sweep_goes_on(self):
+        words = [*SWEEP, "-DROWS=1", "--vary", "MODE=0,5,4,6"]
+        process = subprocess.Popen([CLKILN, *words], env=self.env, start_new_session=True, stderr=subprocess.PIPE, text=True)
+        while process.poll() is None and sum(path.read_text().count("}") for path in Path("cache").glob("*.sweep")) < 2:
+            time.sleep(0.05)
+        os.killpg(process.pid, signal.SIGINT)
+        self.assertIn("interrupted", process.communicate()[1])
+        self.assertEqual(process.returncode, -signal.SIGINT)
+        journal = next(Path("cache").glob("*.sweep"))
+        before = json.loads(journal.read_text().splitlines()[-1])
+        journal.write_text(journal.read_text() + '\n{"index": 3, "stat')
+
+        done = self.clkiln(*words, "--json", "--timeout", "12")
+        self.assertIn("going on after 2 variants", done.stderr)
+        results = json.loads(done.stdout)
+        self.assertEqual(statuses(results, "MODE"), {"0": "ok", "5": "ok", "4": "timed-out", "6": "ok"})
+        after = next(variant for variant in results["variants"] if variant["index"] == before["index"])
+        self.assertLessEqual({round(us, 2) for us in before["samples_us"]}, {round(us, 2) for us in after["samples_us"]})
+        self.assertFalse(journal.exists())
+
+    def test_shards_merge_and_the_winner_ships(self):
+        words = [*SWEEP, "-DMODE=0", "--vary", "ROWS=1,2,3", "--vary", "local=8x1,4x2"]
+        for shard in (1, 2):
+            results = self.json(*words, "--shard", f"{shard}/2", "--binary-path", f"machine{shard}")
+            self.assertEqual((len(results["variants"]), results["stored"]), (2 + shard, False))
+            write(f"{shard}.json", results)
+        self.refused([*words, "--vary", "X=1", "--merge", "1.json"], "1.json is not of this sweep")
+        merged = self.json(*words, "--merge", "1.json", "--merge", "2.json", "--export", "winners")
+        self.assertEqual((len(merged["variants"]), merged["stored"]), (6, True))
+
+        best = merged["variants"][0]
+        (entry,) = json.loads(Path("winners/manifest.json").read_text())["programs"][-1:]
+        self.assertEqual((entry["options"], entry["launches"]), (f"-D MODE=0 {best['options']}", [{"kernel": "k", "local": best["local"] + [1]}]))
+        self.clkiln("precompile", "winners/manifest.json", "--binary-path", "shipped")
+        self.assertEqual([path.read_text() for path in Path("shipped").glob("*.tuned")], [next(Path("cache").glob("*.tuned")).read_text()])
+        self.assertEqual(len(entries("shipped")), 1)
+
+    def test_a_budget_tries_only_so_many(self):
+        results = self.json(*SWEEP, "-DMODE=0", "-DROWS=1", "--vary", "local=" + ",".join(f"{x}x1" for x in range(1, 31)), "--trials", "4")
+        self.assertEqual((results["space"], len(results["variants"])), (30, 4))
+
+
+main()

@@ -1,0 +1,181 @@
+/* Checking variants on a real driver, and keeping the winner. */
+#include "support/support.h"
+
+#include <math.h>
+
+enum {
+    ROWS = 5,
+    COLS = 7
+};
+
+/* Each MODE but 0 and 1 is wrong in a way of its own. */
+static const char text[] = "#include <clkiln/mat.clh>\n"
+                           "#if MODE == 2\n#error no such mode\n#endif\n"
+                           "kernel void k(MAT_IN(float, in), MAT_OUT(float, out), MAT_INOUT(int, sum)) {\n"
+                           "    int c = get_global_id(0), r = get_global_id(1);\n"
+                           "    if (c >= out_cols || r >= out_rows) return;\n"
+                           "    bool last = c == out_cols - 1 && r == out_rows - 1;\n"
+                           "    float x = AT(in, r, c) * (MODE == 1 ? 2.00001f : MODE == 3 ? 2.01f : 2);\n"
+                           "    if (MODE != 4 || !last) AT(out, r, c) = MODE == 5 && c == 0 ? 0 : x;\n"
+                           "    AT(sum, r, c) += 1 + (MODE == 6 && last);\n"
+                           "    if (MODE == 7 && last) AT(out, r, c + 1) = 0;\n"
+                           "    if (MODE == 8 && last) AT(sum, -1, 0) = 0;\n"
+                           "    if (MODE == 9 && last) *(global float *)ROW(in, 0) = 0;\n"
+                           "}";
+static float inputs[ROWS * COLS];
+
+static clkiln_rig_desc rig_for(const clkiln_axis *axes, size_t count, const char *options)
+{
+    static clkiln_arg args[3];
+    for (size_t i = 0; i < COUNT(inputs); i++)
+        inputs[i] = i % COLS ? (float)i : NAN;
+    args[0] = clkiln_arg_mat(matrix(ROWS, COLS, CLKILN_F32C1, inputs), CLKILN_READ_ONLY);
+    args[1] = clkiln_arg_mat(matrix(ROWS, COLS, CLKILN_F32C1, NULL), CLKILN_WRITE_ONLY);
+    args[2] = CLKILN_ARG(KEEP(
+        clkiln_mat_view(matrix(ROWS, COLS + 2, CLKILN_S32C1, (int[ROWS * (COLS + 2)]){0}), 1, 0, COLS, ROWS, &err)));
+    return *CLKILN_RIG(.source = KEEP(clkiln_program_source_new(text, &err)), .kernel = "k", .args = args,
+                       .arg_count = 3, .over = args[1].value.mat,
+                       .space = KEEP(clkiln_space_new(
+                           CLKILN_SPACE(.options = options, .axes = axes, .axis_count = count), &err)));
+}
+
+static const clkiln_result *result_for(clkiln_search *search, size_t variant)
+{
+    size_t count;
+    const clkiln_result *result = clkiln_search_ranking(search, &count);
+    assert_ok();
+    for (; count > 1 && result->variant != variant; count--)
+        result++;
+    ck_assert_uint_eq(result->variant, variant);
+    return result;
+}
+
+TEST(each_kind_of_wrong_variant_is_caught_and_spoils_no_other, "")
+{
+    static const char *const findings[] = {"no such mode",
+                                           "",
+                                           "row 0, col 1, is 2.00999",
+                                           "row 4, col 6, was not written",
+                                           "row 0, col 0, is 0, and should be",
+                                           "argument 3, at row 4, col 6, is 2, and should be 1",
+                                           "outside argument 2, at byte 140",
+                                           "outside argument 3, at byte -36",
+                                           "argument 1, which is an input",
+                                           ""};
+    clkiln_rig_desc rig =
+        rig_for((clkiln_axis[]){CLKILN_AXIS("MODE", "2", "0", "3", "4", "5", "6", "7", "8", "9", "1")}, 1, NULL);
+    clkiln_search *search = KEEP(clkiln_sweep(ctx, &rig, NULL, &err));
+    for (size_t variant = 0; variant < COUNT(findings); variant++) {
+        const clkiln_result *result = result_for(search, variant);
+        assert_contains(result->message, findings[variant]);
+        ck_assert_int_eq(result->verdict, !*findings[variant] ? CLKILN_VERDICT_OK
+                                          : variant           ? CLKILN_VERDICT_WRONG_OUTPUT
+                                                              : CLKILN_VERDICT_BUILD_FAILED);
+    }
+    ck_assert_msg(*(int *)pixels_of(rig.args[2].value.mat) == 0, "the caller's own matrices are left alone");
+}
+
+static bool sums_are_one(void *calls, size_t argument, const void *pixels)
+{
+    ++*(int *)calls;
+    return argument == 2 && ((const int *)pixels)[ROWS * COLS - 1] == 1;
+}
+
+TEST(the_reference_may_be_given_or_a_callback, "")
+{
+    int calls = 0;
+    float doubled[COUNT(inputs)];
+    clkiln_rig_desc rig = rig_for((clkiln_axis[]){CLKILN_AXIS("MODE", "3", "6", "1", "0")}, 1, NULL);
+    for (size_t i = 0; i < COUNT(inputs); i++)
+        doubled[i] = 2 * inputs[i];
+    rig.expected = (const void *[]){NULL, doubled, NULL};
+    rig.check = sums_are_one;
+    rig.check_user = &calls;
+    rig.relative = -1;
+    clkiln_search *search = KEEP(clkiln_sweep(ctx, &rig, NULL, &err));
+    ck_assert(clkiln_search_ranking(search, NULL)->variant == 3 &&
+              clkiln_search_ranking(search, NULL)[1].verdict != CLKILN_VERDICT_OK && calls > 0);
+    assert_contains(result_for(search, 1)->message, "the check refuses argument 3");
+    rig.relative = 0.01;
+    ck_assert_int_eq(result_for(KEEP(clkiln_sweep(ctx, &rig, NULL, &err)), 0)->verdict, CLKILN_VERDICT_OK);
+}
+
+TEST(work_groups_share_a_build_and_one_that_is_refused_is_labelled, "oclgrind")
+{
+    clkiln_rig_desc rig = rig_for((clkiln_axis[]){CLKILN_AXIS("local", "auto", "4x2", "1024x1024")}, 1, "-D MODE=0");
+    clkiln_search *search = KEEP(clkiln_sweep(ctx, &rig, NULL, &err));
+    ck_assert(result_for(search, 1)->verdict == CLKILN_VERDICT_OK &&
+              result_for(search, 2)->verdict == CLKILN_VERDICT_LAUNCH_FAILED);
+    uint64_t compiles = COUNTED(COMPILES);
+    ck_assert(program_of(text, "-D MODE=0") && COUNTED(COMPILES) == compiles);
+    ck_assert_uint_eq(count_files("cache/*.entry"), compiles);
+    ck_assert_uint_le(compiles, 3); /* with the rig's own two */
+}
+
+static const char *tuned(clkiln_mat *over, const char *options)
+{
+    bool is_tuned;
+    clkiln_launch_desc *launch = CLKILN_LAUNCH(.over = over, .local = {7});
+    clkiln_kernel *kernel = KEEP(clkiln_kernel_new_tuned(
+        ctx, "k", KEEP(clkiln_program_source_new(RESULT_KERNEL " {}", &err)), options, launch, &is_tuned, &err));
+    assert_ok();
+    const char *built_with = "other options";
+    for (int n = 0; n < 3; n++)
+        if (strcmp(clkiln_program_key(clkiln_kernel_program(kernel)),
+                   clkiln_program_key(program_of(RESULT_KERNEL " {}", text_of(n ? "%s -D N=%d" : "%s", options, n)))) ==
+            0)
+            built_with = text_of("N=%d", n);
+    return text_of("%s %s local %zu per item %zu global %zu", is_tuned ? "tuned" : "default", built_with,
+                   launch->local[0], launch->per_item[1], launch->global[0]);
+}
+
+static void store(clkiln_mat *over, size_t variant, const char *global)
+{
+    clkiln_space *space = KEEP(clkiln_space_new(
+        CLKILN_SPACE(.options = "-D T=int", .axes = (clkiln_axis[]){CLKILN_AXIS("N", "1", "2")}, .axis_count = 1,
+                     .local = "N * 8", .per_item = global ? NULL : "1,N", .global = global),
+        &err));
+    clkiln_winner_store(ctx,
+                        CLKILN_RIG(.source = KEEP(clkiln_program_source_new(RESULT_KERNEL " {}", &err)), .kernel = "k",
+                                   .space = space, .over = over),
+                        variant, &err);
+}
+
+TEST(winners_are_kept_by_size_class_options_and_device, "")
+{
+    use_fake_driver();
+    setenv("FAKE_CL_DEVICES", "dgpu,cpu", 1);
+    store(matrix(64, 64, CLKILN_U8C1, NULL), 0, NULL);
+    store(matrix(64, 64, CLKILN_U8C1, NULL), 1, NULL);
+    store(matrix(128, 128, CLKILN_U8C1, NULL), 0, NULL);
+    store(matrix(4, 4, CLKILN_U8C1, NULL), 1, "64 / N");
+    clkiln_cache_prune(NULL, CLKILN_CACHE_PRUNE(.all = true), NULL, &err);
+
+    setenv("FAKE_CL_DRIVER_VERSION", "2.0", 1);
+    open_context(CLKILN_CONTEXT(.binary_path = "own", .system_path = "cache"));
+    ck_assert_str_eq(tuned(matrix(100, 100, CLKILN_U8C1, NULL), "-DT=int"), "tuned N=2 local 16 per item 2 global 0");
+    ck_assert_str_eq(tuned(matrix(128, 200, CLKILN_U8C1, NULL), "-DT=int"), "tuned N=1 local 8 per item 1 global 0");
+    ck_assert_str_eq(tuned(matrix(4, 4, CLKILN_U8C1, NULL), "-DT=int"), "tuned N=2 local 16 per item 0 global 32");
+    const char *untuned = "default N=0 local 7 per item 0 global 0";
+    ck_assert_str_eq(tuned(matrix(4, 5, CLKILN_U8C1, NULL), "-DT=int"), untuned);
+    ck_assert_str_eq(tuned(matrix(63, 64, CLKILN_U8C1, NULL), "-DT=int"), untuned);
+    ck_assert_str_eq(tuned(matrix(64, 64, CLKILN_U8C1, NULL), "-DT=long"), untuned);
+    open_context(CLKILN_CONTEXT(.selector = "cpu"));
+    ck_assert_str_eq(tuned(matrix(64, 64, CLKILN_U8C1, NULL), "-DT=int"), untuned);
+}
+
+TEST(winners_of_format_1_open_and_a_newer_file_is_left_alone, "")
+{
+    use_fake_driver();
+    const char *path = "cache/91989c08062ebfe3fba81208105cf4eb.tuned";
+    write_file(path, "clkiln tuned 1\n6 1 64 64 1 2 0 16 0 0 0 0 0 -D N=2\n");
+    clkiln_mat *over = matrix(64, 64, CLKILN_U8C1, NULL);
+    ck_assert_str_eq(tuned(over, "-DT=int"), "tuned N=2 local 16 per item 2 global 0");
+    chmod(path, 0666);
+    assert_contains(tuned(over, "-DT=int"), "default");
+    chmod(path, 0600);
+    write_file(path, "clkiln tuned 2\n6 1 64 64 1 2 0 16 0 0 0 0 0 -D N=2\n");
+    assert_contains(tuned(over, "-DT=int"), "default");
+    store(over, 0, NULL);
+    assert_error(CLKILN_ERROR_UNSUPPORTED, "newer clkiln");
+}
