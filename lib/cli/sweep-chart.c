@@ -115,7 +115,9 @@ void cli_sweep_write_chart(FILE *out, const cli_sweep_results *results)
     fputs("</text>\n", out);
     draw_scale(&c, width);
     double left = LEFT;
-    for (size_t axis = 0; axis < c.plan->axis_count; left += panel_width(&c.plan->axes[axis++]) + GAP)
+    for (size_t axis = 0; axis < c.plan->axis_count; axis++) {
         draw_panel(&c, axis, left);
+        left += panel_width(&c.plan->axes[axis]) + GAP;
+    }
     fputs("</svg>\n", out);
 }

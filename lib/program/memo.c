@@ -37,7 +37,7 @@ typedef struct memo {
 
 static void drop_alias(memo *m, kiln_alias *alias)
 {
-    HASH_DEL(m->aliases, alias);
+    HASH_DEL(m->aliases, alias); /* NOLINT(*NullDereference): a build's aliases are all in the table */
     DL_DELETE(alias->build->aliases, alias);
     kiln_unit_unref(alias->unit);
     free(alias);

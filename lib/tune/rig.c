@@ -96,6 +96,20 @@ static void set_up(clkiln_rig *rig, clkiln_context *context, clkiln_error **erro
     clkiln_queue_finish(rig->queue, error);
 }
 
+static void free_rig(clkiln_rig *rig)
+{
+    clkiln_queue_unref(rig->queue);
+    for (size_t i = 0; i < rig->specimen_count; i++)
+        kiln_specimen_free(&rig->specimens[i]);
+    clkiln_mat_unref(rig->flags);
+    clkiln_kernel_unref(rig->differs);
+    clkiln_space_unref(rig->desc.space);
+    clkiln_program_source_unref(rig->desc.source);
+    free(rig->specimens);
+    free(rig->args);
+    free(rig);
+}
+
 clkiln_rig *clkiln_rig_new(clkiln_context *context, const clkiln_rig_desc *desc, clkiln_error **error)
 {
     clkiln_rig_desc ours;
@@ -115,7 +129,7 @@ clkiln_rig *clkiln_rig_new(clkiln_context *context, const clkiln_rig_desc *desc,
     set_up(rig, context, &trouble);
     if (kiln_forward(error, trouble) == CLKILN_OK)
         return rig;
-    clkiln_rig_unref(rig);
+    free_rig(rig);
     return NULL;
 }
 
@@ -128,18 +142,8 @@ clkiln_rig *clkiln_rig_ref(clkiln_rig *rig)
 
 void clkiln_rig_unref(clkiln_rig *rig)
 {
-    if (!rig || kiln_forked() || !kiln_unref(&rig->refs))
-        return;
-    clkiln_queue_unref(rig->queue);
-    for (size_t i = 0; i < rig->specimen_count; i++)
-        kiln_specimen_free(&rig->specimens[i]);
-    clkiln_mat_unref(rig->flags);
-    clkiln_kernel_unref(rig->differs);
-    clkiln_space_unref(rig->desc.space);
-    clkiln_program_source_unref(rig->desc.source);
-    free(rig->specimens);
-    free(rig->args);
-    free(rig);
+    if (rig && !kiln_forked() && kiln_unref(&rig->refs))
+        free_rig(rig);
 }
 
 static void restore(const clkiln_rig *rig, bool inputs_too, clkiln_error **error)
