@@ -36,6 +36,7 @@ static void use_device(cli_precompiler *p, size_t index, clkiln_error **error)
     if (!desc.device)
         cli_fail(error, CLKILN_ERROR_DRIVER, "device %zu has gone", index);
     p->context = clkiln_context_new(&desc, error);
+    cli_worker_is_up();
     clkiln_device_list_unref(list);
 }
 

@@ -167,10 +167,12 @@ json_t *cli_sweeper_serve(void *sweeper, const json_t *request)
     cli_sweeper *s = sweeper;
     clkiln_error *error = NULL;
     const cli_context_flags *flags = &s->plan->call.context;
-    if (!s->context)
+    if (!s->context) {
         s->context = clkiln_context_new(CLKILN_CONTEXT(.selector = flags->device, .binary_path = flags->binary_path,
                                                        .log = cli_forward_warning, .record_path = "", .trace_path = ""),
                                         &error);
+        cli_worker_is_up();
+    }
     json_t *reply = error                                  ? NULL
                     : json_object_get(request, "describe") ? describe(s, &error)
                     : json_object_get(request, "build")    ? build(s, request, &error)

@@ -18,8 +18,9 @@ enum {
 typedef struct worker {
     pid_t pid; /* 0 if it is not running */
     int socket, output;
-    json_t *request; /* NULL if it is idle */
-    double deadline;
+    bool is_up;      /* it is past opening its device */
+    json_t *request; /* NULL if it is idle; with no pid, the request waits */
+    double seconds, deadline;
 } worker;
 
 struct cli_workers {
@@ -33,7 +34,9 @@ struct cli_workers {
 
 static volatile sig_atomic_t interruption;
 
-static json_t *warnings; /* in a worker */
+/* In a worker. */
+static json_t *warnings;
+static int owner_socket;
 
 void cli_forward_warning(void *unused, clkiln_log_level level, const char *message)
 {
@@ -110,11 +113,19 @@ static json_t *receive_message(int fd)
     return message;
 }
 
+void cli_worker_is_up(void)
+{
+    json_t *message = cli_need(json_array());
+    send_message(owner_socket, message);
+    json_decref(message);
+}
+
 /* Drivers print as they compile, and kernels may too; that is kept, and shown only if the worker dies. The signals that
  * interrupt stay blocked, for it is the owner that ends its workers. */
 static _Noreturn void serve(const cli_workers *pool, pid_t owner, int socket, int output)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    owner_socket = socket;
     for (size_t i = 0; i < pool->limit; i++)
         if (pool->workers[i].pid)
             close(pool->workers[i].socket);
@@ -151,6 +162,7 @@ static void start(const cli_workers *pool, worker *w)
     if (pid == 0)
         serve(pool, owner, ends[1], w->output);
     w->pid = pid;
+    w->is_up = false;
     w->socket = ends[0];
 }
 
@@ -219,24 +231,63 @@ bool cli_workers_have_room(const cli_workers *pool)
     return pool->busy < pool->limit && !interruption;
 }
 
+static void deliver(worker *w)
+{
+    w->deadline = w->seconds > 0 ? cli_seconds() + w->seconds : 0;
+    /* If it is dead, the wait finds that out. */
+    send_message(w->socket, w->request);
+}
+
+/* NVIDIA's driver opens one context at a time, each for as long as a few builds take. Workers started all at once would
+ * all come up late, so they start a few at a time, and one that is free takes a request that waits. */
+static void place_waiting_requests(cli_workers *pool)
+{
+    worker *end = pool->workers + pool->limit, *idle = pool->workers;
+    size_t up = 0, starting = 0;
+    for (const worker *w = pool->workers; w < end; w++) {
+        up += w->pid && w->is_up;
+        starting += w->pid && !w->is_up;
+    }
+    for (worker *w = pool->workers; w < end; w++) {
+        if (w->pid || !w->request)
+            continue;
+        while (idle < end && (!idle->pid || idle->request))
+            idle++;
+        if (idle < end) {
+            idle->request = w->request;
+            idle->seconds = w->seconds;
+            w->request = NULL;
+            deliver(idle);
+        } else if (starting++ < 2 + up / 8) {
+            start(pool, w);
+            deliver(w);
+        }
+    }
+}
+
 void cli_workers_send(cli_workers *pool, json_t *request, double seconds)
 {
     worker *w = pool->workers;
     while (w->request)
         w++;
-    if (!w->pid)
-        start(pool, w);
     w->request = cli_need(request);
-    w->deadline = seconds > 0 ? cli_seconds() + seconds : 0;
+    w->seconds = seconds;
+    w->deadline = 0;
     pool->busy++;
-    /* If it is dead, the wait finds that out. */
-    send_message(w->socket, request);
+    if (w->pid)
+        deliver(w);
 }
 
-static void conclude(cli_workers *pool, worker *w, bool timed_out, cli_outcome *outcome)
+/* False if the worker has only said that it is up. */
+static bool conclude(cli_workers *pool, worker *w, bool timed_out, cli_outcome *outcome)
 {
-    *outcome = (cli_outcome){
-        .request = w->request, .reply = timed_out ? NULL : receive_message(w->socket), .timed_out = timed_out};
+    json_t *reply = timed_out ? NULL : receive_message(w->socket);
+    w->is_up = true;
+    if (json_is_array(reply)) {
+        json_decref(reply);
+        return false;
+    }
+    *outcome = (cli_outcome){.request = w->request, .reply = reply, .timed_out = timed_out};
     w->request = NULL;
     pool->busy--;
     size_t i;
@@ -246,15 +297,17 @@ static void conclude(cli_workers *pool, worker *w, bool timed_out, cli_outcome *
     /* A worker may ask to be replaced, when what it ran may have left its driver in a bad state. */
     if (!outcome->reply || json_is_true(json_object_get(outcome->reply, "spent")))
         outcome->last_words = reap(w);
+    return true;
 }
 
 bool cli_workers_wait(cli_workers *pool, cli_outcome *outcome)
 {
     while (pool->busy && !interruption) {
+        place_waiting_requests(pool);
         double now = cli_seconds(), pause = 60;
         for (size_t i = 0; i < pool->limit; i++) {
             const worker *w = &pool->workers[i];
-            pool->polled[i] = (struct pollfd){.fd = w->request ? w->socket : -1, .events = POLLIN};
+            pool->polled[i] = (struct pollfd){.fd = w->request && w->pid ? w->socket : -1, .events = POLLIN};
             if (w->request && w->deadline > 0 && w->deadline - now < pause)
                 pause = w->deadline > now ? w->deadline - now : 0;
         }
@@ -263,10 +316,9 @@ bool cli_workers_wait(cli_workers *pool, cli_outcome *outcome)
             continue;
         for (size_t i = 0; i < pool->limit; i++) {
             worker *w = &pool->workers[i];
-            if (pool->polled[i].revents || (w->request && w->deadline > 0 && cli_seconds() >= w->deadline)) {
-                conclude(pool, w, !pool->polled[i].revents, outcome);
+            bool is_due = pool->polled[i].revents || (w->request && w->deadline > 0 && cli_seconds() >= w->deadline);
+            if (is_due && conclude(pool, w, !pool->polled[i].revents, outcome))
                 return true;
-            }
         }
     }
     return false;

@@ -37,6 +37,8 @@ int cli_interruption(void);
 /* If there was one, ends the program by it, as a shell expects. */
 void cli_end_if_interrupted(void);
 
+/* For a worker: says that its device is open, so that the next may start. */
+void cli_worker_is_up(void);
 /* For a worker: a log hook that sends each warning along with the next reply. The owner prints them. */
 void cli_forward_warning(void *unused, clkiln_log_level level, const char *message);
 
