@@ -41,6 +41,11 @@ static clkiln_status read_info(kiln_entry_point *point, clkiln_error **error)
     for (size_t i = 0; code == CL_SUCCESS && i < KILN_COUNT(queries); i++)
         code = clGetKernelWorkGroupInfo(point->id, point->build->context->device->id, queries[i].query, queries[i].size,
                                         queries[i].answer, NULL);
+    /* PoCL 7.1 answers 0 for a kernel that came from a binary. */
+    if (code == CL_SUCCESS && !info->work_group_multiple &&
+        clGetDeviceInfo(point->build->context->device->id, CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, sizeof(size_t),
+                        &info->work_group_multiple, NULL) != CL_SUCCESS)
+        info->work_group_multiple = 1;
     memcpy(info->required_work_group, point->signature->required, sizeof info->required_work_group);
     return KILN_CHECK_CL(error, code, "cannot read the limits of the kernel %s", point->signature->name);
 }
