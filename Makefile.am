@@ -49,7 +49,8 @@ lib_libkiln_la_SOURCES = \
 	lib/cache/settings.c lib/cache/upkeep.c lib/cache/upkeep.h \
 	lib/device/amd.c lib/device/device.c lib/device/device.h lib/device/driver.c lib/device/driver.h \
 	lib/device/list.c lib/device/nvidia.c lib/device/oclgrind.c lib/device/opencl.c lib/device/opencl.h \
-	lib/device/pocl.c lib/device/properties.c lib/device/select.c \
+	lib/device/pocl-archive.c lib/device/pocl-archive.h lib/device/pocl.c lib/device/properties.c \
+	lib/device/select.c \
 	lib/context/adopt.c lib/context/benchmark.c lib/context/context.c lib/context/context.h lib/context/current.c \
 	lib/context/event.c lib/context/event.h lib/context/queue.c lib/context/queue.h lib/context/trace.c \
 	lib/context/trace.h lib/context/work.c lib/context/work.h \

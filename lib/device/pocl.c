@@ -1,6 +1,7 @@
 /* PoCL compiles a kernel again for each work-group, at its first launch, into a cache folder of its own. A binary is an
  * archive of what that folder held when the program object first gave one, so a ready binary takes a new object. */
 #include "device/driver.h"
+#include "device/pocl-archive.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,10 +48,8 @@ static char *list_forms(const kiln_finishing *job)
     return kiln_buffer_take(&list);
 }
 
-static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
+static clkiln_status build_with_forms(kiln_finishing *job, clkiln_error **error)
 {
-    if (!job->set_environment)
-        return job->build_again(job, error);
     const char *setting = getenv(SPECIALIZE);
     char *before = strdup(setting ? setting : ""), *forms = list_forms(job);
     clkiln_status status = CLKILN_OK;
@@ -62,6 +61,16 @@ static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
     }
     free(before);
     free(forms);
+    return status;
+}
+
+static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
+{
+    clkiln_status status = job->set_environment ? build_with_forms(job, error) : job->build_again(job, error);
+    /* Loading writes and syncs every file. PoCL adds a form for any work-group to each kernel, yet would rather compile
+     * than run it, unless that variable says otherwise. */
+    if (status == CLKILN_OK && !getenv("POCL_WORK_GROUP_SPECIALIZATION"))
+        kiln_pocl_archive_drop(&job->finished, "/0-0-0/");
     return status;
 }
 

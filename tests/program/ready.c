@@ -1,4 +1,5 @@
 /* Entries that are ready to launch. */
+#include "device/pocl-archive.h"
 #include "support/support.h"
 
 #define TEXT RESULT_KERNEL " { *out = 8; }"
@@ -100,6 +101,23 @@ TEST(precompiling_makes_small_and_large_forms_without_a_launch, "pocl")
     use_new_pocl_folder();
     ck_assert_uint_eq(fill(5, 7, 0) + fill(1, 200000, 0) + fill(5, 7, 16) + fill(1, 200000, 16), 0);
     ck_assert_uint_eq(fill(5, 7, 4), 1);
+    ck_assert_uint_eq(count_files(text_of("%s/*/*/k/0-0-0", getenv("POCL_CACHE_DIR"))), 0);
+}
+
+TEST(an_archive_that_does_not_add_up_is_left_alone, "pocl")
+{
+    size_t size = 0;
+    const char *binary = KEEP(clkiln_program_binary(program_of(FILL_TEXT, NULL), &size, &err));
+    assert_ok();
+    /* Cut short at many places, then whole, and then with a byte too many. */
+    for (size_t length = 0; length <= size + 1; length += length < 200 || length + 200 > size ? 1 : 97) {
+        kiln_buffer archive = {0};
+        kiln_buffer_add(&archive, binary, length < size ? length : size);
+        kiln_buffer_add(&archive, "x", length > size);
+        kiln_pocl_archive_drop(&archive, "/0-0-0/");
+        ck_assert(length == size ? archive.size < size : archive.size == length);
+        kiln_buffer_free(&archive);
+    }
 }
 
 TEST(precompiling_refuses_what_it_cannot_do, "")
