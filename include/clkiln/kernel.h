@@ -26,7 +26,7 @@ typedef struct clkiln_kernel_info {
     size_t max_work_group;         /* work-items, as the driver reports it; NVIDIA's accepts more than it reports */
     size_t work_group_multiple;    /* that the device prefers */
     size_t required_work_group[3]; /* zeros if the kernel requires none */
-    uint64_t local_memory;         /* bytes that the kernel declares, arguments aside */
+    uint64_t local_memory;         /* bytes that the kernel declares, arguments aside; PoCL 5.0 says 0 */
     uint64_t private_memory;
 } clkiln_kernel_info;
 

@@ -93,7 +93,10 @@ TEST_CASES(a_required_work_group_and_an_offset_are_honoured, "oclgrind", 2)
     clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {8, 2}, .local = {8, 1}, CLKILN_ARGS(arg)), &err);
     assert_error(CLKILN_ERROR_INVALID, "requires the work-group 4x2x1");
     const clkiln_kernel_info *info = clkiln_kernel_get_info(kernel);
-    ck_assert(info->required_work_group[1] == 2 && info->work_group_multiple >= 1 && info->local_memory >= 32);
+    ck_assert(info->required_work_group[1] == 2 && info->work_group_multiple >= 1);
+    const char *driver = clkiln_device_text(clkiln_context_device(ctx), CLKILN_PROPERTY_DRIVER_VERSION);
+    bool is_pocl_5_0 = strncmp(driver, "5.0", 3) == 0; /* which always answers 0 */
+    ck_assert(info->local_memory >= 32 || is_pocl_5_0);
 }
 
 TEST(the_devices_largest_work_group_runs, "")
