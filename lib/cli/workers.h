@@ -26,7 +26,7 @@ void cli_workers_free(cli_workers *pool);
 size_t cli_workers_busy(const cli_workers *pool);
 bool cli_workers_have_room(const cli_workers *pool);
 
-/* Takes over the request and gives it to the first idle worker. A time limit of 0 is none. */
+/* Takes over the request. It may wait for a worker, and its time limit counts from when one gets it; 0 is none. */
 void cli_workers_send(cli_workers *pool, json_t *request, double seconds);
 /* The next outcome. False if none is due, or on an interruption. */
 bool cli_workers_wait(cli_workers *pool, cli_outcome *outcome);
