@@ -12,14 +12,23 @@ pkginclude_HEADERS = \
 	include/clkiln/api.h include/clkiln/arg-list.h include/clkiln/arg.h include/clkiln/cache.h \
 	include/clkiln/context.h include/clkiln/current.h include/clkiln/device.h include/clkiln/error.h \
 	include/clkiln/host.h include/clkiln/image.h include/clkiln/interop.h include/clkiln/kernel.h \
-	include/clkiln/mat.h include/clkiln/options.h include/clkiln/precompile.h include/clkiln/program.h \
-	include/clkiln/queue.h include/clkiln/source.h include/clkiln/space.h include/clkiln/tune.h \
+	include/clkiln/mat.h include/clkiln/op.h include/clkiln/options.h include/clkiln/pointwise.h \
+	include/clkiln/precompile.h include/clkiln/program.h include/clkiln/queue.h include/clkiln/skeleton.h \
+	include/clkiln/source.h include/clkiln/space.h include/clkiln/statistics.h include/clkiln/tune.h \
 	include/clkiln/type.h
 
 # Device headers are embedded. They are installed too, for editors and for other compilers.
-device_headers = kernels/include/clkiln/mat.clh
-kernel_files = $(device_headers) kernels/differs.cl kernels/fill.cl
+device_headers = kernels/include/clkiln/mat.clh kernels/include/clkiln/math.clh
+kernel_files = $(device_headers) kernels/differs.cl kernels/fill.cl $(nobase_dist_pkgdata_DATA)
 pkginclude_HEADERS += $(device_headers)
+# So are those that a user may copy, edit and name in CLKILN_KERNEL_PATH.
+nobase_dist_pkgdata_DATA = \
+	kernels/skeletons/combiners.clh kernels/skeletons/common.clh kernels/skeletons/formula.clh \
+	kernels/skeletons/histogram.cl kernels/skeletons/last-group.clh kernels/skeletons/map.cl \
+	kernels/skeletons/reduce.cl kernels/skeletons/traverse-cpu.clh kernels/skeletons/traverse-gpu.clh \
+	kernels/skeletons/traverse.clh kernels/skeletons/words.clh \
+	kernels/ops/arithmetic.clh kernels/ops/colour.clh kernels/ops/cumulative.cl kernels/ops/levels.clh \
+	kernels/ops/types.clh
 
 kernels/embedded.c: kernels/embed.sh $(kernel_files) Makefile
 	$(AM_V_GEN)$(MKDIR_P) kernels && $(SHELL) $(srcdir)/kernels/embed.sh $(srcdir) $(kernel_files) >$@.tmp && mv $@.tmp $@
@@ -55,9 +64,9 @@ lib_libkiln_la_SOURCES = \
 	lib/context/event.c lib/context/event.h lib/context/queue.c lib/context/queue.h lib/context/trace.c \
 	lib/context/trace.h lib/context/work.c lib/context/work.h \
 	lib/memory/copy.c lib/memory/foreign.c lib/memory/image.c lib/memory/image.h lib/memory/layout.c \
-	lib/memory/layout.h lib/memory/map.c lib/memory/mat.c lib/memory/mat.h lib/memory/pinned.c lib/memory/pinned.h \
-	lib/memory/staging.c lib/memory/staging.h lib/memory/storage.c lib/memory/storage.h lib/memory/transfer.c \
-	lib/memory/transfer.h \
+	lib/memory/layout.h lib/memory/map.c lib/memory/mat.c lib/memory/mat.h lib/memory/overlap.c \
+	lib/memory/pinned.c lib/memory/pinned.h lib/memory/scratch.c lib/memory/scratch.h lib/memory/staging.c \
+	lib/memory/staging.h lib/memory/storage.c lib/memory/storage.h lib/memory/transfer.c lib/memory/transfer.h \
 	lib/program/build.c lib/program/build.h lib/program/compiler.c lib/program/compiler.h \
 	lib/program/entry-point.c lib/program/entry-point.h lib/program/explain.c lib/program/given.c \
 	lib/program/memo.c lib/program/memo.h lib/program/program.c lib/program/program.h lib/program/query.c \
@@ -66,7 +75,12 @@ lib_libkiln_la_SOURCES = \
 	lib/kernel/bind.c lib/kernel/bind.h lib/kernel/fill.c lib/kernel/grid.c lib/kernel/grid.h lib/kernel/kept.c \
 	lib/kernel/kernel.c lib/kernel/kernel.h lib/kernel/launch.c lib/kernel/mismatch.c lib/kernel/precompile.c \
 	lib/tune/expression.c lib/tune/expression.h lib/tune/guide.c lib/tune/guide.h lib/tune/rig.c lib/tune/search.c \
-	lib/tune/space.c lib/tune/space.h lib/tune/specimen.c lib/tune/specimen.h lib/tune/sweep.c lib/tune/winners.c
+	lib/tune/space.c lib/tune/space.h lib/tune/specimen.c lib/tune/specimen.h lib/tune/sweep.c lib/tune/winners.c \
+	lib/ops/arithmetic.c lib/ops/code.c lib/ops/colour.c lib/ops/conversion.c lib/ops/formula.c lib/ops/formula.h \
+	lib/ops/histogram.c lib/ops/histograms.c lib/ops/job.c lib/ops/job.h lib/ops/lookup.c lib/ops/map.c \
+	lib/ops/operands.c lib/ops/operands.h lib/ops/pass.c lib/ops/pass.h lib/ops/recipe.c lib/ops/reduce.c \
+	lib/ops/run.c lib/ops/run.h lib/ops/statistics.c lib/ops/table.c lib/ops/table.h lib/ops/threshold.c \
+	lib/ops/totals.c lib/ops/workshop.c lib/ops/workshop.h
 
 # nodelete: drivers leave threads running, so neither they nor the library can be unloaded.
 lib_LTLIBRARIES = libclkiln.la
@@ -83,11 +97,13 @@ lib_libcli_la_LIBADD = $(JANSSON_LIBS) $(PNG_LIBS) $(JPEG_LIBS) $(XXHASH_LIBS) -
 lib_libcli_la_SOURCES = \
 	lib/cli/arguments.c lib/cli/arguments.h lib/cli/array.c lib/cli/array.h lib/cli/build.c lib/cli/cache.c \
 	lib/cli/cli.c lib/cli/cli.h lib/cli/devices.c lib/cli/doctor.c lib/cli/embed.c lib/cli/files.c lib/cli/files.h \
-	lib/cli/flags.c lib/cli/flags.h lib/cli/invocation.c lib/cli/invocation.h lib/cli/jpeg.c lib/cli/manifest.c \
-	lib/cli/manifest.h lib/cli/npy.c lib/cli/png.c lib/cli/precompile-worker.c lib/cli/precompile-worker.h \
-	lib/cli/precompile.c lib/cli/progress.c lib/cli/progress.h lib/cli/run.c lib/cli/sweep-chart.c \
+	lib/cli/flags.c lib/cli/flags.h lib/cli/formula.c lib/cli/formula.h lib/cli/invocation.c lib/cli/invocation.h \
+	lib/cli/jpeg.c lib/cli/manifest-primitives.c lib/cli/manifest-reader.c lib/cli/manifest-reader.h \
+	lib/cli/manifest.c lib/cli/manifest.h lib/cli/npy.c lib/cli/op.c lib/cli/png.c lib/cli/precompile-worker.c \
+	lib/cli/precompile-worker.h lib/cli/precompile.c lib/cli/primitive.c lib/cli/primitive.h lib/cli/progress.c \
+	lib/cli/progress.h lib/cli/results.c lib/cli/results.h lib/cli/run.c lib/cli/skeletons.c lib/cli/sweep-chart.c \
 	lib/cli/sweep-drive.c lib/cli/sweep-report.c lib/cli/sweep-worker.c lib/cli/sweep.c lib/cli/sweep.h \
-	lib/cli/workers.c lib/cli/workers.h
+	lib/cli/tune.c lib/cli/workers.c lib/cli/workers.h
 
 bin_PROGRAMS = clkiln
 clkiln_SOURCES = lib/cli/main.c

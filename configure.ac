@@ -41,14 +41,14 @@ AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3],
     [AC_MSG_WARN([make check needs NumPy and Pillow (Debian: python3-numpy python3-pil)])])
 PYTHON=${ac_cv_path_PYTHON:-python3}
 
-dnl Debian's libopencv-core-dev has no pkg-config file, and is all that the benchmarks need.
-AC_ARG_WITH([opencv], [AS_HELP_STRING([--without-opencv], [leave OpenCV out of the benchmarks])], [], [with_opencv=check])
+dnl Debian's libopencv-imgproc-dev has no pkg-config file, and is all that the tests and benchmarks need.
+AC_ARG_WITH([opencv], [AS_HELP_STRING([--without-opencv], [leave OpenCV out of the tests and benchmarks])], [], [with_opencv=check])
 AC_ARG_VAR([OPENCV_CFLAGS], [compiler flags for OpenCV])
-AC_ARG_VAR([OPENCV_LIBS], [linker flags for OpenCV's core module])
+AC_ARG_VAR([OPENCV_LIBS], [linker flags for OpenCV's core and imgproc modules])
 have_opencv=no
 AS_IF([test "$with_opencv" != no], [
     : "${OPENCV_CFLAGS:=$($PKG_CONFIG --cflags opencv4 2>/dev/null || echo -isystem /usr/include/opencv4)}"
-    : "${OPENCV_LIBS:=-lopencv_core}"
+    : "${OPENCV_LIBS:=-lopencv_imgproc -lopencv_core}"
     AC_MSG_CHECKING([for OpenCV])
     AC_LANG_PUSH([C++])
     user_libs=$LIBS

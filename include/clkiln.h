@@ -14,12 +14,16 @@
 #include <clkiln/image.h>
 #include <clkiln/kernel.h>
 #include <clkiln/mat.h>
+#include <clkiln/op.h>
 #include <clkiln/options.h>
+#include <clkiln/pointwise.h>
 #include <clkiln/precompile.h>
 #include <clkiln/program.h>
 #include <clkiln/queue.h>
+#include <clkiln/skeleton.h>
 #include <clkiln/source.h>
 #include <clkiln/space.h>
+#include <clkiln/statistics.h>
 #include <clkiln/tune.h>
 #include <clkiln/type.h>
 

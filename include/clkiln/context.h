@@ -42,6 +42,9 @@ typedef struct clkiln_context_desc {
     /* Bytes of released matrices that are kept for new ones. Default: a sixteenth of the device's memory. 1 keeps none.
      */
     uint64_t pool_limit;
+    /* A folder laid out as share/clkiln/kernels, whose files replace the skeletons' and primitives' embedded ones.
+     * Default: $CLKILN_KERNEL_PATH, or else none. */
+    const char *kernel_path;
 } clkiln_context_desc;
 #define CLKILN_CONTEXT(...) CLKILN_DESC(clkiln_context_desc, __VA_ARGS__)
 

@@ -53,6 +53,14 @@ CLKILN_API size_t clkiln_mat_step(const clkiln_mat *mat);
 CLKILN_API size_t clkiln_mat_slice_step(const clkiln_mat *mat);
 CLKILN_API size_t clkiln_mat_offset(const clkiln_mat *mat);
 
+typedef enum clkiln_overlap {
+    CLKILN_APART = 0,   /* no byte is shared, though rows may interleave */
+    CLKILN_SAME_PIXELS, /* each pixel of one is the same bytes in the other */
+    CLKILN_OVERLAPPING,
+} clkiln_overlap;
+
+CLKILN_API clkiln_overlap clkiln_mat_overlap(const clkiln_mat *a, const clkiln_mat *b);
+
 /* Copy the pixels to and from host memory, after the queue's earlier work, and return when done. step is the host's,
  * and 0 for tightly packed; its slices are rows * step apart. Bytes between rows are untouched on both sides. */
 CLKILN_API clkiln_status clkiln_mat_read(clkiln_queue *queue, clkiln_mat *mat, void *data, size_t step,

@@ -134,6 +134,10 @@ CLKILN_API clkiln_status clkiln_winner_store(clkiln_context *context, const clki
 CLKILN_API clkiln_kernel *clkiln_kernel_new_tuned(clkiln_context *context, const char *name,
                                                   clkiln_program_source *source, const char *options,
                                                   clkiln_launch_desc *launch, bool *is_tuned, clkiln_error **error);
+/* The same without building: options with the winner's after them, or NULL if none is stored. Free it with clkiln_free.
+ */
+CLKILN_API char *clkiln_winner_options(clkiln_context *context, const char *name, clkiln_program_source *source,
+                                       const char *options, clkiln_launch_desc *launch, clkiln_error **error);
 
 CLKILN_END_DECLS
 #endif

@@ -153,7 +153,6 @@ static void take_told_shape(cli_argument *argument)
     array->is_1d = array->has_channel_axis = false;
 }
 
-/* Reals are uniform in [0, 1), and integers in [0, 255] or as far as their type goes, so that sums do not overflow. */
 static bool make_random(cli_argument *argument, uint64_t seed, clkiln_error **error)
 {
     cli_array *array = &argument->array;
@@ -163,21 +162,7 @@ static bool make_random(cli_argument *argument, uint64_t seed, clkiln_error **er
                         argument->text);
     take_told_shape(argument);
     array->type = argument->told.type ? argument->told.type : clkiln_type_make(depth, 1);
-    if (!cli_array_alloc(array, argument->text, error))
-        return false;
-    size_t size = clkiln_type_size(clkiln_type_make(depth, 1)), count = cli_array_bytes(array) / size;
-    unsigned bits = depth == CLKILN_S8 ? 7 : depth < CLKILN_F16 ? 8 : depth == CLKILN_F16 ? 11 : 24;
-    double values[1024], scale = depth < CLKILN_F16 ? 1 : 1.0 / (1 << bits);
-    uint64_t state = seed * 0x9e3779b97f4a7c15U;
-    for (size_t done = 0, run; done < count; done += run) {
-        run = count - done < CLI_COUNT(values) ? count - done : CLI_COUNT(values);
-        for (size_t i = 0; i < run; i++) {
-            state = state * 6364136223846793005U + 1442695040888963407U;
-            values[i] = (double)(state >> (64 - bits)) * scale;
-        }
-        clkiln_depth_convert(CLKILN_F64, values, depth, (char *)array->data + done * size, run, error);
-    }
-    return true;
+    return cli_array_randomise(array, seed, argument->text, error);
 }
 
 static bool load_input(cli_argument *argument, size_t position, clkiln_error **error)
@@ -304,6 +289,23 @@ clkiln_arg *cli_arguments_send(const cli_arguments *arguments, clkiln_context *c
             clkiln_mat_fill(clkiln_context_queue(context), args[i].value.mat, &(double){0}, 1, error);
     }
     return args;
+}
+
+void cli_arguments_save(cli_arguments *arguments, const clkiln_arg *args, clkiln_queue *queue, clkiln_error **error)
+{
+    cli_output *outputs = cli_alloc(arguments->count, sizeof *outputs);
+    for (size_t i = 0; !*error && i < arguments->count; i++) {
+        cli_argument *argument = &arguments->items[i];
+        if (!argument->is_written ||
+            (!argument->array.data && !cli_array_alloc(&argument->array, argument->to_path, error)))
+            continue;
+        clkiln_mat_read(queue, args[i].value.mat, argument->array.data, 0, error);
+        if (cli_output_open(&outputs[i], argument->to_path, error))
+            cli_array_write(&outputs[i], &argument->array, error);
+    }
+    for (size_t i = 0; i < arguments->count; i++)
+        cli_output_close(&outputs[i], error);
+    free(outputs);
 }
 
 void cli_arguments_release(const cli_arguments *arguments, clkiln_arg *args)

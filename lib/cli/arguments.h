@@ -39,6 +39,8 @@ size_t cli_arguments_covered(const cli_arguments *arguments);
 
 /* The arguments with their matrices on the device, outputs zeroed. Release them either way. */
 clkiln_arg *cli_arguments_send(const cli_arguments *arguments, clkiln_context *context, clkiln_error **error);
+/* Writes every output to its file, or after any failure none. */
+void cli_arguments_save(cli_arguments *arguments, const clkiln_arg *args, clkiln_queue *queue, clkiln_error **error);
 void cli_arguments_release(const cli_arguments *arguments, clkiln_arg *args);
 
 #endif

@@ -141,3 +141,23 @@ bool cli_array_write(cli_output *output, const cli_array *array, clkiln_error **
     return !*error && cli_array_can_write(output->shown, array, error) &&
            format_for(output->shown)->write(output, array, error) && cli_output_flush(output, error);
 }
+
+bool cli_array_randomise(cli_array *array, uint64_t seed, const char *name, clkiln_error **error)
+{
+    clkiln_depth depth = clkiln_type_depth(array->type);
+    if (!cli_array_alloc(array, name, error))
+        return false;
+    size_t size = clkiln_type_size(clkiln_type_make(depth, 1)), count = cli_array_bytes(array) / size;
+    unsigned bits = depth == CLKILN_S8 ? 7 : depth < CLKILN_F16 ? 8 : depth == CLKILN_F16 ? 11 : 24;
+    double values[1024], scale = depth < CLKILN_F16 ? 1 : 1.0 / (1 << bits);
+    uint64_t state = seed * 0x9e3779b97f4a7c15U;
+    for (size_t done = 0, run; done < count; done += run) {
+        run = count - done < CLI_COUNT(values) ? count - done : CLI_COUNT(values);
+        for (size_t i = 0; i < run; i++) {
+            state = state * 6364136223846793005U + 1442695040888963407U;
+            values[i] = (double)(state >> (64 - bits)) * scale;
+        }
+        clkiln_depth_convert(CLKILN_F64, values, depth, (char *)array->data + done * size, run, error);
+    }
+    return true;
+}

@@ -17,6 +17,9 @@ typedef struct cli_array {
 
 /* Allocates zeros for a shape that is filled in. */
 bool cli_array_alloc(cli_array *array, const char *name, clkiln_error **error);
+/* The same with reals uniform in [0, 1), or integers in [0, 255] as far as their type goes, so that sums do not
+ * overflow. */
+bool cli_array_randomise(cli_array *array, uint64_t seed, const char *name, clkiln_error **error);
 size_t cli_array_pixels(const cli_array *array);
 size_t cli_array_bytes(const cli_array *array);
 bool cli_array_convert(cli_array *array, clkiln_depth depth, const char *name, clkiln_error **error);

@@ -108,6 +108,14 @@ cli_size_text cli_size(uint64_t bytes)
     return shown;
 }
 
+cli_real_text cli_real(double number)
+{
+    cli_real_text shown;
+    for (int digits = 15; digits == 15 || (digits <= 17 && strtod(shown.text, NULL) != number); digits++)
+        snprintf(shown.text, sizeof shown.text, "%.*g", digits, number);
+    return shown;
+}
+
 double cli_seconds(void)
 {
     struct timespec now;

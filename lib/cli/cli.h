@@ -25,6 +25,10 @@ int cli_sweep(int argc, char **argv);
 int cli_precompile(int argc, char **argv);
 int cli_cache(int argc, char **argv);
 int cli_embed(int argc, char **argv);
+int cli_op(int argc, char **argv);
+int cli_map(int argc, char **argv);
+int cli_reduce(int argc, char **argv);
+int cli_tune(int argc, char **argv);
 
 /* Raises an error unless one stands, and returns false. */
 bool cli_fail(clkiln_error **error, clkiln_status status, const char *format, ...) CLI_PRINTF(3, 4);
@@ -50,6 +54,13 @@ typedef struct cli_size_text {
 
 /* "1.5 MiB". */
 cli_size_text cli_size(uint64_t bytes);
+
+typedef struct cli_real_text {
+    char text[40];
+} cli_real_text;
+
+/* The shortest spelling that is the same number, which as a rule is the one that a person wrote. */
+cli_real_text cli_real(double number);
 double cli_seconds(void);
 
 /* A whole number in [least, most], with nothing after it. */

@@ -2,7 +2,7 @@
 #ifndef CLI_MANIFEST_H
 #define CLI_MANIFEST_H
 
-#include "cli/cli.h"
+#include "cli/primitive.h"
 
 enum {
     CLI_MAX_VARIANTS = 1000000
@@ -16,6 +16,7 @@ typedef struct cli_manifest_program {
     clkiln_planned_launch *launches;
     size_t launch_count;
     size_t first_variant;
+    cli_rehearsal primitive; /* if it has an op, that stands for the source, and defines are its parameters */
 } cli_manifest_program;
 
 typedef struct cli_manifest {
@@ -24,11 +25,16 @@ typedef struct cli_manifest {
     size_t program_count, variant_count;
 } cli_manifest;
 
-/* Checks all of it and reads the sources, with no use of OpenCL. Free the manifest either way. */
-bool cli_manifest_read(const char *path, cli_manifest *manifest, clkiln_error **error);
+/* Checks all of it and reads the sources, with no use of OpenCL. primitives is one more entry of that list;
+ * it or path may be NULL. Free the manifest either way. */
+bool cli_manifest_read(const char *path, json_t *primitives, cli_manifest *manifest, clkiln_error **error);
 void cli_manifest_free(cli_manifest *manifest);
 
+/* Adds words with commas between to a key of such an entry, which may start NULL. */
+void cli_primitives_flag(json_t **entry, const char *key, const char *text);
+
 typedef struct cli_variant {
+    json_t *parameters; /* a primitive's */
     const cli_manifest_program *program;
     char *options;
     char *title; /* the source and the defines */

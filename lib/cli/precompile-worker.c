@@ -40,6 +40,43 @@ static void use_device(cli_precompiler *p, size_t index, clkiln_error **error)
     clkiln_device_list_unref(list);
 }
 
+/* A primitive may have several programs, of which the reply tells the worst. */
+typedef struct outcome {
+    clkiln_context *context;
+    bool check, explain;
+    json_t *reply;
+} outcome;
+
+static bool flag_in(const json_t *reply, const char *name)
+{
+    return json_is_true(json_object_get(reply, name));
+}
+
+static clkiln_status precompile_one(void *user, const clkiln_precompile_desc *program, clkiln_error **error)
+{
+    outcome *o = user;
+    clkiln_precompile_desc desc = *program;
+    desc.check = o->check;
+    desc.set_environment = setenv;
+    clkiln_precompiled *result = clkiln_precompile(o->context, &desc, error);
+    if (!result)
+        return clkiln_error_status(*error);
+    bool written = result->written || flag_in(o->reply, "written");
+    if (!o->reply || (flag_in(o->reply, "complete") && (!result->complete || result->code != CLKILN_CODE_NATIVE))) {
+        clkiln_explanation *why =
+            !result->complete && o->explain ? clkiln_cache_explain(o->context, desc.source, desc.options, NULL) : NULL;
+        json_decref(o->reply);
+        o->reply =
+            json_pack("{ss sb sb so so}", "code", clkiln_code_name(result->code), "complete", result->complete,
+                      "needs_new_process", result->needs_new_process, "note",
+                      cli_json_text(why && !why->hit ? why->reason : result->note), "log", cli_json_text(result->log));
+        clkiln_free(why);
+    }
+    json_object_set_new(o->reply, "written", json_boolean(written));
+    clkiln_free(result);
+    return CLKILN_OK;
+}
+
 static json_t *precompile(cli_precompiler *p, const json_t *request)
 {
     clkiln_error *error = NULL;
@@ -47,25 +84,22 @@ static json_t *precompile(cli_precompiler *p, const json_t *request)
         cli_manifest_variant(p->manifest, (size_t)json_integer_value(json_object_get(request, "variant")));
     const cli_manifest_program *program = variant.program;
     use_device(p, (size_t)json_integer_value(json_object_get(request, "device")), &error);
-    clkiln_precompiled *result = clkiln_precompile(
-        p->context,
-        CLKILN_PRECOMPILE(.source = program->source, .options = variant.options, .launches = program->launches,
-                          .launch_count = program->launch_count,
-                          .check = json_is_true(json_object_get(request, "check")), .set_environment = setenv),
-        &error);
-    clkiln_explanation *why = NULL;
-    if (result && !result->complete && json_is_true(json_object_get(request, "explain")))
-        why = clkiln_cache_explain(p->context, program->source, variant.options, NULL);
-    json_t *reply =
-        result
-            ? json_pack("{ss sb sb sb so so}", "code", clkiln_code_name(result->code), "written", result->written,
-                        "complete", result->complete, "needs_new_process", result->needs_new_process, "note",
-                        cli_json_text(why && !why->hit ? why->reason : result->note), "log", cli_json_text(result->log))
-            : cli_error_reply(error);
-    clkiln_free(why);
-    clkiln_free(result);
+    outcome o = {p->context, flag_in(request, "check"), flag_in(request, "explain"), NULL};
+    cli_rehearsal rehearsal = program->primitive;
+    rehearsal.parameters = variant.parameters;
+    rehearsal.prepare = CLKILN_PREPARATION(.precompile = precompile_one, .user = &o);
+    if (rehearsal.op)
+        cli_rehearse(p->context, &rehearsal, &error);
+    else
+        precompile_one(&o,
+                       CLKILN_PRECOMPILE(.source = program->source, .options = variant.options,
+                                         .launches = program->launches, .launch_count = program->launch_count),
+                       &error);
     cli_variant_free(&variant);
-    return reply;
+    if (!error)
+        return o.reply;
+    json_decref(o.reply);
+    return cli_error_reply(error);
 }
 
 json_t *cli_precompiler_serve(void *precompiler, const json_t *request)

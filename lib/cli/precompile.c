@@ -17,6 +17,8 @@ enum {
     KEY_SHARD,
     KEY_SYSTEM,
     KEY_TIMEOUT,
+    KEY_OP,
+    KEY_TYPE,
     MAX_WORKERS = 1024,
     /* Each explanation reads the whole cache. */
     MAX_EXPLAINED = 20,
@@ -25,6 +27,7 @@ enum {
 typedef struct flags {
     cli_context_flags context;
     const char *manifest;
+    json_t *primitives;
     size_t workers;
     double timeout;
     cli_shard shard;
@@ -235,7 +238,7 @@ static bool precompile(flags *f, const cli_manifest *manifest, clkiln_error **er
     if (plan(&r, error))
         carry_out(&r, folder);
     cli_workers_free(r.workers);
-    if (!f->check && r.built + r.present > 0)
+    if (f->manifest && !f->check && r.built + r.present > 0)
         install_winners(f->manifest, folder, precompiler.desc.cache_shared, error);
     if (precompiler.scratch)
         nftw(scratch, remove_one, 8, FTW_DEPTH | FTW_PHYS);
@@ -261,8 +264,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         *(key == KEY_ALL_DEVICES ? &f->all_devices : key == KEY_CHECK ? &f->check : &f->system) = true;
     else if (key == ARGP_KEY_ARG && !f->manifest)
         f->manifest = arg;
-    else if (key == ARGP_KEY_NO_ARGS)
-        argp_error(state, "name a manifest");
+    else if (key == KEY_OP || key == KEY_TYPE)
+        cli_primitives_flag(&f->primitives, key == KEY_OP ? "name" : "type", arg);
+    else if (key == ARGP_KEY_END && (f->primitives ? json_object_size(f->primitives) != 2 : !f->manifest))
+        argp_error(state, "name a manifest, or give both --op and --type");
     else if (key == ARGP_KEY_END && ((f->system && f->context.binary_path) || (f->all_devices && f->context.device)))
         argp_error(state, f->all_devices && f->context.device ? "give --device or --all-devices, not both"
                                                               : "give --binary-path or --system, not both");
@@ -275,6 +280,8 @@ int cli_precompile(int argc, char **argv)
 {
     static const struct argp_option options[] = {
         {"jobs", 'j', "N", 0, "Worker processes (default: one a processor)", 0},
+        {"op", KEY_OP, "NAME,...", 0, "These primitives too, or families of them, or all", 0},
+        {"type", KEY_TYPE, "TYPE,...", 0, "For pictures of these types, such as u8c1,f32c3", 0},
         {"all-devices", KEY_ALL_DEVICES, NULL, 0, "For every device of this machine", 0},
         {"system", KEY_SYSTEM, NULL, 0, "Into the installed system cache, which every user's programs read", 0},
         {"check", KEY_CHECK, NULL, 0, "Build nothing, and fail if anything is missing or stale", 0},
@@ -287,15 +294,16 @@ int cli_precompile(int argc, char **argv)
     cli_parse(&(struct argp){.options = options,
                              .parser = parse,
                              .children = children,
-                             .args_doc = "MANIFEST",
+                             .args_doc = "[MANIFEST]",
                              .doc = "Builds what a cache lacks of a manifest's programs, ready to launch.\v"
                                     "$DESTDIR is put before the cache's path, and alone implies --system. "
                                     "The exit status is 3 if there is no such device here."},
               argc, argv, &f);
     clkiln_error *error = NULL;
     cli_manifest manifest;
-    bool passed = cli_manifest_read(f.manifest, &manifest, &error) && precompile(&f, &manifest, &error);
+    bool passed = cli_manifest_read(f.manifest, f.primitives, &manifest, &error) && precompile(&f, &manifest, &error);
     cli_manifest_free(&manifest);
+    json_decref(f.primitives);
     cli_end_if_interrupted();
     int status = cli_finish(error);
     return status || passed ? status : CLI_EXIT_FAILED;

@@ -24,23 +24,6 @@ static bool check_outputs(const cli_arguments *arguments, clkiln_error **error)
     return !*error;
 }
 
-static void write_outputs(cli_arguments *arguments, const clkiln_arg *args, clkiln_queue *queue, clkiln_error **error)
-{
-    cli_output *outputs = cli_alloc(arguments->count, sizeof *outputs);
-    for (size_t i = 0; !*error && i < arguments->count; i++) {
-        cli_argument *argument = &arguments->items[i];
-        if (!argument->is_written ||
-            (!argument->array.data && !cli_array_alloc(&argument->array, argument->to_path, error)))
-            continue;
-        clkiln_mat_read(queue, args[i].value.mat, argument->array.data, 0, error);
-        if (cli_output_open(&outputs[i], argument->to_path, error))
-            cli_array_write(&outputs[i], &argument->array, error);
-    }
-    for (size_t i = 0; i < arguments->count; i++)
-        cli_output_close(&outputs[i], error);
-    free(outputs);
-}
-
 static void run(cli_invocation *call, clkiln_launch_desc launch, clkiln_error **error)
 {
     clkiln_program_source *source = clkiln_program_source_new_file(call->file, error);
@@ -60,7 +43,7 @@ static void run(cli_invocation *call, clkiln_launch_desc launch, clkiln_error **
     launch.event = &event;
     clkiln_launch(queue, kernel, &launch, error);
     clkiln_event_times(event, &start, &end, error);
-    write_outputs(&call->arguments, args, queue, error);
+    cli_arguments_save(&call->arguments, args, queue, error);
     if (!*error)
         printf("%s: %s, ran on %s in %.3f ms\n", call->kernel,
                clkiln_program_origin(clkiln_kernel_program(kernel)) == CLKILN_ORIGIN_DISK ? "from the cache"

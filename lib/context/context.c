@@ -10,16 +10,21 @@ enum {
     DEFAULT_IDLE_PROGRAMS = 256
 };
 
+/* False if memory runs out. */
+static bool take_folder(const char *given, const char *setting, char **folder)
+{
+    const char *path = given ? given : kiln_setting(setting);
+    *folder = path && *path ? kiln_absolute_path(path) : NULL;
+    return *folder || !path || !*path;
+}
+
 static clkiln_status apply_settings(clkiln_context *context, const clkiln_context_desc *desc, clkiln_error **error)
 {
     context->logger = (kiln_logger){desc->log, desc->log_user};
     context->idle_program_limit = desc->idle_program_limit ? desc->idle_program_limit : DEFAULT_IDLE_PROGRAMS;
-    const char *record_path = desc->record_path ? desc->record_path : kiln_setting("CLKILN_RECORD");
-    if (record_path && *record_path) {
-        context->record_path = kiln_absolute_path(record_path);
-        if (!context->record_path)
-            return KILN_FAIL_MEMORY(error);
-    }
+    if (!take_folder(desc->record_path, "CLKILN_RECORD", &context->record_path) ||
+        !take_folder(desc->kernel_path, "CLKILN_KERNEL_PATH", &context->kernel_path))
+        return KILN_FAIL_MEMORY(error);
     const char *trace_path = desc->trace_path ? desc->trace_path : kiln_setting("CLKILN_TRACE");
     if (trace_path && *trace_path) {
         context->trace = kiln_trace_new(trace_path, &context->logger);
@@ -135,6 +140,7 @@ void kiln_context_drop(clkiln_context *context)
     kiln_cache_free(&context->cache);
     pthread_mutex_destroy(&context->lock);
     free(context->record_path);
+    free(context->kernel_path);
     free(context);
 }
 

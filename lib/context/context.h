@@ -10,6 +10,8 @@
 /* State that a later layer keeps in a context. A part holds no reference to it, and they are destroyed in this order.
  */
 typedef enum kiln_part_id {
+    KILN_PART_WORKSHOP,
+    KILN_PART_SCRATCH,
     KILN_PART_FILL,
     KILN_PART_PROGRAMS,
     KILN_PART_STAGING,
@@ -48,7 +50,7 @@ struct clkiln_context {
     kiln_logger logger;
     kiln_cache cache;
     size_t idle_program_limit;
-    char *record_path;
+    char *record_path, *kernel_path;
     kiln_trace *trace;
     uint64_t pool_limit;
     _Atomic uint64_t counters[CLKILN_COUNT_POOL_BYTES + 1];

@@ -160,13 +160,10 @@ static bool find(kiln_cache *cache, const file_name *name, winner *w, kiln_buffe
     return found;
 }
 
-clkiln_kernel *clkiln_kernel_new_tuned(clkiln_context *context, const char *name, clkiln_program_source *source,
-                                       const char *options, clkiln_launch_desc *launch, bool *is_tuned,
-                                       clkiln_error **error)
+char *clkiln_winner_options(clkiln_context *context, const char *name, clkiln_program_source *source,
+                            const char *options, clkiln_launch_desc *launch, clkiln_error **error)
 {
     file_name file;
-    if (is_tuned)
-        *is_tuned = false;
     if (KILN_ENTER_CL(
             error, context && name && source && launch && launch->struct_size >= offsetof(clkiln_launch_desc, offset),
             "a context, a name, a source and a launch's descriptor") != CLKILN_OK ||
@@ -176,16 +173,28 @@ clkiln_kernel *clkiln_kernel_new_tuned(clkiln_context *context, const char *name
     kiln_buffer all = {0};
     kiln_buffer_puts(&all, options ? options : "");
     bool found = find(&context->cache, &file, &w, &all);
-    clkiln_kernel *kernel =
-        kiln_buffer_check(&all, error) == CLKILN_OK ? clkiln_kernel_new(context, name, source, all.data, error) : NULL;
-    kiln_buffer_free(&all);
-    if (!kernel || !found)
-        return kernel;
+    if (kiln_buffer_check(&all, error) != CLKILN_OK || !found) {
+        kiln_buffer_free(&all);
+        return NULL;
+    }
     memcpy(launch->per_item, w.per_item, sizeof w.per_item);
     memcpy(launch->local, w.local, sizeof w.local);
     memcpy(launch->global, w.global, sizeof w.global);
     launch->over = w.global[0] ? NULL : launch->over;
+    return kiln_buffer_take(&all);
+}
+
+clkiln_kernel *clkiln_kernel_new_tuned(clkiln_context *context, const char *name, clkiln_program_source *source,
+                                       const char *options, clkiln_launch_desc *launch, bool *is_tuned,
+                                       clkiln_error **error)
+{
+    clkiln_error *trouble = NULL;
+    char *tuned = kiln_stuck(error) ? NULL : clkiln_winner_options(context, name, source, options, launch, &trouble);
+    clkiln_kernel *kernel = kiln_forward(error, trouble) == CLKILN_OK
+                                ? clkiln_kernel_new(context, name, source, tuned ? tuned : options, error)
+                                : NULL;
     if (is_tuned)
-        *is_tuned = true;
+        *is_tuned = kernel && tuned;
+    free(tuned);
     return kernel;
 }

@@ -149,10 +149,11 @@ static const struct {
     void (*run)(void);
     bool by_default;
 } groups[] = {
-    {"launch", bench_launch, true},        {"cache", bench_cache, true},
-    {"startup", bench_startup, true},      {"steady", bench_steady, true},
-    {"transfers", bench_transfers, true},  {"precompile", bench_precompile, false},
-    {"darktable", bench_darktable, false}, {"sweep", bench_sweep, false},
+    {"launch", bench_launch, true},          {"cache", bench_cache, true},
+    {"startup", bench_startup, true},        {"steady", bench_steady, true},
+    {"transfers", bench_transfers, true},    {"precompile", bench_precompile, false},
+    {"darktable", bench_darktable, false},   {"sweep", bench_sweep, false},
+    {"primitives", bench_primitives, false},
 };
 
 int main(int argc, char **argv)
@@ -167,9 +168,11 @@ int main(int argc, char **argv)
         fputs("run it with make bench\n", stderr);
         return EXIT_FAILURE;
     }
-    setenv("XDG_CACHE_HOME", scratch, 1);
-    setenv("CUDA_CACHE_PATH", text_of("%s/cuda", scratch), 1);
-    setenv("CLKILN_BINARY_PATH", text_of("%s/cache", scratch), 1);
+    /* Kept caches spare a second run of the primitives its compiling. */
+    const char *caches = getenv("KEEP_CACHES") ? getenv("KEEP_CACHES") : scratch;
+    setenv("XDG_CACHE_HOME", caches, 1);
+    setenv("CUDA_CACHE_PATH", text_of("%s/cuda", caches), 1);
+    setenv("CLKILN_BINARY_PATH", text_of("%s/cache", caches), 1);
     setenv("CLKILN_SYSTEM_PATH", "", 1);
 
     ctx = clkiln_context_new(NULL, &err);
@@ -190,6 +193,7 @@ int main(int argc, char **argv)
     json_dumpf(json_pack("{ss ss sO}", "device", clkiln_device_name(device), "driver_version", driver, "rows", rows),
                results, JSON_INDENT(1) | JSON_REAL_PRECISION(5));
     clkiln_context_unref(ctx);
-    run_command("rm -rf \"$XDG_CACHE_HOME\"");
+    setenv("SCRATCH", scratch, 1);
+    run_command("rm -rf \"$SCRATCH\"");
     return fclose(results) != 0 || json_array_size(rows) == 0;
 }

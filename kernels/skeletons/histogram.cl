@@ -1,0 +1,70 @@
+/* Histogram: counts the formula's one value, a bin for each channel. One outside 0 to KILN_BINS - 1 is not counted.
+ *
+ * A work-group counts in a local table of KILN_COLUMNS for each bin, if the host finds room for one. On a GPU
+ * neighbouring work-items have their own columns, and so their own banks, whatever the picture. On a CPU neighbouring
+ * pixels do, so that a flat picture is not one chain of increments. */
+#include "formula.clh"
+#include "last-group.clh"
+
+#define KILN_COPIES (KILN_COLUMNS / KILN_CHANNELS)
+
+typedef struct {
+    local uint *table;
+    global uint *counts;
+} kiln_state;
+
+#define kiln_open_block(state)
+#define kiln_close_block(state, index)
+
+KILN_INLINE void kiln_visit(kiln_state *state, const kiln_pixel *pixel, uint lane)
+{
+    KILN_EACH(turn, KILN_CHANNELS) {
+#if KILN_GPU && KILN_COLUMNS
+        /* Work-items that share a copy start at different channels. */
+        const uint column = get_local_id(0) % KILN_COLUMNS, start = column % KILN_CHANNELS;
+        const uint channel = (start + turn) % KILN_CHANNELS, copy = column / KILN_CHANNELS % KILN_COPIES;
+        uint bin = pixel->value[turn];
+        KILN_EACH(other, KILN_CHANNELS - 1)
+            bin = start == other + 1 ? pixel->value[(other + 1 + turn) % KILN_CHANNELS] : bin;
+        if (KILN_IS_ON(pixel) && bin < KILN_BINS)
+            atomic_inc(state->table + bin * KILN_COLUMNS + copy * KILN_CHANNELS + channel);
+#else
+        const uint bin = pixel->value[turn];
+        if (KILN_IS_ON(pixel) && bin < KILN_BINS)
+#if KILN_COLUMNS
+            state->table[(ulong)bin * KILN_COLUMNS + lane % KILN_COPIES * KILN_CHANNELS + turn]++;
+#else
+            atomic_inc(state->counts + turn * KILN_BINS + bin);
+#endif
+#endif
+    }
+}
+
+#include "traverse.clh"
+
+KILN_KERNEL histogram(KILN_PARAMETERS, global uint *scratch)
+{
+    local uint table[KILN_BINS * KILN_COLUMNS + 1];
+    const kiln_operands operands = KILN_OPERANDS(get_global_id(2));
+    const uint id = get_local_id(0), count = KILN_CHANNELS * KILN_BINS;
+    kiln_state state = {table, scratch + get_global_id(2) * (count + 32)};
+    for (int i = id; i < KILN_BINS * KILN_COLUMNS; i += KILN_GROUP)
+        table[i] = 0;
+    KILN_BARRIER;
+    kiln_traverse(&operands, &state);
+    KILN_BARRIER;
+#if KILN_COLUMNS
+    for (uint i = id; i < count; i += KILN_GROUP) {
+        uint sum = 0;
+        for (uint copy = 0; copy < KILN_COPIES; copy++)
+            sum += table[i % KILN_BINS * KILN_COLUMNS + (copy + id) % KILN_COPIES * KILN_CHANNELS + i / KILN_BINS];
+        if (sum)
+            atomic_add(state.counts + i, sum);
+    }
+#endif
+    if (!kiln_is_last_group(state.counts + count, table + KILN_BINS * KILN_COLUMNS))
+        return;
+    for (uint i = id; i < count; i += KILN_GROUP)
+        ((global uint *)(operands.result + i / KILN_BINS * operands.result_step))[i % KILN_BINS] =
+            atomic_xchg(state.counts + i, 0);
+}

@@ -1,0 +1,111 @@
+#include "cli/results.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static clkiln_mat *send(clkiln_context *context, const cli_array *array, clkiln_error **error)
+{
+    return clkiln_mat_new(context,
+                          CLKILN_MAT(.slices = array->slices, .rows = array->rows, .cols = array->cols,
+                                     .type = array->type, .data = array->data),
+                          error);
+}
+
+clkiln_mat *cli_mat_load(clkiln_context *context, const char *path, cli_array *like, clkiln_error **error)
+{
+    cli_array array = {0};
+    if (!path || *error)
+        return NULL;
+    if (cli_array_read(path, false, &array, error) && array.is_wide_integer)
+        cli_fail(error, CLKILN_ERROR_INVALID,
+                 "%s holds 64-bit integers, which no matrix does; save it as int32 or float64", path);
+    clkiln_mat *mat = send(context, &array, error);
+    if (like) {
+        *like = array;
+        like->data = NULL;
+    }
+    cli_array_free(&array);
+    return mat;
+}
+
+clkiln_mat *cli_mask_load(clkiln_context *context, const char *path, clkiln_error **error)
+{
+    clkiln_mat *read = cli_mat_load(context, path, NULL, error), *mask = NULL;
+    if (!read || clkiln_type_depth(clkiln_mat_type(read)) == CLKILN_U8)
+        return read;
+    clkiln_compare_constant(clkiln_context_queue(context), read, CLKILN_VALUES(0), CLKILN_NOT_EQUAL, &mask, error);
+    clkiln_mat_unref(read);
+    return mask;
+}
+
+static cli_array fetch(clkiln_queue *queue, clkiln_mat *mat, const char *name, clkiln_error **error)
+{
+    cli_array array = {.slices = clkiln_mat_dims(mat) == 3 ? clkiln_mat_slices(mat) : 0,
+                       .rows = clkiln_mat_rows(mat),
+                       .cols = clkiln_mat_cols(mat),
+                       .type = clkiln_mat_type(mat)};
+    if (!*error && cli_array_alloc(&array, name, error))
+        clkiln_mat_read(queue, mat, array.data, 0, error);
+    return array;
+}
+
+void cli_mats_save(clkiln_queue *queue, clkiln_mat *const *mats, const char *const *paths, size_t count,
+                   const cli_array *like, clkiln_error **error)
+{
+    cli_output *outputs = cli_alloc(count, sizeof *outputs);
+    for (size_t i = 0; !*error && i < count; i++) {
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(paths[i], paths[j]) == 0)
+                cli_fail(error, CLKILN_ERROR_INVALID, "two results would be written to %s", paths[i]);
+        cli_array array = fetch(queue, mats[i], paths[i], error);
+        if (array.rows == like->rows && array.cols == like->cols) {
+            array.is_1d = like->is_1d && clkiln_type_channels(array.type) == 1;
+            array.has_channel_axis =
+                like->has_channel_axis && clkiln_type_channels(array.type) == clkiln_type_channels(like->type);
+        }
+        if (!*error && cli_array_can_write(paths[i], &array, error) && cli_output_open(&outputs[i], paths[i], error))
+            cli_array_write(&outputs[i], &array, error);
+        cli_array_free(&array);
+    }
+    for (size_t i = 0; i < count; i++)
+        cli_output_close(&outputs[i], error);
+    free(outputs);
+}
+
+static json_t *json_of(double number)
+{
+    return !isfinite(number)                                 ? json_null()
+           : fabs(number) < 0x1p53 && number == rint(number) ? json_integer((json_int_t)number)
+                                                             : json_real(number);
+}
+
+void cli_numbers_print(clkiln_queue *queue, clkiln_mat *numbers, const char *const *labels, bool as_json,
+                       clkiln_error **error)
+{
+    cli_array array = fetch(queue, numbers, "the result", error);
+    json_t *all = cli_need(labels ? json_object() : json_array());
+    if (!*error)
+        cli_array_convert(&array, CLKILN_F64, "the result", error);
+    for (size_t row = 0; !*error && row < array.rows; row++) {
+        json_t *line = cli_need(json_array());
+        if (labels && !as_json)
+            printf("%s: ", labels[row]);
+        for (size_t col = 0; col < array.cols; col++) {
+            double number = ((const double *)array.data)[row * array.cols + col];
+            json_array_append_new(line, json_of(number));
+            if (!as_json)
+                printf("%s%c", cli_real(number).text, col + 1 < array.cols ? ' ' : '\n');
+        }
+        if (labels)
+            json_object_set_new(all, labels[row], line);
+        else
+            json_array_append_new(all, line);
+    }
+    if (as_json && !*error) {
+        json_dumpf(all, stdout, 0);
+        putchar('\n');
+    }
+    json_decref(all);
+    cli_array_free(&array);
+}

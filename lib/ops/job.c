@@ -1,0 +1,206 @@
+#include "ops/job.h"
+
+#include "memory/scratch.h"
+#include "ops/workshop.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void kiln_job_define(kiln_job *job, const char *name, int64_t value)
+{
+    kiln_define *free_place = job->defines;
+    while (free_place->name)
+        free_place++;
+    *free_place = (kiln_define){name, value};
+}
+
+/* Read-only in that a launch leaves it as it was, which a sweep then checks. */
+void kiln_job_add_scratch(kiln_run *run, kiln_job *job)
+{
+    clkiln_mat *scratch = kiln_run_keep(run, kiln_scratch(run->queue, &run->error));
+    kiln_job_add(job, clkiln_arg_mat(scratch, CLKILN_PTR_ONLY | CLKILN_READ_ONLY));
+}
+
+static XXH128_hash_t key_of(kiln_run *run, const kiln_job *job)
+{
+    struct {
+        const kiln_frame *frame;
+        size_t size_class;
+        kiln_define defines[KILN_MAX_DEFINES];
+    } head = {job->frame, 0, {{0}}};
+    for (size_t pixels = clkiln_mat_rows(job->over) * clkiln_mat_cols(job->over); pixels > 1; pixels /= 2)
+        head.size_class++;
+    memcpy(head.defines, job->defines, sizeof head.defines);
+    kiln_buffer bytes = {0};
+    kiln_buffer_add(&bytes, &head, sizeof head);
+    if (job->formula)
+        kiln_formula_identify(job->formula, &bytes);
+    kiln_buffer_check(&bytes, &run->error);
+    XXH128_hash_t key = XXH3_128bits(bytes.data, bytes.size);
+    kiln_buffer_free(&bytes);
+    return key;
+}
+
+static clkiln_program_source *write_source(kiln_run *run, const kiln_job *job)
+{
+    kiln_formula_text text = {0};
+    kiln_buffer_printf(&text.frame, "#define KILN_GPU %d\n#define KILN_DOUBLES %d\n", run->is_gpu, run->has_doubles);
+    for (const kiln_define *define = job->defines; define->name; define++)
+        kiln_buffer_printf(&text.frame, "#define %s %" PRId64 "\n", define->name, define->value);
+    if (job->formula)
+        kiln_formula_write(run, job->formula, &text);
+    kiln_buffer_printf(&text.frame, "#include <clkiln/%s>\n", job->frame->file);
+
+    const char *header = job->formula && job->formula->header ? job->formula->header : "";
+    kiln_buffer *parts[] = {&text.frame, &text.opening, &text.code, &text.closing};
+    for (size_t i = 0; i < KILN_COUNT(parts); i++)
+        kiln_buffer_check(parts[i], &run->error);
+    char *name = kiln_format("clkiln-%s.cl", run->title);
+    const clkiln_text pieces[] = {
+        {.name = "frame", .text = kiln_buffer_text(&text.frame)},
+        {.name = "header", .text = header},
+        {.name = "operands", .text = kiln_buffer_text(&text.opening)},
+        {.name = "code", .text = kiln_buffer_text(&text.code)},
+        {.name = name, .text = kiln_buffer_text(&text.closing)},
+    };
+    if (!name)
+        kiln_raise_memory(&run->error);
+    clkiln_program_source *source = kiln_workshop_source(run, pieces, KILN_COUNT(pieces));
+    for (size_t i = 0; i < KILN_COUNT(parts); i++)
+        kiln_buffer_free(parts[i]);
+    free(name);
+    return source;
+}
+
+static const char *or_one(const char *expression)
+{
+    return expression ? expression : "1";
+}
+
+/* The job's variants, each with its per_item, or else with the whole grid that comes of it. */
+static clkiln_space *make_space(kiln_run *run, const kiln_job *job, bool with_grid)
+{
+    const kiln_tunables *t = run->is_gpu ? job->frame->gpu : job->frame->cpu;
+    const char *per_item[] = {or_one(t->per_item[0]), or_one(t->per_item[1])};
+    const char *local[] = {or_one(t->local[0]), or_one(t->local[1])};
+    char fits[128], per_items[128], locals[128], grid[512];
+    snprintf(fits, sizeof fits, "(%s) * (%s) <= %" PRIu64, local[0], local[1],
+             kiln_run_property(run, CLKILN_PROPERTY_MAX_WORK_GROUP));
+    snprintf(per_items, sizeof per_items, "%s,%s", per_item[0], per_item[1]);
+    snprintf(locals, sizeof locals, "%s,%s", local[0], local[1]);
+    int used = 0;
+    for (size_t axis = 0; axis < 2; axis++)
+        used += snprintf(grid + used, sizeof grid - (size_t)used, "(%zu / (%s) / (%s) + 1) * (%s),",
+                         job->work[axis] - (job->work[axis] > 0), per_item[axis], local[axis], local[axis]);
+    snprintf(grid + used, sizeof grid - (size_t)used, "%zu", job->work[2] + !job->work[2]);
+    size_t axis_count = 0;
+    while (axis_count < KILN_COUNT(t->axes) && t->axes[axis_count].name)
+        axis_count++;
+    return clkiln_space_new(CLKILN_SPACE(.options = job->formula ? job->formula->options : NULL, .axes = t->axes,
+                                         .axis_count = axis_count, .constraints = (const char *[]){fits},
+                                         .constraint_count = 1, .per_item = with_grid ? NULL : per_items,
+                                         .local = locals, .global = with_grid ? grid : NULL),
+                            &run->error);
+}
+
+static kiln_plan *make_plan(kiln_run *run, const kiln_job *job, XXH128_hash_t key)
+{
+    kiln_plan *plan = malloc(sizeof *plan);
+    if (!plan) {
+        kiln_raise_memory(&run->error);
+        return NULL;
+    }
+    *plan = (kiln_plan){.key = key, .refs = 1, .source = write_source(run, job)};
+    clkiln_launch_desc sizes = *CLKILN_LAUNCH(.over = job->over);
+    plan->options = clkiln_winner_options(run->context, job->frame->kernel, plan->source,
+                                          job->formula ? job->formula->options : NULL, &sizes, &run->error);
+    if (!plan->options) {
+        clkiln_space *space = make_space(run, job, false);
+        clkiln_variant *first = clkiln_space_variant(space, 0, &run->error);
+        plan->options = first ? strdup(first->options) : NULL;
+        if (first) {
+            memcpy(sizes.per_item, first->per_item, sizeof sizes.per_item);
+            memcpy(sizes.local, first->local, sizeof sizes.local);
+        }
+        clkiln_free(first);
+        clkiln_space_unref(space);
+    }
+    for (size_t axis = 0; axis < 3; axis++) {
+        plan->per_item[axis] = sizes.per_item[axis] + !sizes.per_item[axis];
+        plan->local[axis] = sizes.local[axis] + !sizes.local[axis];
+    }
+    if (!plan->options)
+        kiln_raise_memory(&run->error);
+    return plan;
+}
+
+/* The sweep runs on this very grid. Its winner is stored again without the grid, to serve the whole size class. */
+static void tune(kiln_run *run, const kiln_job *job)
+{
+    clkiln_rig_desc rig =
+        *CLKILN_RIG(.source = write_source(run, job), .kernel = job->frame->kernel, .space = make_space(run, job, true),
+                    .args = job->args, .arg_count = job->arg_count, .over = job->over);
+    clkiln_queue_finish(run->queue, &run->error);
+    clkiln_search *search = clkiln_sweep(run->context, &rig, run->prepare.tune, &run->error);
+    const clkiln_result *best = clkiln_search_ranking(search, NULL);
+    clkiln_space_unref(rig.space);
+    rig.space = make_space(run, job, false);
+    if (best && best->verdict != CLKILN_VERDICT_OK)
+        kiln_run_raise(run, best->verdict == CLKILN_VERDICT_BUILD_FAILED ? CLKILN_ERROR_BUILD : CLKILN_ERROR_INVALID,
+                       "no variant works; of the first: %s", best->message);
+    else if (best)
+        clkiln_winner_store(run->context, &rig, best->variant, &run->error);
+    if (!run->error && run->prepare.tuned)
+        run->prepare.tuned(run->prepare.user, job->frame->kernel, rig.space, search);
+    kiln_workshop_forget(run->workshop);
+    clkiln_search_unref(search);
+    clkiln_space_unref(rig.space);
+    clkiln_program_source_unref(rig.source);
+}
+
+static void precompile(kiln_run *run, const kiln_job *job, const kiln_plan *plan)
+{
+    clkiln_planned_launch planned = {.kernel = job->frame->kernel};
+    memcpy(planned.local, plan->local, sizeof planned.local);
+    clkiln_status status = run->prepare.precompile(
+        run->prepare.user,
+        CLKILN_PRECOMPILE(.source = plan->source, .options = plan->options, .launches = &planned, .launch_count = 1),
+        &run->error);
+    if (status != CLKILN_OK)
+        kiln_run_raise(run, status, "the caller's precompiling failed");
+}
+
+static void launch(kiln_run *run, const kiln_job *job, const kiln_plan *plan)
+{
+    clkiln_launch_desc desc = *CLKILN_LAUNCH(.args = job->args, .arg_count = job->arg_count);
+    for (size_t axis = 0; axis < 3; axis++) {
+        size_t local = desc.local[axis] = plan->local[axis];
+        desc.global[axis] = kiln_divide_up(job->work[axis] + !job->work[axis], plan->per_item[axis] * local) * local;
+    }
+    clkiln_kernel *kernel =
+        clkiln_kernel_new(run->context, job->frame->kernel, plan->source, plan->options, &run->error);
+    clkiln_launch(run->queue, kernel, &desc, &run->error);
+    clkiln_kernel_unref(kernel);
+}
+
+void kiln_job_launch(kiln_run *run, const kiln_job *job)
+{
+    if (job->arg_count > KILN_MAX_ARGS)
+        kiln_run_raise(run, CLKILN_ERROR_LIMIT, "the operands make more than %d arguments; put scalars in a table",
+                       KILN_MAX_ARGS);
+    if (!run->error && run->prepare.tune)
+        tune(run, job);
+    XXH128_hash_t key = key_of(run, job);
+    if (run->error)
+        return;
+    kiln_plan *plan = kiln_workshop_find(run->workshop, key);
+    bool is_new = !plan;
+    plan = is_new ? make_plan(run, job, key) : plan;
+    if (plan && !run->error)
+        (run->prepare.precompile ? precompile : launch)(run, job, plan);
+    /* One that failed is not kept, so that a mended header is read again. */
+    if (is_new && !run->error)
+        kiln_workshop_add(run->workshop, plan);
+    kiln_plan_unref(plan);
+}

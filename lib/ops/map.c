@@ -1,0 +1,57 @@
+#include "base/api.h"
+#include "ops/pass.h"
+
+static const kiln_tunables for_gpu = {
+    {CLKILN_AXIS("KILN_GROUP", "256", "128", "512", "64"), CLKILN_AXIS("KILN_WIDEN", "1", "2"),
+     CLKILN_AXIS("KILN_REPEAT", "1", "2", "4")},
+    .per_item = {"KILN_WIDEN * KILN_REPEAT"},
+    .local = {"KILN_GROUP"},
+};
+static const kiln_tunables for_cpu = {
+    {CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_REPEAT", "1", "2", "4", "8")},
+    .per_item = {"KILN_REPEAT"},
+};
+static const kiln_frame frame = {"skeletons/map.cl", "map", &for_gpu, &for_cpu};
+
+static void launch_map(kiln_run *run, kiln_pass *pass, const void *user)
+{
+    (void)user;
+    kiln_job *job = &pass->job;
+    clkiln_arg stage = clkiln_arg_null();
+    if (!run->is_gpu && pass->is_in_place) {
+        size_t pixel_size = 0;
+        KILN_EACH_TERM(term, job->formula)
+            pixel_size += term->role == KILN_OUT ? clkiln_type_size(clkiln_type_make(term->depth, term->channels)) : 0;
+        stage = clkiln_arg_mat(
+            kiln_run_temporary(run, job->work[0] * job->work[2], KILN_STAGE_PIXELS * pixel_size, CLKILN_U8C1),
+            CLKILN_PTR_ONLY);
+    }
+    job->frame = &frame;
+    kiln_job_add(job, stage);
+    if (pass->pixels)
+        kiln_job_launch(run, job);
+}
+
+void kiln_map(kiln_run *run, const clkiln_map_desc *desc)
+{
+    kiln_operands operands;
+    bool has_output = false;
+    if (run->error || !kiln_operands_read(run, desc, NULL, &operands))
+        return;
+    KILN_EACH_TERM(term, &operands.formula)
+        has_output |= term->role == KILN_OUT;
+    if (has_output || KILN_REFUSE(run, "needs an output"))
+        kiln_pass_over(run, &operands, KILN_MAX_BATCH, launch_map, NULL);
+}
+
+clkiln_status clkiln_map(clkiln_queue *queue, const clkiln_map_desc *desc, clkiln_error **error)
+{
+    clkiln_map_desc ours;
+    clkiln_status status = kiln_stuck(error) ? kiln_stuck(error) : KILN_DESC_READ(&ours, desc, error);
+    if (status != CLKILN_OK)
+        return status;
+    kiln_run run;
+    if (kiln_run_begin(&run, "map", queue, ours.prepare))
+        kiln_map(&run, &ours);
+    return kiln_run_end(&run, error);
+}

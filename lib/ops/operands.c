@@ -1,0 +1,163 @@
+#include "ops/operands.h"
+
+#include "base/scalar.h"
+
+static clkiln_depth depth_in(uint32_t type)
+{
+    return (clkiln_depth)(type % 256);
+}
+
+static bool read_values(kiln_run *run, const clkiln_operand *operand, kiln_term *term)
+{
+    term->depth = operand->type ? depth_in(operand->type) : CLKILN_F32;
+    term->channels = term->role == KILN_SCALAR ? operand->value_count : 1;
+    if (!operand->values || !operand->value_count)
+        return KILN_REFUSE(run, "%s has no values", term->name);
+    if (!clkiln_type_make(term->depth, term->channels))
+        return KILN_REFUSE(run, "%s has %zu values; a scalar has one, or one for each channel", term->name,
+                           operand->value_count);
+    const kiln_scalar_info *info = &kiln_scalars[term->depth];
+    for (size_t i = 0; info->is_integer && i < operand->value_count; i++) {
+        double value = operand->values[i];
+        if (!(value >= (double)info->min && value <= (double)info->max) || (double)(int64_t)value != value)
+            return KILN_REFUSE(run, "%s is of type %s, which cannot hold %g", term->name, info->name, value);
+    }
+    return true;
+}
+
+static bool read_operand(kiln_run *run, const clkiln_operand *operand, kiln_term *term)
+{
+    *term = (kiln_term){.name = operand->name,
+                        .role = (kiln_role)operand->role,
+                        .mats = operand->mats,
+                        .values = operand->values,
+                        .value_count = operand->value_count};
+    if (!operand->name || operand->role < CLKILN_ROLE_IN || operand->role > CLKILN_ROLE_TABLE)
+        return KILN_REFUSE(run, "each operand needs a name and a role");
+    if (operand->type && !clkiln_type_make(depth_in(operand->type), operand->type < 256 ? 1 : operand->type / 256))
+        return KILN_REFUSE(run, "%s has the unknown type %#x", term->name, (unsigned)operand->type);
+    if (term->role == KILN_SCALAR || (term->role == KILN_TABLE && !term->mats))
+        return read_values(run, operand, term);
+    if (!term->mats || (!*term->mats && term->role != KILN_OUT))
+        return KILN_REFUSE(run, "%s is NULL", term->name);
+    clkiln_type type = operand->type && term->role == KILN_OUT ? operand->type : clkiln_mat_type(*term->mats);
+    term->depth = depth_in(type);
+    term->channels = term->role == KILN_TABLE ? 1 : type / 256;
+    return true;
+}
+
+/* The first input's, or else the caller's, or else that of the first output that is there. */
+static bool find_shape(kiln_run *run, const clkiln_mat_desc *given, kiln_operands *o)
+{
+    const clkiln_mat *input = NULL, *output = NULL;
+    KILN_EACH_TERM(term, &o->formula) {
+        input = !input && term->role == KILN_IN ? *term->mats : input;
+        output = !output && term->role == KILN_OUT ? *term->mats : output;
+    }
+    o->shape = given ? *given : kiln_shape_of(input ? input : output);
+    return given || input || output || KILN_REFUSE(run, "needs an input, or an output that is not NULL, for its size");
+}
+
+static clkiln_mat_desc shape_for(const kiln_operands *o, const kiln_term *term)
+{
+    clkiln_mat_desc shape = o->shape;
+    shape.type = clkiln_type_make(term->depth, term->channels);
+    return shape;
+}
+
+static void settle_channels(kiln_run *run, kiln_operands *o)
+{
+    kiln_formula *f = &o->formula;
+    size_t most = 1;
+    KILN_EACH_TERM(term, f)
+        most = term->channels > most ? term->channels : most;
+    f->channels = f->per_pixel ? 1 : most;
+    for (kiln_term *term = f->terms; term < f->terms + f->term_count; term++) {
+        term->depth = term->depth ? term->depth : clkiln_type_depth(o->shape.type);
+        term->channels = term->channels ? term->channels : f->per_pixel ? clkiln_type_channels(o->shape.type) : most;
+        if (!f->per_pixel && term->channels != most && (term->channels > 1 || term->role == KILN_OUT))
+            kiln_run_raise(run, CLKILN_ERROR_INVALID,
+                           "%s has %zu channel(s) and another operand has %zu; to mix them, work per pixel", term->name,
+                           term->channels, most);
+    }
+}
+
+static void settle_matrices(kiln_run *run, const kiln_operands *o, const kiln_term *term)
+{
+    const clkiln_mat_desc shape = shape_for(o, term);
+    for (size_t i = 0; !run->error && i < (kiln_is_listed(term) ? o->list_length : 1); i++) {
+        bool is_new = !term->mats[i];
+        if (term->role != KILN_OUT)
+            kiln_run_expect(run, term->name, term->mats[i], &shape);
+        else if (kiln_run_output(run, term->name, &term->mats[i], &shape) && is_new && o->mask)
+            clkiln_mat_fill(run->queue, term->mats[i], &(double){0}, 1, &run->error);
+    }
+}
+
+bool kiln_operands_read(kiln_run *run, const clkiln_map_desc *desc, const clkiln_mat_desc *shape, kiln_operands *o)
+{
+    kiln_formula *f = &o->formula;
+    memset(f, 0, offsetof(kiln_formula, terms));
+    f->code = desc->code, f->header = desc->header, f->options = desc->options;
+    f->per_pixel = desc->per_pixel;
+    f->batch = 1;
+    o->list_length = desc->list_length ? desc->list_length : 1;
+    o->mask = desc->mask;
+    if (!desc->code || (!desc->operands && desc->operand_count))
+        return KILN_REFUSE(run, "needs code and its operands, and was given NULL");
+    if (desc->operand_count > CLKILN_MAX_OPERANDS)
+        kiln_run_raise(run, CLKILN_ERROR_LIMIT, "takes at most %d operands", CLKILN_MAX_OPERANDS);
+    while (!run->error && f->term_count < desc->operand_count &&
+           read_operand(run, &desc->operands[f->term_count], &f->terms[f->term_count]))
+        f->term_count++;
+    if (run->error || !find_shape(run, shape, o))
+        return false;
+    settle_channels(run, o);
+    if (o->mask)
+        kiln_operands_add(o, (kiln_term){"the mask", "mask", KILN_MASK, CLKILN_U8, 1, .mats = &o->mask});
+    KILN_EACH_TERM(term, f)
+        if (term->role == KILN_IN || term->role == KILN_MASK)
+            settle_matrices(run, o, term);
+    KILN_EACH_TERM(term, f)
+        if (term->role == KILN_OUT)
+            settle_matrices(run, o, term);
+    return !run->error;
+}
+
+void kiln_operands_add_result(kiln_run *run, kiln_operands *o, clkiln_mat **mats, const clkiln_mat_desc *shape)
+{
+    kiln_operands_add(
+        o, (kiln_term){"the result", "result", KILN_RESULT, clkiln_type_depth(shape->type), 1, .mats = mats});
+    for (size_t i = 0; i < o->list_length; i++)
+        kiln_run_output(run, "the result", mats + i, shape);
+}
+
+static size_t table_bytes(const kiln_term *term)
+{
+    return term->role == KILN_TABLE && !term->mats ? term->value_count * kiln_scalars[term->depth].size : 0;
+}
+
+void kiln_operands_pass(const kiln_formula *f, clkiln_mat *(*mats)[KILN_MAX_TERMS], size_t rows, size_t cols,
+                        kiln_buffer *tables, kiln_job *job)
+{
+    size_t room = 0;
+    KILN_EACH_TERM(term, f)
+        room += table_bytes(term);
+    char *table = room ? kiln_buffer_extend(tables, room) : NULL;
+    kiln_job_add(job, clkiln_arg_uint(rows));
+    kiln_job_add(job, clkiln_arg_uint(cols));
+    KILN_EACH_TERM(term, f) {
+        unsigned access = term->role == KILN_OUT || term->role == KILN_RESULT ? CLKILN_READ_WRITE : CLKILN_READ_ONLY;
+        for (size_t c = 0; term->role == KILN_SCALAR && c < term->channels; c++)
+            kiln_job_add(job, clkiln_arg_real(term->values[c]));
+        for (size_t entry = 0; term->mats && entry < (kiln_is_listed(term) ? f->batch : 1); entry++)
+            kiln_job_add(job, clkiln_arg_mat(mats[entry][term - f->terms], CLKILN_NO_SIZE | access));
+        if (table && table_bytes(term)) {
+            clkiln_depth_convert(CLKILN_F64, term->values, term->depth, table, term->value_count, NULL);
+            kiln_job_add(job, clkiln_arg_constant(table, table_bytes(term)));
+            kiln_job_add(job, clkiln_arg_uint(0));
+            kiln_job_add(job, clkiln_arg_uint(0));
+            table += table_bytes(term);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+#include "ops/pass.h"
+
+enum {
+    WORD_BYTES = 16,
+    /* Past this, a launch costs little beside its work. */
+    MAX_BATCHED_BYTES = 4 << 20,
+    MIN_CPU_STRETCH = 16384,
+    CPU_STRETCHES_PER_CORE = 8
+};
+
+static clkiln_mat *mat_of(const kiln_term *term, size_t entry)
+{
+    return term->mats ? term->mats[kiln_is_listed(term) ? entry : 0] : NULL;
+}
+
+static bool is_written(const kiln_term *term)
+{
+    return term->role == KILN_OUT || term->role == KILN_RESULT;
+}
+
+static bool is_traversed(const kiln_term *term)
+{
+    return term->role == KILN_IN || term->role == KILN_OUT || term->role == KILN_MASK;
+}
+
+static size_t pixel_size(const kiln_term *term)
+{
+    return clkiln_type_size(clkiln_type_make(term->depth, term->channels));
+}
+
+static size_t widest_pixel(const kiln_formula *f)
+{
+    size_t widest = 1;
+    KILN_EACH_TERM(term, f)
+        widest = is_traversed(term) && pixel_size(term) > widest ? pixel_size(term) : widest;
+    return widest;
+}
+
+static size_t pixels_in(const clkiln_mat_desc *shape)
+{
+    return (shape->slices ? shape->slices : 1) * shape->rows * shape->cols;
+}
+
+static bool reads_place(const kiln_formula *f)
+{
+    return kiln_formula_mentions(f, "col") || kiln_formula_mentions(f, "row");
+}
+
+/* Returns how many channels became columns. */
+static size_t join_channels(kiln_formula *f)
+{
+    size_t channels = f->channels;
+    KILN_EACH_TERM(term, f)
+        if (term->role != KILN_TABLE && term->channels != (term->role == KILN_SCALAR ? 1 : channels))
+            return 1;
+    if (channels == 1 || f->terms[f->term_count - 1].role == KILN_TOTAL || reads_place(f) ||
+        kiln_formula_mentions(f, "channel"))
+        return 1;
+    for (size_t i = 0; i < f->term_count; i++)
+        f->terms[i].channels = 1;
+    f->channels = 1;
+    return channels;
+}
+
+static bool disturbs(const kiln_formula *f, size_t writer, size_t other)
+{
+    KILN_EACH_TERM(written, f)
+        KILN_EACH_TERM(term, f)
+            if (is_written(written) && clkiln_mat_overlap(mat_of(written, writer), mat_of(term, other)))
+                return true;
+    return false;
+}
+
+/* How many entries from the first on can run at once. */
+static size_t count_independent(const kiln_formula *f, size_t first, size_t most)
+{
+    for (size_t count = 1; count < most; count++)
+        for (size_t earlier = first; earlier < first + count; earlier++)
+            if (disturbs(f, earlier, first + count) || disturbs(f, first + count, earlier))
+                return count;
+    return most;
+}
+
+static void check_outputs_apart(kiln_run *run, const kiln_formula *f, size_t entry)
+{
+    KILN_EACH_TERM(term, f)
+        for (const kiln_term *earlier = f->terms; is_written(term) && earlier < term; earlier++)
+            if (is_written(earlier) && clkiln_mat_overlap(mat_of(earlier, entry), mat_of(term, entry)))
+                kiln_run_raise(run, CLKILN_ERROR_INVALID, "the outputs %s and %s overlap", earlier->name, term->name);
+}
+
+/* The matrix that the kernel is given. A sweep runs on copies, among which nothing may be shared. */
+static clkiln_mat *stand_in(kiln_run *run, kiln_pass *pass, const kiln_term *term, size_t entry)
+{
+    clkiln_mat *mat = mat_of(term, entry);
+    bool needs_copy = mat && term->role == KILN_TABLE && !kiln_is_packed(mat);
+    KILN_EACH_TERM(written, &pass->operands->formula) {
+        clkiln_overlap overlap =
+            is_written(written) && !is_written(term) ? clkiln_mat_overlap(mat, mat_of(written, entry)) : CLKILN_APART;
+        bool in_place =
+            overlap == CLKILN_SAME_PIXELS && is_traversed(term) && is_traversed(written) && !run->prepare.tune;
+        pass->is_in_place |= in_place;
+        needs_copy |= overlap && !in_place;
+    }
+    return needs_copy ? kiln_run_copy(run, mat, false) : mat ? kiln_run_flatten(run, mat, is_written(term)) : NULL;
+}
+
+static void plan_work(const kiln_run *run, kiln_pass *pass, size_t rows, size_t cols)
+{
+    kiln_job *job = &pass->job;
+    if (run->is_gpu) {
+        size_t widest = widest_pixel(job->formula), even_part = widest & -widest;
+        size_t chunk = even_part < WORD_BYTES ? WORD_BYTES / even_part : 1;
+        kiln_job_define(job, "KILN_CHUNK", (int64_t)chunk);
+        job->work[0] = cols / chunk + 4 * chunk;
+        job->work[1] = rows;
+    } else {
+        kiln_job_define(job, "KILN_STAGE_PIXELS", KILN_STAGE_PIXELS);
+        size_t cores = kiln_run_property(run, CLKILN_PROPERTY_COMPUTE_UNITS);
+        job->work[0] = kiln_clamp(pass->pixels / MIN_CPU_STRETCH, 1, CPU_STRETCHES_PER_CORE * cores);
+    }
+}
+
+void kiln_pass_limit(kiln_pass *pass, size_t units)
+{
+    size_t *work = pass->job.work, share = kiln_divide_up(units, work[2]);
+    work[0] = kiln_clamp(work[0], 1, share);
+    work[1] = kiln_clamp(work[1], 1, share / work[0]);
+}
+
+typedef struct traversal {
+    kiln_operands *operands;
+    size_t cols; /* with joined channels */
+    bool may_join_rows;
+    kiln_pass_fn finish;
+    const void *user;
+} traversal;
+
+static void launch_entries(kiln_run *run, const traversal *t, size_t first, size_t count)
+{
+    const kiln_formula *f = &t->operands->formula;
+    clkiln_arg args[KILN_MAX_ARGS];
+    clkiln_mat *mats[KILN_MAX_BATCH][KILN_MAX_TERMS];
+    size_t mark = kiln_run_mark(run), cols = t->cols;
+    size_t rows = t->operands->shape.rows * (t->operands->shape.slices ? t->operands->shape.slices : 1);
+    kiln_pass pass = {{.formula = f, .args = args, .work[2] = count}, t->operands, rows * cols, false};
+    bool joins_rows = t->may_join_rows;
+    for (size_t entry = 0; entry < f->batch; entry++) {
+        if (entry < count)
+            check_outputs_apart(run, f, first + entry);
+        KILN_EACH_TERM(term, f) {
+            size_t i = (size_t)(term - f->terms);
+            bool is_own = entry == 0 || (entry < count && kiln_is_listed(term));
+            mats[entry][i] = is_own ? stand_in(run, &pass, term, first + entry) : mats[0][i];
+            joins_rows &= !is_traversed(term) || kiln_is_packed(mats[entry][i]);
+            pass.job.over = !pass.job.over && is_traversed(term) ? mats[entry][i] : pass.job.over;
+        }
+    }
+    if (joins_rows)
+        cols *= rows, rows = 1;
+    kiln_buffer tables = {0};
+    kiln_operands_pass(f, mats, rows, cols, &tables, &pass.job);
+    plan_work(run, &pass, rows, cols);
+    if (kiln_buffer_check(&tables, &run->error) == CLKILN_OK && !run->error)
+        t->finish(run, &pass, t->user);
+    kiln_buffer_free(&tables);
+    kiln_run_release(run, mark);
+}
+
+/* OpenCL promises 1024 bytes of parameters, and each here takes at most 8. */
+static size_t batch_for(const kiln_operands *o, size_t most)
+{
+    size_t shared = 4, listed = 0;
+    KILN_EACH_TERM(term, &o->formula)
+        *(kiln_is_listed(term) ? &listed : &shared) += term->role == KILN_SCALAR ? term->channels : 3;
+    if (o->list_length == 1 || !listed || shared > 128 ||
+        pixels_in(&o->shape) > MAX_BATCHED_BYTES / widest_pixel(&o->formula))
+        return 1;
+    return kiln_clamp((128 - shared) / listed, 1, most);
+}
+
+void kiln_pass_over(kiln_run *run, kiln_operands *o, size_t max_batch, kiln_pass_fn finish, const void *user)
+{
+    if (run->error)
+        return;
+    kiln_formula *f = &o->formula;
+    traversal t = {o, o->shape.cols * join_channels(f), !reads_place(f), finish, user};
+    if (!t.may_join_rows &&
+        (o->shape.cols > INT32_MAX || (o->shape.cols && pixels_in(&o->shape) / o->shape.cols > INT32_MAX)))
+        kiln_run_raise(run, CLKILN_ERROR_LIMIT, "col and row are ints, and cannot count %s", KILN_SHAPE(&o->shape));
+    f->batch = batch_for(o, max_batch);
+    for (size_t first = 0, count; !run->error && first < o->list_length; first += count) {
+        count = count_independent(f, first, kiln_clamp(o->list_length - first, 1, f->batch));
+        launch_entries(run, &t, first, count);
+    }
+}

@@ -1,0 +1,33 @@
+/* A pass over the pixels of a list of operands, by kernels/skeletons/traverse.clh. It groups the list into launches,
+ * sets overlapping inputs aside, and joins rows and channels where the formula cannot tell. */
+#ifndef KILN_OPS_PASS_H
+#define KILN_OPS_PASS_H
+
+#include "ops/operands.h"
+
+typedef struct kiln_pass {
+    kiln_job job; /* with the operands' arguments, and a unit of work for each chunk or stretch of pixels */
+    const kiln_operands *operands;
+    size_t pixels; /* of one entry, after any joining of channels */
+    bool is_in_place;
+} kiln_pass;
+
+/* Adds what the skeleton's kernel takes besides, and launches it. */
+typedef void (*kiln_pass_fn)(kiln_run *run, kiln_pass *pass, const void *user);
+
+void kiln_pass_over(kiln_run *run, kiln_operands *operands, size_t max_batch, kiln_pass_fn finish, const void *user);
+
+enum {
+    KILN_MAX_BATCH = 8,
+    KILN_STAGE_PIXELS = 2048
+};
+
+/* Cuts the work down to about so many units in all, for a skeleton whose work-items each have a cost of their own. */
+void kiln_pass_limit(kiln_pass *pass, size_t units);
+
+void kiln_map(kiln_run *run, const clkiln_map_desc *desc);
+void kiln_reduce(kiln_run *run, const clkiln_reduce_desc *desc);
+/* The code assigns `bin`, an int. to has a U32C1 matrix for each entry, with a row for each channel. */
+void kiln_histogram(kiln_run *run, const clkiln_map_desc *desc, size_t bins, clkiln_mat **to);
+
+#endif

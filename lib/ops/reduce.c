@@ -1,0 +1,130 @@
+#include "base/api.h"
+#include "base/scalar.h"
+#include "memory/scratch.h"
+#include "ops/pass.h"
+
+#include <stdlib.h>
+
+enum {
+    MIN_GPU_GROUP = 64,
+    GPU_CHUNKS_PER_CORE = 4096,
+    MAX_RESULTS = 256
+};
+
+static const kiln_tunables for_gpu = {
+    {CLKILN_AXIS("KILN_GROUP", "256", "512", "128", "64"), CLKILN_AXIS("KILN_WIDEN", "2", "1", "4"),
+     CLKILN_AXIS("KILN_REPEAT", "1", "2", "4")},
+    .per_item = {"KILN_WIDEN * KILN_REPEAT"},
+    .local = {"KILN_GROUP"},
+};
+static const kiln_tunables for_cpu = {
+    {CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_REPEAT", "1", "2", "4", "8")},
+    .per_item = {"KILN_REPEAT"},
+};
+static const kiln_frame frame = {"skeletons/reduce.cl", "reduce", &for_gpu, &for_cpu};
+
+static void launch_reduce(kiln_run *run, kiln_pass *pass, const void *user)
+{
+    (void)user;
+    kiln_job *job = &pass->job;
+    size_t part_bytes = 2 * sizeof(int64_t);
+    KILN_EACH_TERM(term, job->formula)
+        part_bytes += term->total ? 2 * sizeof(int64_t) * term->channels : 0;
+    /* Each work-group leaves a part in the scratch, and rounding up a row's may double their number. */
+    size_t groups = KILN_SCRATCH_BYTES / part_bytes / 2, group = run->is_gpu ? MIN_GPU_GROUP : 1;
+    size_t wanted = kiln_run_property(run, CLKILN_PROPERTY_COMPUTE_UNITS) * GPU_CHUNKS_PER_CORE;
+    job->work[0] = kiln_divide_up(job->work[0], group) * group;
+    kiln_pass_limit(pass, kiln_clamp(wanted, 1, groups * group));
+    job->frame = &frame;
+    kiln_job_define(job, "KILN_CHANNELS", (int64_t)job->formula->channels);
+    kiln_job_add_scratch(run, job);
+    kiln_job_add(job, clkiln_arg_uint(pass->operands->shape.cols));
+    kiln_job_launch(run, job);
+}
+
+/* Returns the rows of the result. */
+static size_t count_results(kiln_run *run, const clkiln_reduce_desc *desc)
+{
+    size_t rows = 0;
+    if (!desc->totals || !desc->total_count || (!desc->to_device && !desc->to_host))
+        return KILN_REFUSE(run, "needs a total, and .to_device or .to_host");
+    if (desc->total_count > CLKILN_MAX_TOTALS || desc->result_count > MAX_RESULTS)
+        kiln_run_raise(run, CLKILN_ERROR_LIMIT, "takes at most %d totals and %d results", CLKILN_MAX_TOTALS,
+                       MAX_RESULTS);
+    for (size_t i = 0; !run->error && i < desc->result_count; i++)
+        if (!desc->results || !desc->results[i])
+            return KILN_REFUSE(run, "result %zu is NULL", i);
+    for (size_t i = 0; desc->operands && i < desc->operand_count; i++)
+        if (desc->operands[i].role == CLKILN_ROLE_OUT)
+            return KILN_REFUSE(run, "has totals and no outputs");
+    for (const clkiln_total *total = desc->totals; !run->error && total < desc->totals + desc->total_count; total++) {
+        if (!total->name || total->combiner < CLKILN_SUM || total->combiner > CLKILN_CUSTOM ||
+            (total->depth && !kiln_is_depth(total->depth)))
+            return KILN_REFUSE(run, "each total needs a name, a combiner, and a depth or 0");
+        if (total->combiner == CLKILN_CUSTOM && (!total->combine || !total->identity))
+            return KILN_REFUSE(run, "%s needs an expression that combines a and b, and its identity", total->name);
+        rows += kiln_has_place(&(kiln_term){.total = total}) ? 3 : 1;
+    }
+    return desc->result_count ? desc->result_count : rows;
+}
+
+static void add_totals(const kiln_run *run, const clkiln_reduce_desc *desc, kiln_operands *o)
+{
+    o->formula.results = desc->results;
+    o->formula.result_count = desc->result_count;
+    for (const clkiln_total *total = desc->totals; total < desc->totals + desc->total_count; total++) {
+        clkiln_depth depth = total->depth ? total->depth : run->has_doubles ? CLKILN_F64 : CLKILN_F32;
+        kiln_operands_add(o, (kiln_term){.name = total->name,
+                                         .role = KILN_TOTAL,
+                                         .depth = depth == CLKILN_F16 ? CLKILN_F32 : depth,
+                                         .channels = o->formula.channels,
+                                         .total = total});
+    }
+}
+
+static void read_results(kiln_run *run, clkiln_mat *results, double *to)
+{
+    size_t count = clkiln_mat_rows(results) * clkiln_mat_cols(results);
+    float narrow[MAX_RESULTS * 16];
+    clkiln_mat_read(run->queue, results, run->has_doubles ? (void *)to : narrow, 0, &run->error);
+    if (!run->has_doubles)
+        clkiln_depth_convert(CLKILN_F32, narrow, CLKILN_F64, to, count, &run->error);
+}
+
+void kiln_reduce(kiln_run *run, const clkiln_reduce_desc *desc)
+{
+    kiln_operands o;
+    clkiln_map_desc common;
+    memcpy(&common, desc, sizeof common);
+    size_t rows = count_results(run, desc);
+    if (run->error || !kiln_operands_read(run, &common, NULL, &o))
+        return;
+    const clkiln_mat_desc *shape =
+        CLKILN_MAT(.rows = rows, .cols = o.formula.channels, .type = run->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
+    clkiln_mat **own = desc->to_device ? NULL : calloc(o.list_length, sizeof(clkiln_mat *));
+    clkiln_mat **results = own ? own : desc->to_device;
+    if (!results) {
+        kiln_raise_memory(&run->error);
+        return;
+    }
+    for (size_t i = 0; own && i < o.list_length; i++)
+        own[i] = kiln_run_temporary(run, rows, shape->cols, shape->type);
+    kiln_operands_add_result(run, &o, results, shape);
+    add_totals(run, desc, &o);
+    kiln_pass_over(run, &o, KILN_MAX_BATCH, launch_reduce, NULL);
+    for (size_t i = 0; desc->to_host && !run->prepare.precompile && i < o.list_length; i++)
+        read_results(run, results[i], desc->to_host + i * rows * shape->cols);
+    free(own);
+}
+
+clkiln_status clkiln_reduce(clkiln_queue *queue, const clkiln_reduce_desc *desc, clkiln_error **error)
+{
+    clkiln_reduce_desc ours;
+    clkiln_status status = kiln_stuck(error) ? kiln_stuck(error) : KILN_DESC_READ(&ours, desc, error);
+    if (status != CLKILN_OK)
+        return status;
+    kiln_run run;
+    if (kiln_run_begin(&run, "reduce", queue, ours.prepare))
+        kiln_reduce(&run, &ours);
+    return kiln_run_end(&run, error);
+}

@@ -1,0 +1,312 @@
+/* A row for each primitive, type and size, beside the floor, NPP and OpenCV. ROWS picks rows by a regular expression,
+ * and PEERS the peers, as in PEERS='NPP UMat'. */
+#include "bench/bench.h"
+#include "peers/peer.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    SAMPLE_US = 1500,
+    ROUNDS = 5,
+    SLOW_US = 20000, /* a peer that takes longer is timed once */
+    LIST_LENGTH = 32,
+    PEERS = 3
+};
+
+typedef struct size {
+    const char *name;
+    size_t rows, cols;
+    bool is_view, is_flat, is_list;
+} size;
+
+static const size sizes[] = {
+    {"640x480", 480, 640},
+    {"640x480 list", 480, 640, .is_list = true},
+    {"1920x1080", 1080, 1920},
+    {"3840x2160", 2160, 3840},
+    {"8192x8192", 8192, 8192},
+    {"8192x8192 flat", 8192, 8192, .is_flat = true},
+    {"odd view", 8189, 8187, .is_view = true},
+};
+
+/* A primitive with some of its parameters, as "NAME=NUMBER,..."; the others have their defaults, or else examples. */
+typedef struct setting {
+    const char *name, *parameters;
+} setting;
+
+static const setting further[] = {{"add-constant", "value=1,2,3"}, {FIVE_STEPS_NAME, ""}};
+
+static const char *const peer_names[PEERS] = {"NPP", "UMat", "Mat"};
+static const primitive_peer *peers[PEERS];
+static regex_t wanted;
+static double floor_bytes_per_us;
+
+typedef struct runner {
+    void (*run)(void *call, int count);
+    void *call;
+    int count;
+    double first_us;
+} runner;
+
+static double sample(void *state)
+{
+    runner *r = state;
+    if (r->first_us > SLOW_US)
+        return r->first_us;
+    r->run(r->call, 1);
+    double start = now_us();
+    r->run(r->call, r->count);
+    double each = (now_us() - start) / r->count;
+    r->first_us = r->first_us ? r->first_us : each;
+    r->count = (int)fmin(fmax(SAMPLE_US / each, each < 1000 ? 20 : 2), 300);
+    return each;
+}
+
+static void run_copy(void *call, int count)
+{
+    clkiln_mat **mats = call;
+    clkiln_program_source *source = clkiln_program_source_new(
+        "kernel void copy(global const uint4 *a, global uint4 *b) { b[get_global_id(0)] = a[get_global_id(0)]; }",
+        &err);
+    clkiln_kernel *copy = clkiln_kernel_new(ctx, "copy", source, NULL, &err);
+    for (int i = 0; i < count; i++)
+        clkiln_launch(queue, copy,
+                      CLKILN_LAUNCH(.global = {clkiln_mat_cols(mats[0])}, .local = {256},
+                                    CLKILN_ARGS(clkiln_arg_mat(mats[0], CLKILN_PTR_ONLY),
+                                                clkiln_arg_mat(mats[1], CLKILN_PTR_ONLY))),
+                      &err);
+    clkiln_queue_finish(queue, &err);
+    clkiln_kernel_unref(copy);
+    clkiln_program_source_unref(source);
+}
+
+/* With odd steps and an odd offset, which differ from one matrix to the next. */
+static clkiln_mat *make_matrix(clkiln_mat_desc shape, const size *s, size_t index, bool has_pixels)
+{
+    bool is_view = s->is_view && shape.rows > 64;
+    size_t rows = shape.rows, cols = shape.cols;
+    shape.rows += is_view ? 1 : 0;
+    shape.cols += is_view ? 6 + 2 * index : 0;
+    size_t count = shape.rows * shape.cols * clkiln_type_channels(shape.type);
+    bool is_real = clkiln_type_depth(shape.type) == CLKILN_F32;
+    void *data = has_pixels ? malloc(count * sizeof(float)) : NULL;
+    uint64_t state = index + 1;
+    for (size_t i = 0; data && i < count; i++) {
+        state = s->is_flat ? 1ULL << 63 : state * 6364136223846793005U + 1442695040888963407U;
+        if (is_real)
+            ((float *)data)[i] = (float)((state >> 40) + 1) * 0x1p-24F;
+        else
+            ((uint8_t *)data)[i] = state >> 56;
+    }
+    shape.data = data;
+    clkiln_mat *parent = clkiln_mat_new(ctx, &shape, &err);
+    clkiln_mat *mat = clkiln_mat_view(parent, is_view ? 1 + index : 0, is_view, cols, rows, &err);
+    clkiln_mat_unref(parent);
+    free(data);
+    return mat;
+}
+
+/* Inputs are kept while the size and the type stay, for making them takes longer than the timing. */
+static struct {
+    clkiln_mat *mat;
+    size_t index;
+} kept[64];
+
+static clkiln_mat *input_of(const clkiln_mat_desc *shape, const size *s, size_t index)
+{
+    size_t i = 0;
+    while (kept[i].mat && (kept[i].index != index || clkiln_mat_type(kept[i].mat) != shape->type ||
+                           clkiln_mat_rows(kept[i].mat) != shape->rows || clkiln_mat_cols(kept[i].mat) != shape->cols))
+        i++;
+    kept[i].index = index;
+    return kept[i].mat = kept[i].mat ? kept[i].mat : make_matrix(*shape, s, index, true);
+}
+
+static void forget_inputs(void)
+{
+    for (size_t i = 0; i < COUNT(kept); i++)
+        clkiln_mat_unref(kept[i].mat);
+    memset(kept, 0, sizeof kept);
+    for (size_t i = 0; i < PEERS; i++)
+        if (peers[i])
+            peers[i]->forget_inputs();
+}
+
+typedef struct own_call {
+    peer_task task;
+    clkiln_value values[CLKILN_MAX_OP_PARAMS];
+    double numbers[CLKILN_MAX_OP_PARAMS][64];
+    size_t value_count, length;
+    clkiln_mat *inputs[CLKILN_MAX_OP_MATS * LIST_LENGTH], *outputs[CLKILN_MAX_OP_MATS * LIST_LENGTH];
+} own_call;
+
+/* A list counts as its entries. */
+static void run_own(void *call, int count)
+{
+    own_call *c = call;
+    const peer_task *t = &c->task;
+    for (int i = 0; i < count; i++) {
+        if (t->op)
+            clkiln_op_run(queue, t->op,
+                          CLKILN_OP(.inputs = c->inputs, .input_count = t->input_count, .outputs = c->outputs,
+                                    .output_count = t->output_count, .values = c->values, .value_count = c->value_count,
+                                    .list_length = c->length),
+                          &err);
+        else
+            clkiln_map(queue,
+                       CLKILN_MAP(.code = FIVE_STEPS_CODE,
+                                  CLKILN_OPERANDS(CLKILN_IN("a", c->inputs[0]), CLKILN_IN("b", c->inputs[1]),
+                                                  CLKILN_OUT("y", c->outputs, 0))),
+                       &err);
+    }
+    clkiln_queue_finish(queue, &err);
+}
+
+static double sample_own(void *state)
+{
+    return sample(state) / (double)((own_call *)((runner *)state)->call)->length;
+}
+
+/* False if a value is for another number of channels. */
+static bool read_parameters(own_call *c, const char *text, size_t channels)
+{
+    for (const clkiln_op *op = c->task.op; op && op->params[c->value_count]; c->value_count++) {
+        const clkiln_op_param *param = op->params[c->value_count];
+        const char *given = strstr(text, text_of("%s=", param->name));
+        char *at = given ? strchr(given, '=') + 1 : text_of("%s", param->example);
+        double *numbers = c->numbers[c->value_count];
+        size_t count = 0;
+        if (param->kind == CLKILN_PARAM_DEPTH && !param->is_optional)
+            numbers[count++] = clkiln_type_depth(clkiln_type_parse(at, &err));
+        else if (given || !param->is_optional)
+            do
+                numbers[count++] = strtod(at, &at);
+            while (*at++ == ',');
+        if (param->kind == CLKILN_PARAM_PER_CHANNEL && count > 1 && count != channels)
+            return false;
+        c->values[c->value_count] = (clkiln_value){numbers, count};
+    }
+    return true;
+}
+
+static double bytes_of(const clkiln_mat *mat)
+{
+    return (double)(clkiln_mat_rows(mat) * clkiln_mat_cols(mat) * clkiln_type_size(clkiln_mat_type(mat)));
+}
+
+/* Returns the bytes that a call must move. */
+static double make_operands(own_call *c, const clkiln_mat_desc *shapes, const size *s)
+{
+    peer_task *t = &c->task;
+    double bytes = 0;
+    for (size_t i = 0; i < t->input_count * c->length; i++)
+        c->inputs[i] = t->inputs[i / c->length] = input_of(&shapes[i / c->length], s, i / c->length);
+    for (size_t i = 0; !t->input_count && i < c->length; i++)
+        c->outputs[i] = make_matrix(shapes[0], s, 0, false);
+    run_own(c, 1);
+    check();
+    for (size_t i = 0; i < t->output_count; i++) {
+        clkiln_mat **slot = &c->outputs[i * c->length], *made = *slot;
+        *slot = t->outputs[i] = make_matrix(
+            *CLKILN_MAT(.rows = clkiln_mat_rows(made), .cols = clkiln_mat_cols(made), .type = clkiln_mat_type(made)), s,
+            4 + i, false);
+        bytes += bytes_of(made);
+        clkiln_mat_unref(made);
+    }
+    for (size_t i = 0; i < t->input_count; i++)
+        bytes += bytes_of(t->inputs[i]);
+    return bytes;
+}
+
+static double give_number(void *number)
+{
+    return *(double *)number;
+}
+
+static void bench_row(setting what, clkiln_type type, const size *s)
+{
+    const char *row = text_of("%s%s%s %s %s", what.name, *what.parameters ? " " : "", what.parameters,
+                              clkiln_type_name(type), s->name);
+    clkiln_mat_desc shapes[CLKILN_MAX_OP_MATS], picture = *CLKILN_MAT(.rows = s->rows, .cols = s->cols, .type = type);
+    own_call c = {.task = {what.name, clkiln_op_find(what.name, NULL), queue, .values = c.values},
+                  .length = s->is_list ? LIST_LENGTH : 1};
+    const clkiln_op *op = c.task.op ? c.task.op : clkiln_op_find("add", &err);
+    size_t count = clkiln_op_shapes(op, &picture, shapes, &c.task.output_count);
+    c.task.input_count = op->most_inputs ? count : 0;
+    if (!count || regexec(&wanted, row, 0, NULL, 0) != 0 || (!c.task.op && (type != CLKILN_F32C1 || s->is_list)) ||
+        (s->is_flat && strcmp(op->family, "histogram") != 0) ||
+        !read_parameters(&c, what.parameters, clkiln_type_channels(type)))
+        return;
+    double floor_us = make_operands(&c, shapes, s) / floor_bytes_per_us;
+    runner own = {run_own, &c, 1}, others[PEERS];
+    contender all[2 + PEERS] = {{"clkiln", sample_own, &own},
+                                {"floor", s->rows > 4096 ? give_number : NULL, &floor_us}};
+    for (size_t i = 0; i < PEERS; i++) {
+        others[i] =
+            (runner){peers[i] ? peers[i]->run : NULL, peers[i] && !s->is_list ? peers[i]->prepare(&c.task) : NULL, 1};
+        all[2 + i] = (contender){peer_names[i], others[i].call ? sample : NULL, &others[i]};
+    }
+    compare(row, ROUNDS, all, COUNT(all));
+    for (size_t i = 0; i < PEERS; i++)
+        if (others[i].call)
+            peers[i]->release(others[i].call);
+    for (size_t i = 0; i < COUNT(c.outputs); i++)
+        clkiln_mat_unref(c.outputs[i]);
+}
+
+static void find_peers(void)
+{
+    const clkiln_device *device = clkiln_context_device(ctx);
+    bool is_cpu = clkiln_device_get_type(device) == CLKILN_DEVICE_CPU;
+    const char *chosen = getenv("PEERS") ? text_of(" %s", getenv("PEERS")) : " NPP UMat Mat";
+    void *module = strstr(chosen, " NPP") && strstr(clkiln_device_name(device), "NVIDIA")
+                       ? dlopen(text_of("%s/tests/peers/npp.so", build_dir), RTLD_NOW)
+                       : NULL;
+    peers[0] = module ? dlsym(module, "npp_peer") : NULL;
+#ifdef HAVE_OPENCV
+    peers[1] = strstr(chosen, " UMat") && opencv(device) ? &opencv_on_device : NULL;
+    peers[2] = strstr(chosen, " Mat") && is_cpu ? &opencv_on_host : NULL;
+#else
+    (void)is_cpu;
+#endif
+}
+
+static void measure_floor(void)
+{
+    const clkiln_mat_desc *shape = CLKILN_MAT(.rows = 1, .cols = 1 << 24, .type = CLKILN_U32C4);
+    clkiln_mat *mats[] = {clkiln_mat_new(ctx, shape, &err), clkiln_mat_new(ctx, shape, &err)};
+    clkiln_mat_fill(queue, mats[0], &(double){1}, 1, &err);
+    double samples[ROUNDS];
+    runner copy = {run_copy, mats, 20};
+    for (size_t i = 0; i < ROUNDS; i++)
+        samples[i] = sample(&copy);
+    floor_bytes_per_us = 2 * bytes_of(mats[0]) / median(samples, ROUNDS);
+    printf("The floor is a row's bytes at the %.0f GB/s of a plain kernel that copies 256 MiB.\n",
+           floor_bytes_per_us / 1e3);
+    clkiln_mat_unref(mats[0]);
+    clkiln_mat_unref(mats[1]);
+}
+
+void bench_primitives(void)
+{
+    static const clkiln_type types[] = {CLKILN_U8C1, CLKILN_U8C3, CLKILN_F32C1};
+    if (regcomp(&wanted, getenv("ROWS") ? getenv("ROWS") : "", REG_EXTENDED | REG_NOSUB) != 0)
+        clkiln_error_set(CLKILN_ERROR_INVALID, "ROWS is not a regular expression", &err);
+    check();
+    find_peers();
+    measure_floor();
+    for (size_t s = 0; s < COUNT(sizes); s++) {
+        for (size_t t = 0; t < COUNT(types); t++) {
+            for (size_t i = 0; clkiln_op_at(i); i++)
+                bench_row((setting){clkiln_op_at(i)->name, ""}, types[t], &sizes[s]);
+            for (size_t i = 0; i < COUNT(further); i++)
+                bench_row(further[i], types[t], &sizes[s]);
+            forget_inputs();
+        }
+    }
+    regfree(&wanted);
+}

@@ -1,0 +1,151 @@
+"""clkiln op, map, reduce and tune, and precompiling primitives. NumPy is the reference."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from support import SOURCE, Case, entries, main, write
+
+
+class WithPictures(Case):
+    def setUp(self):
+        super().setUp()
+        random = np.random.default_rng(7)
+        self.a, self.b = random.integers(0, 256, (2, 23, 37, 3), np.uint8)
+        self.mask = random.integers(0, 2, (23, 37)).astype(bool)
+        Image.fromarray(self.a).save("a.png")
+        np.save("b.npy", self.b)
+        np.save("mask.npy", self.mask)
+        self.env["CLKILN_CACHE"] = "off"
+
+
+def picture(path):
+    return np.asarray(Image.open(path))
+
+
+class Op(WithPictures):
+    def test_the_list_the_help_and_the_functions_agree(self):
+        names = re.findall(r"^  (\S+) ", self.clkiln("op").stdout, re.M)
+        declared = {name for header in ("pointwise", "statistics")
+                    for name in re.findall(r"clkiln_status clkiln_(\w+)\(", (SOURCE / f"include/clkiln/{header}.h").read_text())}
+        self.assertEqual({name.replace("-", "_") for name in names}, declared)
+        self.assertEqual(len(names), len(declared))
+        text = " ".join(self.clkiln("op", "threshold", "--help").stdout.split())
+        for part in "--level", "eq, gt", "default: gt", "--mask", "A OUTPUT", "1 to 4 channels":
+            self.assertIn(part, text)
+
+    def test_pictures(self):
+        self.clkiln("op", "absdiff", "a.png", "b.npy", "d.png")
+        np.testing.assert_array_equal(picture("d.png"), abs(self.a.astype(int) - self.b))
+        self.clkiln("op", "add-constant", "--value", "-100,0,100", "--mask", "mask.npy", "a.png", "a.png")
+        np.testing.assert_array_equal(picture("a.png"), (self.a + [-100, 0, 100]).clip(0, 255) * self.mask[..., None])
+        self.clkiln("op", "set", "--value", "9", "--mask", "mask.npy", "b.npy", "s.npy")
+        np.testing.assert_array_equal(np.load("s.npy"), np.where(self.mask[..., None], 9, self.b))
+        self.clkiln("op", "CONVERT", "--type", "F32", "--scale", "0.5", "b.npy", "f.npy")
+        np.testing.assert_array_equal(np.load("f.npy"), self.b.astype(np.float32) / 2)
+
+    def test_several_inputs_and_outputs(self):
+        self.clkiln("op", "split", "a.png", "r.png", "g.npy", "b.png")
+        self.clkiln("op", "merge", "b.png", "g.npy", "r.png", "r.png", "m.npy")
+        np.testing.assert_array_equal(np.load("m.npy"), self.a[..., [2, 1, 0, 0]])
+
+    def test_numbers(self):
+        self.assertEqual(self.clkiln("op", "sum", "a.png").stdout, "sum: %d %d %d\n" % tuple(self.a.sum((0, 1))))
+        result = self.json("op", "deviation", "a.png", "--mask", "mask.npy")
+        np.testing.assert_allclose(result["deviation"], self.a[self.mask].std(0), 1e-13)
+        counts = self.json("op", "histogram", "--bins", "4", "a.png")
+        self.assertEqual(counts, [np.bincount(self.a[..., c].ravel() // 64).tolist() for c in range(3)])
+
+    def test_refusals_leave_the_output_alone(self):
+        write("old.png", "old")
+        np.save("small.npy", self.b[1:])
+        self.refused(["op", "add", "a.png", "small.npy", "old.png"], "22x37 u8c3", "23x37 u8c3")
+        self.refused(["op", "convert", "--type", "f32", "a.png", "old.png"], "old.png", "f32")
+        self.refused(["op", "split", "a.png", "old.png", "x.png"], "3 channels", "2 outputs")
+        self.refused(["op", "add", "a.png", "old.png"], "A B OUTPUT", status=2)
+        self.refused(["op", "threshold", "a.png", "old.png"], "--level", status=2)
+        self.refused(["op", "compare", "--relation", "big", "a.png", "a.png", "old.png"], "eq, gt", status=2)
+        self.refused(["op", "add-constant", "--value", "1,,2", "a.png", "old.png"], "'1,,2'", status=2)
+        self.refused(["op", "hsv"], "rgb-to-hsv", status=2)
+        self.assertEqual(Path("old.png").read_text(), "old")
+
+
+class Skeletons(WithPictures):
+    def test_map(self):
+        write("my headers/gain.clh", "\ufeff#include \"more.clh\"\r\nfloat gain(float v) { return v * TWO; }")
+        write("my headers/more.clh", "#define TWO 2")
+        np.save("t.npy", np.arange(256, dtype=np.int16) * -3)
+        self.clkiln("map", "y = gain(a) * k - n; z = t[b] + SHIFT", "--header", "my headers/gain.clh", "-DSHIFT=1", "a:in=a.png",
+                    "b:in=b.npy", "t:table=t.npy", "k=0.25,0.5,1", "n:s32=-3", "y:out=y.png", "z:out:s16=z.npy")
+        np.testing.assert_array_equal(picture("y.png"), np.rint(self.a * [0.5, 1, 2] + 3).clip(0, 255))
+        np.testing.assert_array_equal(np.load("z.npy"), self.b.astype(int) * -3 + 1)
+
+    def test_map_per_pixel_and_without_an_input(self):
+        self.clkiln("map", "--per-pixel", "max(p[0], p[2])", "p:in=a.png", "y:out:u8c1=y.png")
+        np.testing.assert_array_equal(picture("y.png"), self.a[..., ::2].max(2))
+        self.clkiln("map", "col - row", "y:out:3x5:s8c1=y.npy")
+        np.testing.assert_array_equal(np.load("y.npy"), np.arange(5) - np.arange(3)[:, None])
+
+    def test_reduce(self):
+        difference = self.a.astype(int) - self.b
+        result = self.json("reduce", "(a - b) * (a - b)", "a:in=a.png", "b:in=b.npy", "e:sum", "--result", "e / count")
+        np.testing.assert_allclose(result["e / count"], (difference ** 2).mean((0, 1)), 1e-15)
+        result = self.json("reduce", "low = a - b; bits = a", "a:in=a.png", "b:in=b.npy", "low:min-place:s16", "bits:custom:u8",
+                           "--combine", "a ^ b", "--identity", "0")
+        rows, cols = np.divmod(difference.reshape(-1, 3).argmin(0), 37)
+        self.assertEqual(result, {"low": difference.min((0, 1)).tolist(), "low_col": cols.tolist(), "low_row": rows.tolist(),
+                                  "bits": np.bitwise_xor.reduce(self.a.reshape(-1, 3)).tolist()})
+
+    def test_refusals(self):
+        self.refused(["map", "a + typo", "a:in=a.png", "y:out=y.png"], "code:1:", "typo")
+        self.refused(["map", "a", "a=a.png", "y:out=y.png"], "NAME:in=PATH", status=2)
+        self.refused(["reduce", "a", "a:in=a.png"], "name a total", status=2)
+        self.refused(["reduce", "a", "a:in=a.png", "s:total"], "NAME:COMBINER", status=2)
+        self.assertFalse(Path("y.png").exists())
+
+
+class Preparing(WithPictures):
+    def setUp(self):
+        super().setUp()
+        del self.env["CLKILN_CACHE"]
+
+    def without_compiler(self, *words):
+        return self.clkiln(*words, "--binary-path", "made", env={"CLKILN_CACHE": "fail-on-miss"})
+
+    def test_primitives_by_name_and_type(self):
+        write("m.json", {"primitives": [{"name": "compare", "type": "u8c3", "parameters": {"relation": ["lt"]}, "mask": True}]})
+        words = "precompile", "m.json", "--op", "add-constant,rgb-to-gray", "--type", "u8c3", "--binary-path", "made"
+        self.assertIn("3 built", self.clkiln(*words).stdout)
+        self.assertEqual(len(entries("made")), 4)
+        self.assertIn("3 of 3", self.clkiln(*words, "--check").stdout)
+        self.without_compiler("op", "add-constant", "--value", "1,2,3", "a.png", "y.png")
+        self.without_compiler("op", "compare", "--relation", "lt", "--mask", "mask.npy", "a.png", "b.npy", "y.png")
+        np.testing.assert_array_equal(picture("y.png"), ((self.a < self.b) & self.mask[..., None]) * 255)
+
+    def test_slips_in_primitives_show_before_any_work(self):
+        self.refused(["precompile", "--op", "rgb-to-hsv", "--type", "s16c3"], "u8 f32 f64 with 3 to 4")
+        self.refused(["precompile", "--op", "add"], "--type", status=2)
+        for entry, cause in [({"name": "ad"}, "primitives[0].name"), ({"type": "u9"}, "primitives[0].type"),
+                             ({"parameters": {"size": 3}}, "no parameter size"), ({"size": [1]}, "ROWS, COLS")]:
+            write("m.json", {"primitives": [{"name": "add", "type": "u8", **entry}]})
+            self.refused(["precompile", "m.json"], cause)
+
+    def test_a_recorded_map_precompiles(self):
+        words = "map", "a * k", "a:in=a.png", "k=2", "y:out=y.png"
+        self.clkiln(*words, env={"CLKILN_RECORD": "seen"})
+        self.assertTrue(json.loads(Path("seen/manifest.json").read_text())["programs"])
+        self.clkiln("precompile", "seen/manifest.json", "--binary-path", "made")
+        self.without_compiler(*words)
+
+    def test_tune(self):
+        done = self.clkiln("tune", "invert", "--type", "u8c3", "--size", "23x37", "--trials", "2")
+        self.assertRegex(done.stdout, r"invert u8c3, kernel map: .* best of 2")
+        self.assertEqual(len(list(Path("cache").glob("*.tuned"))), 1)
+        self.clkiln("op", "invert", "a.png", "y.png", env={"CLKILN_CACHE": "fail-on-miss"})
+        np.testing.assert_array_equal(picture("y.png"), 255 - self.a)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+/* Comparing a primitive's result with OpenCV's. */
+#include "ops/trial.h"
+#include "peers/peer.h"
+
+/* Where OpenCV leaves the result open: for values that are not finite or overflow 32 bits, for a logarithm or a root
+ * of what is not positive, and for a hue outside one turn. */
+static bool is_defined(const trial *t, double a, double b, double ours)
+{
+    bool overflows = t->inputs[0].depth >= CLKILN_S32 && (fabs(a) >= 0x1p30 || fabs(b) >= 0x1p30);
+    return isfinite(a) && isfinite(b) && fabs(ours) < 0x1p31 - 1 && !overflows && (a > 0 || !(IS("log") || IS("sqrt")));
+}
+
+static bool is_all_defined(const trial *t)
+{
+    const picture *a = &t->inputs[0];
+    EACH_VALUE(a)
+        if (!is_defined(t, AT(a, row, col, c), 0, 0))
+            return false;
+    return true;
+}
+
+static bool is_approximated(const trial *t)
+{
+    static const char *const names[] = {"multiply", "divide", "weighted", "convert", "scale-", "hsv-to", "square"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (MENTIONS(names[i]))
+            return true;
+    return IS("histogram") && t->values[1].count;
+}
+
+static void compare(const char *what, const trial *t, const picture *ours, const picture *theirs)
+{
+    const picture *a = &t->inputs[0], *b = t->input_count > 1 && !IS("lut") ? &t->inputs[1] : a;
+    bool is_pointwise = !t->op->results && !IS("otsu");
+    if (!is_pointwise && !is_all_defined(t))
+        return;
+    EACH_VALUE(ours) {
+        double has = AT(ours, row, col, c), wanted = AT(theirs, row, col, c), size = fabs(wanted) + 1e-30;
+        bool defined = true;
+        for (long k = 0; is_pointwise && k < a->channels; k++) {
+            defined &= is_defined(t, AT(a, row, col, k), AT(b, row, col, k), has);
+            size += fabs(AT(a, row, col, k)) + fabs(AT(b, row, col, k)) + 1;
+        }
+        if (MENTIONS("hsv-to"))
+            defined &= AT(a, row, col, 0) >= 0 && AT(a, row, col, 0) < (is_integer(a->depth) ? 180 : 360);
+        size *= MENTIONS("hsv") && !is_integer(a->depth) ? size : 1;
+        double slack = is_integer(ours->depth)
+                           ? is_approximated(t) + (ours->depth == CLKILN_S32 ? 1e-6 * size : 0) * is_approximated(t)
+                           : 1e-5 * size;
+        if (defined && !(has == wanted || fabs(has - wanted) <= slack))
+            ck_abort_msg("%s: at row %ld, col %ld, channel %ld it is %.17g, and OpenCV has %.17g", what, row, col, c,
+                         has, wanted);
+    }
+}
+
+void compare_with_opencv(const char *what, const trial *t, clkiln_mat **inputs, clkiln_mat **outputs)
+{
+#ifdef HAVE_OPENCV
+    const primitive_peer *peer = &opencv_on_host;
+#else
+    const primitive_peer *peer = NULL;
+#endif
+    peer_task task = {t->op->name,        t->op, queue, .input_count = t->input_count, .output_count = t->output_count,
+                      .values = t->values};
+    memcpy(task.inputs, inputs, t->input_count * sizeof(clkiln_mat *));
+    memcpy(task.outputs, outputs, t->output_count * sizeof(clkiln_mat *));
+    void *call = peer ? peer->prepare(&task) : NULL;
+    if (call) {
+        picture ours = picture_of(outputs[0]), theirs = blank_picture(ours.rows, ours.cols, ours.channels, ours.depth);
+        ck_assert_msg(peer->result(call, theirs.values, ours.rows * ours.cols * ours.channels),
+                      "%s: OpenCV's size differs", what);
+        peer->release(call);
+        compare(what, t, &ours, &theirs);
+    }
+    if (peer)
+        peer->forget_inputs();
+}

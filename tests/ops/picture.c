@@ -1,0 +1,140 @@
+#include "ops/picture.h"
+
+#include <float.h>
+
+double lowest_of(clkiln_depth depth)
+{
+    return depth == CLKILN_S8 ? -128 : depth == CLKILN_S16 ? -32768 : depth == CLKILN_S32 ? -0x1p31 : 0;
+}
+
+double highest_of(clkiln_depth depth)
+{
+    return is_integer(depth) ? lowest_of(depth) + ldexp(1, 8 << (depth - 1) / 2) - 1 : 1;
+}
+
+double epsilon_of(clkiln_depth depth)
+{
+    return depth == CLKILN_U32 || depth == CLKILN_S32 || depth == CLKILN_F64 ? DBL_EPSILON : FLT_EPSILON;
+}
+
+static long double saturated(clkiln_depth depth, long double value)
+{
+    return isnan(value) ? 0 : fminl(fmaxl(value, lowest_of(depth)), highest_of(depth));
+}
+
+double stored_as(clkiln_depth depth, long double value)
+{
+    if (depth == CLKILN_F16) {
+        long double unit = ldexpl(1, (value && isfinite(value) && ilogbl(value) > -14 ? ilogbl(value) : -14) - 10);
+        return fabsl(value) >= 65520 ? copysign(INFINITY, (double)value) : (double)(rintl(value / unit) * unit);
+    }
+    return is_integer(depth)     ? (double)rintl(saturated(depth, value)) + 0.
+           : depth == CLKILN_F32 ? (float)value
+                                 : (double)value;
+}
+
+double random_between(double low, double high)
+{
+    return low + (high - low) * (random_below(1 << 26) + random_below(1 << 26) * 0x1p-26) * 0x1p-26;
+}
+
+picture blank_picture(long rows, long cols, long channels, clkiln_depth depth)
+{
+    size_t count = rows * cols * channels;
+    double *values = KEEP((double *)calloc(2 * count + 1, sizeof(double)));
+    return (picture){rows, cols, channels, depth, values, values + count};
+}
+
+static double random_value(clkiln_depth depth, bool is_tame)
+{
+    double largest = depth == CLKILN_F64 ? DBL_MAX : FLT_MAX, least = depth == CLKILN_F64 ? DBL_MIN : FLT_MIN;
+    const double extremes[] = {0,       1,        -1,    lowest_of(depth), highest_of(depth), highest_of(depth) - 1,
+                               0.5,     2.5,      -0.,   INFINITY,         -INFINITY,         NAN,
+                               largest, -largest, least, 0x1p31,           -0x1p31,           0x1p32};
+    uint32_t kind = random_below(8);
+    if (kind == 0)
+        return extremes[random_below(is_tame || is_integer(depth) ? 8 : COUNT(extremes))];
+    if (kind < 3)
+        return random_between(is_integer(depth) && !lowest_of(depth) ? 0 : -20, 20);
+    if (kind == 3 && !is_integer(depth))
+        return is_tame ? random_between(-300, 300) : ldexp(random_between(-1, 1), (int)random_below(200) - 100);
+    return random_between(lowest_of(depth), highest_of(depth));
+}
+
+picture random_picture(long rows, long cols, clkiln_type type, bool is_tame)
+{
+    picture p = blank_picture(rows, cols, (long)clkiln_type_channels(type), clkiln_type_depth(type));
+    EACH_VALUE(&p)
+        AT(&p, row, col, c) = stored_as(p.depth, random_value(p.depth, is_tame));
+    return p;
+}
+
+/* With slack it is left unrounded, so that either neighbour of a near tie passes. */
+void expect_value(picture *p, long row, long col, long channel, long double value, double slack)
+{
+    double *at = &AT(p, row, col, channel);
+    *at = slack > 0 && is_integer(p->depth) ? (double)saturated(p->depth, value) : stored_as(p->depth, value);
+    p->slack[at - p->values] = slack;
+}
+
+placement place(const picture *p, bool is_packed)
+{
+    clkiln_type type = clkiln_type_make(p->depth, p->channels);
+    size_t unit = clkiln_type_size(type) / p->channels, width = p->cols * p->channels;
+    size_t offset = is_packed ? 0 : random_below(40) * unit, step = (width + (is_packed ? 0 : random_below(20))) * unit;
+    size_t size = offset + (p->rows ? p->rows - 1 : 0) * step + width * unit;
+    placement placed = {.before = random_bytes(size + 1)};
+    for (long row = 0; row < p->rows; row++)
+        clkiln_depth_convert(CLKILN_F64, &AT(p, row, 0, 0), p->depth, placed.before + offset + row * step, width, &err);
+    placed.parent = matrix(1, size, CLKILN_U8C1, placed.before);
+    placed.mat = KEEP(clkiln_mat_reshape(
+        placed.parent, CLKILN_MAT(.rows = p->rows, .cols = p->cols, .type = type, .step = step, .offset = offset),
+        &err));
+    assert_ok();
+    return placed;
+}
+
+picture picture_of(clkiln_mat *mat)
+{
+    clkiln_type type = clkiln_mat_type(mat);
+    assert_ok();
+    picture p = blank_picture((long)(clkiln_mat_slices(mat) * clkiln_mat_rows(mat)), (long)clkiln_mat_cols(mat),
+                              (long)clkiln_type_channels(type), clkiln_type_depth(type));
+    clkiln_depth_convert(p.depth, pixels_of(mat), CLKILN_F64, p.values, p.rows * p.cols * p.channels, &err);
+    return p;
+}
+
+void assert_picture(const char *what, clkiln_mat *mat, const picture *expected)
+{
+    ck_assert_msg(!err, "%s: %s", what, clkiln_error_message(err));
+    picture got = picture_of(mat);
+    ck_assert_msg(got.rows == expected->rows && got.cols == expected->cols && got.channels == expected->channels &&
+                      got.depth == expected->depth,
+                  "%s: the result is %ldx%ld %s", what, got.rows, got.cols, clkiln_type_name(clkiln_mat_type(mat)));
+    EACH_VALUE(&got) {
+        double has = AT(&got, row, col, c), wanted = AT(expected, row, col, c);
+        double slack = expected->slack[&AT(&got, row, col, c) - got.values];
+        slack += slack > 0 && is_integer(got.depth) ? 0.5 : 0;
+        if (!(has == wanted || (isnan(has) && isnan(wanted)) || fabs(has - wanted) <= slack || slack == INFINITY))
+            ck_abort_msg("%s: at row %ld, col %ld, channel %ld of %ldx%ld it is %.17g, and must be %.17g (within %g)",
+                         what, row, col, c, got.rows, got.cols, has, wanted, slack);
+    }
+}
+
+void assert_outside_untouched(const char *what, const placement *placed)
+{
+    const unsigned char *after = pixels_of(placed->parent);
+    size_t offset = clkiln_mat_offset(placed->mat), step = clkiln_mat_step(placed->mat);
+    size_t width = clkiln_mat_cols(placed->mat) * clkiln_type_size(clkiln_mat_type(placed->mat));
+    for (size_t i = 0; i < clkiln_mat_cols(placed->parent); i++)
+        if (after[i] != placed->before[i] && (i < offset || (i - offset) % step >= width))
+            ck_abort_msg("%s: byte %zu, outside the view, has changed", what, i);
+}
+
+void use_shape(int shape)
+{
+    /* PoCL would print a warning where the caller sees it. */
+    setenv("POCL_EXTRA_BUILD_FLAGS", "-Werror", 1);
+    setenv("CLKILN_KERNEL_SHAPE", shape ? "gpu" : "cpu", 1);
+    open_context(CLKILN_CONTEXT(.cache_mode = CLKILN_CACHE_OFF));
+}

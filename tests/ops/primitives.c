@@ -1,0 +1,114 @@
+/* Every primitive of the table against its reference, in both shapes. Each takes one type, or with EVERY_TYPE set all;
+ * EVERY_TYPE=I/N does the Ith of N parts of that. ONLY names the primitives by a pattern, and SHAPE one shape. */
+#include "ops/trial.h"
+
+#include <fnmatch.h>
+
+static void keep_old_pixels(const trial *t, const picture *old, picture *expected)
+{
+    EACH_VALUE(expected)
+        if (t->mask.values && !t->op->results && AT(&t->mask, row, col, 0) == 0)
+            expect_value(expected, row, col, c, old ? AT(old, row, col, c) : 0, 0);
+}
+
+typedef enum destination {
+    MADE,
+    GIVEN,
+    IN_PLACE
+} destination;
+
+static bool same_shape(const picture *a, const picture *b)
+{
+    return a->rows == b->rows && a->cols == b->cols && a->channels == b->channels && a->depth == b->depth;
+}
+
+static void check(const char *what, const trial *t, destination to, bool is_packed)
+{
+    picture expected[CLKILN_MAX_OP_MATS];
+    placement inputs[CLKILN_MAX_OP_MATS], outputs[CLKILN_MAX_OP_MATS] = {0};
+    clkiln_mat *in[CLKILN_MAX_OP_MATS], *out[CLKILN_MAX_OP_MATS];
+    ck_assert_msg(expect_per_pixel(t, expected) || expect_statistics(t, expected) || expect_per_channel(t, expected),
+                  "%s has no reference", what);
+    for (size_t i = 0; i < t->input_count; i++) {
+        inputs[i] = place(&t->inputs[i], is_packed);
+        in[i] = inputs[i].mat;
+    }
+    for (size_t i = 0; i < t->output_count; i++) {
+        const picture *e = &expected[i];
+        picture old = random_picture(e->rows, e->cols, clkiln_type_make(e->depth, e->channels), true);
+        size_t shared = t->input_count ? random_below(t->input_count) : 0;
+        if (to == IN_PLACE && t->input_count && i == 0 && same_shape(e, &t->inputs[shared]))
+            outputs[i] = inputs[shared], old = t->inputs[shared];
+        else if (to != MADE || !t->input_count)
+            outputs[i] = place(&old, is_packed);
+        out[i] = outputs[i].mat;
+        keep_old_pixels(t, out[i] ? &old : NULL, &expected[i]);
+    }
+    clkiln_op_run(queue, t->op,
+                  CLKILN_OP(.inputs = in, .input_count = t->input_count, .outputs = out,
+                            .output_count = t->output_count, .values = t->values, .value_count = t->value_count,
+                            .mask = t->mask.values ? place(&t->mask, is_packed).mat : NULL),
+                  &err);
+    if (!t->mask.values && to != IN_PLACE && !err)
+        compare_with_opencv(what, t, in, out);
+    for (size_t i = 0; i < t->output_count; i++) {
+        assert_picture(what, outputs[i].mat ? out[i] : KEEP(out[i]), &expected[i]);
+        if (outputs[i].mat)
+            assert_outside_untouched(what, &outputs[i]);
+    }
+}
+
+static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, int shape)
+{
+    use_shape(shape);
+    /* The last is large enough for several work-groups or stretches, unless the device is a simulator. */
+    bool is_simulated = strstr(clkiln_device_name(clkiln_context_device(ctx)), "Oclgrind");
+    const long sizes[][2] = {{1, 1},
+                             {0, 3},
+                             {1 + random_below(9), 1 + random_below(40)},
+                             {3, 90 + random_below(90)},
+                             {1 + random_below(5), 128},
+                             {2 + random_below(3), 50 + random_below(200)},
+                             {97 + random_below(9), 340 + random_below(40)}};
+    for (size_t i = 0; i < COUNT(sizes) - (is_simulated ? 3 : 0); i++) {
+        trial t = make_trial(op, type, sizes[i][0], sizes[i][1], variant, !rounds_once(op));
+        check(text_of("%s on %s (variant %u, shape %d, size %zu)", op->name, clkiln_type_name(type), variant, shape, i),
+              &t, (destination)((i + variant) % 3), (i + variant / 3) % 3 == 1);
+    }
+}
+
+static bool is_chosen(const clkiln_op *op, int shape)
+{
+    const char *only = getenv("ONLY"), *only_shape = getenv("SHAPE");
+    return (!only || fnmatch(only, op->name, FNM_EXTMATCH) == 0) && (!only_shape || (*only_shape == 'g') == shape);
+}
+
+/* The CPU's shape has bytes, which OpenCV always takes, except under Oclgrind, which adds two more samples. */
+static clkiln_type sampled_type(const clkiln_op *op, unsigned variant, int shape)
+{
+    bool is_simulated = getenv("OCLGRIND_DATA_RACES");
+    size_t count = type_count(op), index = (variant % 1009 + (is_simulated ? 5 : 0)) % count;
+    while (!shape && !is_simulated && index > 0 && clkiln_type_depth(type_for(op, index)) != CLKILN_U8)
+        index--;
+    return type_for(op, !shape && !is_simulated && op->results ? 0 : index);
+}
+
+static void check_primitive(size_t index, int shape)
+{
+    const clkiln_op *op = clkiln_op_at(index);
+    const char *every = getenv("EVERY_TYPE");
+    char *slash = NULL;
+    size_t count = type_count(op), part = every ? strtoul(every, &slash, 10) : 0;
+    size_t parts = slash && *slash == '/' ? strtoul(slash + 1, NULL, 10) : 1;
+    ck_assert_uint_gt(count, 0);
+    for (size_t i = 0; i < (every ? count : 1) && is_chosen(op, shape); i++) {
+        unsigned variant = (unsigned)((index * 2 + shape + 1) * 7919 + i * 131);
+        if (!every || (index + i) % parts == part % parts)
+            check_type(op, every ? type_for(op, i) : sampled_type(op, variant, shape), variant, shape);
+    }
+}
+
+TEST_CASES(each_primitive_matches_its_reference, "plain oclgrind", 2 * (int)op_count())
+{
+    check_primitive((size_t)_i / 2, _i % 2);
+}

@@ -1,0 +1,41 @@
+/* One call on a primitive with random inputs, and the plain scalar references that say what must come of it. */
+#ifndef OPS_TRIAL_H
+#define OPS_TRIAL_H
+
+#include "ops/picture.h"
+
+typedef struct trial {
+    const clkiln_op *op;
+    picture inputs[CLKILN_MAX_OP_MATS], mask; /* without a mask, its values are NULL */
+    size_t input_count, output_count;
+    clkiln_value values[CLKILN_MAX_OP_PARAMS];
+    size_t value_count;
+} trial;
+
+#define IS(text) (strcmp(t->op->name, text) == 0)
+#define MENTIONS(text) (strstr(t->op->name, text) != NULL)
+
+/* What is compiled follows from the type and `variant` alone, and all else is random. */
+trial make_trial(const clkiln_op *op, clkiln_type type, long rows, long cols, unsigned variant, bool is_tame);
+/* Whether its result for reals rounds only once, and so can be known for extreme values too. */
+bool rounds_once(const clkiln_op *op);
+
+/* A parameter's number for a channel, or its default. */
+double param(const trial *t, const char *name, long channel);
+clkiln_value param_list(const trial *t, const char *name);
+
+/* Each returns false if the primitive is not one of its own. They fill a picture for each output, and ignore a mask
+ * that only chooses among pixels. */
+bool expect_per_channel(const trial *t, picture *out);
+bool expect_per_pixel(const trial *t, picture *out);
+bool expect_statistics(const trial *t, picture *out);
+
+/* If OpenCV was built in, and has the operation for these types. */
+void compare_with_opencv(const char *what, const trial *t, clkiln_mat **inputs, clkiln_mat **outputs);
+
+size_t op_count(void);
+/* The types that a primitive takes, and 0 past the last. */
+clkiln_type type_for(const clkiln_op *op, size_t index);
+size_t type_count(const clkiln_op *op);
+
+#endif

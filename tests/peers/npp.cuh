@@ -1,0 +1,57 @@
+// NPP's nearest call for a task, on U8C1, U8C3 or F32C1. Results stay on the device.
+#ifndef PEERS_NPP_CUH
+#define PEERS_NPP_CUH
+
+#include "peers/peer.h"
+
+#include <cuda_runtime.h>
+#include <functional>
+#include <memory>
+#include <npp.h>
+#include <string>
+#include <vector>
+
+// It converts to whichever pointer NPP asks for.
+struct npp_image {
+    std::shared_ptr<void> memory;
+    size_t offset;
+    int step;
+    NppiSize size;
+
+    template <class T> operator T *() const
+    {
+        return reinterpret_cast<T *>(static_cast<char *>(memory.get()) + offset);
+    }
+};
+
+npp_image npp_allocate(size_t bytes, const void *contents = nullptr);
+extern NppStreamContext stream;
+
+using npp_step = std::function<NppStatus()>;
+
+struct npp_call {
+    peer_task task;
+    clkiln_type type;
+    std::vector<npp_image> in, out;
+    npp_image scratch;
+    npp_step step;
+
+    double number(const char *name, size_t channel = 0) const
+    {
+        return peer_number(&task, name, channel);
+    }
+};
+
+// Each is empty if NPP has no such call.
+npp_step npp_pointwise(npp_call &c);
+npp_step npp_statistics(npp_call &c);
+
+#define A c.in[0], c.in[0].step
+#define B c.in[1], c.in[1].step
+#define OUT c.out[0], c.out[0].step
+#define ROI c.out[0].size
+#define WHEN(wanted, of_type, ...)                    \
+    if (name == wanted && c.type == CLKILN_##of_type) \
+    return [=, &c] { return __VA_ARGS__; }
+
+#endif

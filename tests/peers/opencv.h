@@ -1,0 +1,48 @@
+// The calls that OpenCV makes for a task. They are written once, for its proxies take a Mat or a UMat.
+#ifndef PEERS_OPENCV_H
+#define PEERS_OPENCV_H
+
+#include "peers/peer.h"
+
+#include <functional>
+#include <opencv2/imgproc.hpp>
+
+struct opencv_call {
+    peer_task task;
+    bool on_device;
+    std::vector<cv::Mat> host_in, host_out;
+    std::vector<cv::UMat> device_in, device_out;
+    std::vector<double> numbers; // where OpenCV gives the result so
+    std::function<void()> step;
+
+    cv::_InputArray in(size_t i) const
+    {
+        return on_device ? cv::_InputArray(device_in[i]) : cv::_InputArray(host_in[i]);
+    }
+    cv::_InputOutputArray out(size_t i = 0)
+    {
+        return on_device ? cv::_InputOutputArray(device_out[i]) : cv::_InputOutputArray(host_out[i]);
+    }
+    bool is(const char *name) const
+    {
+        return strcmp(task.name, name) == 0;
+    }
+    double number(const char *name, size_t channel = 0) const
+    {
+        return peer_number(&task, name, channel);
+    }
+    cv::Scalar scalar(const char *name) const
+    {
+        return {number(name, 0), number(name, 1), number(name, 2), number(name, 3)};
+    }
+};
+
+// Each is empty if OpenCV has no such call.
+std::function<void()> opencv_pointwise(opencv_call &c);
+std::function<void()> opencv_statistics(opencv_call &c);
+
+#define WHEN(condition, ...) \
+    if (condition)           \
+    return [=, &c] { __VA_ARGS__; }
+
+#endif

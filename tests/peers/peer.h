@@ -1,0 +1,51 @@
+/* Another library's way of doing what a primitive does, for the tests to compare results and the benchmarks times. */
+#ifndef PEERS_PEER_H
+#define PEERS_PEER_H
+
+#include <clkiln.h>
+#include <string.h>
+
+CLKILN_BEGIN_DECLS
+
+/* What the benchmarks run as one map, and the peers as five calls. */
+#define FIVE_STEPS_NAME "five-steps"
+#define FIVE_STEPS_CODE "sqrt(fabs(a * 0.5f - b)) + 1"
+
+/* A peer works on copies of the inputs, and its outputs have the layout of these. */
+typedef struct peer_task {
+    const char *name;
+    const clkiln_op *op; /* NULL for a pipeline */
+    clkiln_queue *queue;
+    clkiln_mat *inputs[CLKILN_MAX_OP_MATS], *outputs[CLKILN_MAX_OP_MATS];
+    size_t input_count, output_count;
+    const clkiln_value *values;
+} peer_task;
+
+typedef struct primitive_peer {
+    void *(*prepare)(const peer_task *task); /* NULL if the peer has nothing like it */
+    void (*run)(void *call, int count);      /* and waits */
+    /* The first output as packed doubles; false unless there are so many. May be NULL. */
+    bool (*result)(void *call, double *values, size_t count);
+    void (*release)(void *call);
+    void (*forget_inputs)(void); /* which it keeps by their address */
+} primitive_peer;
+
+extern const primitive_peer opencv_on_host, opencv_on_device;
+
+static inline clkiln_value peer_values(const peer_task *task, const char *name)
+{
+    size_t i = 0;
+    while (strcmp(task->op->params[i]->name, name) != 0)
+        i++;
+    const clkiln_value preset = {&task->op->params[i]->preset, 1};
+    return task->values[i].count ? task->values[i] : preset;
+}
+
+static inline double peer_number(const peer_task *task, const char *name, size_t channel)
+{
+    const clkiln_value value = peer_values(task, name);
+    return value.numbers[channel % value.count];
+}
+
+CLKILN_END_DECLS
+#endif
