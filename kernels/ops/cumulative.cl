@@ -1,5 +1,5 @@
 /* What comes of a histogram's running sums. A work-group takes a channel, and each work-item a span of its BINS. */
-#include "../skeletons/last-group.clh"
+#include "../skeletons/common.clh"
 
 #define SPAN (BINS / KILN_GROUP)
 #define KERNEL kernel __attribute__((reqd_work_group_size(KILN_GROUP, 1, 1))) void

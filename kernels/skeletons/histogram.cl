@@ -16,26 +16,30 @@ typedef struct {
 #define kiln_open_block(state)
 #define kiln_close_block(state, index)
 
+/* What is not counted goes to one bin more, which spares a branch. */
+KILN_INLINE uint kiln_bin(const kiln_pixel *pixel, int channel)
+{
+    const uint bin = pixel->value[channel % KILN_CHANNELS];
+    return KILN_IS_ON(pixel) ? KILN_MIN(bin, (uint)KILN_BINS) : KILN_BINS;
+}
+
 KILN_INLINE void kiln_visit(kiln_state *state, const kiln_pixel *pixel, uint lane)
 {
     KILN_EACH(turn, KILN_CHANNELS) {
+        const uint own = kiln_bin(pixel, turn);
 #if KILN_GPU && KILN_COLUMNS
         /* Work-items that share a copy start at different channels. */
-        const uint column = get_local_id(0) % KILN_COLUMNS, start = column % KILN_CHANNELS;
+        const uint column = (uint)get_local_id(0) % KILN_COLUMNS, start = column % KILN_CHANNELS;
         const uint channel = (start + turn) % KILN_CHANNELS, copy = column / KILN_CHANNELS % KILN_COPIES;
-        uint bin = pixel->value[turn];
-        KILN_EACH(other, KILN_CHANNELS - 1)
-            bin = start == other + 1 ? pixel->value[(other + 1 + turn) % KILN_CHANNELS] : bin;
-        if (KILN_IS_ON(pixel) && bin < KILN_BINS)
-            atomic_inc(state->table + bin * KILN_COLUMNS + copy * KILN_CHANNELS + channel);
+        const uint second = kiln_bin(pixel, turn + 1), third = kiln_bin(pixel, turn + 2),
+                   fourth = kiln_bin(pixel, turn + 3);
+        const uint even = start & 2 ? third : own, odd = KILN_CHANNELS == 4 && start & 2 ? fourth : second;
+        atomic_inc(state->table + copy * KILN_CHANNELS + channel + (start & 1 ? odd : even) * KILN_COLUMNS);
+#elif KILN_COLUMNS
+        state->table[(ulong)own * KILN_COLUMNS + lane % KILN_COPIES * KILN_CHANNELS + turn]++;
 #else
-        const uint bin = pixel->value[turn];
-        if (KILN_IS_ON(pixel) && bin < KILN_BINS)
-#if KILN_COLUMNS
-            state->table[(ulong)bin * KILN_COLUMNS + lane % KILN_COPIES * KILN_CHANNELS + turn]++;
-#else
-            atomic_inc(state->counts + turn * KILN_BINS + bin);
-#endif
+        if (own < KILN_BINS)
+            atomic_inc(state->counts + turn * KILN_BINS + own);
 #endif
     }
 }
@@ -44,11 +48,11 @@ KILN_INLINE void kiln_visit(kiln_state *state, const kiln_pixel *pixel, uint lan
 
 KILN_KERNEL histogram(KILN_PARAMETERS, global uint *scratch)
 {
-    local uint table[KILN_BINS * KILN_COLUMNS + 1];
+    local uint table[(KILN_BINS + 1) * KILN_COLUMNS + 1];
     const kiln_operands operands = KILN_OPERANDS(get_global_id(2));
     const uint id = get_local_id(0), count = KILN_CHANNELS * KILN_BINS;
     kiln_state state = {table, scratch + get_global_id(2) * (count + 32)};
-    for (int i = id; i < KILN_BINS * KILN_COLUMNS; i += KILN_GROUP)
+    for (int i = id; i < (KILN_BINS + 1) * KILN_COLUMNS; i += KILN_GROUP)
         table[i] = 0;
     KILN_BARRIER;
     kiln_traverse(&operands, &state);

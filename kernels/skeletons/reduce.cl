@@ -10,6 +10,11 @@
 #include "formula.clh"
 #include "last-group.clh"
 
+#if KILN_MASKED
+#define KILN_IF_MASKED(statement) statement
+#else
+#define KILN_IF_MASKED(statement)
+#endif
 #define KILN_EACH_CHANNEL KILN_EACH(c, KILN_CHANNELS)
 
 #define KILN_PROMISE(t, KIND, V, B, T)     \
@@ -19,8 +24,10 @@ KILN_CUSTOM_TOTALS(KILN_PROMISE)
 
 #define KILN_TOTAL_MEMBER(t, KIND, V, B, T) T t[KILN_CHANNELS];
 #define KILN_PLACE_MEMBER(t, KIND, V, B, T) long t##_place[KILN_CHANNELS];
-typedef struct {
+typedef struct __attribute__((aligned(4))) {
+#if KILN_MASKED
     long count;
+#endif
     KILN_PLACED_TOTALS(KILN_PLACE_MEMBER) KILN_TOTALS(KILN_TOTAL_MEMBER)
 } kiln_totals;
 
@@ -40,7 +47,7 @@ KILN_INLINE void kiln_clear(kiln_totals *totals)
 {
 #define KILN_CLEAR(t, KIND, V, B, T) KILN_EACH_CHANNEL totals->t[c] = KILN_IDENTITY_##KIND(t, B);
 #define KILN_CLEAR_PLACE(t, KIND, V, B, T) KILN_EACH_CHANNEL totals->t##_place[c] = LONG_MAX;
-    totals->count = 0;
+    KILN_IF_MASKED(totals->count = 0);
     KILN_TOTALS(KILN_CLEAR)
     KILN_PLACED_TOTALS(KILN_CLEAR_PLACE)
 }
@@ -50,7 +57,7 @@ KILN_INLINE void kiln_merge(kiln_totals *into, const kiln_totals *from)
 #define KILN_MERGE_PLACES(t, KIND, V, B, T) \
     KILN_EACH_CHANNEL KILN_MERGE_PLACE(t, KIND, into, from->t[c], from->t##_place[c])
 #define KILN_MERGE(t, KIND, V, B, T) KILN_EACH_CHANNEL into->t[c] = KILN_COMBINE_##KIND(t, into->t[c], from->t[c]);
-    into->count += from->count;
+    KILN_IF_MASKED(into->count += from->count);
     KILN_PLACED_TOTALS(KILN_MERGE_PLACES)
     KILN_TOTALS(KILN_MERGE)
 }
@@ -80,7 +87,7 @@ KILN_INLINE void kiln_close_block(kiln_state *state, long index)
 #define KILN_CLOSE_PLACE(t, KIND, V, B, T) \
     KILN_EACH_CHANNEL block.t##_place[c] = KILN_MASKED && !state->count ? LONG_MAX : index;
     kiln_totals block;
-    block.count = state->count;
+    KILN_IF_MASKED(block.count = state->count);
     KILN_TOTALS(KILN_CLOSE)
     KILN_PLACED_TOTALS(KILN_CLOSE_PLACE)
     kiln_merge(&state->totals, &block);
@@ -115,12 +122,14 @@ KILN_INLINE void kiln_merge_group(local kiln_totals *slots, const kiln_totals *o
     if (id < KILN_SLOTS)
         slots[id] = *own;
     KILN_BARRIER;
-    for (uint turn = 1; turn < KILN_GROUP / KILN_SLOTS; turn++) {
+    _Pragma("unroll 1") for (uint turn = 1; turn < KILN_GROUP / KILN_SLOTS; turn++)
+    {
         if (id / KILN_SLOTS == turn)
             kiln_merge_into_slot(slots + id % KILN_SLOTS, own);
         KILN_BARRIER;
     }
-    for (uint span = KILN_SLOTS / 2; span > 0; span /= 2) {
+    _Pragma("unroll 1") for (uint span = KILN_SLOTS / 2; span > 0; span /= 2)
+    {
         if (id < span) {
             const kiln_totals other = slots[id + span];
             kiln_merge_into_slot(slots + id, &other);
@@ -141,12 +150,23 @@ typedef struct {
     KILN_PLACED_TOTALS(KILN_OFFSET_MEMBER)
 } kiln_findings;
 
+/* Bit by bit, for on a GPU a division of longs is a call, which costs the whole kernel registers. */
+KILN_INLINE long kiln_row_of(long place, long cols)
+{
+    if (place <= UINT_MAX)
+        return cols > place ? 0 : (uint)place / (uint)cols;
+    long row = 0;
+    _Pragma("unroll 1") for (int bit = clz(cols) - 1; bit >= 0; bit--) if (place >= cols << bit) place -= cols << bit,
+        row += 1L << bit;
+    return row;
+}
+
 /* Finds how far into its block each place is. */
 KILN_INLINE void kiln_search_blocks(const kiln_operands *o, local const kiln_totals *totals, local kiln_findings *found)
 {
 #define KILN_SEARCH(t, KIND, V, B, T)                                                             \
     for (int c = 0; c < KILN_CHANNELS && totals->t##_place[c] != LONG_MAX; c++) {                 \
-        const long place = totals->t##_place[c], row = o->rows > 1 ? place / o->cols : 0;         \
+        const long place = totals->t##_place[c], row = kiln_row_of(place, o->cols);               \
         const long first = place - row * o->cols, count = min(o->cols - first, (long)KILN_BLOCK); \
         for (uint i = get_local_id(0); i < count; i += KILN_GROUP) {                              \
             kiln_pixel pixel;                                                                     \
@@ -165,14 +185,15 @@ KILN_INLINE void kiln_summarise(const kiln_operands *o, local const kiln_totals 
                                 local const kiln_findings *found, long width, int c)
 {
 #define KILN_SUMMARISE(t, KIND, V, B, T) summary.t = KILN_LEAVE_##KIND(V, totals->t[c]);
-#define KILN_SUMMARISE_PLACE(t, KIND, V, B, T)                                      \
-    summary.t##_col = summary.t##_row = -1;                                         \
-    if (totals->t##_place[c] != LONG_MAX) {                                         \
-        const long place = totals->t##_place[c] + found->t[c], row = place / width; \
-        summary.t##_col = place - row * width, summary.t##_row = row;               \
+#define KILN_SUMMARISE_PLACE(t, KIND, V, B, T)                                                  \
+    summary.t##_col = summary.t##_row = -1;                                                     \
+    if (totals->t##_place[c] != LONG_MAX) {                                                     \
+        const long place = totals->t##_place[c] + found->t[c], row = kiln_row_of(place, width); \
+        summary.t##_col = place - row * width, summary.t##_row = row;                           \
     }
     kiln_summary summary;
-    summary.count = KILN_MASKED ? totals->count : o->rows * o->cols;
+    summary.count = o->rows * o->cols;
+    KILN_IF_MASKED(summary.count = totals->count);
     KILN_TOTALS(KILN_SUMMARISE)
     KILN_PLACED_TOTALS(KILN_SUMMARISE_PLACE)
     kiln_write_results(o, &summary, c);
@@ -185,7 +206,7 @@ KILN_KERNEL reduce(KILN_PARAMETERS, global uint *scratch, long width)
     local kiln_totals slots[KILN_SLOTS];
     local kiln_findings found;
     const kiln_operands operands = KILN_OPERANDS(get_global_id(2));
-    const uint id = get_local_id(0), groups = KILN_GROUP_COUNT;
+    const uint id = get_local_id(0), groups = get_num_groups(0);
     global uint *ticket = scratch + get_global_id(2) * (groups * KILN_TOTALS_WORDS + 1), *parts = ticket + 1;
 
     kiln_state state;
@@ -196,7 +217,7 @@ KILN_KERNEL reduce(KILN_PARAMETERS, global uint *scratch, long width)
     if (id == 0) {
         parcel.totals = slots[0];
         KILN_EACH(i, KILN_TOTALS_WORDS)
-            atomic_xchg(parts + i * groups + KILN_GROUP_INDEX, parcel.words[i]);
+            atomic_xchg(parts + i * groups + get_group_id(0), parcel.words[i]);
         KILN_PLACED_TOTALS(KILN_START_SEARCH)
     }
     if (!kiln_is_last_group(ticket, &found.is_last))

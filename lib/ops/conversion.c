@@ -111,7 +111,7 @@ static void split(kiln_call *call)
                         (clkiln_operand)CLKILN_OUT(names[c], call->outputs[c], clkiln_type_make(call->depth, 1)));
     }
     recipe.desc.code = code.text;
-    kiln_map(call->run, &recipe.desc);
+    kiln_map(call->run, &recipe.desc, false);
 }
 
 static void merge(kiln_call *call)

@@ -4,16 +4,16 @@
 enum {
     GPU_BANKS = 32,
     GPU_TABLE_WORDS = 8192,
-    GPU_CHUNKS_PER_CORE = 4096,
+    GPU_CHUNKS_PER_CORE = 2048,
     CPU_COPIES = 4,
     CPU_CACHED_WORDS = 4096,
     TICKET_WORDS = 32 /* as in the kernel */
 };
 
 static const kiln_tunables for_gpu = {
-    {CLKILN_AXIS("KILN_GROUP", "1024", "512", "256", "64"), CLKILN_AXIS("KILN_WIDEN", "2", "1"),
-     CLKILN_AXIS("KILN_REPEAT", "1", "2", "4")},
-    .per_item = {"KILN_WIDEN * KILN_REPEAT"},
+    {CLKILN_AXIS("KILN_GROUP", "1024", "512", "256", "64"), CLKILN_AXIS("KILN_WIDEN", "1", "2"),
+     CLKILN_AXIS("KILN_REPEAT", "2", "1", "4")},
+    .per_item = {"KILN_REPEAT"},
     .local = {"KILN_GROUP"},
 };
 static const kiln_tunables for_cpu = {
@@ -25,7 +25,7 @@ static const kiln_frame frame = {"skeletons/histogram.cl", "histogram", &for_gpu
 /* 0 if the local table has no room for even one copy. */
 static size_t columns_for(const kiln_run *run, size_t bins, size_t channels)
 {
-    size_t room = kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY) / sizeof(uint32_t) - TICKET_WORDS;
+    size_t room = kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY) / sizeof(uint32_t) - 2 * GPU_BANKS;
     size_t columns = run->is_gpu ? GPU_BANKS : CPU_COPIES * channels;
     size_t wanted = kiln_clamp(run->is_gpu ? GPU_TABLE_WORDS : CPU_CACHED_WORDS, 1, room);
     while (columns / 2 >= channels && columns * bins > wanted)
@@ -58,5 +58,5 @@ void kiln_histogram(kiln_run *run, const clkiln_map_desc *desc, size_t bins, clk
            that_fit = KILN_SCRATCH_BYTES / sizeof(uint32_t) / (bins * channels + TICKET_WORDS);
     kiln_operands_add_result(run, &o, to, CLKILN_MAT(.rows = channels, .cols = bins, .type = CLKILN_U32C1));
     kiln_operands_add(&o, (kiln_term){"bin", "value", KILN_TOTAL, CLKILN_S32, channels, .total = NULL});
-    kiln_pass_over(run, &o, kiln_clamp(that_fit, 1, KILN_MAX_BATCH), launch_histogram, &bins);
+    kiln_pass_over(run, &o, &(kiln_pass_plan){kiln_clamp(that_fit, 1, KILN_MAX_BATCH), true, launch_histogram, &bins});
 }

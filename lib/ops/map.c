@@ -2,9 +2,8 @@
 #include "ops/pass.h"
 
 static const kiln_tunables for_gpu = {
-    {CLKILN_AXIS("KILN_GROUP", "256", "128", "512", "64"), CLKILN_AXIS("KILN_WIDEN", "1", "2"),
-     CLKILN_AXIS("KILN_REPEAT", "1", "2", "4")},
-    .per_item = {"KILN_WIDEN * KILN_REPEAT"},
+    {CLKILN_AXIS("KILN_GROUP", "128", "256", "512", "64"), CLKILN_AXIS("KILN_WIDEN", "1", "2")},
+    .per_item = {"KILN_WIDEN"},
     .local = {"KILN_GROUP"},
 };
 static const kiln_tunables for_cpu = {
@@ -13,9 +12,21 @@ static const kiln_tunables for_cpu = {
 };
 static const kiln_frame frame = {"skeletons/map.cl", "map", &for_gpu, &for_cpu};
 
-static void launch_map(kiln_run *run, kiln_pass *pass, const void *user)
+static bool is_function_of_a_byte(const kiln_formula *f)
 {
-    (void)user;
+    size_t bytes = 0, others = 0, outputs = 0;
+    KILN_EACH_TERM(term, f) {
+        bool is_byte = term->role == KILN_IN && term->depth <= CLKILN_S8;
+        bytes += is_byte;
+        outputs += term->role == KILN_OUT;
+        others += term->channels > 1 || term->role == KILN_MASK || (term->role == KILN_IN && !is_byte);
+    }
+    return bytes == 1 && outputs == 1 && !others && !kiln_formula_mentions(f, "col") &&
+           !kiln_formula_mentions(f, "row");
+}
+
+static void launch_map(kiln_run *run, kiln_pass *pass, const void *is_costly)
+{
     kiln_job *job = &pass->job;
     clkiln_arg stage = clkiln_arg_null();
     if (!run->is_gpu && pass->is_in_place) {
@@ -27,12 +38,13 @@ static void launch_map(kiln_run *run, kiln_pass *pass, const void *user)
             CLKILN_PTR_ONLY);
     }
     job->frame = &frame;
+    kiln_job_define(job, "KILN_TABULATE", *(const bool *)is_costly && is_function_of_a_byte(job->formula));
     kiln_job_add(job, stage);
     if (pass->pixels)
         kiln_job_launch(run, job);
 }
 
-void kiln_map(kiln_run *run, const clkiln_map_desc *desc)
+void kiln_map(kiln_run *run, const clkiln_map_desc *desc, bool is_costly)
 {
     kiln_operands operands;
     bool has_output = false;
@@ -41,7 +53,7 @@ void kiln_map(kiln_run *run, const clkiln_map_desc *desc)
     KILN_EACH_TERM(term, &operands.formula)
         has_output |= term->role == KILN_OUT;
     if (has_output || KILN_REFUSE(run, "needs an output"))
-        kiln_pass_over(run, &operands, KILN_MAX_BATCH, launch_map, NULL);
+        kiln_pass_over(run, &operands, &(kiln_pass_plan){KILN_MAX_BATCH, .finish = launch_map, .user = &is_costly});
 }
 
 clkiln_status clkiln_map(clkiln_queue *queue, const clkiln_map_desc *desc, clkiln_error **error)
@@ -52,6 +64,6 @@ clkiln_status clkiln_map(clkiln_queue *queue, const clkiln_map_desc *desc, clkil
         return status;
     kiln_run run;
     if (kiln_run_begin(&run, "map", queue, ours.prepare))
-        kiln_map(&run, &ours);
+        kiln_map(&run, &ours, false);
     return kiln_run_end(&run, error);
 }

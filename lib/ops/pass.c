@@ -105,15 +105,28 @@ static clkiln_mat *stand_in(kiln_run *run, kiln_pass *pass, const kiln_term *ter
     return needs_copy ? kiln_run_copy(run, mat, false) : mat ? kiln_run_flatten(run, mat, is_written(term)) : NULL;
 }
 
-static void plan_work(const kiln_run *run, kiln_pass *pass, size_t rows, size_t cols)
+/* A word of the widest matrix, or three. A work-item with only one word of bytes has too little in flight for the
+ * arithmetic that follows, and one that only reads is best with four words. */
+static size_t chunk_for(const kiln_formula *f, bool only_reads)
+{
+    size_t widest = widest_pixel(f), even_part = widest & -widest;
+    size_t bytes = widest % 3 == 0 ? WORD_BYTES
+                   : only_reads    ? 4 * WORD_BYTES
+                   : widest == 1   ? 2 * WORD_BYTES
+                                   : WORD_BYTES;
+    return even_part < bytes ? bytes / even_part : 1;
+}
+
+static void plan_work(kiln_run *run, kiln_pass *pass, const kiln_pass_plan *plan, size_t rows, size_t cols)
 {
     kiln_job *job = &pass->job;
     if (run->is_gpu) {
-        size_t widest = widest_pixel(job->formula), even_part = widest & -widest;
-        size_t chunk = even_part < WORD_BYTES ? WORD_BYTES / even_part : 1;
+        size_t chunk = chunk_for(job->formula, plan->only_reads);
         kiln_job_define(job, "KILN_CHUNK", (int64_t)chunk);
-        job->work[0] = cols / chunk + 4 * chunk;
-        job->work[1] = rows;
+        job->work[0] = rows * (cols / chunk + kiln_clamp(cols, 1, 2 * chunk));
+        if (rows * (cols / chunk + kiln_clamp(cols, 1, 8 * chunk)) > INT32_MAX)
+            kiln_run_raise(run, CLKILN_ERROR_LIMIT, "%s is too large for one launch; take views of fewer rows",
+                           KILN_SHAPE(&pass->operands->shape));
     } else {
         kiln_job_define(job, "KILN_STAGE_PIXELS", KILN_STAGE_PIXELS);
         size_t cores = kiln_run_property(run, CLKILN_PROPERTY_COMPUTE_UNITS);
@@ -123,17 +136,15 @@ static void plan_work(const kiln_run *run, kiln_pass *pass, size_t rows, size_t 
 
 void kiln_pass_limit(kiln_pass *pass, size_t units)
 {
-    size_t *work = pass->job.work, share = kiln_divide_up(units, work[2]);
-    work[0] = kiln_clamp(work[0], 1, share);
-    work[1] = kiln_clamp(work[1], 1, share / work[0]);
+    size_t *work = pass->job.work;
+    work[0] = kiln_clamp(work[0], 1, kiln_divide_up(units, work[2]));
 }
 
 typedef struct traversal {
     kiln_operands *operands;
     size_t cols; /* with joined channels */
     bool may_join_rows;
-    kiln_pass_fn finish;
-    const void *user;
+    const kiln_pass_plan *plan;
 } traversal;
 
 static void launch_entries(kiln_run *run, const traversal *t, size_t first, size_t count)
@@ -160,9 +171,9 @@ static void launch_entries(kiln_run *run, const traversal *t, size_t first, size
         cols *= rows, rows = 1;
     kiln_buffer tables = {0};
     kiln_operands_pass(f, mats, rows, cols, &tables, &pass.job);
-    plan_work(run, &pass, rows, cols);
+    plan_work(run, &pass, t->plan, rows, cols);
     if (kiln_buffer_check(&tables, &run->error) == CLKILN_OK && !run->error)
-        t->finish(run, &pass, t->user);
+        t->plan->finish(run, &pass, t->plan->user);
     kiln_buffer_free(&tables);
     kiln_run_release(run, mark);
 }
@@ -179,16 +190,16 @@ static size_t batch_for(const kiln_operands *o, size_t most)
     return kiln_clamp((128 - shared) / listed, 1, most);
 }
 
-void kiln_pass_over(kiln_run *run, kiln_operands *o, size_t max_batch, kiln_pass_fn finish, const void *user)
+void kiln_pass_over(kiln_run *run, kiln_operands *o, const kiln_pass_plan *plan)
 {
     if (run->error)
         return;
     kiln_formula *f = &o->formula;
-    traversal t = {o, o->shape.cols * join_channels(f), !reads_place(f), finish, user};
+    traversal t = {o, o->shape.cols * join_channels(f), !reads_place(f), plan};
     if (!t.may_join_rows &&
         (o->shape.cols > INT32_MAX || (o->shape.cols && pixels_in(&o->shape) / o->shape.cols > INT32_MAX)))
         kiln_run_raise(run, CLKILN_ERROR_LIMIT, "col and row are ints, and cannot count %s", KILN_SHAPE(&o->shape));
-    f->batch = batch_for(o, max_batch);
+    f->batch = batch_for(o, plan->max_batch);
     for (size_t first = 0, count; !run->error && first < o->list_length; first += count) {
         count = count_independent(f, first, kiln_clamp(o->list_length - first, 1, f->batch));
         launch_entries(run, &t, first, count);

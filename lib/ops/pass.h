@@ -12,10 +12,15 @@ typedef struct kiln_pass {
     bool is_in_place;
 } kiln_pass;
 
-/* Adds what the skeleton's kernel takes besides, and launches it. */
-typedef void (*kiln_pass_fn)(kiln_run *run, kiln_pass *pass, const void *user);
+typedef struct kiln_pass_plan {
+    size_t max_batch;
+    bool only_reads;
+    /* Adds what the skeleton's kernel takes besides, and launches it. */
+    void (*finish)(kiln_run *run, kiln_pass *pass, const void *user);
+    const void *user;
+} kiln_pass_plan;
 
-void kiln_pass_over(kiln_run *run, kiln_operands *operands, size_t max_batch, kiln_pass_fn finish, const void *user);
+void kiln_pass_over(kiln_run *run, kiln_operands *operands, const kiln_pass_plan *plan);
 
 enum {
     KILN_MAX_BATCH = 8,
@@ -25,7 +30,8 @@ enum {
 /* Cuts the work down to about so many units in all, for a skeleton whose work-items each have a cost of their own. */
 void kiln_pass_limit(kiln_pass *pass, size_t units);
 
-void kiln_map(kiln_run *run, const clkiln_map_desc *desc);
+/* With is_costly, code that is a function of one byte is evaluated for each value and then looked up. */
+void kiln_map(kiln_run *run, const clkiln_map_desc *desc, bool is_costly);
 void kiln_reduce(kiln_run *run, const clkiln_reduce_desc *desc);
 /* The code assigns `bin`, an int. to has a U32C1 matrix for each entry, with a row for each channel. */
 void kiln_histogram(kiln_run *run, const clkiln_map_desc *desc, size_t bins, clkiln_mat **to);

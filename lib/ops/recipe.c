@@ -31,18 +31,24 @@ static double saturate(clkiln_depth depth, double value)
     return kiln_load_depth(depth, &stored);
 }
 
+static bool is_whole(kiln_cast cast)
+{
+    return cast == KILN_AS_WIDE || cast == KILN_AS_FLOOR || cast == KILN_AS_CEILING;
+}
+
 static clkiln_depth cast_depth(kiln_cast cast, clkiln_depth depth)
 {
-    return cast == KILN_AS_SOURCE                       ? depth
-           : cast == KILN_AS_WIDE && depth < CLKILN_U32 ? CLKILN_S32
-                                                        : kiln_fraction_depth(depth);
+    return cast == KILN_AS_SOURCE                 ? depth
+           : is_whole(cast) && depth < CLKILN_U32 ? CLKILN_S32
+                                                  : kiln_fraction_depth(depth);
 }
 
 static double cast_value(kiln_cast cast, clkiln_depth depth, double value)
 {
     bool is_moderate = kiln_scalars[depth].is_integer && value > -0x1p51 && value < 0x1p51;
     double nearest = is_moderate ? (value + 0x1.8p52) - 0x1.8p52 : value;
-    if (cast == KILN_AS_WIDE)
+    nearest += (cast == KILN_AS_CEILING && nearest < value) - (cast == KILN_AS_FLOOR && nearest > value);
+    if (is_whole(cast))
         value = depth >= CLKILN_U32     ? nearest
                 : nearest > WIDE_LIMIT  ? WIDE_LIMIT
                 : nearest < -WIDE_LIMIT ? -WIDE_LIMIT
@@ -137,30 +143,11 @@ void kiln_look_up(const kiln_call *call, clkiln_mat *table)
     kiln_recipe_add(&recipe, (clkiln_operand){"table", CLKILN_ROLE_TABLE, .mats = &table});
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_OUT("out", call->outputs[0],
                                                         clkiln_type_make(clkiln_type_depth(type), call->channels)));
-    kiln_map(call->run, &recipe.desc);
-}
-
-/* The code runs on the 256 values, which are its place in the table. */
-static void tabulate(const kiln_call *call, kiln_recipe *recipe)
-{
-    char code[256];
-    clkiln_mat *table = kiln_run_temporary(call->run, 1, 256, clkiln_type_make(call->depth, 1));
-    snprintf(code, sizeof code, "const T a = col + LOWEST; out = %s", recipe->desc.code);
-    recipe->desc.code = code;
-    recipe->desc.mask = NULL;
-    recipe->desc.list_length = 1;
-    recipe->operands[0] = (clkiln_operand)CLKILN_OUT("out", &table, 0);
-    kiln_map(call->run, &recipe->desc);
-    recipe->desc.code = NULL;
-    kiln_look_up(call, table);
+    kiln_map(call->run, &recipe.desc, true);
 }
 
 void kiln_recipe_map(const kiln_call *call, kiln_recipe *recipe, clkiln_type out_type)
 {
-    if (call->op->is_costly && call->depth <= CLKILN_S8) {
-        tabulate(call, recipe);
-        return;
-    }
     kiln_recipe_add(recipe, (clkiln_operand)CLKILN_OUT("out", call->outputs[0], out_type));
-    kiln_map(call->run, &recipe->desc);
+    kiln_map(call->run, &recipe->desc, call->op->is_costly);
 }

@@ -7,14 +7,14 @@
 
 enum {
     MIN_GPU_GROUP = 64,
-    GPU_CHUNKS_PER_CORE = 4096,
+    GPU_CHUNKS_PER_CORE = 2048,
     MAX_RESULTS = 256
 };
 
 static const kiln_tunables for_gpu = {
-    {CLKILN_AXIS("KILN_GROUP", "256", "512", "128", "64"), CLKILN_AXIS("KILN_WIDEN", "2", "1", "4"),
-     CLKILN_AXIS("KILN_REPEAT", "1", "2", "4")},
-    .per_item = {"KILN_WIDEN * KILN_REPEAT"},
+    {CLKILN_AXIS("KILN_GROUP", "1024", "512", "256", "64"), CLKILN_AXIS("KILN_WIDEN", "1", "2"),
+     CLKILN_AXIS("KILN_REPEAT", "2", "1", "4")},
+    .per_item = {"KILN_REPEAT"},
     .local = {"KILN_GROUP"},
 };
 static const kiln_tunables for_cpu = {
@@ -30,10 +30,9 @@ static void launch_reduce(kiln_run *run, kiln_pass *pass, const void *user)
     size_t part_bytes = 2 * sizeof(int64_t);
     KILN_EACH_TERM(term, job->formula)
         part_bytes += term->total ? 2 * sizeof(int64_t) * term->channels : 0;
-    /* Each work-group leaves a part in the scratch, and rounding up a row's may double their number. */
-    size_t groups = KILN_SCRATCH_BYTES / part_bytes / 2, group = run->is_gpu ? MIN_GPU_GROUP : 1;
+    /* Each work-group leaves a part in the scratch. */
+    size_t groups = KILN_SCRATCH_BYTES / part_bytes - KILN_MAX_BATCH, group = run->is_gpu ? MIN_GPU_GROUP : 1;
     size_t wanted = kiln_run_property(run, CLKILN_PROPERTY_COMPUTE_UNITS) * GPU_CHUNKS_PER_CORE;
-    job->work[0] = kiln_divide_up(job->work[0], group) * group;
     kiln_pass_limit(pass, kiln_clamp(wanted, 1, groups * group));
     job->frame = &frame;
     kiln_job_define(job, "KILN_CHANNELS", (int64_t)job->formula->channels);
@@ -111,7 +110,7 @@ void kiln_reduce(kiln_run *run, const clkiln_reduce_desc *desc)
         own[i] = kiln_run_temporary(run, rows, shape->cols, shape->type);
     kiln_operands_add_result(run, &o, results, shape);
     add_totals(run, desc, &o);
-    kiln_pass_over(run, &o, KILN_MAX_BATCH, launch_reduce, NULL);
+    kiln_pass_over(run, &o, &(kiln_pass_plan){KILN_MAX_BATCH, .only_reads = true, .finish = launch_reduce});
     for (size_t i = 0; desc->to_host && !run->prepare.precompile && i < o.list_length; i++)
         read_results(run, results[i], desc->to_host + i * rows * shape->cols);
     free(own);

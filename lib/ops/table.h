@@ -13,6 +13,8 @@ typedef enum kiln_cast {
     KILN_NOT_PASSED,
     KILN_AS_SOURCE, /* saturated to T */
     KILN_AS_WIDE,   /* rounded, for integers */
+    KILN_AS_FLOOR,
+    KILN_AS_CEILING,
     KILN_AS_FRACTION,
     KILN_AS_LEVEL, /* a FRACTION that compares with an integer as the exact number would */
     KILN_AS_MACRO, /* in capitals; each value is a program */

@@ -18,37 +18,37 @@ static const char *const relations[] = {"eq", "gt", "ge", "lt", "le", "ne", NULL
 #define RELATION                                                                          \
     KILN_PARAM(KILN_AS_MACRO, "relation", "how A is compared", CLKILN_PARAM_CHOICE, "le", \
                KILN_OPTIONAL(CLKILN_GREATER), .choices = relations)
-#define LEVEL(name, summary, example) KILN_PARAM(KILN_AS_LEVEL, name, summary, CLKILN_PARAM_PER_CHANNEL, example)
-#define BOUND(name, summary, example) KILN_PARAM(KILN_AS_WIDE, name, summary, CLKILN_PARAM_PER_CHANNEL, example)
+#define LEVEL(cast, name, summary, example) KILN_PARAM(KILN_AS_##cast, name, summary, CLKILN_PARAM_PER_CHANNEL, example)
 #define VALUE(name, example) \
     KILN_PARAM(KILN_AS_SOURCE, name, "what those pixels become", CLKILN_PARAM_PER_CHANNEL, example)
-#define THE_LEVEL LEVEL("level", "what A is compared with", "100")
+#define THE_LEVEL(cast) LEVEL(cast, "level", "what A is compared with", "100")
 #define ROW(name, summary, arity, ...)                                                               \
     {name, "threshold", summary, arity, KILN_ANY_TYPE, .takes_mask = true, .params = {__VA_ARGS__}}, \
         .header = KILN_INCLUDE("types")
 
 static const kiln_op rows[] = {
-    {ROW("threshold", "value where A has the relation to the level, and else 0", KILN_UNARY, THE_LEVEL,
+    {ROW("threshold", "value where A has the relation to the level, and else 0", KILN_UNARY, THE_LEVEL(LEVEL),
          VALUE("value", "255"), RELATION),
      .code = "RELATES(a, level) ? value : 0"},
-    {ROW("threshold-greater", "value where A is above the level, and else A", KILN_UNARY, THE_LEVEL,
+    {ROW("threshold-greater", "value where A is above the level, and else A", KILN_UNARY, THE_LEVEL(FLOOR),
          VALUE("value", "100")),
      .code = "a > level ? value : a"},
-    {ROW("threshold-less", "value where A is below the level, and else A", KILN_UNARY, THE_LEVEL, VALUE("value", "0")),
+    {ROW("threshold-less", "value where A is below the level, and else A", KILN_UNARY, THE_LEVEL(CEILING),
+         VALUE("value", "0")),
      .code = "a < level ? value : a"},
     {ROW("threshold-both", "a value below one level, another above a second, and else A", KILN_UNARY,
-         LEVEL("low", "the lower level", "50"), VALUE("low-value", "0"), LEVEL("high", "the upper level", "100"),
-         VALUE("high-value", "255")),
+         LEVEL(CEILING, "low", "the lower level", "50"), VALUE("low-value", "0"),
+         LEVEL(FLOOR, "high", "the upper level", "100"), VALUE("high-value", "255")),
      .code = "a < low ? low_value : a > high ? high_value : a"},
     {ROW("threshold-matrix", "A where it has the relation to B, and else B", KILN_BINARY, RELATION),
      .code = "RELATES(a, b) ? a : b"},
     {ROW("compare", "255 where A has the relation to B, and else 0, as U8", KILN_BINARY, RELATION),
      .code = "RELATES(a, b) ? 255 : 0", .out_depth = CLKILN_U8},
     {ROW("compare-constant", "255 where A has the relation to the value, and else 0, as U8", KILN_UNARY,
-         LEVEL("value", "what A is compared with", "100"), RELATION),
+         LEVEL(LEVEL, "value", "what A is compared with", "100"), RELATION),
      .code = "RELATES(a, value) ? 255 : 0", .out_depth = CLKILN_U8},
     {ROW("in-range", "255 where every channel is from low to high, and else 0, as U8C1", KILN_UNARY,
-         BOUND("low", "the least value", "20"), BOUND("high", "the greatest value", "200")),
+         LEVEL(WIDE, "low", "the least value", "20"), LEVEL(WIDE, "high", "the greatest value", "200")),
      .run = in_range, .per_pixel = true,
      .code = "bool is_in = true; KILN_EACH(c, CHANNELS) is_in &= (a[c] >= low[c]) & (a[c] <= high[c]);"
              "out = is_in ? 255 : 0"},

@@ -202,7 +202,7 @@ static double bytes_of(const clkiln_mat *mat)
 static double make_operands(own_call *c, const clkiln_mat_desc *shapes, const size *s)
 {
     peer_task *t = &c->task;
-    double bytes = 0;
+    double bytes = 0, passes = strcmp(t->name, "equalise") == 0 || strcmp(t->name, "otsu") == 0 ? 2 : 1;
     for (size_t i = 0; i < t->input_count * c->length; i++)
         c->inputs[i] = t->inputs[i / c->length] = input_of(&shapes[i / c->length], s, i / c->length);
     for (size_t i = 0; !t->input_count && i < c->length; i++)
@@ -218,7 +218,7 @@ static double make_operands(own_call *c, const clkiln_mat_desc *shapes, const si
         clkiln_mat_unref(made);
     }
     for (size_t i = 0; i < t->input_count; i++)
-        bytes += bytes_of(t->inputs[i]);
+        bytes += bytes_of(t->inputs[i]) * passes;
     return bytes;
 }
 
