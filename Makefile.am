@@ -9,12 +9,13 @@ STRICT_CFLAGS = $(AM_CFLAGS) -Wpedantic -Wconversion -Wsign-conversion -Wdouble-
 
 include_HEADERS = include/clkiln.h
 pkginclude_HEADERS = \
-	include/clkiln/api.h include/clkiln/arg-list.h include/clkiln/arg.h include/clkiln/cache.h \
-	include/clkiln/context.h include/clkiln/current.h include/clkiln/device.h include/clkiln/error.h \
-	include/clkiln/host.h include/clkiln/image.h include/clkiln/interop.h include/clkiln/kernel.h \
-	include/clkiln/mat.h include/clkiln/op.h include/clkiln/options.h include/clkiln/pointwise.h \
-	include/clkiln/precompile.h include/clkiln/program.h include/clkiln/queue.h include/clkiln/skeleton.h \
-	include/clkiln/source.h include/clkiln/space.h include/clkiln/statistics.h include/clkiln/tune.h \
+	include/clkiln/analysis.h include/clkiln/api.h include/clkiln/arg-list.h include/clkiln/arg.h \
+	include/clkiln/cache.h include/clkiln/context.h include/clkiln/current.h include/clkiln/device.h \
+	include/clkiln/error.h include/clkiln/filters.h include/clkiln/geometry.h include/clkiln/host.h \
+	include/clkiln/image.h include/clkiln/interop.h include/clkiln/kernel.h include/clkiln/mat.h \
+	include/clkiln/op.h include/clkiln/options.h include/clkiln/pointwise.h include/clkiln/precompile.h \
+	include/clkiln/program.h include/clkiln/queue.h include/clkiln/skeleton.h include/clkiln/source.h \
+	include/clkiln/space.h include/clkiln/statistics.h include/clkiln/stencil.h include/clkiln/tune.h \
 	include/clkiln/type.h
 
 # Device headers are embedded. They are installed too, for editors and for other compilers.
@@ -23,12 +24,17 @@ kernel_files = $(device_headers) kernels/differs.cl kernels/fill.cl $(nobase_dis
 pkginclude_HEADERS += $(device_headers)
 # So are those that a user may copy, edit and name in CLKILN_KERNEL_PATH.
 nobase_dist_pkgdata_DATA = \
-	kernels/skeletons/combiners.clh kernels/skeletons/common.clh kernels/skeletons/formula.clh \
-	kernels/skeletons/histogram.cl kernels/skeletons/last-group.clh kernels/skeletons/map.cl \
-	kernels/skeletons/reduce.cl kernels/skeletons/traverse-cpu.clh kernels/skeletons/traverse-gpu.clh \
-	kernels/skeletons/traverse.clh kernels/skeletons/words.clh \
-	kernels/ops/arithmetic.clh kernels/ops/colour.clh kernels/ops/cumulative.cl kernels/ops/levels.clh \
-	kernels/ops/types.clh
+	kernels/skeletons/blocks.clh kernels/skeletons/combiners.clh kernels/skeletons/common.clh \
+	kernels/skeletons/formula.clh kernels/skeletons/histogram.cl kernels/skeletons/interpolate.clh \
+	kernels/skeletons/last-group.clh kernels/skeletons/map.cl kernels/skeletons/rank.clh \
+	kernels/skeletons/reduce.cl kernels/skeletons/resample.cl kernels/skeletons/scan.cl \
+	kernels/skeletons/source.clh kernels/skeletons/stencil.cl kernels/skeletons/tile.clh \
+	kernels/skeletons/traverse-cpu.clh kernels/skeletons/traverse-gpu.clh kernels/skeletons/traverse.clh \
+	kernels/skeletons/window.clh kernels/skeletons/words.clh \
+	kernels/ops/arithmetic.clh kernels/ops/colour.clh kernels/ops/cumulative.cl kernels/ops/filters.clh \
+	kernels/ops/geometry.clh kernels/ops/label.cl kernels/ops/levels.clh kernels/ops/mark.cl \
+	kernels/ops/matching.clh kernels/ops/median.cl kernels/ops/median.clh kernels/ops/slide.cl \
+	kernels/ops/transpose.cl kernels/ops/types.clh
 
 kernels/embedded.c: kernels/embed.sh $(kernel_files) Makefile
 	$(AM_V_GEN)$(MKDIR_P) kernels && $(SHELL) $(srcdir)/kernels/embed.sh $(srcdir) $(kernel_files) >$@.tmp && mv $@.tmp $@
@@ -76,11 +82,25 @@ lib_libkiln_la_SOURCES = \
 	lib/kernel/kernel.c lib/kernel/kernel.h lib/kernel/launch.c lib/kernel/mismatch.c lib/kernel/precompile.c \
 	lib/tune/expression.c lib/tune/expression.h lib/tune/guide.c lib/tune/guide.h lib/tune/rig.c lib/tune/search.c \
 	lib/tune/space.c lib/tune/space.h lib/tune/specimen.c lib/tune/specimen.h lib/tune/sweep.c lib/tune/winners.c \
-	lib/ops/arithmetic.c lib/ops/code.c lib/ops/colour.c lib/ops/conversion.c lib/ops/formula.c lib/ops/formula.h \
-	lib/ops/histogram.c lib/ops/histograms.c lib/ops/job.c lib/ops/job.h lib/ops/lookup.c lib/ops/map.c \
-	lib/ops/operands.c lib/ops/operands.h lib/ops/pass.c lib/ops/pass.h lib/ops/recipe.c lib/ops/reduce.c \
-	lib/ops/run.c lib/ops/run.h lib/ops/statistics.c lib/ops/table.c lib/ops/table.h lib/ops/threshold.c \
-	lib/ops/totals.c lib/ops/workshop.c lib/ops/workshop.h
+	lib/ops/analysis.h lib/ops/arithmetic.c lib/ops/blobs.c lib/ops/code.c lib/ops/colour.c lib/ops/conversion.c \
+	lib/ops/derivatives.c lib/ops/fft-script.h lib/ops/fft.c lib/ops/formula.c lib/ops/formula.h \
+	lib/ops/function.c lib/ops/geometry.c lib/ops/histogram.c lib/ops/histograms.c lib/ops/integral.c \
+	lib/ops/job.c lib/ops/job.h lib/ops/lookup.c lib/ops/map.c lib/ops/matching.c lib/ops/morphology.c \
+	lib/ops/neighbourhood.c lib/ops/neighbourhood.h lib/ops/operands.c lib/ops/operands.h lib/ops/pass.c \
+	lib/ops/pass.h lib/ops/recipe.c lib/ops/reduce.c lib/ops/resample.c lib/ops/run.c lib/ops/run.h lib/ops/scan.c \
+	lib/ops/sliding.c lib/ops/smoothing.c lib/ops/source.c lib/ops/source.h lib/ops/statistics.c lib/ops/stencil.c \
+	lib/ops/stencil.h lib/ops/table.c lib/ops/table.h lib/ops/threshold.c lib/ops/totals.c lib/ops/workshop.c \
+	lib/ops/workshop.h
+
+# VkFFT is 1.6 MB of C that only writes kernels, so it is not worth optimising.
+if HAVE_VKFFT
+noinst_LTLIBRARIES += lib/libfft.la
+lib_libfft_la_SOURCES = lib/ops/fft-script.c
+lib_libfft_la_CFLAGS = $(STRICT_CFLAGS) -fvisibility=hidden
+lib_libkiln_la_LIBADD += lib/libfft.la
+fft_object = lib/ops/libfft_la-fft-script.lo
+$(fft_object): override CFLAGS += -O0 -g0
+endif
 
 # nodelete: drivers leave threads running, so neither they nor the library can be unloaded.
 lib_LTLIBRARIES = libclkiln.la
@@ -101,9 +121,9 @@ lib_libcli_la_SOURCES = \
 	lib/cli/jpeg.c lib/cli/manifest-primitives.c lib/cli/manifest-reader.c lib/cli/manifest-reader.h \
 	lib/cli/manifest.c lib/cli/manifest.h lib/cli/npy.c lib/cli/op.c lib/cli/png.c lib/cli/precompile-worker.c \
 	lib/cli/precompile-worker.h lib/cli/precompile.c lib/cli/primitive.c lib/cli/primitive.h lib/cli/progress.c \
-	lib/cli/progress.h lib/cli/results.c lib/cli/results.h lib/cli/run.c lib/cli/skeletons.c lib/cli/sweep-chart.c \
-	lib/cli/sweep-drive.c lib/cli/sweep-report.c lib/cli/sweep-worker.c lib/cli/sweep.c lib/cli/sweep.h \
-	lib/cli/tune.c lib/cli/workers.c lib/cli/workers.h
+	lib/cli/progress.h lib/cli/results.c lib/cli/results.h lib/cli/run.c lib/cli/skeletons.c lib/cli/stencils.c \
+	lib/cli/sweep-chart.c lib/cli/sweep-drive.c lib/cli/sweep-report.c lib/cli/sweep-worker.c lib/cli/sweep.c \
+	lib/cli/sweep.h lib/cli/tune.c lib/cli/workers.c lib/cli/workers.h
 
 bin_PROGRAMS = clkiln
 clkiln_SOURCES = lib/cli/main.c

@@ -30,6 +30,23 @@ AC_CHECK_TYPE([cl_device_pci_bus_info_khr], [], [missing="$missing opencl-c-head
 CPPFLAGS=$user_cppflags
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([packages are missing or too old; on Debian they are:$missing])])
 AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([exp], [m])
+
+AC_ARG_WITH([vkfft], [AS_HELP_STRING([--without-vkfft], [leave out the FFT primitives])], [], [with_vkfft=check])
+have_vkfft=no
+AS_IF([test "$with_vkfft" != no], [
+    AC_MSG_CHECKING([for VkFFT 1.2])
+    CPPFLAGS="$CPPFLAGS $OPENCL_CFLAGS -DCL_TARGET_OPENCL_VERSION=120 -DVKFFT_BACKEND=3"
+    dnl 1.3 is split into many headers, and calls OpenCL in other ways than lib/ops/fft-script.c expects.
+    AC_PREPROC_IFELSE([AC_LANG_SOURCE([[#include <vkFFT.h>
+                                        #ifdef VKFFT_STRUCTS_H
+                                        #error
+                                        #endif]])], [have_vkfft=yes])
+    CPPFLAGS=$user_cppflags
+    AC_MSG_RESULT([$have_vkfft])])
+AS_IF([test "$with_vkfft:$have_vkfft" = yes:no], [AC_MSG_ERROR([VkFFT 1.2 is missing (Debian 12: libvkfft-dev)])])
+AS_IF([test $have_vkfft = yes], [AC_DEFINE([HAVE_VKFFT], [1])])
+AM_CONDITIONAL([HAVE_VKFFT], [test $have_vkfft = yes])
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AS_IF([test $have_check = no], [AC_MSG_WARN([make check needs Check (Debian: check)])])

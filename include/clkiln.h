@@ -3,6 +3,7 @@
 #ifndef CLKILN_H
 #define CLKILN_H
 
+#include <clkiln/analysis.h>
 #include <clkiln/api.h>
 #include <clkiln/arg.h>
 #include <clkiln/cache.h>
@@ -10,6 +11,8 @@
 #include <clkiln/current.h>
 #include <clkiln/device.h>
 #include <clkiln/error.h>
+#include <clkiln/filters.h>
+#include <clkiln/geometry.h>
 #include <clkiln/host.h>
 #include <clkiln/image.h>
 #include <clkiln/kernel.h>
@@ -24,6 +27,7 @@
 #include <clkiln/source.h>
 #include <clkiln/space.h>
 #include <clkiln/statistics.h>
+#include <clkiln/stencil.h>
 #include <clkiln/tune.h>
 #include <clkiln/type.h>
 

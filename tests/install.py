@@ -43,7 +43,7 @@ class Installed(Case):
         library = self.libdir / "libclkiln.so"
         self.assertEqual(set(re.findall(r" [B-Z] (\w+)@", self.call("nm", "-D", "--defined-only", library).stdout)), declared)
         needed = set(re.findall(r"NEEDED +lib(\w+)", self.call("objdump", "-p", library).stdout))
-        self.assertEqual(needed - {"asan", "ubsan"}, {"c", "OpenCL", "xxhash"})
+        self.assertEqual(needed - {"asan", "ubsan"}, {"c", "m", "OpenCL", "xxhash"})
 
     def check_packaged(self, *rebuild):
         """Installed under DESTDIR, it runs with no compile; and an edit to a header reaches the program."""

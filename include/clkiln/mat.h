@@ -35,6 +35,12 @@ CLKILN_API void clkiln_mat_unref(clkiln_mat *mat);
 /* A rectangle, in every slice of a 3-D matrix. It must lie inside. */
 CLKILN_API clkiln_mat *clkiln_mat_view(clkiln_mat *mat, size_t x, size_t y, size_t cols, size_t rows,
                                        clkiln_error **error);
+/* The same, but to filters and resampling the parent's pixels are this view's border, and only what lies beyond the
+ * parent is made up. If the parent is such a view too, so are its parent's. Every other view stands alone. */
+CLKILN_API clkiln_mat *clkiln_mat_view_in_parent(clkiln_mat *mat, size_t x, size_t y, size_t cols, size_t rows,
+                                                 clkiln_error **error);
+/* For such a view, that outermost parent and the view's place in it. For any other matrix, itself and 0, 0. */
+CLKILN_API clkiln_mat *clkiln_mat_surroundings(clkiln_mat *mat, size_t *x, size_t *y);
 /* Some slices of a 3-D matrix as a 3-D view, and one as a 2-D view. */
 CLKILN_API clkiln_mat *clkiln_mat_view_slices(clkiln_mat *mat, size_t first, size_t count, clkiln_error **error);
 CLKILN_API clkiln_mat *clkiln_mat_view_slice(clkiln_mat *mat, size_t index, clkiln_error **error);

@@ -1,5 +1,5 @@
 /* The table of image primitives, and calling one by name. Each also has a plain function, clkiln_ and its name with
- * underscores, in pointwise.h or statistics.h. What holds for all of them:
+ * underscores, in pointwise.h, statistics.h, filters.h, geometry.h or analysis.h. What holds for all of them:
  *
  * A call queues its work and returns. Matrices have 1 to 4 channels of any depth but F16, unless the primitive says
  * otherwise, and may be any views. Where there are several they have one size and one type.

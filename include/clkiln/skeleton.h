@@ -33,6 +33,10 @@ typedef enum clkiln_role {
     CLKILN_ROLE_OUT,
     CLKILN_ROLE_SCALAR, /* an argument of the kernel: one value, or one for each channel */
     CLKILN_ROLE_TABLE,  /* a pointer to all the values of a matrix, packed, or to the caller's; indices are unchecked */
+                        /* These are for the skeletons of stencil.h. */
+    CLKILN_ROLE_SOURCE,
+    CLKILN_ROLE_PARTIAL, /* passes from one code to the next; its depth defaults to F32 */
+    CLKILN_ROLE_TAPS,    /* a table of the caller's values that is faster where its indices are constants */
 } clkiln_role;
 
 /* Unused fields are zero. */

@@ -19,7 +19,7 @@ const kiln_scalar_info kiln_scalars[KILN_SCALAR_END] = {
     [KILN_LONG] = {"long", 8, true, INT64_MIN, INT64_MAX},
 };
 
-/* Ties to even, for magnitudes under 2^51, without libm: the sum has no bits left for a fraction. */
+/* Ties to even, for magnitudes under 2^51, with no call: the sum has no bits left for a fraction. */
 static int64_t nearest(double value)
 {
     double shifted = value + 0x1.8p52;

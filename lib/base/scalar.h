@@ -37,6 +37,13 @@ void kiln_store_integer(void *to, size_t size, uint64_t bits);
 void kiln_store_depth(clkiln_depth depth, void *to, double value);
 double kiln_load_depth(clkiln_depth depth, const void *from);
 
+static inline double kiln_saturate(clkiln_depth depth, double value)
+{
+    double stored;
+    kiln_store_depth(depth, &stored, value);
+    return kiln_load_depth(depth, &stored);
+}
+
 static inline bool kiln_is_depth(clkiln_depth depth)
 {
     return depth >= CLKILN_U8 && depth <= CLKILN_F64;

@@ -28,6 +28,9 @@ int cli_embed(int argc, char **argv);
 int cli_op(int argc, char **argv);
 int cli_map(int argc, char **argv);
 int cli_reduce(int argc, char **argv);
+int cli_stencil(int argc, char **argv);
+int cli_resample(int argc, char **argv);
+int cli_scan(int argc, char **argv);
 int cli_tune(int argc, char **argv);
 
 /* Raises an error unless one stands, and returns false. */

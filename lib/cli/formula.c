@@ -53,27 +53,36 @@ static void add_operand(cli_formula *f, const char *text, clkiln_error **error)
     name[length] = '\0';
     clkiln_operand operand = {.name = name, .role = CLKILN_ROLE_SCALAR};
     bool has_kind = text[length] == ':';
-    if (has_kind && !strchr(rest, '=') && add_total(f, name, rest, error))
+    if (has_kind && f->takes_totals && !strchr(rest, '=') && add_total(f, name, rest, error))
         return;
-    if (has_kind && starts_with_word(rest, "table")) {
-        operand.role = CLKILN_ROLE_TABLE;
-        rest += strlen("table") - 2;
+    if (has_kind && starts_with_word(rest, "partial") && !strchr(rest, '=')) {
+        rest += strlen("partial");
+        f->operands[f->arguments.count] = (clkiln_operand)CLKILN_PARTIAL(name, *rest ? read_depth(rest + 1, error) : 0);
+        cli_arguments_add(&f->arguments, "0", error); /* keeps the two lists in step */
+        return;
+    }
+    if (has_kind && (starts_with_word(rest, "table") || starts_with_word(rest, "source"))) {
+        operand.role = starts_with_word(rest, "table") ? CLKILN_ROLE_TABLE : CLKILN_ROLE_SOURCE;
+        rest += strcspn(rest, ":=") - 2;
         rest[0] = 'i', rest[1] = 'n';
+    } else if (has_kind && strncmp(rest, "taps=", 5) == 0) {
+        operand.role = CLKILN_ROLE_TAPS;
+        rest += 5;
     } else if (has_kind && (starts_with_word(rest, "in") || starts_with_word(rest, "out"))) {
         operand.role = starts_with_word(rest, "in") ? CLKILN_ROLE_IN : CLKILN_ROLE_OUT;
     } else if (has_kind && strchr(rest, '=')) {
         operand.type = read_depth(rest, error);
         rest = strchr(rest, '=') + 1;
     }
-    bool is_scalar = operand.role == CLKILN_ROLE_SCALAR;
+    bool is_scalar = operand.role == CLKILN_ROLE_SCALAR || operand.role == CLKILN_ROLE_TAPS;
     f->operands[f->arguments.count] = operand;
     clkiln_error *trouble = NULL;
     bool is_spelt = strchr(text, '=') && !(is_scalar && strchr(rest, '=')) &&
                     cli_arguments_add(&f->arguments, rest, is_scalar ? &trouble : error);
     clkiln_error_free(trouble);
     if (!is_spelt)
-        cli_fail(error, CLKILN_ERROR_INVALID,
-                 "'%s' is not NAME:in=PATH, NAME:out=PATH, NAME:table=PATH, NAME=NUMBER or NAME:COMBINER", text);
+        cli_fail(error, CLKILN_ERROR_INVALID, "'%s' is not an operand, such as NAME:in=PATH, NAME=NUMBER or %s", text,
+                 f->takes_totals ? "NAME:COMBINER" : "NAME:out=PATH");
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
@@ -143,7 +152,7 @@ bool cli_formula_open(cli_formula *f, clkiln_error **error)
     f->context = cli_open_context(&f->context_flags, error);
     f->sent = cli_arguments_send(&f->arguments, f->context, error);
     for (size_t i = 0; i < f->arguments.count; i++) {
-        if (f->operands[i].role == CLKILN_ROLE_SCALAR)
+        if (f->sent[i].kind != CLKILN_ARG_MAT)
             point_at_values(&f->arguments.items[i], &f->operands[i]);
         else
             f->operands[i].mats = &f->sent[i].value.mat;

@@ -1,8 +1,9 @@
 /* CODE and its OPERANDs, as the commands for the skeletons spell them:
  *
- *   OPERAND = NAME ":" (in | out | table) (":" modifier)* "=" PATH     modifiers as in arguments.h
+ *   OPERAND = NAME ":" (in | out | table | source) (":" modifier)* "=" PATH     modifiers as in arguments.h
  *           | NAME [":" DEPTH] "=" NUMBER ("," NUMBER)*
- *           | NAME ":" combiner [":" DEPTH]
+ *           | NAME ":taps=" NUMBER ("," NUMBER)*
+ *           | NAME ":" (partial | combiner) [":" DEPTH]
  */
 #ifndef CLI_FORMULA_H
 #define CLI_FORMULA_H
@@ -14,7 +15,7 @@ typedef struct cli_formula {
     cli_context_flags context_flags;
     clkiln_options *options;
     const char *code, *header_path, *mask_path;
-    bool per_pixel, tune;
+    bool per_pixel, tune, takes_totals;
     cli_arguments arguments; /* one for each operand */
     clkiln_operand operands[CLKILN_MAX_OPERANDS];
     clkiln_total totals[CLKILN_MAX_TOTALS];
@@ -36,6 +37,9 @@ extern const struct argp cli_formula_argp;
 
 /* Reads the files, opens the context and fills desc. */
 bool cli_formula_open(cli_formula *formula, clkiln_error **error);
+/* Fills the fields that a skeleton's descriptor starts with. */
+#define CLI_TAKE_FORMULA(to, formula) \
+    (memcpy(to, &(formula)->desc, sizeof(formula)->desc), (to)->struct_size = sizeof *(to))
 /* Writes the outputs, and frees all. */
 void cli_formula_close(cli_formula *formula, clkiln_error **error);
 

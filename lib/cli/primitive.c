@@ -81,16 +81,10 @@ void cli_values_free(cli_values *values)
     *values = (cli_values){0};
 }
 
-/* How many forms a parameter has that may be different programs. */
+/* How many different programs a parameter that must be given can make. */
 static size_t count_forms(const clkiln_op_param *param)
 {
-    size_t count = 0;
-    while (param->choices && param->choices[count])
-        count++;
-    return count                                     ? count
-           : param->kind == CLKILN_PARAM_DEPTH       ? CLKILN_F64
-           : param->kind == CLKILN_PARAM_PER_CHANNEL ? 2
-                                                     : 1;
+    return param->kind == CLKILN_PARAM_DEPTH ? CLKILN_F64 : param->kind == CLKILN_PARAM_PER_CHANNEL ? 2 : 1;
 }
 
 static void take_form(const cli_rehearsal *r, size_t index, size_t form, cli_values *values, clkiln_error **error)
@@ -98,16 +92,16 @@ static void take_form(const cli_rehearsal *r, size_t index, size_t form, cli_val
     const clkiln_op_param *param = r->op->params[index];
     cli_values_parse(values, r->op, index, param->example, error);
     size_t count = param->kind == CLKILN_PARAM_PER_CHANNEL ? clkiln_type_channels(r->picture.type) : 1;
-    double number =
-        param->kind == CLKILN_PARAM_PER_CHANNEL ? values->owned[index][0] : (double)(form + !param->choices);
-    if (!r->every_form || count_forms(param) == 1 || (param->kind == CLKILN_PARAM_PER_CHANNEL && form == 0))
+    double number = param->kind == CLKILN_PARAM_PER_CHANNEL ? values->owned[index][0] : (double)(CLKILN_U8 + form);
+    if (!r->every_form || param->is_optional || count_forms(param) == 1 ||
+        (param->kind == CLKILN_PARAM_PER_CHANNEL && form == 0))
         return;
     double *numbers = make_room(values, index, count);
     for (size_t c = 0; c < count; c++)
         numbers[c] = number;
 }
 
-/* Form 0 leaves the optional numbers out; the further ones count through every parameter's. False past the last. */
+/* Even forms leave the optional parameters out, and pairs of forms count through the others'. False past the last. */
 static bool choose_values(const cli_rehearsal *r, size_t form, cli_values *values, clkiln_error **error)
 {
     bool omits = r->every_form && form % 2 == 0;
@@ -115,8 +109,8 @@ static bool choose_values(const cli_rehearsal *r, size_t form, cli_values *value
     cli_values_read(values, r->op, r->parameters, error);
     for (size_t i = 0; !*error && r->op->params[i]; i++) {
         const clkiln_op_param *param = r->op->params[i];
-        size_t forms = r->every_form ? count_forms(param) : 1;
-        if (values->of[i].count || (omits && param->is_optional && forms == 1))
+        size_t forms = r->every_form && !param->is_optional ? count_forms(param) : 1;
+        if (values->of[i].count || (omits && param->is_optional))
             continue;
         take_form(r, i, form % forms, values, error);
         form /= forms;

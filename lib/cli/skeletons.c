@@ -20,9 +20,7 @@ int cli_map(int argc, char **argv)
                                  "Example: clkiln map 'y = a * k + b' a:in=a.png b:in=b.png k=0.5 y:out=c.png"},
               argc, argv, &formula);
     clkiln_error *error = NULL;
-    if (formula.total_count)
-        cli_fail(&error, CLKILN_ERROR_INVALID, "%s is a total, which is for clkiln reduce", formula.totals[0].name);
-    else if (cli_formula_open(&formula, &error))
+    if (cli_formula_open(&formula, &error))
         clkiln_map(clkiln_context_queue(formula.context), &formula.desc, &error);
     cli_formula_close(&formula, &error);
     return cli_finish(error);
@@ -79,8 +77,7 @@ static void reduce(reduction *r, clkiln_error **error)
                                .results = (const char *const *)r->results,
                                .result_count = r->result_count,
                                .to_device = &numbers};
-    memcpy(&desc, &f->desc, sizeof f->desc);
-    desc.struct_size = sizeof desc;
+    CLI_TAKE_FORMULA(&desc, f);
     clkiln_reduce(clkiln_context_queue(f->context), &desc, error);
     cli_numbers_print(clkiln_context_queue(f->context), numbers, desc.results, r->json, error);
     clkiln_mat_unref(numbers);
@@ -96,7 +93,7 @@ int cli_reduce(int argc, char **argv)
         {"json", KEY_JSON, NULL, 0, "Print the results as JSON", 0},
         {0},
     };
-    reduction r = {.results = cli_alloc(3 * (size_t)argc, sizeof(char *))};
+    reduction r = {.formula.takes_totals = true, .results = cli_alloc(3 * (size_t)argc, sizeof(char *))};
     cli_parse(
         &(struct argp){
             .options = options,

@@ -60,6 +60,7 @@ void clkiln_mat_unref(clkiln_mat *mat)
         return;
     if (mat->mapping)
         clkiln_mat_unmap(mat->context->queue, mat, NULL);
+    clkiln_mat_unref(mat->surroundings);
     kiln_storage_unref(mat->storage);
     kiln_context_drop(mat->context);
     free(mat);
@@ -121,6 +122,27 @@ clkiln_mat *clkiln_mat_view(clkiln_mat *mat, size_t x, size_t y, size_t cols, si
     layout.cols = cols;
     layout.rows = rows;
     return view_of(mat, &layout, error);
+}
+
+clkiln_mat *clkiln_mat_view_in_parent(clkiln_mat *mat, size_t x, size_t y, size_t cols, size_t rows,
+                                      clkiln_error **error)
+{
+    clkiln_mat *view = clkiln_mat_view(mat, x, y, cols, rows, error);
+    if (view) {
+        view->surroundings = clkiln_mat_ref(clkiln_mat_surroundings(mat, &view->x, &view->y));
+        view->x += x;
+        view->y += y;
+    }
+    return view;
+}
+
+clkiln_mat *clkiln_mat_surroundings(clkiln_mat *mat, size_t *x, size_t *y)
+{
+    if (x)
+        *x = mat ? mat->x : 0;
+    if (y)
+        *y = mat ? mat->y : 0;
+    return mat && mat->surroundings ? mat->surroundings : mat;
 }
 
 static clkiln_mat *view_slices(clkiln_mat *mat, size_t first, size_t count, bool is_3d, clkiln_error **error)

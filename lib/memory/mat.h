@@ -8,6 +8,8 @@ struct clkiln_mat {
     clkiln_context *context;
     kiln_storage *storage; /* NULL for a matrix that never had pixels */
     kiln_layout layout;
+    clkiln_mat *surroundings; /* or NULL */
+    size_t x, y;              /* in those */
     void *mapping;
     clkiln_map_access mapped_for;
 };

@@ -4,9 +4,32 @@
 
 #include <stdlib.h>
 
-/* Storage and not a matrix, which would keep the context alive. */
+void kiln_kept_mat_take(kiln_kept_mat *kept, clkiln_mat *mat)
+{
+    if (mat && atomic_compare_exchange_strong(&kept->storage, &(kiln_storage *){NULL}, mat->storage))
+        kiln_ref(&mat->storage->refs);
+    clkiln_mat_unref(mat);
+}
+
+clkiln_mat *kiln_kept_mat_use(clkiln_context *context, const kiln_kept_mat *kept, clkiln_error **error)
+{
+    kiln_storage *storage = kept->storage;
+    kiln_layout layout;
+    if (!storage || kiln_stuck(error) ||
+        kiln_layout_make(CLKILN_MAT(.rows = 1, .cols = storage->size), &layout, error) != CLKILN_OK)
+        return NULL;
+    kiln_ref(&storage->refs);
+    return kiln_mat_make(context, storage, &layout, error);
+}
+
+void kiln_kept_mat_drop(kiln_kept_mat *kept)
+{
+    if (kept)
+        kiln_storage_unref(kept->storage);
+}
+
 typedef struct scratches {
-    _Atomic(kiln_storage *) of_seat[KILN_QUEUE_SEATS];
+    kiln_kept_mat of_seat[KILN_QUEUE_SEATS];
 } scratches;
 
 static void *create_scratches(clkiln_context *context)
@@ -19,7 +42,7 @@ static void destroy_scratches(void *part)
 {
     scratches *all = part;
     for (size_t i = 0; i < KILN_QUEUE_SEATS; i++)
-        kiln_storage_unref(all->of_seat[i]);
+        kiln_kept_mat_drop(&all->of_seat[i]);
     free(all);
 }
 
@@ -27,26 +50,17 @@ static const kiln_part_type scratch_part = {KILN_PART_SCRATCH, create_scratches,
 
 clkiln_mat *kiln_scratch(clkiln_queue *queue, clkiln_error **error)
 {
-    const clkiln_mat_desc *shape = CLKILN_MAT(.rows = 1, .cols = KILN_SCRATCH_BYTES / 4, .type = CLKILN_U32C1);
     scratches *all = kiln_context_part(queue->context, &scratch_part);
-    kiln_layout layout;
-    if (!all)
+    if (!all) {
         kiln_raise_memory(error);
-    if (!all || kiln_stuck(error) || kiln_layout_make(shape, &layout, error) != CLKILN_OK)
-        return NULL;
-    _Atomic(kiln_storage *) *slot = &all->of_seat[queue->seat - queue->context->seats];
-    kiln_storage *kept = *slot;
-    if (kept) {
-        kiln_ref(&kept->refs);
-        return kiln_mat_make(queue->context, kept, &layout, error);
-    }
-    clkiln_mat *made = clkiln_mat_new(queue->context, shape, error);
-    if (clkiln_mat_fill(queue, made, &(double){0}, 1, error) != CLKILN_OK) {
-        clkiln_mat_unref(made);
         return NULL;
     }
+    kiln_kept_mat *kept = &all->of_seat[queue->seat - queue->context->seats];
+    if (kept->storage)
+        return kiln_kept_mat_use(queue->context, kept, error);
+    clkiln_mat *made = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = KILN_SCRATCH_BYTES), error);
     /* Queues that share the last seat may run at once, so theirs is not kept. */
-    if (queue->bit != KILN_OTHER_QUEUES && atomic_compare_exchange_strong(slot, &kept, made->storage))
-        kiln_ref(&made->storage->refs);
+    if (clkiln_mat_fill(queue, made, &(double){0}, 1, error) == CLKILN_OK && queue->bit != KILN_OTHER_QUEUES)
+        kiln_kept_mat_take(kept, clkiln_mat_ref(made));
     return made;
 }

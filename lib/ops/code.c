@@ -64,7 +64,8 @@ static bool has_word(const char *text, const char *word)
 
 bool kiln_formula_mentions(const kiln_formula *formula, const char *name)
 {
-    return has_word(formula->code, name) || has_word(formula->header, name) || has_word(formula->options, name);
+    return has_word(formula->code, name) || has_word(formula->first, name) || has_word(formula->header, name) ||
+           has_word(formula->options, name);
 }
 
 static const kiln_term *assignable(const kiln_formula *f, kiln_bytes name)

@@ -10,6 +10,10 @@ typedef enum kiln_role {
     KILN_OUT = CLKILN_ROLE_OUT,
     KILN_SCALAR = CLKILN_ROLE_SCALAR,
     KILN_TABLE = CLKILN_ROLE_TABLE,
+    KILN_SOURCE = CLKILN_ROLE_SOURCE, /* the skeleton passes it itself */
+    KILN_PARTIAL = CLKILN_ROLE_PARTIAL,
+    KILN_TAPS = CLKILN_ROLE_TAPS,
+    KILN_UNUSED,
     KILN_MASK,
     KILN_RESULT, /* a matrix of another size, which the skeleton writes itself */
     KILN_TOTAL,  /* a value that the code hands to the skeleton */
@@ -23,7 +27,7 @@ typedef struct kiln_term {
     size_t channels;
     const clkiln_total *total; /* in a reduction */
 
-    /* These do not bear on the text. */
+    /* These do not bear on the text, but for the number of taps. */
     clkiln_mat **mats;
     const double *values;
     size_t value_count;
@@ -33,8 +37,17 @@ enum {
     KILN_MAX_TERMS = CLKILN_MAX_OPERANDS + CLKILN_MAX_TOTALS + 2
 };
 
+/* Which offsets a call on the source takes. */
+typedef enum kiln_offsets {
+    KILN_BOTH_OFFSETS,
+    KILN_ACROSS_ONLY,
+    KILN_DOWN_ONLY
+} kiln_offsets;
+
 typedef struct kiln_formula {
     const char *code, *header, *options;
+    const char *first; /* the code that assigns the partials, or NULL */
+    kiln_offsets offsets;
     bool per_pixel;
     size_t channels; /* that the code is run for, one after another */
     size_t batch;    /* sets of matrices among the kernel's parameters */
@@ -51,7 +64,44 @@ typedef struct kiln_formula {
 /* Each set of a list has its own matrix for it. */
 static inline bool kiln_is_listed(const kiln_term *term)
 {
-    return term->role == KILN_IN || term->role == KILN_OUT || term->role == KILN_RESULT;
+    return term->role == KILN_IN || term->role == KILN_OUT || term->role == KILN_RESULT || term->role == KILN_SOURCE;
+}
+
+/* Whether it is among the kernel's parameters as a pointer, a step and an offset. */
+static inline bool kiln_is_in_memory(const kiln_term *term)
+{
+    return term->role == KILN_TABLE || term->role == KILN_MASK || (kiln_is_listed(term) && term->role != KILN_SOURCE);
+}
+
+/* Or else how many numbers it has among them. */
+static inline size_t kiln_number_count(const kiln_term *term)
+{
+    return term->role == KILN_SCALAR ? term->channels : term->role == KILN_TAPS ? term->value_count : 0;
+}
+
+static inline bool kiln_is_written(const kiln_term *term)
+{
+    return term->role == KILN_OUT || term->role == KILN_RESULT;
+}
+
+static inline size_t kiln_count_terms(const kiln_formula *formula, kiln_role role)
+{
+    size_t count = 0;
+    KILN_EACH_TERM(term, formula)
+        count += term->role == role;
+    return count;
+}
+
+/* The real that holds each value of a depth. */
+static inline clkiln_depth kiln_fraction_depth(clkiln_depth depth)
+{
+    return depth == CLKILN_U32 || depth == CLKILN_S32 || depth == CLKILN_F64 ? CLKILN_F64 : CLKILN_F32;
+}
+
+/* Whether the code knows it by its name. */
+static inline bool kiln_is_variable(const kiln_term *term)
+{
+    return term->role != KILN_MASK && term->role != KILN_RESULT && term->role != KILN_UNUSED;
 }
 
 static inline bool kiln_has_place(const kiln_term *term)
@@ -62,12 +112,15 @@ static inline bool kiln_has_place(const kiln_term *term)
 /* Whether the code may read one of `col`, `row` and `channel`. */
 bool kiln_formula_mentions(const kiln_formula *formula, const char *name);
 
+/* The first code as a formula of its own, in which the partials are totals. */
+kiln_formula kiln_first_stage(const kiln_formula *formula);
+
 /* Appends bytes that differ whenever the text or the options would. */
 void kiln_formula_identify(const kiln_formula *formula, kiln_buffer *bytes);
 
 /* In the order of the program, where the skeleton and the caller's header come after the first. */
 typedef struct kiln_formula_text {
-    kiln_buffer frame, opening, code, closing;
+    kiln_buffer frame, first_opening, first_code, opening, code, closing;
 } kiln_formula_text;
 
 void kiln_formula_write(kiln_run *run, const kiln_formula *formula, kiln_formula_text *text);
@@ -81,6 +134,8 @@ kiln_member kiln_member_of(const kiln_formula *formula, const kiln_term *term);
 /* In OpenCL C: the type in memory, and the variable's. They differ for a half. */
 const char *kiln_stored_type(clkiln_depth depth);
 const char *kiln_value_type(clkiln_depth depth);
+/* kiln_evaluate or kiln_evaluate_first, around the code. */
+void kiln_write_function(const kiln_formula *formula, const char *name, kiln_buffer *opening, kiln_buffer *closing);
 /* The code, with each assignment to an output or a total made to saturate. */
 void kiln_write_code(kiln_run *run, const kiln_formula *formula, kiln_buffer *code);
 /* What kernels/skeletons/reduce.cl needs besides. */

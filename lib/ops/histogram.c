@@ -52,11 +52,12 @@ static void launch_histogram(kiln_run *run, kiln_pass *pass, const void *user)
 void kiln_histogram(kiln_run *run, const clkiln_map_desc *desc, size_t bins, clkiln_mat **to)
 {
     kiln_operands o;
-    if (run->error || !kiln_operands_read(run, desc, NULL, &o))
+    if (run->error || !kiln_operands_read(run, desc, NULL, 0, &o))
         return;
     size_t channels = o.formula.channels,
            that_fit = KILN_SCRATCH_BYTES / sizeof(uint32_t) / (bins * channels + TICKET_WORDS);
     kiln_operands_add_result(run, &o, to, CLKILN_MAT(.rows = channels, .cols = bins, .type = CLKILN_U32C1));
     kiln_operands_add(&o, (kiln_term){"bin", "value", KILN_TOTAL, CLKILN_S32, channels, .total = NULL});
-    kiln_pass_over(run, &o, &(kiln_pass_plan){kiln_clamp(that_fit, 1, KILN_MAX_BATCH), true, launch_histogram, &bins});
+    kiln_pass_over(run, &o,
+                   &(kiln_pass_plan){kiln_clamp(that_fit, 1, KILN_MAX_BATCH), KILN_ONLY_READ, launch_histogram, &bins});
 }

@@ -45,13 +45,13 @@ static void go_over_counts(const kiln_call *call, const kiln_frame *frame, clkil
     count_bins(call, bins, 0, (double)bins, &counts);
     clkiln_arg args[] = {clkiln_arg_mat(counts, CLKILN_PTR_ONLY | CLKILN_READ_ONLY),
                          clkiln_arg_mat(to, CLKILN_NO_SIZE)};
-    kiln_job_launch(call->run,
-                    &(kiln_job){.frame = frame,
-                                .defines = {{"BINS", (int64_t)bins}, {frame == &otsu_frame ? "LEVEL" : NULL, 1}},
-                                .over = counts,
-                                .work = {1, call->channels},
-                                .args = args,
-                                .arg_count = KILN_COUNT(args)});
+    kiln_job_launch(call->run, &(kiln_job){.frame = frame,
+                                           .defines = {{"BINS", (int64_t)bins, NULL},
+                                                       {frame == &otsu_frame ? "LEVEL" : NULL, 1, NULL}},
+                                           .over = counts,
+                                           .work = {1, call->channels},
+                                           .args = args,
+                                           .arg_count = KILN_COUNT(args)});
 }
 
 static void equalise(kiln_call *call)
@@ -108,21 +108,8 @@ clkiln_status clkiln_histogram(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *m
 
 KILN_UNARY_FUNCTION(equalise)
 
-static clkiln_status run_otsu(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **outputs, size_t count,
-                              clkiln_error **error)
-{
-    return clkiln_op_run(queue, &rows[KILN_COUNT(rows) - 1].shown,
-                         CLKILN_OP(KILN_FROM(a), .outputs = outputs, .output_count = count), error);
-}
-
 clkiln_status clkiln_otsu(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_mat **levels,
                           clkiln_error **error)
 {
-    if (!out || !levels)
-        return run_otsu(queue, a, out, 1, error);
-    clkiln_mat *both[] = {*out, *levels};
-    clkiln_status status = run_otsu(queue, a, both, 2, error);
-    *out = both[0];
-    *levels = both[1];
-    return status;
+    return kiln_call_with_second_output(&rows[KILN_COUNT(rows) - 1].shown, queue, a, out, levels, error);
 }

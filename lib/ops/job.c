@@ -7,19 +7,29 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void kiln_job_define(kiln_job *job, const char *name, int64_t value)
+static void add_define(kiln_job *job, kiln_define define)
 {
     kiln_define *free_place = job->defines;
     while (free_place->name)
         free_place++;
-    *free_place = (kiln_define){name, value};
+    *free_place = define;
+}
+
+void kiln_job_define(kiln_job *job, const char *name, int64_t value)
+{
+    add_define(job, (kiln_define){name, value, NULL});
+}
+
+void kiln_job_define_text(kiln_job *job, const char *name, const char *text)
+{
+    add_define(job, (kiln_define){name, 0, text});
 }
 
 /* Read-only in that a launch leaves it as it was, which a sweep then checks. */
 void kiln_job_add_scratch(kiln_run *run, kiln_job *job)
 {
     clkiln_mat *scratch = kiln_run_keep(run, kiln_scratch(run->queue, &run->error));
-    kiln_job_add(job, clkiln_arg_mat(scratch, CLKILN_PTR_ONLY | CLKILN_READ_ONLY));
+    kiln_job_add(job, clkiln_arg_mat(scratch, CLKILN_PTR_ONLY | CLKILN_READ_ONLY | CLKILN_REINTERPRET));
 }
 
 static XXH128_hash_t key_of(kiln_run *run, const kiln_job *job)
@@ -46,20 +56,21 @@ static clkiln_program_source *write_source(kiln_run *run, const kiln_job *job)
 {
     kiln_formula_text text = {0};
     kiln_buffer_printf(&text.frame, "#define KILN_GPU %d\n#define KILN_DOUBLES %d\n", run->is_gpu, run->has_doubles);
-    for (const kiln_define *define = job->defines; define->name; define++)
-        kiln_buffer_printf(&text.frame, "#define %s %" PRId64 "\n", define->name, define->value);
     if (job->formula)
         kiln_formula_write(run, job->formula, &text);
     kiln_buffer_printf(&text.frame, "#include <clkiln/%s>\n", job->frame->file);
 
     const char *header = job->formula && job->formula->header ? job->formula->header : "";
-    kiln_buffer *parts[] = {&text.frame, &text.opening, &text.code, &text.closing};
+    kiln_buffer *parts[] = {&text.frame,   &text.first_opening, &text.first_code,
+                            &text.opening, &text.code,          &text.closing};
     for (size_t i = 0; i < KILN_COUNT(parts); i++)
         kiln_buffer_check(parts[i], &run->error);
     char *name = kiln_format("clkiln-%s.cl", run->title);
     const clkiln_text pieces[] = {
         {.name = "frame", .text = kiln_buffer_text(&text.frame)},
         {.name = "header", .text = header},
+        {.name = "first-operands", .text = kiln_buffer_text(&text.first_opening)},
+        {.name = "first-code", .text = kiln_buffer_text(&text.first_code)},
         {.name = "operands", .text = kiln_buffer_text(&text.opening)},
         {.name = "code", .text = kiln_buffer_text(&text.code)},
         {.name = name, .text = kiln_buffer_text(&text.closing)},
@@ -73,35 +84,57 @@ static clkiln_program_source *write_source(kiln_run *run, const kiln_job *job)
     return source;
 }
 
+/* That every variant has. For the caller to free. */
+static char *write_options(kiln_run *run, const kiln_job *job)
+{
+    kiln_buffer text = {0};
+    for (const kiln_define *define = job->defines; define->name; define++) {
+        if (define->text)
+            kiln_buffer_printf(&text, "-D %s=%s ", define->name, define->text);
+        else
+            kiln_buffer_printf(&text, "-D %s=%" PRId64 " ", define->name, define->value);
+    }
+    kiln_buffer_puts(&text, job->formula && job->formula->options ? job->formula->options : "");
+    kiln_buffer_check(&text, &run->error);
+    return kiln_buffer_take(&text);
+}
+
 static const char *or_one(const char *expression)
 {
     return expression ? expression : "1";
 }
 
-/* The job's variants, each with its per_item, or else with the whole grid that comes of it. */
+/* The job's variants, each with the work of a whole work-group as its per_item, or else with the grid that comes of
+ * that. */
 static clkiln_space *make_space(kiln_run *run, const kiln_job *job, bool with_grid)
 {
     const kiln_tunables *t = run->is_gpu ? job->frame->gpu : job->frame->cpu;
-    const char *per_item[] = {or_one(t->per_item[0]), or_one(t->per_item[1])};
+
     const char *local[] = {or_one(t->local[0]), or_one(t->local[1])};
-    char fits[128], per_items[128], locals[128], grid[512];
+    char fits[128], shares[2][128], per_groups[sizeof shares], locals[128], grid[1024];
+    for (size_t axis = 0; axis < 2; axis++)
+        snprintf(shares[axis], sizeof shares[axis], "(%s) * (%s)", or_one(t->per_item[axis]),
+                 t->per_group[axis] ? t->per_group[axis] : local[axis]);
     snprintf(fits, sizeof fits, "(%s) * (%s) <= %" PRIu64, local[0], local[1],
              kiln_run_property(run, CLKILN_PROPERTY_MAX_WORK_GROUP));
-    snprintf(per_items, sizeof per_items, "%s,%s", per_item[0], per_item[1]);
+    snprintf(per_groups, sizeof per_groups, "%s,%s", shares[0], shares[1]);
     snprintf(locals, sizeof locals, "%s,%s", local[0], local[1]);
     int used = 0;
     for (size_t axis = 0; axis < 2; axis++)
-        used += snprintf(grid + used, sizeof grid - (size_t)used, "(%zu / (%s) / (%s) + 1) * (%s),",
-                         job->work[axis] - (job->work[axis] > 0), per_item[axis], local[axis], local[axis]);
+        used += snprintf(grid + used, sizeof grid - (size_t)used, "(%zu / (%s) + 1) * (%s),",
+                         job->work[axis] - (job->work[axis] > 0), shares[axis], local[axis]);
     snprintf(grid + used, sizeof grid - (size_t)used, "%zu", job->work[2] + !job->work[2]);
     size_t axis_count = 0;
     while (axis_count < KILN_COUNT(t->axes) && t->axes[axis_count].name)
         axis_count++;
-    return clkiln_space_new(CLKILN_SPACE(.options = job->formula ? job->formula->options : NULL, .axes = t->axes,
-                                         .axis_count = axis_count, .constraints = (const char *[]){fits},
-                                         .constraint_count = 1, .per_item = with_grid ? NULL : per_items,
-                                         .local = locals, .global = with_grid ? grid : NULL),
-                            &run->error);
+    char *options = write_options(run, job);
+    clkiln_space *space = clkiln_space_new(
+        CLKILN_SPACE(.options = options, .axes = t->axes, .axis_count = axis_count,
+                     .constraints = (const char *[]){fits, or_one(t->constraint)}, .constraint_count = 2,
+                     .per_item = with_grid ? NULL : per_groups, .local = locals, .global = with_grid ? grid : NULL),
+        &run->error);
+    free(options);
+    return space;
 }
 
 static kiln_plan *make_plan(kiln_run *run, const kiln_job *job, XXH128_hash_t key)
@@ -113,8 +146,9 @@ static kiln_plan *make_plan(kiln_run *run, const kiln_job *job, XXH128_hash_t ke
     }
     *plan = (kiln_plan){.key = key, .refs = 1, .source = write_source(run, job)};
     clkiln_launch_desc sizes = *CLKILN_LAUNCH(.over = job->over);
-    plan->options = clkiln_winner_options(run->context, job->frame->kernel, plan->source,
-                                          job->formula ? job->formula->options : NULL, &sizes, &run->error);
+    char *options = write_options(run, job);
+    plan->options = clkiln_winner_options(run->context, job->frame->kernel, plan->source, options, &sizes, &run->error);
+    free(options);
     if (!plan->options) {
         clkiln_space *space = make_space(run, job, false);
         clkiln_variant *first = clkiln_space_variant(space, 0, &run->error);
@@ -127,7 +161,7 @@ static kiln_plan *make_plan(kiln_run *run, const kiln_job *job, XXH128_hash_t ke
         clkiln_space_unref(space);
     }
     for (size_t axis = 0; axis < 3; axis++) {
-        plan->per_item[axis] = sizes.per_item[axis] + !sizes.per_item[axis];
+        plan->per_group[axis] = sizes.per_item[axis] + !sizes.per_item[axis];
         plan->local[axis] = sizes.local[axis] + !sizes.local[axis];
     }
     if (!plan->options)
@@ -159,24 +193,12 @@ static void tune(kiln_run *run, const kiln_job *job)
     clkiln_program_source_unref(rig.source);
 }
 
-static void precompile(kiln_run *run, const kiln_job *job, const kiln_plan *plan)
-{
-    clkiln_planned_launch planned = {.kernel = job->frame->kernel};
-    memcpy(planned.local, plan->local, sizeof planned.local);
-    clkiln_status status = run->prepare.precompile(
-        run->prepare.user,
-        CLKILN_PRECOMPILE(.source = plan->source, .options = plan->options, .launches = &planned, .launch_count = 1),
-        &run->error);
-    if (status != CLKILN_OK)
-        kiln_run_raise(run, status, "the caller's precompiling failed");
-}
-
 static void launch(kiln_run *run, const kiln_job *job, const kiln_plan *plan)
 {
     clkiln_launch_desc desc = *CLKILN_LAUNCH(.args = job->args, .arg_count = job->arg_count);
     for (size_t axis = 0; axis < 3; axis++) {
         size_t local = desc.local[axis] = plan->local[axis];
-        desc.global[axis] = kiln_divide_up(job->work[axis] + !job->work[axis], plan->per_item[axis] * local) * local;
+        desc.global[axis] = kiln_divide_up(job->work[axis] + !job->work[axis], plan->per_group[axis]) * local;
     }
     clkiln_kernel *kernel =
         clkiln_kernel_new(run->context, job->frame->kernel, plan->source, plan->options, &run->error);
@@ -189,7 +211,7 @@ void kiln_job_launch(kiln_run *run, const kiln_job *job)
     if (job->arg_count > KILN_MAX_ARGS)
         kiln_run_raise(run, CLKILN_ERROR_LIMIT, "the operands make more than %d arguments; put scalars in a table",
                        KILN_MAX_ARGS);
-    if (!run->error && run->prepare.tune)
+    if (!run->error && run->prepare.tune && !job->is_untunable)
         tune(run, job);
     XXH128_hash_t key = key_of(run, job);
     if (run->error)
@@ -197,8 +219,10 @@ void kiln_job_launch(kiln_run *run, const kiln_job *job)
     kiln_plan *plan = kiln_workshop_find(run->workshop, key);
     bool is_new = !plan;
     plan = is_new ? make_plan(run, job, key) : plan;
-    if (plan && !run->error)
-        (run->prepare.precompile ? precompile : launch)(run, job, plan);
+    if (plan && !run->error && run->prepare.precompile)
+        kiln_run_precompile(run, plan->source, plan->options, job->frame->kernel, plan->local);
+    else if (plan && !run->error)
+        launch(run, job, plan);
     /* One that failed is not kept, so that a mended header is read again. */
     if (is_new && !run->error)
         kiln_workshop_add(run->workshop, plan);

@@ -9,6 +9,8 @@ typedef struct kiln_tunables {
     clkiln_axis axes[4]; /* ends at one without a name */
     /* Expressions on the axes, for x and y; NULL is 1. A work-item does per_item units of a job's work. */
     const char *per_item[2], *local[2];
+    const char *per_group[2]; /* instead of per_item: the units that a whole work-group does */
+    const char *constraint;   /* or NULL. All of these may name the job's macros too */
 } kiln_tunables;
 
 typedef struct kiln_frame {
@@ -19,10 +21,11 @@ typedef struct kiln_frame {
 typedef struct kiln_define {
     const char *name;
     int64_t value;
+    const char *text; /* a literal, or else NULL for the value */
 } kiln_define;
 
 enum {
-    KILN_MAX_DEFINES = 12,
+    KILN_MAX_DEFINES = 20,
     KILN_MAX_ARGS = 128
 };
 
@@ -32,6 +35,7 @@ typedef struct kiln_job {
     kiln_define defines[KILN_MAX_DEFINES]; /* ends at one without a name */
     clkiln_mat *over;                      /* an argument, whose size picks among stored winners */
     size_t work[3];                        /* units along each axis; 0 is 1 */
+    bool is_untunable;
     size_t arg_count;
     clkiln_arg *args; /* room for KILN_MAX_ARGS */
 } kiln_job;
@@ -44,6 +48,7 @@ static inline void kiln_job_add(kiln_job *job, clkiln_arg arg)
 }
 
 void kiln_job_define(kiln_job *job, const char *name, int64_t value);
+void kiln_job_define_text(kiln_job *job, const char *name, const char *text);
 /* The queue's zeroed scratch, as a pointer. */
 void kiln_job_add_scratch(kiln_run *run, kiln_job *job);
 void kiln_job_launch(kiln_run *run, const kiln_job *job);

@@ -47,23 +47,12 @@ static void launch_map(kiln_run *run, kiln_pass *pass, const void *is_costly)
 void kiln_map(kiln_run *run, const clkiln_map_desc *desc, bool is_costly)
 {
     kiln_operands operands;
-    bool has_output = false;
-    if (run->error || !kiln_operands_read(run, desc, NULL, &operands))
+
+    if (run->error || !kiln_operands_read(run, desc, NULL, 0, &operands))
         return;
-    KILN_EACH_TERM(term, &operands.formula)
-        has_output |= term->role == KILN_OUT;
-    if (has_output || KILN_REFUSE(run, "needs an output"))
-        kiln_pass_over(run, &operands, &(kiln_pass_plan){KILN_MAX_BATCH, .finish = launch_map, .user = &is_costly});
+    if (kiln_count_terms(&operands.formula, KILN_OUT) || KILN_REFUSE(run, "needs an output"))
+        kiln_pass_over(run, &operands,
+                       &(kiln_pass_plan){.max_batch = KILN_MAX_BATCH, .finish = launch_map, .user = &is_costly});
 }
 
-clkiln_status clkiln_map(clkiln_queue *queue, const clkiln_map_desc *desc, clkiln_error **error)
-{
-    clkiln_map_desc ours;
-    clkiln_status status = kiln_stuck(error) ? kiln_stuck(error) : KILN_DESC_READ(&ours, desc, error);
-    if (status != CLKILN_OK)
-        return status;
-    kiln_run run;
-    if (kiln_run_begin(&run, "map", queue, ours.prepare))
-        kiln_map(&run, &ours, false);
-    return kiln_run_end(&run, error);
-}
+KILN_SKELETON_FUNCTION(map, clkiln_map_desc, kiln_map(&run, &ours, false))

@@ -2,6 +2,10 @@
 
 #include "base/scalar.h"
 
+enum {
+    MAX_TAPS_AS_ARGUMENTS = 32
+};
+
 static clkiln_depth depth_in(uint32_t type)
 {
     return (clkiln_depth)(type % 256);
@@ -11,6 +15,8 @@ static bool read_values(kiln_run *run, const clkiln_operand *operand, kiln_term 
 {
     term->depth = operand->type ? depth_in(operand->type) : CLKILN_F32;
     term->channels = term->role == KILN_SCALAR ? operand->value_count : 1;
+    if (term->role == KILN_TAPS && operand->value_count > MAX_TAPS_AS_ARGUMENTS)
+        term->role = KILN_TABLE;
     if (!operand->values || !operand->value_count)
         return KILN_REFUSE(run, "%s has no values", term->name);
     if (!clkiln_type_make(term->depth, term->channels))
@@ -25,18 +31,25 @@ static bool read_values(kiln_run *run, const clkiln_operand *operand, kiln_term 
     return true;
 }
 
-static bool read_operand(kiln_run *run, const clkiln_operand *operand, kiln_term *term)
+static bool read_operand(kiln_run *run, const clkiln_operand *operand, unsigned roles, kiln_term *term)
 {
     *term = (kiln_term){.name = operand->name,
                         .role = (kiln_role)operand->role,
                         .mats = operand->mats,
                         .values = operand->values,
                         .value_count = operand->value_count};
-    if (!operand->name || operand->role < CLKILN_ROLE_IN || operand->role > CLKILN_ROLE_TABLE)
+    if (!operand->name || operand->role < CLKILN_ROLE_IN || operand->role > CLKILN_ROLE_TAPS)
         return KILN_REFUSE(run, "each operand needs a name and a role");
     if (operand->type && !clkiln_type_make(depth_in(operand->type), operand->type < 256 ? 1 : operand->type / 256))
         return KILN_REFUSE(run, "%s has the unknown type %#x", term->name, (unsigned)operand->type);
-    if (term->role == KILN_SCALAR || (term->role == KILN_TABLE && !term->mats))
+    if ((term->role == KILN_SOURCE || term->role == KILN_PARTIAL) && !(roles & KILN_ROLE(term->role)))
+        return KILN_REFUSE(run, "takes no %s, and %s is one", term->role == KILN_SOURCE ? "source" : "partial",
+                           term->name);
+    if (term->role == KILN_PARTIAL) {
+        term->depth = operand->type && depth_in(operand->type) != CLKILN_F16 ? depth_in(operand->type) : CLKILN_F32;
+        return true;
+    }
+    if (term->role == KILN_SCALAR || term->role == KILN_TAPS || (term->role == KILN_TABLE && !term->mats))
         return read_values(run, operand, term);
     if (!term->mats || (!*term->mats && term->role != KILN_OUT))
         return KILN_REFUSE(run, "%s is NULL", term->name);
@@ -46,16 +59,24 @@ static bool read_operand(kiln_run *run, const clkiln_operand *operand, kiln_term
     return true;
 }
 
-/* The first input's, or else the caller's, or else that of the first output that is there. */
-static bool find_shape(kiln_run *run, const clkiln_mat_desc *given, kiln_operands *o)
+static const clkiln_mat *first_matrix(const kiln_formula *f, kiln_role role)
 {
-    const clkiln_mat *input = NULL, *output = NULL;
-    KILN_EACH_TERM(term, &o->formula) {
-        input = !input && term->role == KILN_IN ? *term->mats : input;
-        output = !output && term->role == KILN_OUT ? *term->mats : output;
-    }
-    o->shape = given ? *given : kiln_shape_of(input ? input : output);
-    return given || input || output || KILN_REFUSE(run, "needs an input, or an output that is not NULL, for its size");
+    KILN_EACH_TERM(term, f)
+        if (term->role == role && *term->mats)
+            return *term->mats;
+    return NULL;
+}
+
+static bool find_shape(kiln_run *run, const clkiln_mat_desc *size, unsigned roles, kiln_operands *o)
+{
+    const clkiln_mat *source = first_matrix(&o->formula, KILN_SOURCE),
+                     *model = roles & KILN_SIZED_BY_SOURCE ? source : NULL;
+    model = model ? model : first_matrix(&o->formula, KILN_IN);
+    model = model ? model : first_matrix(&o->formula, KILN_OUT);
+    model = model ? model : source;
+    o->shape = size ? *size : kiln_shape_of(model);
+    o->shape.type = clkiln_mat_type(source ? source : model);
+    return model || KILN_REFUSE(run, "needs an input, or an output that is not NULL, for its size");
 }
 
 static clkiln_mat_desc shape_for(const kiln_operands *o, const kiln_term *term)
@@ -73,6 +94,8 @@ static void settle_channels(kiln_run *run, kiln_operands *o)
         most = term->channels > most ? term->channels : most;
     f->channels = f->per_pixel ? 1 : most;
     for (kiln_term *term = f->terms; term < f->terms + f->term_count; term++) {
+        if (term->role == KILN_PARTIAL)
+            term->channels = kiln_count_terms(f, KILN_SOURCE) ? clkiln_type_channels(o->shape.type) : f->channels;
         term->depth = term->depth ? term->depth : clkiln_type_depth(o->shape.type);
         term->channels = term->channels ? term->channels : f->per_pixel ? clkiln_type_channels(o->shape.type) : most;
         if (!f->per_pixel && term->channels != most && (term->channels > 1 || term->role == KILN_OUT))
@@ -84,7 +107,7 @@ static void settle_channels(kiln_run *run, kiln_operands *o)
 
 static void settle_matrices(kiln_run *run, const kiln_operands *o, const kiln_term *term)
 {
-    const clkiln_mat_desc shape = shape_for(o, term);
+    const clkiln_mat_desc shape = term->role == KILN_SOURCE ? kiln_shape_of(*term->mats) : shape_for(o, term);
     for (size_t i = 0; !run->error && i < (kiln_is_listed(term) ? o->list_length : 1); i++) {
         bool is_new = !term->mats[i];
         if (term->role != KILN_OUT)
@@ -94,7 +117,8 @@ static void settle_matrices(kiln_run *run, const kiln_operands *o, const kiln_te
     }
 }
 
-bool kiln_operands_read(kiln_run *run, const clkiln_map_desc *desc, const clkiln_mat_desc *shape, kiln_operands *o)
+bool kiln_operands_read(kiln_run *run, const clkiln_map_desc *desc, const clkiln_mat_desc *size, unsigned roles,
+                        kiln_operands *o)
 {
     kiln_formula *f = &o->formula;
     memset(f, 0, offsetof(kiln_formula, terms));
@@ -108,15 +132,15 @@ bool kiln_operands_read(kiln_run *run, const clkiln_map_desc *desc, const clkiln
     if (desc->operand_count > CLKILN_MAX_OPERANDS)
         kiln_run_raise(run, CLKILN_ERROR_LIMIT, "takes at most %d operands", CLKILN_MAX_OPERANDS);
     while (!run->error && f->term_count < desc->operand_count &&
-           read_operand(run, &desc->operands[f->term_count], &f->terms[f->term_count]))
+           read_operand(run, &desc->operands[f->term_count], roles, &f->terms[f->term_count]))
         f->term_count++;
-    if (run->error || !find_shape(run, shape, o))
+    if (run->error || !find_shape(run, size, roles, o))
         return false;
     settle_channels(run, o);
     if (o->mask)
         kiln_operands_add(o, (kiln_term){"the mask", "mask", KILN_MASK, CLKILN_U8, 1, .mats = &o->mask});
     KILN_EACH_TERM(term, f)
-        if (term->role == KILN_IN || term->role == KILN_MASK)
+        if (term->role == KILN_IN || term->role == KILN_MASK || term->role == KILN_SOURCE)
             settle_matrices(run, o, term);
     KILN_EACH_TERM(term, f)
         if (term->role == KILN_OUT)
@@ -147,10 +171,11 @@ void kiln_operands_pass(const kiln_formula *f, clkiln_mat *(*mats)[KILN_MAX_TERM
     kiln_job_add(job, clkiln_arg_uint(rows));
     kiln_job_add(job, clkiln_arg_uint(cols));
     KILN_EACH_TERM(term, f) {
-        unsigned access = term->role == KILN_OUT || term->role == KILN_RESULT ? CLKILN_READ_WRITE : CLKILN_READ_ONLY;
-        for (size_t c = 0; term->role == KILN_SCALAR && c < term->channels; c++)
+        unsigned access = kiln_is_written(term) ? CLKILN_READ_WRITE : CLKILN_READ_ONLY;
+        for (size_t c = 0; c < kiln_number_count(term); c++)
             kiln_job_add(job, clkiln_arg_real(term->values[c]));
-        for (size_t entry = 0; term->mats && entry < (kiln_is_listed(term) ? f->batch : 1); entry++)
+        for (size_t entry = 0; term->mats && kiln_is_in_memory(term) && entry < (kiln_is_listed(term) ? f->batch : 1);
+             entry++)
             kiln_job_add(job, clkiln_arg_mat(mats[entry][term - f->terms], CLKILN_NO_SIZE | access));
         if (table && table_bytes(term)) {
             clkiln_depth_convert(CLKILN_F64, term->values, term->depth, table, term->value_count, NULL);

@@ -11,8 +11,16 @@ typedef struct kiln_operands {
     clkiln_mat *mask;
 } kiln_operands;
 
-/* Checks the operands, and makes the outputs that are NULL. Without an input, shape gives their size, if not NULL. */
-bool kiln_operands_read(kiln_run *run, const clkiln_map_desc *desc, const clkiln_mat_desc *shape, kiln_operands *o);
+/* Roles that a skeleton takes beyond inputs, outputs, scalars, taps and tables. */
+#define KILN_ROLE(role) (1U << (role))
+#define KILN_SIZED_BY_SOURCE 1U
+
+/* The fields that every skeleton's descriptor starts with. */
+#define KILN_COMMON(desc) memcpy(&(clkiln_map_desc){0}, desc, sizeof(clkiln_map_desc))
+
+/* Checks the operands, and makes the outputs that are NULL. size, unless it is NULL, is that of inputs and outputs. */
+bool kiln_operands_read(kiln_run *run, const clkiln_map_desc *desc, const clkiln_mat_desc *size, unsigned roles,
+                        kiln_operands *o);
 
 static inline void kiln_operands_add(kiln_operands *o, kiln_term term)
 {

@@ -10,12 +10,7 @@ enum {
 
 static clkiln_mat *mat_of(const kiln_term *term, size_t entry)
 {
-    return term->mats ? term->mats[kiln_is_listed(term) ? entry : 0] : NULL;
-}
-
-static bool is_written(const kiln_term *term)
-{
-    return term->role == KILN_OUT || term->role == KILN_RESULT;
+    return term->mats && term->role != KILN_SOURCE ? term->mats[kiln_is_listed(term) ? entry : 0] : NULL;
 }
 
 static bool is_traversed(const kiln_term *term)
@@ -46,15 +41,22 @@ static bool reads_place(const kiln_formula *f)
     return kiln_formula_mentions(f, "col") || kiln_formula_mentions(f, "row");
 }
 
+bool kiln_can_join_channels(const kiln_formula *f)
+{
+    KILN_EACH_TERM(term, f) {
+        bool is_shared = term->role == KILN_SCALAR || term->role == KILN_TAPS || term->role == KILN_TABLE;
+        if (term->role != KILN_UNUSED && term->channels != (is_shared ? 1 : f->channels))
+            return false;
+    }
+    return f->channels > 1 && !kiln_count_terms(f, KILN_TOTAL) && !reads_place(f) &&
+           !kiln_formula_mentions(f, "channel");
+}
+
 /* Returns how many channels became columns. */
 static size_t join_channels(kiln_formula *f)
 {
     size_t channels = f->channels;
-    KILN_EACH_TERM(term, f)
-        if (term->role != KILN_TABLE && term->channels != (term->role == KILN_SCALAR ? 1 : channels))
-            return 1;
-    if (channels == 1 || f->terms[f->term_count - 1].role == KILN_TOTAL || reads_place(f) ||
-        kiln_formula_mentions(f, "channel"))
+    if (!kiln_can_join_channels(f))
         return 1;
     for (size_t i = 0; i < f->term_count; i++)
         f->terms[i].channels = 1;
@@ -66,7 +68,7 @@ static bool disturbs(const kiln_formula *f, size_t writer, size_t other)
 {
     KILN_EACH_TERM(written, f)
         KILN_EACH_TERM(term, f)
-            if (is_written(written) && clkiln_mat_overlap(mat_of(written, writer), mat_of(term, other)))
+            if (kiln_is_written(written) && clkiln_mat_overlap(mat_of(written, writer), mat_of(term, other)))
                 return true;
     return false;
 }
@@ -84,25 +86,27 @@ static size_t count_independent(const kiln_formula *f, size_t first, size_t most
 static void check_outputs_apart(kiln_run *run, const kiln_formula *f, size_t entry)
 {
     KILN_EACH_TERM(term, f)
-        for (const kiln_term *earlier = f->terms; is_written(term) && earlier < term; earlier++)
-            if (is_written(earlier) && clkiln_mat_overlap(mat_of(earlier, entry), mat_of(term, entry)))
+        for (const kiln_term *earlier = f->terms; kiln_is_written(term) && earlier < term; earlier++)
+            if (kiln_is_written(earlier) && clkiln_mat_overlap(mat_of(earlier, entry), mat_of(term, entry)))
                 kiln_run_raise(run, CLKILN_ERROR_INVALID, "the outputs %s and %s overlap", earlier->name, term->name);
 }
 
 /* The matrix that the kernel is given. A sweep runs on copies, among which nothing may be shared. */
-static clkiln_mat *stand_in(kiln_run *run, kiln_pass *pass, const kiln_term *term, size_t entry)
+static clkiln_mat *stand_in(kiln_run *run, kiln_pass *pass, const kiln_pass_plan *plan, const kiln_term *term,
+                            size_t entry)
 {
     clkiln_mat *mat = mat_of(term, entry);
     bool needs_copy = mat && term->role == KILN_TABLE && !kiln_is_packed(mat);
     KILN_EACH_TERM(written, &pass->operands->formula) {
-        clkiln_overlap overlap =
-            is_written(written) && !is_written(term) ? clkiln_mat_overlap(mat, mat_of(written, entry)) : CLKILN_APART;
-        bool in_place =
-            overlap == CLKILN_SAME_PIXELS && is_traversed(term) && is_traversed(written) && !run->prepare.tune;
+        clkiln_overlap overlap = kiln_is_written(written) && !kiln_is_written(term)
+                                     ? clkiln_mat_overlap(mat, mat_of(written, entry))
+                                     : CLKILN_APART;
+        bool in_place = overlap == CLKILN_SAME_PIXELS && is_traversed(term) && is_traversed(written) &&
+                        !run->prepare.tune && plan->layout == KILN_TRAVERSED;
         pass->is_in_place |= in_place;
         needs_copy |= overlap && !in_place;
     }
-    return needs_copy ? kiln_run_copy(run, mat, false) : mat ? kiln_run_flatten(run, mat, is_written(term)) : NULL;
+    return needs_copy ? kiln_run_copy(run, mat, false) : mat ? kiln_run_flatten(run, mat, kiln_is_written(term)) : NULL;
 }
 
 /* A word of the widest matrix, or three. A work-item with only one word of bytes has too little in flight for the
@@ -120,8 +124,11 @@ static size_t chunk_for(const kiln_formula *f, bool only_reads)
 static void plan_work(kiln_run *run, kiln_pass *pass, const kiln_pass_plan *plan, size_t rows, size_t cols)
 {
     kiln_job *job = &pass->job;
-    if (run->is_gpu) {
-        size_t chunk = chunk_for(job->formula, plan->only_reads);
+    if (plan->layout >= KILN_BY_VALUE) {
+        job->work[0] = cols;
+        job->work[1] = rows;
+    } else if (run->is_gpu) {
+        size_t chunk = chunk_for(job->formula, plan->layout == KILN_ONLY_READ);
         kiln_job_define(job, "KILN_CHUNK", (int64_t)chunk);
         job->work[0] = rows * (cols / chunk + kiln_clamp(cols, 1, 2 * chunk));
         if (rows * (cols / chunk + kiln_clamp(cols, 1, 8 * chunk)) > INT32_MAX)
@@ -154,7 +161,7 @@ static void launch_entries(kiln_run *run, const traversal *t, size_t first, size
     clkiln_mat *mats[KILN_MAX_BATCH][KILN_MAX_TERMS];
     size_t mark = kiln_run_mark(run), cols = t->cols;
     size_t rows = t->operands->shape.rows * (t->operands->shape.slices ? t->operands->shape.slices : 1);
-    kiln_pass pass = {{.formula = f, .args = args, .work[2] = count}, t->operands, rows * cols, false};
+    kiln_pass pass = {{.formula = f, .args = args, .work[2] = count}, t->operands, rows * cols, .entry = first};
     bool joins_rows = t->may_join_rows;
     for (size_t entry = 0; entry < f->batch; entry++) {
         if (entry < count)
@@ -162,7 +169,7 @@ static void launch_entries(kiln_run *run, const traversal *t, size_t first, size
         KILN_EACH_TERM(term, f) {
             size_t i = (size_t)(term - f->terms);
             bool is_own = entry == 0 || (entry < count && kiln_is_listed(term));
-            mats[entry][i] = is_own ? stand_in(run, &pass, term, first + entry) : mats[0][i];
+            mats[entry][i] = is_own ? stand_in(run, &pass, t->plan, term, first + entry) : mats[0][i];
             joins_rows &= !is_traversed(term) || kiln_is_packed(mats[entry][i]);
             pass.job.over = !pass.job.over && is_traversed(term) ? mats[entry][i] : pass.job.over;
         }
@@ -183,7 +190,7 @@ static size_t batch_for(const kiln_operands *o, size_t most)
 {
     size_t shared = 4, listed = 0;
     KILN_EACH_TERM(term, &o->formula)
-        *(kiln_is_listed(term) ? &listed : &shared) += term->role == KILN_SCALAR ? term->channels : 3;
+        *(kiln_is_listed(term) ? &listed : &shared) += kiln_is_in_memory(term) ? 3 : kiln_number_count(term);
     if (o->list_length == 1 || !listed || shared > 128 ||
         pixels_in(&o->shape) > MAX_BATCHED_BYTES / widest_pixel(&o->formula))
         return 1;
@@ -195,11 +202,12 @@ void kiln_pass_over(kiln_run *run, kiln_operands *o, const kiln_pass_plan *plan)
     if (run->error)
         return;
     kiln_formula *f = &o->formula;
-    traversal t = {o, o->shape.cols * join_channels(f), !reads_place(f), plan};
+    traversal t = {o, o->shape.cols * (plan->layout == KILN_BY_PIXEL ? 1 : join_channels(f)),
+                   plan->layout < KILN_BY_VALUE && !reads_place(f), plan};
     if (!t.may_join_rows &&
         (o->shape.cols > INT32_MAX || (o->shape.cols && pixels_in(&o->shape) / o->shape.cols > INT32_MAX)))
         kiln_run_raise(run, CLKILN_ERROR_LIMIT, "col and row are ints, and cannot count %s", KILN_SHAPE(&o->shape));
-    f->batch = batch_for(o, plan->max_batch);
+    f->batch = plan->max_batch ? batch_for(o, plan->max_batch) : 1;
     for (size_t first = 0, count; !run->error && first < o->list_length; first += count) {
         count = count_independent(f, first, kiln_clamp(o->list_length - first, 1, f->batch));
         launch_entries(run, &t, first, count);

@@ -9,11 +9,6 @@ enum {
     WIDE_LIMIT = 1 << 20           /* beyond any 16-bit sum or difference, and far from overflowing an int */
 };
 
-clkiln_depth kiln_fraction_depth(clkiln_depth depth)
-{
-    return depth == CLKILN_U32 || depth == CLKILN_S32 || depth == CLKILN_F64 ? CLKILN_F64 : CLKILN_F32;
-}
-
 double kiln_lowest(clkiln_depth depth)
 {
     return (double)kiln_scalars[depth].min;
@@ -22,13 +17,6 @@ double kiln_lowest(clkiln_depth depth)
 double kiln_highest(clkiln_depth depth)
 {
     return kiln_scalars[depth].is_integer ? (double)kiln_scalars[depth].max : 1;
-}
-
-static double saturate(clkiln_depth depth, double value)
-{
-    double stored;
-    kiln_store_depth(depth, &stored, value);
-    return kiln_load_depth(depth, &stored);
 }
 
 static bool is_whole(kiln_cast cast)
@@ -46,7 +34,7 @@ static clkiln_depth cast_depth(kiln_cast cast, clkiln_depth depth)
 static double cast_value(kiln_cast cast, clkiln_depth depth, double value)
 {
     bool is_moderate = kiln_scalars[depth].is_integer && value > -0x1p51 && value < 0x1p51;
-    double nearest = is_moderate ? (value + 0x1.8p52) - 0x1.8p52 : value;
+    double nearest = is_moderate ? rint(value) : value;
     nearest += (cast == KILN_AS_CEILING && nearest < value) - (cast == KILN_AS_FLOOR && nearest > value);
     if (is_whole(cast))
         value = depth >= CLKILN_U32     ? nearest
@@ -55,7 +43,7 @@ static double cast_value(kiln_cast cast, clkiln_depth depth, double value)
                                         : nearest;
     else if (cast == KILN_AS_LEVEL && is_moderate && nearest != value)
         value = nearest + (value > nearest ? 0.5 : -0.5);
-    return saturate(cast_depth(cast, depth), value);
+    return kiln_saturate(cast_depth(cast, depth), value);
 }
 
 void kiln_recipe_add(kiln_recipe *recipe, clkiln_operand operand)
@@ -66,7 +54,7 @@ void kiln_recipe_add(kiln_recipe *recipe, clkiln_operand operand)
 void kiln_recipe_add_scalar(kiln_recipe *recipe, const char *name, clkiln_depth depth, double value)
 {
     double *kept = recipe->numbers[recipe->desc.operand_count];
-    *kept = saturate(depth, value);
+    *kept = kiln_saturate(depth, value);
     kiln_recipe_add(recipe, (clkiln_operand){name, CLKILN_ROLE_SCALAR, depth, .values = kept, .value_count = 1});
 }
 
@@ -123,10 +111,8 @@ void kiln_recipe_start(const kiln_call *call, kiln_recipe *recipe)
         kiln_recipe_add(recipe, (clkiln_operand)CLKILN_IN_LIST(names[i], call->inputs[i]));
     for (size_t i = 0; op->shown.params[i]; i++)
         add_parameter(call, i, recipe);
-    if (!run->has_doubles && kiln_fraction_depth(call->depth) == CLKILN_F64 && op->code &&
-        strstr(recipe->desc.code, "FRACTION"))
-        kiln_run_raise(run, CLKILN_ERROR_UNSUPPORTED, "for this depth it needs doubles, which %s lacks",
-                       clkiln_device_name(clkiln_context_device(run->context)));
+    if (!run->has_doubles && (!op->code || strstr(recipe->desc.code, "FRACTION")) && op->header)
+        kiln_require_depth(run, "this depth", kiln_fraction_depth(call->depth));
 }
 
 void kiln_look_up(const kiln_call *call, clkiln_mat *table)

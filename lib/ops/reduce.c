@@ -93,10 +93,9 @@ static void read_results(kiln_run *run, clkiln_mat *results, double *to)
 void kiln_reduce(kiln_run *run, const clkiln_reduce_desc *desc)
 {
     kiln_operands o;
-    clkiln_map_desc common;
-    memcpy(&common, desc, sizeof common);
+
     size_t rows = count_results(run, desc);
-    if (run->error || !kiln_operands_read(run, &common, NULL, &o))
+    if (run->error || !kiln_operands_read(run, KILN_COMMON(desc), NULL, 0, &o))
         return;
     const clkiln_mat_desc *shape =
         CLKILN_MAT(.rows = rows, .cols = o.formula.channels, .type = run->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
@@ -110,20 +109,11 @@ void kiln_reduce(kiln_run *run, const clkiln_reduce_desc *desc)
         own[i] = kiln_run_temporary(run, rows, shape->cols, shape->type);
     kiln_operands_add_result(run, &o, results, shape);
     add_totals(run, desc, &o);
-    kiln_pass_over(run, &o, &(kiln_pass_plan){KILN_MAX_BATCH, .only_reads = true, .finish = launch_reduce});
+    kiln_pass_over(run, &o,
+                   &(kiln_pass_plan){.max_batch = KILN_MAX_BATCH, .layout = KILN_ONLY_READ, .finish = launch_reduce});
     for (size_t i = 0; desc->to_host && !run->prepare.precompile && i < o.list_length; i++)
         read_results(run, results[i], desc->to_host + i * rows * shape->cols);
     free(own);
 }
 
-clkiln_status clkiln_reduce(clkiln_queue *queue, const clkiln_reduce_desc *desc, clkiln_error **error)
-{
-    clkiln_reduce_desc ours;
-    clkiln_status status = kiln_stuck(error) ? kiln_stuck(error) : KILN_DESC_READ(&ours, desc, error);
-    if (status != CLKILN_OK)
-        return status;
-    kiln_run run;
-    if (kiln_run_begin(&run, "reduce", queue, ours.prepare))
-        kiln_reduce(&run, &ours);
-    return kiln_run_end(&run, error);
-}
+KILN_SKELETON_FUNCTION(reduce, clkiln_reduce_desc, kiln_reduce(&run, &ours))

@@ -44,6 +44,24 @@ void kiln_run_raise(kiln_run *run, clkiln_status status, const char *format, ...
     kiln_raise(&run->error, status, "%s: %s", run->title, reason);
 }
 
+void kiln_require_depth(kiln_run *run, const char *name, clkiln_depth depth)
+{
+    if (depth == CLKILN_F64 && !run->has_doubles)
+        kiln_run_raise(run, CLKILN_ERROR_UNSUPPORTED, "%s needs doubles, which %s lacks", name,
+                       clkiln_device_name(clkiln_context_device(run->context)));
+}
+
+void kiln_run_precompile(kiln_run *run, clkiln_program_source *source, const char *options, const char *kernel,
+                         const size_t local[3])
+{
+    const clkiln_planned_launch planned = {kernel, {local[0], local[1], local[2]}, false};
+    clkiln_status status = run->prepare.precompile(
+        run->prepare.user,
+        CLKILN_PRECOMPILE(.source = source, .options = options, .launches = &planned, .launch_count = 1), &run->error);
+    if (status != CLKILN_OK)
+        kiln_run_raise(run, status, "the caller's precompiling failed");
+}
+
 uint64_t kiln_run_property(const kiln_run *run, clkiln_property property)
 {
     uint64_t value = 0;

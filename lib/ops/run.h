@@ -27,6 +27,12 @@ clkiln_status kiln_run_end(kiln_run *run, clkiln_error **error);
 void kiln_run_raise(kiln_run *run, clkiln_status status, const char *format, ...) KILN_PRINTF(3, 4);
 #define KILN_REFUSE(run, ...) (kiln_run_raise(run, CLKILN_ERROR_INVALID, __VA_ARGS__), false)
 
+/* Refuses F64 on a device without doubles. */
+void kiln_require_depth(kiln_run *run, const char *name, clkiln_depth depth);
+/* Hands a program to the caller who asked to precompile. */
+void kiln_run_precompile(kiln_run *run, clkiln_program_source *source, const char *options, const char *kernel,
+                         const size_t local[3]);
+
 uint64_t kiln_run_property(const kiln_run *run, clkiln_property property);
 
 /* The size and type of a matrix, tightly packed. */

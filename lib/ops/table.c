@@ -3,11 +3,14 @@
 
 #include "base/api.h"
 #include "base/scalar.h"
+#include "ops/source.h"
 
 #include <stdio.h>
 
-static const kiln_family *const families[] = {&kiln_conversion, &kiln_colour,     &kiln_arithmetic, &kiln_lookup,
-                                              &kiln_threshold,  &kiln_statistics, &kiln_histograms};
+static const kiln_family *const families[] = {&kiln_conversion,  &kiln_colour,     &kiln_arithmetic, &kiln_lookup,
+                                              &kiln_threshold,   &kiln_statistics, &kiln_histograms, &kiln_smoothing,
+                                              &kiln_derivatives, &kiln_morphology, &kiln_geometry,   &kiln_integrals,
+                                              &kiln_blobs,       &kiln_matching,   &kiln_fourier};
 
 const clkiln_op *clkiln_op_at(size_t index)
 {
@@ -174,6 +177,8 @@ static void run_entries_apart(kiln_call *call)
 {
     size_t length = call->list_length, mark = kiln_run_mark(call->run);
     call->list_length = 1;
+    if (strcmp(call->op->shown.family, "histogram") != 0)
+        kiln_check_plane(call->run, "the input", *call->inputs[0]);
     for (size_t entry = 0; entry < length && !call->run->error; entry++) {
         call->op->run(call);
         kiln_run_release(call->run, mark);
@@ -210,4 +215,16 @@ clkiln_status kiln_op_call(_Atomic(const clkiln_op *) *row, const char *function
     if (!*row)
         *row = clkiln_op_find(function + strlen("clkiln_"), NULL);
     return clkiln_op_run(queue, *row, desc, error);
+}
+
+clkiln_status kiln_call_with_second_output(const clkiln_op *op, clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out,
+                                           clkiln_mat **second, clkiln_error **error)
+{
+    if (!out || !second)
+        return clkiln_op_run(queue, op, CLKILN_OP(KILN_FROM(a), KILN_TO_OUT), error);
+    clkiln_mat *both[] = {*out, *second};
+    clkiln_status status = clkiln_op_run(queue, op, CLKILN_OP(KILN_FROM(a), .outputs = both, .output_count = 2), error);
+    *out = both[0];
+    *second = both[1];
+    return status;
 }

@@ -54,7 +54,8 @@ typedef struct kiln_family {
 } kiln_family;
 
 extern const kiln_family kiln_conversion, kiln_colour, kiln_arithmetic, kiln_lookup, kiln_threshold, kiln_statistics,
-    kiln_histograms;
+    kiln_histograms, kiln_smoothing, kiln_derivatives, kiln_morphology, kiln_geometry, kiln_integrals, kiln_blobs,
+    kiln_matching, kiln_fourier;
 
 #define KILN_BIT(n) (1U << (n))
 #define KILN_REALS (KILN_BIT(CLKILN_F32) | KILN_BIT(CLKILN_F64))
@@ -91,8 +92,8 @@ static inline double kiln_number(const kiln_call *call, size_t param)
 /* A call's formula, for a row's run to change before it is carried out. It must not be moved. */
 typedef struct kiln_recipe {
     clkiln_map_desc desc;
-    clkiln_operand operands[2 * CLKILN_MAX_OP_MATS + CLKILN_MAX_OP_PARAMS];
-    double numbers[2 * CLKILN_MAX_OP_MATS + CLKILN_MAX_OP_PARAMS][4];
+    clkiln_operand operands[CLKILN_MAX_OPERANDS];
+    double numbers[CLKILN_MAX_OPERANDS][4];
     char options[192], names[CLKILN_MAX_OP_PARAMS][16];
 } kiln_recipe;
 
@@ -104,7 +105,6 @@ void kiln_recipe_define(kiln_recipe *recipe, const char *name, long value);
 /* Adds the output and runs the map. */
 void kiln_recipe_map(const kiln_call *call, kiln_recipe *recipe, clkiln_type out_type);
 
-clkiln_depth kiln_fraction_depth(clkiln_depth depth);
 /* LOWEST and HIGHEST. */
 double kiln_lowest(clkiln_depth depth);
 double kiln_highest(clkiln_depth depth);
@@ -124,7 +124,15 @@ clkiln_status kiln_op_call(_Atomic(const clkiln_op *) *row, const char *function
     {                               \
         (const double[]){number}, 1 \
     }
+#define KILN_UNLESS_ZERO(number)                \
+    {                                           \
+        (const double[]){number}, (number) != 0 \
+    }
 typedef clkiln_mat *kiln_mat_pointer;
+
+/* The whole of one whose second output may be NULL. */
+clkiln_status kiln_call_with_second_output(const clkiln_op *op, clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out,
+                                           clkiln_mat **second, clkiln_error **error);
 
 #define KILN_UNARY_FUNCTION(name)                                                                           \
     clkiln_status clkiln_##name(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error) \

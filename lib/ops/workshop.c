@@ -21,6 +21,8 @@ void kiln_plan_unref(kiln_plan *plan)
 {
     if (!plan || !kiln_unref(&plan->refs))
         return;
+    if (plan->more)
+        plan->free_more(plan->more);
     clkiln_program_source_unref(plan->source);
     free(plan->options);
     free(plan);

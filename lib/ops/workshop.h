@@ -13,7 +13,9 @@ typedef struct kiln_plan {
     kiln_refs refs;
     clkiln_program_source *source;
     char *options;
-    size_t per_item[3], local[3];
+    size_t per_group[3], local[3];
+    void *more; /* instead of all that, for the FFT */
+    void (*free_more)(void *more);
 } kiln_plan;
 
 /* Fills the run's workshop, is_gpu and has_doubles. */

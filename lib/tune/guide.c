@@ -8,6 +8,7 @@
  */
 #include "tune/guide.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define NEIGHBOUR_LIKENESS 0.75 /* of two values that are next to each other */
@@ -32,15 +33,6 @@ uint64_t kiln_random_below(uint64_t *state, uint64_t bound)
 {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
     return (*state >> 32) * bound >> 32;
-}
-
-/* Newton's method, since the library does without libm. */
-static double square_root(double x)
-{
-    double root = 1;
-    for (int i = 0; x > 0 && i < 12; i++)
-        root = (root + x / root) / 2;
-    return x > 0 ? root : 0;
 }
 
 static double likeness_by_steps(size_t a, size_t b)
@@ -87,7 +79,7 @@ static void add_point(model *m, size_t point, double result)
     for (const double *earlier = m->columns; earlier < column; earlier += m->count)
         for (size_t i = 0; i < m->count; i++)
             column[i] -= earlier[point] * earlier[i];
-    double deviation = square_root((m->variance[point] > 0 ? m->variance[point] : 0) + NOISE);
+    double deviation = sqrt((m->variance[point] > 0 ? m->variance[point] : 0) + NOISE);
     double surprise = (result - m->mean[point]) / deviation;
     for (size_t i = 0; i < m->count; i++) {
         column[i] /= deviation;
@@ -110,7 +102,7 @@ static void pick(model *m, size_t first, size_t *candidates, size_t count)
         size_t best = SIZE_MAX;
         double best_bound = 0;
         for (size_t i = first; i < m->count; i++) {
-            double bound = m->mean[i] - BOLDNESS * square_root(m->variance[i]);
+            double bound = m->mean[i] - BOLDNESS * sqrt(fmax(m->variance[i], 0));
             if (m->variants[i] != CLKILN_NO_VARIANT && (best == SIZE_MAX || bound < best_bound)) {
                 best = i;
                 best_bound = bound;
@@ -145,7 +137,7 @@ bool kiln_guide(const clkiln_space *space, const clkiln_result *ranking, size_t 
         size_t rank = modelled_rank(i, modelled, ranked);
         double share = ranking[rank].verdict == CLKILN_VERDICT_OK ? ((double)rank + 0.5) / (double)ranked : 1;
         /* The root spreads the best ranks apart; the rest gives it a mean of 0 and a deviation of 1. */
-        add_point(&m, i, (square_root(share) - 2.0 / 3) * 4.24);
+        add_point(&m, i, (sqrt(share) - 2.0 / 3) * 4.24);
     }
     if (enough)
         pick(&m, modelled, candidates, count);

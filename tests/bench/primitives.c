@@ -1,7 +1,6 @@
 /* A row for each primitive, type and size, beside the floor, NPP and OpenCV. ROWS picks rows by a regular expression,
  * and PEERS the peers, as in PEERS='NPP UMat'. */
-#include "bench/bench.h"
-#include "peers/peer.h"
+#include "bench/rows.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -13,7 +12,6 @@ enum {
     SAMPLE_US = 1500,
     ROUNDS = 5,
     SLOW_US = 20000, /* a peer that takes longer is timed once */
-    LIST_LENGTH = 32,
     PEERS = 3
 };
 
@@ -32,13 +30,6 @@ static const size sizes[] = {
     {"8192x8192 flat", 8192, 8192, .is_flat = true},
     {"odd view", 8189, 8187, .is_view = true},
 };
-
-/* A primitive with some of its parameters, as "NAME=NUMBER,..."; the others have their defaults, or else examples. */
-typedef struct setting {
-    const char *name, *parameters;
-} setting;
-
-static const setting further[] = {{"add-constant", "value=1,2,3"}, {FIVE_STEPS_NAME, ""}};
 
 static const char *const peer_names[PEERS] = {"NPP", "UMat", "Mat"};
 static const primitive_peer *peers[PEERS];
@@ -116,14 +107,24 @@ static struct {
     size_t index;
 } kept[64];
 
-static clkiln_mat *input_of(const clkiln_mat_desc *shape, const size *s, size_t index)
+static clkiln_mat *input_of(const own_call *c, const clkiln_mat_desc *shape, const size *s, size_t index)
 {
     size_t i = 0;
     while (kept[i].mat && (kept[i].index != index || clkiln_mat_type(kept[i].mat) != shape->type ||
                            clkiln_mat_rows(kept[i].mat) != shape->rows || clkiln_mat_cols(kept[i].mat) != shape->cols))
         i++;
     kept[i].index = index;
-    return kept[i].mat = kept[i].mat ? kept[i].mat : make_matrix(*shape, s, index, true);
+    kept[i].mat = kept[i].mat ? kept[i].mat : make_matrix(*shape, s, index, true);
+    clkiln_mat *suited = suit_input(c, index, kept[i].mat);
+    if (!suited)
+        return kept[i].mat;
+    while (kept[i].mat)
+        i++;
+    kept[i].index = SIZE_MAX;
+    kept[i].mat = make_matrix(*shape, s, index, false);
+    clkiln_mat_copy(queue, suited, kept[i].mat, &err);
+    clkiln_mat_unref(suited);
+    return kept[i].mat;
 }
 
 static void forget_inputs(void)
@@ -136,61 +137,10 @@ static void forget_inputs(void)
             peers[i]->forget_inputs();
 }
 
-typedef struct own_call {
-    peer_task task;
-    clkiln_value values[CLKILN_MAX_OP_PARAMS];
-    double numbers[CLKILN_MAX_OP_PARAMS][64];
-    size_t value_count, length;
-    clkiln_mat *inputs[CLKILN_MAX_OP_MATS * LIST_LENGTH], *outputs[CLKILN_MAX_OP_MATS * LIST_LENGTH];
-} own_call;
-
 /* A list counts as its entries. */
-static void run_own(void *call, int count)
-{
-    own_call *c = call;
-    const peer_task *t = &c->task;
-    for (int i = 0; i < count; i++) {
-        if (t->op)
-            clkiln_op_run(queue, t->op,
-                          CLKILN_OP(.inputs = c->inputs, .input_count = t->input_count, .outputs = c->outputs,
-                                    .output_count = t->output_count, .values = c->values, .value_count = c->value_count,
-                                    .list_length = c->length),
-                          &err);
-        else
-            clkiln_map(queue,
-                       CLKILN_MAP(.code = FIVE_STEPS_CODE,
-                                  CLKILN_OPERANDS(CLKILN_IN("a", c->inputs[0]), CLKILN_IN("b", c->inputs[1]),
-                                                  CLKILN_OUT("y", c->outputs, 0))),
-                       &err);
-    }
-    clkiln_queue_finish(queue, &err);
-}
-
 static double sample_own(void *state)
 {
     return sample(state) / (double)((own_call *)((runner *)state)->call)->length;
-}
-
-/* False if a value is for another number of channels. */
-static bool read_parameters(own_call *c, const char *text, size_t channels)
-{
-    for (const clkiln_op *op = c->task.op; op && op->params[c->value_count]; c->value_count++) {
-        const clkiln_op_param *param = op->params[c->value_count];
-        const char *given = strstr(text, text_of("%s=", param->name));
-        char *at = given ? strchr(given, '=') + 1 : text_of("%s", param->example);
-        double *numbers = c->numbers[c->value_count];
-        size_t count = 0;
-        if (param->kind == CLKILN_PARAM_DEPTH && !param->is_optional)
-            numbers[count++] = clkiln_type_depth(clkiln_type_parse(at, &err));
-        else if (given || !param->is_optional)
-            do
-                numbers[count++] = strtod(at, &at);
-            while (*at++ == ',');
-        if (param->kind == CLKILN_PARAM_PER_CHANNEL && count > 1 && count != channels)
-            return false;
-        c->values[c->value_count] = (clkiln_value){numbers, count};
-    }
-    return true;
 }
 
 static double bytes_of(const clkiln_mat *mat)
@@ -204,7 +154,7 @@ static double make_operands(own_call *c, const clkiln_mat_desc *shapes, const si
     peer_task *t = &c->task;
     double bytes = 0, passes = strcmp(t->name, "equalise") == 0 || strcmp(t->name, "otsu") == 0 ? 2 : 1;
     for (size_t i = 0; i < t->input_count * c->length; i++)
-        c->inputs[i] = t->inputs[i / c->length] = input_of(&shapes[i / c->length], s, i / c->length);
+        c->inputs[i] = t->inputs[i / c->length] = input_of(c, &shapes[i / c->length], s, i / c->length);
     for (size_t i = 0; !t->input_count && i < c->length; i++)
         c->outputs[i] = make_matrix(shapes[0], s, 0, false);
     run_own(c, 1);
@@ -232,14 +182,11 @@ static void bench_row(setting what, clkiln_type type, const size *s)
     const char *row = text_of("%s%s%s %s %s", what.name, *what.parameters ? " " : "", what.parameters,
                               clkiln_type_name(type), s->name);
     clkiln_mat_desc shapes[CLKILN_MAX_OP_MATS], picture = *CLKILN_MAT(.rows = s->rows, .cols = s->cols, .type = type);
-    own_call c = {.task = {what.name, clkiln_op_find(what.name, NULL), queue, .values = c.values},
-                  .length = s->is_list ? LIST_LENGTH : 1};
-    const clkiln_op *op = c.task.op ? c.task.op : clkiln_op_find("add", &err);
-    size_t count = clkiln_op_shapes(op, &picture, shapes, &c.task.output_count);
-    c.task.input_count = op->most_inputs ? count : 0;
-    if (!count || regexec(&wanted, row, 0, NULL, 0) != 0 || (!c.task.op && (type != CLKILN_F32C1 || s->is_list)) ||
-        (s->is_flat && strcmp(op->family, "histogram") != 0) ||
-        !read_parameters(&c, what.parameters, clkiln_type_channels(type)))
+    own_call c = {.length = s->is_list ? LIST_LENGTH : 1};
+    if (regexec(&wanted, row, 0, NULL, 0) != 0 || !plan_call(&c, what, picture, shapes))
+        return;
+    const clkiln_op *op = c.task.op;
+    if ((s->is_flat && !(op && strcmp(op->family, "histogram") == 0)) || (s->is_list && !(op && op->takes_mask)))
         return;
     double floor_us = make_operands(&c, shapes, s) / floor_bytes_per_us;
     runner own = {run_own, &c, 1}, others[PEERS];
@@ -301,10 +248,8 @@ void bench_primitives(void)
     measure_floor();
     for (size_t s = 0; s < COUNT(sizes); s++) {
         for (size_t t = 0; t < COUNT(types); t++) {
-            for (size_t i = 0; clkiln_op_at(i); i++)
-                bench_row((setting){clkiln_op_at(i)->name, ""}, types[t], &sizes[s]);
-            for (size_t i = 0; i < COUNT(further); i++)
-                bench_row(further[i], types[t], &sizes[s]);
+            for (size_t i = 0; setting_at(i).name; i++)
+                bench_row(setting_at(i), types[t], &sizes[s]);
             forget_inputs();
         }
     }

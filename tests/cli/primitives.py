@@ -28,7 +28,7 @@ def picture(path):
 class Op(WithPictures):
     def test_the_list_the_help_and_the_functions_agree(self):
         names = re.findall(r"^  (\S+) ", self.clkiln("op").stdout, re.M)
-        declared = {name for header in ("pointwise", "statistics")
+        declared = {name for header in ("pointwise", "statistics", "filters", "geometry", "analysis")
                     for name in re.findall(r"clkiln_status clkiln_(\w+)\(", (SOURCE / f"include/clkiln/{header}.h").read_text())}
         self.assertEqual({name.replace("-", "_") for name in names}, declared)
         self.assertEqual(len(names), len(declared))
@@ -50,6 +50,13 @@ class Op(WithPictures):
         self.clkiln("op", "split", "a.png", "r.png", "g.npy", "b.png")
         self.clkiln("op", "merge", "b.png", "g.npy", "r.png", "r.png", "m.npy")
         np.testing.assert_array_equal(np.load("m.npy"), self.a[..., [2, 1, 0, 0]])
+
+    def test_windows_and_geometry(self):
+        windows = np.lib.stride_tricks.sliding_window_view(np.pad(self.a, ((1, 1), (1, 1), (0, 0)), "edge"), (3, 3), (0, 1))
+        self.clkiln("op", "median", "--size", "3", "a.png", "m.png")
+        np.testing.assert_array_equal(picture("m.png"), np.median(windows, (3, 4)))
+        self.clkiln("op", "rotate", "--angle", "-90", "--size", "23,37", "a.png", "r.png")
+        np.testing.assert_array_equal(picture("r.png"), np.rot90(self.a, -1))
 
     def test_numbers(self):
         self.assertEqual(self.clkiln("op", "sum", "a.png").stdout, "sum: %d %d %d\n" % tuple(self.a.sum((0, 1))))
@@ -97,6 +104,21 @@ class Skeletons(WithPictures):
         rows, cols = np.divmod(difference.reshape(-1, 3).argmin(0), 37)
         self.assertEqual(result, {"low": difference.min((0, 1)).tolist(), "low_col": cols.tolist(), "low_row": rows.tolist(),
                                   "bits": np.bitwise_xor.reduce(self.a.reshape(-1, 3)).tolist()})
+
+    def test_stencil_and_separable(self):
+        wide = np.pad(self.a.astype(int), ((1, 1), (2, 2), (0, 0)), "wrap")
+        flags = "--size", "5,3", "--border", "wrap", "a:source=a.png"
+        self.clkiln("stencil", "a(-2, 1) - a(1, -1)", *flags, "y:out:s16=y.npy")
+        np.testing.assert_array_equal(np.load("y.npy"), wide[2:, :-4] - wide[:-2, 3:-1])
+        self.clkiln("stencil", "h(-1) * t[1]", "--across", "a(2) * t[0]", *flags, "t:taps=0.5,-4", "h:partial", "y:out:s16=y.npy")
+        np.testing.assert_array_equal(np.load("y.npy"), wide[:-2, 4:] * -2)
+
+    def test_resample_and_scan(self):
+        self.clkiln("resample", "a(col * 2 + 0.5f, row - 1)", "--fill", "7", "a:source=a.png", "y:out:5x9:f32=y.npy")
+        np.testing.assert_array_equal(np.load("y.npy")[1:], (self.a[:4, 0:18:2] / 2 + self.a[:4, 1:18:2] / 2))
+        np.testing.assert_array_equal(np.load("y.npy")[0], 7)
+        self.clkiln("scan", "y = -s", "--summand", "a", "--direction", "columns", "a:in=a.png", "s:partial:s32", "y:out:s32=y.npy")
+        np.testing.assert_array_equal(np.load("y.npy"), -self.a.astype(int).cumsum(0))
 
     def test_refusals(self):
         self.refused(["map", "a + typo", "a:in=a.png", "y:out=y.png"], "code:1:", "typo")

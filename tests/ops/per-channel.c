@@ -133,8 +133,6 @@ static outcome conversion(const trial *t, long double a, long c, clkiln_depth fr
     return IS("copy") ? exactly(a) : IS("set") ? exactly(param(t, "value", c)) : (outcome){0};
 }
 
-#define FAMILY(text) (strcmp(t->op->family, text) == 0)
-
 static outcome evaluate(const trial *t, double a, double b, long c, clkiln_depth to)
 {
     clkiln_depth depth = t->inputs[0].depth;

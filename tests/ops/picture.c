@@ -42,7 +42,7 @@ picture blank_picture(long rows, long cols, long channels, clkiln_depth depth)
 {
     size_t count = rows * cols * channels;
     double *values = KEEP((double *)calloc(2 * count + 1, sizeof(double)));
-    return (picture){rows, cols, channels, depth, values, values + count};
+    return (picture){rows, cols, channels, depth, values, .slack = values + count};
 }
 
 static double random_value(clkiln_depth depth, bool is_tame)
@@ -77,8 +77,35 @@ void expect_value(picture *p, long row, long col, long channel, long double valu
     p->slack[at - p->values] = slack;
 }
 
+/* -1 for a constant border's. */
+static long step_inside(clkiln_border kind, long at, long count)
+{
+    while (at < 0 || at >= count) {
+        long edge = at < 0 ? 0 : count - 1, inwards = at < 0 ? 1 : -1;
+        if (kind == CLKILN_BORDER_CONSTANT)
+            return -1;
+        at = kind == CLKILN_BORDER_REPLICATE || count == 1 ? edge
+             : kind == CLKILN_BORDER_WRAP                  ? at + inwards * count
+                                          : 2 * edge - at - (kind == CLKILN_BORDER_REFLECT ? inwards : 0);
+    }
+    return at;
+}
+
+double beyond(const picture *p, border b, long row, long col, long channel)
+{
+    if (p->parent)
+        return beyond(p->parent, b, p->y + row, p->x + col, channel);
+    row = step_inside(b.kind, row, p->rows), col = step_inside(b.kind, col, p->cols);
+    return row < 0 || col < 0 ? b.fill[channel] : AT(p, row, col, channel);
+}
+
 placement place(const picture *p, bool is_packed)
 {
+    if (p->parent) {
+        placement whole = place(p->parent, is_packed);
+        whole.mat = KEEP(clkiln_mat_view_in_parent(whole.mat, p->x, p->y, p->cols, p->rows, &err));
+        return whole;
+    }
     clkiln_type type = clkiln_type_make(p->depth, p->channels);
     size_t unit = clkiln_type_size(type) / p->channels, width = p->cols * p->channels;
     size_t offset = is_packed ? 0 : random_below(40) * unit, step = (width + (is_packed ? 0 : random_below(20))) * unit;
@@ -127,7 +154,8 @@ void assert_outside_untouched(const char *what, const placement *placed)
     size_t offset = clkiln_mat_offset(placed->mat), step = clkiln_mat_step(placed->mat);
     size_t width = clkiln_mat_cols(placed->mat) * clkiln_type_size(clkiln_mat_type(placed->mat));
     for (size_t i = 0; i < clkiln_mat_cols(placed->parent); i++)
-        if (after[i] != placed->before[i] && (i < offset || (i - offset) % step >= width))
+        if (after[i] != placed->before[i] &&
+            (i < offset || (i - offset) % step >= width || (i - offset) / step >= clkiln_mat_rows(placed->mat)))
             ck_abort_msg("%s: byte %zu, outside the view, has changed", what, i);
 }
 

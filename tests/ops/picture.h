@@ -11,10 +11,13 @@ typedef struct picture {
     long rows, cols, channels;
     clkiln_depth depth;
     double *values;
-    double *slack; /* for one that is expected: how far each value may be off before rounding */
+    double *slack;                /* for one that is expected: how far each value may be off before rounding */
+    const struct picture *parent; /* whose pixels are its border, or NULL */
+    long x, y;
 } picture;
 
 #define AT(p, row, col, channel) (p)->values[((row) * (p)->cols + (col)) * (p)->channels + (channel)]
+#define SLACK(p, row, col, channel) (p)->slack[&AT(p, row, col, channel) - (p)->values]
 #define EACH_PIXEL(p)                          \
     for (long row = 0; row < (p)->rows; row++) \
         for (long col = 0; col < (p)->cols; col++)
@@ -40,6 +43,14 @@ picture blank_picture(long rows, long cols, long channels, clkiln_depth depth);
 /* With the depth's extremes among the values. Unless it is tame, those of a real are infinities, NaN and so on. */
 picture random_picture(long rows, long cols, clkiln_type type, bool is_tame);
 void expect_value(picture *p, long row, long col, long channel, long double value, double slack);
+
+typedef struct border {
+    clkiln_border kind;
+    double fill[4];
+} border;
+
+/* The value at any place. */
+double beyond(const picture *p, border b, long row, long col, long channel);
 
 /* A matrix that holds a picture, inside a parent of random bytes. */
 typedef struct placement {

@@ -27,7 +27,8 @@ static void check(const char *what, const trial *t, destination to, bool is_pack
     picture expected[CLKILN_MAX_OP_MATS];
     placement inputs[CLKILN_MAX_OP_MATS], outputs[CLKILN_MAX_OP_MATS] = {0};
     clkiln_mat *in[CLKILN_MAX_OP_MATS], *out[CLKILN_MAX_OP_MATS];
-    ck_assert_msg(expect_per_pixel(t, expected) || expect_statistics(t, expected) || expect_per_channel(t, expected),
+    ck_assert_msg(expect_per_pixel(t, expected) || expect_statistics(t, expected) || expect_filtered(t, expected) ||
+                      expect_geometry(t, expected) || expect_analysis(t, expected) || expect_per_channel(t, expected),
                   "%s has no reference", what);
     for (size_t i = 0; i < t->input_count; i++) {
         inputs[i] = place(&t->inputs[i], is_packed);
@@ -49,7 +50,7 @@ static void check(const char *what, const trial *t, destination to, bool is_pack
                             .output_count = t->output_count, .values = t->values, .value_count = t->value_count,
                             .mask = t->mask.values ? place(&t->mask, is_packed).mat : NULL),
                   &err);
-    if (!t->mask.values && to != IN_PLACE && !err)
+    if (!t->mask.values && to != IN_PLACE && !t->inputs[0].parent && !err)
         compare_with_opencv(what, t, in, out);
     for (size_t i = 0; i < t->output_count; i++) {
         assert_picture(what, outputs[i].mat ? out[i] : KEEP(out[i]), &expected[i]);
@@ -58,7 +59,7 @@ static void check(const char *what, const trial *t, destination to, bool is_pack
     }
 }
 
-static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, int shape)
+static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, int shape, const char *settings)
 {
     use_shape(shape);
     /* The last is large enough for several work-groups or stretches, unless the device is a simulator. */
@@ -70,9 +71,15 @@ static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, 
                              {1 + random_below(5), 128},
                              {2 + random_below(3), 50 + random_below(200)},
                              {97 + random_below(9), 340 + random_below(40)}};
-    for (size_t i = 0; i < COUNT(sizes) - (is_simulated ? 3 : 0); i++) {
-        trial t = make_trial(op, type, sizes[i][0], sizes[i][1], variant, !rounds_once(op));
-        check(text_of("%s on %s (variant %u, shape %d, size %zu)", op->name, clkiln_type_name(type), variant, shape, i),
+    /* For these each size is a program. */
+    bool is_sized = strcmp(op->family, "fft") == 0 || strcmp(op->family, "matching") == 0;
+    const long own_sizes[][2] = {{24 + variant % 7, 33 + variant % 9}, {1 + variant % 2, 19 + variant % 5}};
+    for (size_t i = 0; i < (is_sized ? COUNT(own_sizes) - is_simulated : COUNT(sizes) - (is_simulated ? 3 : 0)); i++) {
+        const long *size = is_sized ? own_sizes[i] : sizes[i];
+        trial t =
+            make_trial(op, type, size[0] * (strcmp(op->family, "blobs") == 0 ? 3 : 1), size[1], variant, settings);
+        check(text_of("%s %s on %s (variant %u, shape %d, size %zu)", op->name, settings, clkiln_type_name(type),
+                      variant, shape, i),
               &t, (destination)((i + variant) % 3), (i + variant / 3) % 3 == 1);
     }
 }
@@ -80,6 +87,10 @@ static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, 
 static bool is_chosen(const clkiln_op *op, int shape)
 {
     const char *only = getenv("ONLY"), *only_shape = getenv("SHAPE");
+#ifndef HAVE_VKFFT
+    if (strcmp(op->family, "fft") == 0)
+        return false;
+#endif
     return (!only || fnmatch(only, op->name, FNM_EXTMATCH) == 0) && (!only_shape || (*only_shape == 'g') == shape);
 }
 
@@ -104,11 +115,52 @@ static void check_primitive(size_t index, int shape)
     for (size_t i = 0; i < (every ? count : 1) && is_chosen(op, shape); i++) {
         unsigned variant = (unsigned)((index * 2 + shape + 1) * 7919 + i * 131);
         if (!every || (index + i) % parts == part % parts)
-            check_type(op, every ? type_for(op, i) : sampled_type(op, variant, shape), variant, shape);
+            check_type(op, every ? type_for(op, i) : sampled_type(op, variant, shape), variant, shape, "");
     }
 }
 
 TEST_CASES(each_primitive_matches_its_reference, "plain oclgrind", 2 * (int)op_count())
 {
     check_primitive((size_t)_i / 2, _i % 2);
+}
+
+/* Each way that a primitive has of going about its work, and each border. */
+static const struct {
+    const char *name;
+    clkiln_type type;
+    const char *settings;
+} ways[] = {
+    {"gaussian-blur", CLKILN_U8C3, "size=5"},
+    {"gaussian-blur", CLKILN_U8C1, "sigma=2.5 border=3"},
+    {"gaussian-blur", CLKILN_F64C1, "size=3,901 border=1 fill=2"},
+    {"box", CLKILN_U8C3, "size=40,33 border=1 fill=1,2,3"},
+    {"box", CLKILN_S16C1, "size=300,2 border=5"},
+    {"box", CLKILN_F32C2, "size=1,35"},
+    {"black-hat", CLKILN_U8C1, "size=6,18 iterations=2"},
+    {"gradient", CLKILN_F32C1, "size=45,2 border=4"},
+    {"median", CLKILN_F32C1, "size=3"},
+    {"median", CLKILN_U8C3, "size=5"},
+    {"median", CLKILN_S8C2, "size=7 border=1 fill=-5"},
+    {"median", CLKILN_S16C1, "size=7 border=5"},
+    {"sobel", CLKILN_U8C1, "gradient=0 type=4"},
+    {"sobel", CLKILN_U8C1, "gradient=3 size=11 type=8"},
+    {"filter", CLKILN_U8C1, "taps=*289 border=2"},
+    {"resize", CLKILN_U8C3, "scale=0.7 interpolation=0"},
+    {"resize", CLKILN_U8C3, "scale=1.3 interpolation=2"},
+    {"resize", CLKILN_U8C1, "scale=0.8 interpolation=3"},
+    {"resize", CLKILN_U8C1, "scale=0.6 interpolation=4"},
+    {"rotate", CLKILN_U16C1, "angle=-90 interpolation=3 border=3"},
+    {"label", CLKILN_U8C1, "connectivity=4"},
+    {"label", CLKILN_U8C1, "connectivity=8"},
+    {"match-template", CLKILN_U8C3, "method=5 pattern=19,20"},
+    {"match-template", CLKILN_U8C1, "method=6 pattern=19,20"},
+    {"match-template", CLKILN_F32C1, "method=1 pattern=3,2"},
+};
+
+TEST_CASES(each_way_matches_its_reference, "plain oclgrind", 2 * (int)COUNT(ways))
+{
+    const clkiln_op *op = clkiln_op_find(ways[_i / 2].name, &err);
+    ck_assert_ptr_nonnull(op);
+    if (is_chosen(op, _i % 2))
+        check_type(op, ways[_i / 2].type, _i, _i % 2, ways[_i / 2].settings);
 }

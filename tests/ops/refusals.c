@@ -69,3 +69,36 @@ TEST(skeletons_name_what_is_wrong_with_a_formula, "")
     assert_error(CLKILN_ERROR_BUILD, "code:2:", "typo");
     ck_assert_ptr_null(out);
 }
+
+TEST(filters_and_geometry_name_what_is_wrong, "")
+{
+    const clkiln_border usual = CLKILN_BORDER_DEFAULT;
+    clkiln_mat *a = matrix(4, 6, CLKILN_U8C1, NULL), *out = NULL,
+               *stack = KEEP(clkiln_mat_new(ctx, CLKILN_MAT(.slices = 2, .rows = 3, .cols = 3), &err));
+    REFUSED(clkiln_gaussian_blur(queue, a, 4, 3, 0, usual, &out, &err), "odd", "not 4");
+    REFUSED(clkiln_gaussian_blur(queue, a, 3, 3, -1, usual, &out, &err), "sigma");
+    REFUSED(clkiln_box(queue, a, 0, 3, usual, &out, &err), "from 1 to 32767");
+    REFUSED(clkiln_box(queue, a, 3, 3, (clkiln_border)9, &out, &err), "border must be");
+    REFUSED(clkiln_median(queue, stack, 3, usual, &out, &err), "3-D");
+    REFUSED(clkiln_filter(queue, a, CLKILN_VALUES(1, 2, 3), 0, 0, usual, &out, &err), "3 taps", "give the width");
+    REFUSED(clkiln_warp_affine(queue, a, (double[]){1, 2, 0, 2, 4, 0}, CLKILN_LINEAR, usual, &out, &err), "no inverse");
+    REFUSED(clkiln_rotate(queue, a, 9, CLKILN_AREA, usual, &out, &err), "interpolation must be");
+    REFUSED(clkiln_resize(queue, matrix(0, 6, CLKILN_U8C1, NULL), 2, 2, CLKILN_LINEAR, &out, &err),
+            "the source is empty");
+    REFUSED(clkiln_remap(queue, a, a, a, CLKILN_LINEAR, usual, &out, &err), "the map of x", "f32c1");
+    REFUSED(clkiln_integral(queue, a, CLKILN_U16, &out, &err), "u32, s32");
+    REFUSED(clkiln_label(queue, a, 6, &out, &err), "4 or 8");
+    REFUSED(clkiln_match_template(queue, a, matrix(5, 2, CLKILN_U8C1, NULL), CLKILN_MATCH_SQUARED, &out, &err), "5x2",
+            "fit");
+    const clkiln_operand source = CLKILN_SOURCE("a", a), y = CLKILN_OUT("y", &out, 0);
+    REFUSED(MAP("1", source, y), "takes no source");
+    REFUSED(clkiln_stencil(queue, CLKILN_STENCIL(.code = "1", CLKILN_OPERANDS(source, y)), &err), "0 wide");
+    REFUSED(clkiln_resample(queue, CLKILN_RESAMPLE(.code = "a", CLKILN_OPERANDS(CLKILN_IN("a", a), y)), &err),
+            "one source");
+    REFUSED(
+        clkiln_separable(queue, CLKILN_STENCIL(.width = 3, .height = 3, .code = "1", CLKILN_OPERANDS(source, y)), &err),
+        ".across");
+    ck_assert_uint_eq(COUNTED(COMPILES), 0);
+    clkiln_stencil(queue, CLKILN_STENCIL(.width = 3, .height = 3, .code = "a(2, 0)", CLKILN_OPERANDS(source, y)), &err);
+    assert_error(CLKILN_ERROR_BUILD, "code:1:", "outside the window");
+}

@@ -28,8 +28,16 @@ size_t type_count(const clkiln_op *op)
     return count;
 }
 
-bool rounds_once(const clkiln_op *op)
+bool has_window(const clkiln_op *op)
 {
+    return strstr("filters morphology geometry integral blobs matching fft", op->family);
+}
+
+/* Whether its result for reals rounds only once, and so can be known for extreme values too. */
+static bool rounds_once(const clkiln_op *op)
+{
+    if (has_window(op))
+        return strstr("mirror flip transpose label", op->name);
     static const char *const several[] = {"add-square", "magnitude",     "multiply",  "divide",  "add-weighted",
                                           "scale-",     "levels-linear", "hsv",       "gray",    "ycrcb",
                                           "sum",        "mean",          "deviation", "convert", "average"};
@@ -37,6 +45,14 @@ bool rounds_once(const clkiln_op *op)
         if (strstr(op->name, several[i]) && !(strstr(op->name, "-constant") && (i == 2 || i == 3)))
             return false;
     return true;
+}
+
+bool has_param(const trial *t, const char *name)
+{
+    for (size_t i = 0; t->op->params[i]; i++)
+        if (strcmp(t->op->params[i]->name, name) == 0)
+            return true;
+    return false;
 }
 
 static size_t index_of(const trial *t, const char *name)
@@ -87,10 +103,32 @@ static size_t fill_list(const trial *t, const clkiln_op_param *p, unsigned varia
     return count;
 }
 
-static clkiln_value make_value(const trial *t, const clkiln_op_param *p, unsigned variant)
+/* Returns how many numbers the settings give it. "*N" is so many random ones. */
+static size_t read_setting(const char *settings, const char *name, double *numbers)
 {
-    double *numbers = KEEP((double *)calloc(16, sizeof(double)));
-    size_t count = 1, choices = 0;
+    char *at = strstr(text_of(" %s", settings), text_of(" %s=", name));
+    size_t count = 0;
+    for (at = at ? strchr(at, '=') : NULL; at && (*at == '=' || *at == ',');) {
+        for (long n = at[1] == '*' ? strtol(at + 2, &at, 10) : 0; n > 0; n--)
+            numbers[count++] = (float)random_between(-0.2, 0.2);
+        if (*at == '=' || *at == ',')
+            numbers[count++] = strtod(at + 1, &at);
+    }
+    return count;
+}
+
+static clkiln_value make_value(const trial *t, const clkiln_op_param *p, unsigned variant, const char *settings)
+{
+    double *numbers = KEEP((double *)calloc(512, sizeof(double)));
+    size_t count = read_setting(settings, p->name, numbers), choices = 0;
+    bool is_left_out = p->is_optional && (*settings || variant % 3 == 0);
+    if (count || is_left_out)
+        return (clkiln_value){numbers, count};
+    count = has_window(t->op) ? choose_window_numbers(t, p, variant, numbers) : 0;
+    if (count)
+        return (clkiln_value){numbers, count};
+    count = 1;
+    variant += has_window(t->op) ? variant / 11 * (unsigned)strlen(p->name) : 0;
     switch (p->kind) {
     case CLKILN_PARAM_NUMBER:
         numbers[0] = (float)random_between(-2, 2);
@@ -116,22 +154,28 @@ static clkiln_value make_value(const trial *t, const clkiln_op_param *p, unsigne
         numbers[0] = CLKILN_U8 + variant / 2 % 9;
         break;
     }
-    return (clkiln_value){numbers, p->is_optional && variant % 3 == 0 ? 0 : count};
+    return (clkiln_value){numbers, count};
 }
 
-trial make_trial(const clkiln_op *op, clkiln_type type, long rows, long cols, unsigned variant, bool is_tame)
+trial make_trial(const clkiln_op *op, clkiln_type type, long rows, long cols, unsigned variant, const char *settings)
 {
+    bool is_tame = !rounds_once(op);
+    double pattern[2];
     trial t = {.op = op};
     clkiln_mat_desc shapes[CLKILN_MAX_OP_MATS];
     size_t count = clkiln_op_shapes(op, CLKILN_MAT(.rows = rows, .cols = cols, .type = type), shapes, &t.output_count);
     ck_assert_uint_gt(count, 0);
     if (strcmp(op->name, "lut") == 0)
         shapes[1].type = clkiln_type_make(CLKILN_U8 + variant % 6, variant / 2 % 2 ? clkiln_type_channels(type) : 1);
+    if (read_setting(settings, "pattern", pattern))
+        shapes[1].rows = (size_t)fmin(pattern[0], (double)rows),
+        shapes[1].cols = (size_t)fmin(pattern[1], (double)cols);
     for (size_t i = 0; i < count; i++)
         t.inputs[i] = random_picture((long)shapes[i].rows, (long)shapes[i].cols, shapes[i].type, is_tame);
+    shape_window_inputs(&t, type, is_tame);
     t.input_count = op->most_inputs ? count : 0;
     for (; op->params[t.value_count]; t.value_count++)
-        t.values[t.value_count] = make_value(&t, op->params[t.value_count], variant);
+        t.values[t.value_count] = make_value(&t, op->params[t.value_count], variant, settings);
     if (op->takes_mask && variant % 5 == 1) {
         uint32_t density = random_below(4);
         t.mask = blank_picture(rows, cols, 1, CLKILN_U8);

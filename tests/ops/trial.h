@@ -13,13 +13,20 @@ typedef struct trial {
 } trial;
 
 #define IS(text) (strcmp(t->op->name, text) == 0)
+#define FAMILY(text) (strcmp(t->op->family, text) == 0)
 #define MENTIONS(text) (strstr(t->op->name, text) != NULL)
 
-/* What is compiled follows from the type and `variant` alone, and all else is random. */
-trial make_trial(const clkiln_op *op, clkiln_type type, long rows, long cols, unsigned variant, bool is_tame);
-/* Whether its result for reals rounds only once, and so can be known for extreme values too. */
-bool rounds_once(const clkiln_op *op);
+/* What is compiled follows from the type and `variant` alone, and all else is random. settings, such as
+ * "size=3,5 border=2", overrides parameters; "pattern=ROWS,COLS" is a template's size. */
+trial make_trial(const clkiln_op *op, clkiln_type type, long rows, long cols, unsigned variant, const char *settings);
+/* Whether it looks beyond one pixel. */
+bool has_window(const clkiln_op *op);
+/* For those: gives a parameter that needs care its numbers, and returns how many, or else 0. */
+size_t choose_window_numbers(const trial *t, const clkiln_op_param *param, unsigned variant, double *numbers);
+void shape_window_inputs(trial *t, clkiln_type type, bool is_tame);
+border border_of(const trial *t, clkiln_border usual);
 
+bool has_param(const trial *t, const char *name);
 /* A parameter's number for a channel, or its default. */
 double param(const trial *t, const char *name, long channel);
 clkiln_value param_list(const trial *t, const char *name);
@@ -29,6 +36,9 @@ clkiln_value param_list(const trial *t, const char *name);
 bool expect_per_channel(const trial *t, picture *out);
 bool expect_per_pixel(const trial *t, picture *out);
 bool expect_statistics(const trial *t, picture *out);
+bool expect_filtered(const trial *t, picture *out);
+bool expect_geometry(const trial *t, picture *out);
+bool expect_analysis(const trial *t, picture *out);
 
 /* If OpenCV was built in, and has the operation for these types. */
 void compare_with_opencv(const char *what, const trial *t, clkiln_mat **inputs, clkiln_mat **outputs);

@@ -2,13 +2,6 @@
 
 #include <array>
 
-#define ALL_THREE(wanted, f, ...)                                  \
-    WHEN(wanted, U8C1, nppi##f##_8u_C1R_Ctx(__VA_ARGS__, stream)); \
-    WHEN(wanted, U8C3, nppi##f##_8u_C3R_Ctx(__VA_ARGS__, stream)); \
-    WHEN(wanted, F32C1, nppi##f##_32f_C1R_Ctx(__VA_ARGS__, stream))
-#define BYTES(wanted, f, ...)                                      \
-    WHEN(wanted, U8C1, nppi##f##_8u_C1R_Ctx(__VA_ARGS__, stream)); \
-    WHEN(wanted, U8C3, nppi##f##_8u_C3R_Ctx(__VA_ARGS__, stream))
 #define SCALED(wanted, f, ...)                                           \
     WHEN(wanted, U8C1, nppi##f##_8u_C1RSfs_Ctx(__VA_ARGS__, 0, stream)); \
     WHEN(wanted, U8C3, nppi##f##_8u_C3RSfs_Ctx(__VA_ARGS__, 0, stream)); \

@@ -48,7 +48,7 @@ npp_image laid_out_as(clkiln_mat *mat, clkiln_queue *to_read_on)
 
 void *prepare(const peer_task *task)
 {
-    static const npp_image scratch = (open_stream(), npp_allocate(size_t(1) << 30));
+    static const npp_image scratch = (open_stream(), npp_allocate(size_t(8) << 30));
     auto call = std::make_unique<npp_call>();
     call->task = *task;
     call->type = clkiln_mat_type(task->input_count ? task->inputs[0] : task->outputs[0]);
@@ -58,7 +58,7 @@ void *prepare(const peer_task *task)
             inputs[task->inputs[i]] = laid_out_as(task->inputs[i], task->queue);
         call->in.push_back(inputs[task->inputs[i]]);
     }
-    for (auto find : {npp_pointwise, npp_statistics})
+    for (auto find : {npp_pointwise, npp_statistics, npp_neighbourhood})
         call->step = call->step ? call->step : find(*call);
     if (!call->step)
         return nullptr;

@@ -45,6 +45,7 @@ struct npp_call {
 // Each is empty if NPP has no such call.
 npp_step npp_pointwise(npp_call &c);
 npp_step npp_statistics(npp_call &c);
+npp_step npp_neighbourhood(npp_call &c);
 
 #define A c.in[0], c.in[0].step
 #define B c.in[1], c.in[1].step
@@ -53,5 +54,12 @@ npp_step npp_statistics(npp_call &c);
 #define WHEN(wanted, of_type, ...)                    \
     if (name == wanted && c.type == CLKILN_##of_type) \
     return [=, &c] { return __VA_ARGS__; }
+#define ALL_THREE(wanted, f, ...)                                  \
+    WHEN(wanted, U8C1, nppi##f##_8u_C1R_Ctx(__VA_ARGS__, stream)); \
+    WHEN(wanted, U8C3, nppi##f##_8u_C3R_Ctx(__VA_ARGS__, stream)); \
+    WHEN(wanted, F32C1, nppi##f##_32f_C1R_Ctx(__VA_ARGS__, stream))
+#define BYTES(wanted, f, ...)                                      \
+    WHEN(wanted, U8C1, nppi##f##_8u_C1R_Ctx(__VA_ARGS__, stream)); \
+    WHEN(wanted, U8C3, nppi##f##_8u_C3R_Ctx(__VA_ARGS__, stream))
 
 #endif

@@ -13,7 +13,6 @@ std::function<void()> arithmetic(opencv_call &c)
     const bool constant = suffix != std::string::npos, real = c.in(0).depth() >= CV_32F;
     const cv::Scalar value = constant ? c.scalar("value") : cv::Scalar();
     name = name.substr(0, suffix);
-#define A c.in(0)
 #define B (constant ? cv::_InputArray(value) : c.in(1))
     const double scale =
         !constant && (name == "multiply" || name.find("divide") != std::string::npos) ? c.number("scale") : 1;

@@ -69,7 +69,7 @@ template <bool on_device> void *prepare(const peer_task *task)
         call->host_out.push_back(on_device ? cv::Mat() : laid_out_as<cv::Mat>(task->outputs[i]));
         call->device_out.push_back(on_device ? laid_out_as<cv::UMat>(task->outputs[i]) : cv::UMat());
     }
-    for (auto find : {opencv_pointwise, opencv_statistics})
+    for (auto find : {opencv_pointwise, opencv_statistics, opencv_neighbourhood})
         call->step = call->step ? call->step : find(*call);
     try {
         if (call->step)

@@ -40,7 +40,9 @@ struct opencv_call {
 // Each is empty if OpenCV has no such call.
 std::function<void()> opencv_pointwise(opencv_call &c);
 std::function<void()> opencv_statistics(opencv_call &c);
+std::function<void()> opencv_neighbourhood(opencv_call &c);
 
+#define A c.in(0)
 #define WHEN(condition, ...) \
     if (condition)           \
     return [=, &c] { __VA_ARGS__; }

@@ -11,6 +11,9 @@ CLKILN_BEGIN_DECLS
 #define FIVE_STEPS_NAME "five-steps"
 #define FIVE_STEPS_CODE "sqrt(fabs(a * 0.5f - b)) + 1"
 
+/* A Gaussian of 5 by 5, and then BGR to HSV. */
+#define BLUR_HSV_NAME "blur-hsv"
+
 /* A peer works on copies of the inputs, and its outputs have the layout of these. */
 typedef struct peer_task {
     const char *name;

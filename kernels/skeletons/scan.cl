@@ -1,0 +1,188 @@
+/* Scan: the first code gives each pixel's partials, and the second sees their running sums, KILN_ACROSS the rows,
+ * KILN_DOWN the columns, or both. The rows are cut into bands of KILN_BAND:
+ *
+ *   scan_bands    adds up each column of each band
+ *   scan_carries  turns those into the sums of all the bands above
+ *   scan          goes along a band, in tiles, with a carry for each row
+ *
+ * so the input is read twice and the output written once. Integers wrap around. */
+#include "formula.clh"
+
+#define KILN_SUM_MEMBER(m, T, n) T m[n];
+typedef struct {
+    KILN_PARTIALS(KILN_SUM_MEMBER)
+} kiln_sums;
+
+#define KILN_WRAPPING_int uint
+#define KILN_WRAPPING_uint uint
+#define KILN_WRAPPING_float float
+#define KILN_WRAPPING_double double
+
+KILN_INLINE kiln_sums kiln_add(kiln_sums a, kiln_sums b)
+{
+#define KILN_ADD(m, T, n) \
+    KILN_EACH(c, n)       \
+        a.m[c] = (KILN_WRAPPING_##T)a.m[c] + (KILN_WRAPPING_##T)b.m[c];
+    KILN_PARTIALS(KILN_ADD)
+    return a;
+}
+
+KILN_INLINE kiln_sums kiln_nothing(void)
+{
+#define KILN_ZERO(m, T, n) \
+    KILN_EACH(c, n)        \
+        sums.m[c] = 0;
+    kiln_sums sums;
+    KILN_PARTIALS(KILN_ZERO)
+    return sums;
+}
+
+KILN_INLINE kiln_sums kiln_partials_at(const kiln_operands *o, long col, long row)
+{
+#define KILN_COPY_OUT(m, T, n) \
+    KILN_EACH(c, n)            \
+        sums.m[c] = KILN_IS_ON(&pixel) ? pixel.m[c] : 0;
+    kiln_pixel pixel;
+    kiln_sums sums;
+    kiln_load_pixel(o, &pixel, col, row);
+    kiln_evaluate_first(o, &pixel, col, row);
+    KILN_PARTIALS(KILN_COPY_OUT)
+    return sums;
+}
+
+KILN_INLINE void kiln_finish_at(const kiln_operands *o, kiln_sums sums, long col, long row)
+{
+#define KILN_COPY_IN(m, T, n) \
+    KILN_EACH(c, n)           \
+        pixel.m[c] = sums.m[c];
+    kiln_pixel pixel;
+    kiln_load_pixel(o, &pixel, col, row);
+    KILN_PARTIALS(KILN_COPY_IN)
+    kiln_evaluate(o, &pixel, col, row);
+    kiln_store_pixel(o, &pixel, col, row);
+}
+
+#define KILN_KERNEL kernel __attribute__((reqd_work_group_size(KILN_GROUP, 1, 1))) void
+
+/* A GPU's work-item has one column, and a CPU's KILN_COLUMNS. */
+#define KILN_EACH_COLUMN(col)                                                                                      \
+    for (long col = get_global_id(0) * KILN_COLUMNS; col < min((long)(get_global_id(0) + 1) * KILN_COLUMNS, cols); \
+         col++)
+
+/* The last band has none below it, so every band here is whole. */
+KILN_KERNEL scan_bands(KILN_PARAMETERS, global uchar *restrict bands)
+{
+    const kiln_operands operands = KILN_OPERANDS(0);
+    const long band = get_global_id(1);
+    global kiln_sums *sums = (global kiln_sums *)bands + band * cols;
+    enum {
+        AT_ONCE = KILN_GPU ? KILN_BAND : 4
+    };
+    for (int top = 0; top < KILN_BAND; top += AT_ONCE) {
+        KILN_EACH_COLUMN(col) {
+            kiln_sums sum = top ? sums[col] : kiln_nothing();
+            KILN_EACH(i, AT_ONCE)
+                sum = kiln_add(sum, kiln_partials_at(&operands, col, band * KILN_BAND + top + i));
+            sums[col] = sum;
+        }
+    }
+}
+
+KILN_KERNEL scan_carries(global uchar *bands, long count, long cols)
+{
+    global kiln_sums *sums = (global kiln_sums *)bands;
+#if KILN_GPU
+    enum {
+        AT_ONCE = KILN_MAX(128 / sizeof(kiln_sums), 1)
+    };
+    KILN_EACH_COLUMN(col) {
+        kiln_sums sum = kiln_nothing(), taken[AT_ONCE];
+        for (long first = 0; first < count; first += AT_ONCE) {
+            KILN_EACH(i, AT_ONCE)
+                taken[i] = first + i < count ? sums[(first + i) * cols + col] : sum;
+            KILN_EACH(i, AT_ONCE)
+                if (first + i < count)
+                    sums[(first + i) * cols + col] = sum = kiln_add(sum, taken[i]);
+        }
+    }
+#else
+    for (long band = 1; band < count; band++)
+        KILN_EACH_COLUMN(col)
+            sums[band * cols + col] = kiln_add(sums[(band - 1) * cols + col], sums[band * cols + col]);
+#endif
+}
+
+KILN_INLINE kiln_sums kiln_above(global const uchar *bands, long cols, long col)
+{
+    return KILN_DOWN && get_global_id(1) ? ((global const kiln_sums *)bands)[(get_global_id(1) - 1) * cols + col]
+                                         : kiln_nothing();
+}
+
+#if KILN_GPU
+/* A work-item goes down a column of the tile, then along a piece of a row, and then down the column again. */
+KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
+{
+    enum {
+        PIECES = KILN_GROUP / KILN_BAND,
+        LENGTH = KILN_BAND
+    };
+    local kiln_sums tile[KILN_BAND][KILN_GROUP + 1], before[KILN_BAND][PIECES + 1], carries[2][KILN_BAND];
+    const kiln_operands operands = KILN_OPERANDS(0);
+    const int id = get_local_id(0), line = id % KILN_BAND, piece = id / KILN_BAND;
+    const int top = get_global_id(1) * KILN_BAND, lines = min(rows - top, (long)KILN_BAND);
+    /* Without sums across, tiles are independent, and work-groups share them out. */
+    for (int left = get_group_id(0) * KILN_GROUP, turn = 0; left < cols; left += get_global_size(0), turn ^= 1) {
+        const int col = min(left + id, (int)cols - 1);
+        kiln_sums sums[KILN_BAND], sum = kiln_above(bands, cols, col);
+        KILN_EACH(i, KILN_BAND)
+            sums[i] = kiln_partials_at(&operands, col, top + min(i, lines - 1));
+        KILN_EACH(i, KILN_BAND)
+            sums[i] = sum = KILN_DOWN ? kiln_add(sum, sums[i]) : sums[i];
+#if KILN_ACROSS
+        KILN_EACH(i, KILN_BAND)
+            tile[i][id] = sums[i];
+        KILN_BARRIER;
+        sum = kiln_nothing();
+        KILN_EACH(i, LENGTH)
+            sums[i] = sum = kiln_add(sum, tile[line][piece * LENGTH + i]);
+        before[line][piece] = sum;
+        KILN_BARRIER;
+        sum = left ? carries[turn][line] : kiln_nothing();
+        for (int earlier = 0; earlier < piece; earlier++)
+            sum = kiln_add(sum, before[line][earlier]);
+        KILN_EACH(i, LENGTH)
+            tile[line][piece * LENGTH + i] = kiln_add(sum, sums[i]);
+        if (piece == PIECES - 1)
+            carries[turn ^ 1][line] = kiln_add(sum, sums[LENGTH - 1]);
+        KILN_BARRIER;
+        KILN_EACH(i, KILN_BAND)
+            sums[i] = tile[i][id];
+#endif
+        KILN_EACH(i, KILN_BAND)
+            if (i < lines && left + id < cols)
+                kiln_finish_at(&operands, sums[i], col, top + i);
+    }
+}
+#else
+KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
+{
+    const kiln_operands operands = KILN_OPERANDS(0);
+    const long top = get_global_id(1) * KILN_BAND, lines = min(rows - top, (long)KILN_BAND);
+    kiln_sums columns[KILN_COLUMNS], carries[KILN_BAND];
+    for (long left = get_global_id(0) * KILN_COLUMNS; left < cols; left += get_global_size(0) * KILN_COLUMNS) {
+        const long count = min(cols - left, (long)KILN_COLUMNS);
+        for (long i = 0; i < count; i++)
+            columns[i] = kiln_above(bands, cols, left + i);
+        for (long line = 0; line < lines; line++) {
+            for (long i = 0; i < count; i++)
+                columns[i] = kiln_add(KILN_DOWN ? columns[i] : kiln_nothing(),
+                                      kiln_partials_at(&operands, left + i, top + line));
+            kiln_sums sum = left ? carries[line] : kiln_nothing();
+            for (long i = 0; i < count; i++)
+                kiln_finish_at(&operands, sum = KILN_ACROSS ? kiln_add(sum, columns[i]) : columns[i], left + i,
+                               top + line);
+            carries[line] = sum;
+        }
+    }
+}
+#endif

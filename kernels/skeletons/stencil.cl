@@ -1,0 +1,89 @@
+/* Stencil and separable filter. The formula reads the source from KILN_LEFT before a pixel to KILN_RIGHT after it, and
+ * from KILN_ABOVE to KILN_BELOW. A work-group copies its part to a tile, border and all, so the formula's reads are
+ * never checked. If there are partials, the first code makes a tile of each along the rows, which the second reads down
+ * the columns.
+ *
+ * Where channels are joined as columns, KILN_LANE_VALUES is 1, and else the source's channels. */
+#include "source.clh"
+
+#if KILN_GPU
+#define KILN_INDEX int
+#else
+#define KILN_INDEX long
+#endif
+
+#define KILN_LANES (KILN_GROUP_X * KILN_CHUNK)
+#define KILN_LINES (KILN_GROUP_Y * KILN_ROWS)
+#define KILN_WIDTH (KILN_LANES * KILN_LANE_VALUES)
+/* In whole words, so that an aligned source gives aligned loads. */
+#define KILN_PAD(pixels) ((int)(((pixels)*KILN_SOURCE_PIXEL_SIZE + 15) / 16 * 16 / sizeof(SOURCE_T)))
+#define TILE_VALUES (KILN_PAD(KILN_LEFT) + KILN_WIDTH + KILN_PAD(KILN_RIGHT))
+#define TILE_ROWS (KILN_ABOVE + KILN_LINES + KILN_BELOW)
+#define TILE_ROW(r) ((r)*TILE_VALUES)
+
+#define KILN_PARTIAL_POINTER(m, T, n) local const T *m;
+typedef struct {
+    local const SOURCE_T *source; /* each at the block's first pixel */
+    KILN_PARTIALS(KILN_PARTIAL_POINTER)
+} kiln_window;
+
+#define KILN_PIXEL_PLACE \
+    kiln_window window;  \
+    KILN_INDEX lane, line;
+
+#include "blocks.clh"
+#include "tile.clh"
+#include "window.clh"
+
+#define KILN_IN_TILE(tile, pitch, dx, dy, channel)                                                   \
+    kiln_p->window.tile[(kiln_p->line + kiln_down(dy)) * (pitch) + kiln_p->lane * KILN_LANE_VALUES + \
+                        kiln_across(dx) * SOURCE_CHANNELS + (KILN_LANE_VALUES > 1 ? (channel) : 0)]
+#define KILN_READ_SOURCE(dx, dy, channel) KILN_IN_TILE(source, TILE_VALUES, dx, dy, channel)
+#define KILN_READ_PARTIAL(m, dy, channel) KILN_IN_TILE(m, KILN_WIDTH, 0, dy, channel)
+
+#if KILN_HAS_PARTIALS
+#define KILN_PARTIAL_PARAMETER(m, T, n) , local T *restrict m
+KILN_INLINE void kiln_make_partials(const kiln_operands *o, local const SOURCE_T *source,
+                                    long count KILN_PARTIALS(KILN_PARTIAL_PARAMETER))
+{
+#define KILN_KEEP(m, T, n) \
+    KILN_EACH(c, n)        \
+        m[lane * n + c] = pixel.m[c];
+#if KILN_GPU
+    KILN_UNROLL
+#endif
+    for (KILN_INDEX lane = 0; lane < count; lane++) {
+        kiln_pixel pixel;
+        pixel.window.source = source, pixel.lane = lane, pixel.line = 0;
+        kiln_evaluate_first(o, &pixel, 0, 0);
+        KILN_PARTIALS(KILN_KEEP)
+    }
+}
+#endif
+
+KILN_KERNEL_2D stencil(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
+{
+#define KILN_PARTIAL_TILE(m, T, n) local T m##_tile[TILE_ROWS * KILN_WIDTH] __attribute__((aligned(16)));
+#define KILN_PASS_ROW(m, T, n) , m##_tile + r *KILN_WIDTH + across
+#define KILN_POINT_WINDOW(m, T, n) , m##_tile + (KILN_ABOVE + down) * KILN_WIDTH + across
+    local SOURCE_T tile[TILE_ROWS * TILE_VALUES] __attribute__((aligned(16)));
+    KILN_PARTIALS(KILN_PARTIAL_TILE)
+    const kiln_operands operands = KILN_OPERANDS(0);
+    const kiln_source s = KILN_SOURCE;
+    const int col = get_group_id(0) * KILN_LANES, row = get_group_id(1) * KILN_LINES;
+    const int lane = get_local_id(0) * KILN_CHUNK, across = lane * KILN_LANE_VALUES, down = get_local_id(1) * KILN_ROWS;
+    const int first = s.x * SOURCE_CHANNELS + col * KILN_LANE_VALUES - KILN_PAD(KILN_LEFT),
+              top = s.y + row - KILN_ABOVE;
+    const int lanes = KILN_GPU ? KILN_CHUNK : KILN_MIN(KILN_LANES, cols - col);
+    const int tile_rows = TILE_ROWS - (KILN_GPU ? 0 : KILN_MAX(row + KILN_LINES - rows, 0));
+    kiln_load_tile(tile, &s, first, top, tile_rows,
+                   KILN_PAD(KILN_LEFT) + lanes * KILN_LANE_VALUES + KILN_RIGHT * SOURCE_CHANNELS);
+    local const SOURCE_T *centre = tile + KILN_PAD(KILN_LEFT) + across;
+#if KILN_HAS_PARTIALS
+    _Pragma("unroll 1") for (int r = get_local_id(1); r < tile_rows; r += KILN_GROUP_Y)
+        kiln_make_partials(&operands, centre + TILE_ROW(r), lanes KILN_PARTIALS(KILN_PASS_ROW));
+    KILN_BARRIER;
+#endif
+    kiln_do_block(&operands, (kiln_window){centre + TILE_ROW(KILN_ABOVE + down) KILN_PARTIALS(KILN_POINT_WINDOW)},
+                  col + lane, row + down);
+}

@@ -1,0 +1,187 @@
+/* Primitives that apply taps: derivatives, and the caller's own. */
+#include "ops/neighbourhood.h"
+
+#include <clkiln/filters.h>
+#include <inttypes.h>
+
+enum {
+    MAX_SIDE = 31,
+    MAX_INTEGER_SIDE = 7 /* up to which a sum of 16-bit values fits an int */
+};
+
+typedef struct taps {
+    size_t count;
+    int64_t of[MAX_SIDE];
+} taps;
+
+/* Binomial smoothing, with so many of its steps turned into differences. */
+static taps sobel_taps(size_t side, size_t order)
+{
+    taps t = {side > 1 || !order ? side : 3, {1}};
+    for (size_t step = 1; step < t.count; step++)
+        for (size_t i = step + 1; i-- > 0;)
+            t.of[i] = (i ? t.of[i - 1] : 0) + (step + order < t.count ? t.of[i] : -t.of[i]);
+    return t;
+}
+
+/* As an expression, in which a 0 or a 1 costs nothing. */
+static void write_sum(kiln_buffer *code, const char *before, const taps *t, const char *at)
+{
+    kiln_buffer_puts(code, before);
+    for (size_t i = 0; i < t->count; i++)
+        if (t->of[i])
+            kiln_buffer_printf(code, " + (SUM_T)%" PRId64 " * %s(%d)", t->of[i], at, (int)i - (int)t->count / 2);
+}
+
+enum {
+    LAPLACIAN = CLKILN_GRADIENT_CROSS + 1
+};
+
+static void derive(const kiln_call *call, const taps *smooth, const taps *change, int part, size_t type_param)
+{
+    bool has_x = part != CLKILN_GRADIENT_Y, has_y = part != CLKILN_GRADIENT_X && part != CLKILN_GRADIENT_CROSS;
+    clkiln_depth sum =
+        call->depth <= CLKILN_S16 && change->count <= MAX_INTEGER_SIDE ? CLKILN_S32 : kiln_fraction_depth(call->depth);
+    kiln_buffer across = {0}, down = {0};
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    kiln_recipe_define(&recipe, "sum_depth", sum);
+    kiln_buffer_puts(&down, part == CLKILN_GRADIENT_MAGNITUDE ? "magnitude(" : "(");
+    if (has_x) {
+        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("changed", sum));
+        write_sum(&across, "changed =", change, "a");
+        write_sum(&down, "", part == CLKILN_GRADIENT_CROSS ? change : smooth, "changed");
+    }
+    if (has_y) {
+        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("smoothed", sum));
+        write_sum(&across, "; smoothed =", smooth, "a");
+        write_sum(&down, part == CLKILN_GRADIENT_MAGNITUDE ? "," : "", change, "smoothed");
+    }
+    kiln_buffer_puts(&down, ")");
+    kiln_buffer_check(&across, &call->run->error);
+    kiln_buffer_check(&down, &call->run->error);
+    recipe.desc.code = down.data;
+    kiln_recipe_stencil(call, &recipe, across.data,
+                        &(kiln_stencil_extras){.window = kiln_window_of(change->count, change->count)},
+                        CLKILN_BORDER_REFLECT_101, kiln_out_type(call, type_param, call->depth));
+    kiln_buffer_free(&across);
+    kiln_buffer_free(&down);
+}
+
+static void sobel(kiln_call *call)
+{
+    size_t side = kiln_side(call, kiln_number(call, 1), MAX_SIDE, true);
+    const taps smooth = sobel_taps(side, 0), change = sobel_taps(side, 1);
+    derive(call, &smooth, &change, (int)kiln_number(call, 0), 2);
+}
+
+static void by_three_taps(kiln_call *call)
+{
+    derive(call, call->op->more, &(taps){3, {-1, 0, 1}}, (int)kiln_number(call, 0), 1);
+}
+
+static void laplace(kiln_call *call)
+{
+    size_t side = kiln_side(call, kiln_number(call, 0), MAX_SIDE, true);
+    const taps smooth = sobel_taps(side, 0), change = sobel_taps(side, 2);
+    derive(call, &smooth, &change, LAPLACIAN, 1);
+}
+
+static void filter(kiln_call *call)
+{
+    const clkiln_value given = call->values[0];
+    double columns = kiln_number(call, 1) != 0 ? kiln_number(call, 1) : floor(sqrt((double)given.count));
+    size_t width = kiln_side(call, columns, CLKILN_MAX_WINDOW, false), height = given.count / width;
+    if (width * height != given.count || (kiln_number(call, 1) == 0 && width != height))
+        kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "%zu taps do not make %s", given.count,
+                       kiln_number(call, 1) != 0 ? "whole rows of that width" : "a square; give the width");
+    height = kiln_side(call, (double)height, CLKILN_MAX_WINDOW, false);
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    kiln_recipe_add(&recipe,
+                    (clkiln_operand)CLKILN_TAPS("taps", kiln_fraction_depth(call->depth), given.numbers, given.count));
+    kiln_recipe_stencil(call, &recipe, NULL, &(kiln_stencil_extras){.window = kiln_window_of(width, height)},
+                        CLKILN_BORDER_REFLECT_101, kiln_out_type(call, 2, call->depth));
+}
+
+static void separable_filter(kiln_call *call)
+{
+    const clkiln_value across = call->values[0], down = call->values[1];
+    clkiln_depth work = kiln_fraction_depth(call->depth);
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_TAPS("across", work, across.numbers, across.count));
+    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_TAPS("down", work, down.numbers, down.count));
+    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", work));
+    kiln_recipe_stencil(call, &recipe, "FRACTION sum = 0; EACH_DX(dx) sum += across[ACROSS(dx)] * a(dx); h = sum",
+                        &(kiln_stencil_extras){.window = kiln_window_of(across.count, down.count)},
+                        CLKILN_BORDER_REFLECT_101, kiln_out_type(call, 2, call->depth));
+}
+
+static const char *const parts[] = {"x", "y", "magnitude", "cross", NULL};
+
+#define ROW(name, summary, ...)                                                                                      \
+    {name,       "filters",     summary,                                                                             \
+     KILN_UNARY, KILN_ANY_TYPE, .params = {__VA_ARGS__, KILN_TYPE_PARAM("A's"), KILN_BORDER_PARAMS("reflect-101")}}, \
+        .runs_entries_apart = true, .header = KILN_INCLUDE("filters")
+#define PART                                                                              \
+    KILN_PARAM(KILN_NOT_PASSED, "gradient", "which derivative", CLKILN_PARAM_CHOICE, "x", \
+               KILN_OPTIONAL(CLKILN_GRADIENT_MAGNITUDE), .choices = parts)
+#define SIDE(preset)                                                                                                   \
+    KILN_PARAM(KILN_NOT_PASSED, "size", "the window's side, which is odd; 1 does not smooth", CLKILN_PARAM_WHOLE, "5", \
+               KILN_OPTIONAL(preset), .least = 1, .most = MAX_SIDE)
+#define TAPS(name, summary, example, limit) \
+    KILN_PARAM(KILN_NOT_PASSED, name, summary, CLKILN_PARAM_LIST, example, .least = 1, .most = (limit))
+
+static const kiln_op rows[] = {
+    {ROW("sobel", "Sobel's derivatives", PART, SIDE(3)), .run = sobel},
+    {ROW("prewitt", "Prewitt's derivatives", PART), .run = by_three_taps, .more = &(const taps){3, {1, 1, 1}}},
+    {ROW("scharr", "Scharr's derivatives", PART), .run = by_three_taps, .more = &(const taps){3, {3, 10, 3}}},
+    {ROW("laplace", "the sum of the second derivatives", SIDE(1)), .run = laplace},
+    {ROW("filter", "the sum of each window, weighed by taps",
+         TAPS("taps", "row by row; they are not mirrored", "1,0,-1,2,0.5,-2,1,0,-1", 1 << 20),
+         KILN_PARAM(KILN_NOT_PASSED, "width", "taps in a row; 0 for a square", CLKILN_PARAM_WHOLE, "0",
+                    KILN_OPTIONAL(0), .most = CLKILN_MAX_WINDOW)),
+     .run = filter,
+     .code = "FRACTION sum = 0; EACH_DY(dy) EACH_DX(dx) sum += taps[DOWN(dy) * WINDOW_WIDTH + ACROSS(dx)] * a(dx, dy); "
+             "out = sum"},
+    {ROW("separable-filter", "taps along the rows, and then down the columns",
+         TAPS("across", "from left to right", "0.1,0.2,0.4,0.2,0.1", CLKILN_MAX_WINDOW),
+         TAPS("down", "from top to bottom", "-1,-0.5,0,0.5,1", CLKILN_MAX_WINDOW)),
+     .run = separable_filter, .code = "FRACTION sum = 0; EACH_DY(dy) sum += down[DOWN(dy)] * h(dy); out = sum"},
+};
+
+const kiln_family kiln_derivatives = {rows, KILN_COUNT(rows)};
+
+clkiln_status clkiln_sobel(clkiln_queue *queue, clkiln_mat *a, clkiln_gradient_part gradient, int size,
+                           clkiln_depth depth, clkiln_border border, clkiln_mat **out, clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT,
+              KILN_WITH(KILN_ONE(gradient), KILN_ONE(size), KILN_UNLESS_ZERO(depth), KILN_ONE(border)));
+}
+
+#define THREE_TAP_FUNCTION(name)                                                                                       \
+    clkiln_status clkiln_##name(clkiln_queue *queue, clkiln_mat *a, clkiln_gradient_part gradient, clkiln_depth depth, \
+                                clkiln_border border, clkiln_mat **out, clkiln_error **error)                          \
+    {                                                                                                                  \
+        KILN_CALL(KILN_FROM(a), KILN_TO_OUT,                                                                           \
+                  KILN_WITH(KILN_ONE(gradient), KILN_UNLESS_ZERO(depth), KILN_ONE(border)));                           \
+    }
+THREE_TAP_FUNCTION(prewitt)
+THREE_TAP_FUNCTION(scharr)
+KILN_SIZED_FUNCTION(laplace)
+
+clkiln_status clkiln_filter(clkiln_queue *queue, clkiln_mat *a, const double *weights, size_t count, int width,
+                            clkiln_depth depth, clkiln_border border, clkiln_mat **out, clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT,
+              KILN_WITH({weights, count}, KILN_ONE(width), KILN_UNLESS_ZERO(depth), KILN_ONE(border)));
+}
+
+clkiln_status clkiln_separable_filter(clkiln_queue *queue, clkiln_mat *a, const double *across, size_t width,
+                                      const double *down, size_t height, clkiln_depth depth, clkiln_border border,
+                                      clkiln_mat **out, clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT,
+              KILN_WITH({across, width}, {down, height}, KILN_UNLESS_ZERO(depth), KILN_ONE(border)));
+}

@@ -1,0 +1,227 @@
+/* Primitives that move pixels. */
+#include "ops/neighbourhood.h"
+
+#include <clkiln/geometry.h>
+
+static const kiln_source replicated = {.border = CLKILN_BORDER_REPLICATE};
+
+static void turn_over(const kiln_call *call, clkiln_flip_direction direction)
+{
+    static const char *const codes[] = {"a(col, last_row - row)", "a(last_col - col, row)",
+                                        "a(last_col - col, last_row - row)"};
+    const clkiln_mat_desc shape = kiln_shape_of(*call->inputs[0]);
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    recipe.desc.code = codes[direction];
+    kiln_recipe_add_scalar(&recipe, "last_col", CLKILN_S32, (double)shape.cols - 1);
+    kiln_recipe_add_scalar(&recipe, "last_row", CLKILN_S32, (double)shape.rows - 1);
+    kiln_recipe_resample(call, &recipe, &replicated, CLKILN_NEAREST, shape.rows, shape.cols);
+}
+
+static void mirror(kiln_call *call)
+{
+    turn_over(call, CLKILN_FLIP_HORIZONTAL);
+}
+
+static void flip(kiln_call *call)
+{
+    turn_over(call, (clkiln_flip_direction)kiln_number(call, 0));
+}
+
+static void transpose(kiln_call *call)
+{
+    kiln_run *run = call->run;
+    clkiln_mat *input = *call->inputs[0];
+    const clkiln_mat_desc *shape =
+        CLKILN_MAT(.rows = clkiln_mat_cols(input), .cols = clkiln_mat_rows(input), .type = clkiln_mat_type(input));
+    clkiln_mat *out = kiln_run_output(run, "out", call->outputs[0], shape);
+    kiln_transpose(run, clkiln_mat_overlap(input, out) ? kiln_run_copy(run, input, false) : input, out);
+}
+
+/* The parameter's, or else the input's times a factor. */
+static size_t side_of(const kiln_call *call, size_t param, size_t axis, double factor)
+{
+    double own = (double)(axis ? clkiln_mat_rows : clkiln_mat_cols)(*call->inputs[0]),
+           given = kiln_pair(call, param, axis);
+    return given == 0 && own == 0 ? 0
+                                  : kiln_side(call, given != 0 ? given : rint(own * factor), CLKILN_MAX_SIDE, false);
+}
+
+/* m takes the input's places to the output's. The parameters from `first` on are the size and the interpolation. */
+static void warp(const kiln_call *call, const double *m, size_t first)
+{
+    static const char *const names[] = {"xx", "xy", "x0", "yx", "yy", "y0"};
+    double determinant = m[0] * m[4] - m[1] * m[3];
+    const double inverse[] = {m[4], -m[1], m[1] * m[5] - m[2] * m[4], -m[3], m[0], m[2] * m[3] - m[0] * m[5]};
+    const kiln_source border = kiln_border_of(call, CLKILN_BORDER_CONSTANT);
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    recipe.desc.code = "a(xx * col + (xy * row + x0), yx * col + (yy * row + y0))";
+    for (size_t i = 0; i < KILN_COUNT(names); i++) {
+        if (!isfinite(inverse[i] / determinant))
+            kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "the transform has no inverse");
+        kiln_recipe_add_scalar(&recipe, names[i], kiln_fraction_depth(call->depth), inverse[i] / determinant);
+    }
+    kiln_recipe_resample(call, &recipe, &border, (clkiln_interpolation)kiln_number(call, first + 1),
+                         side_of(call, first, 1, 1), side_of(call, first, 0, 1));
+}
+
+static void warp_affine(kiln_call *call)
+{
+    warp(call, call->values[0].numbers, 1);
+}
+
+/* The input's centre goes to the output's. */
+static void rotate(kiln_call *call)
+{
+    double angle = fmod(kiln_number(call, 0), 360), c = cos(angle * M_PI / 180), s = sin(angle * M_PI / 180);
+    if (fmod(angle, 90) == 0)
+        c = rint(c), s = rint(s);
+    double x = ((double)clkiln_mat_cols(*call->inputs[0]) - 1) / 2,
+           y = ((double)clkiln_mat_rows(*call->inputs[0]) - 1) / 2;
+    double to_x = ((double)side_of(call, 1, 0, 1) - 1) / 2, to_y = ((double)side_of(call, 1, 1, 1) - 1) / 2;
+    warp(call, (const double[]){c, s, to_x - c * x - s * y, -s, c, to_y + s * x - c * y}, 1);
+}
+
+static void shear(kiln_call *call)
+{
+    warp(call, (const double[]){1, kiln_number(call, 0), 0, kiln_number(call, 1), 1, 0}, 2);
+}
+
+static void remap(kiln_call *call)
+{
+    const kiln_source border = kiln_border_of(call, CLKILN_BORDER_CONSTANT);
+    clkiln_mat_desc shape = kiln_shape_of(*call->inputs[1]);
+    shape.type = CLKILN_F32C1;
+    kiln_run_expect(call->run, "the map of x", *call->inputs[1], &shape);
+    kiln_run_expect(call->run, "the map of y", *call->inputs[2], &shape);
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    kiln_recipe_resample(call, &recipe, &border, (clkiln_interpolation)kiln_number(call, 0), shape.rows, shape.cols);
+}
+
+static void shape_maps(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, size_t *count)
+{
+    (void)picture, (void)count;
+    inputs[1].type = inputs[2].type = CLKILN_F32C1;
+}
+
+static void resize(kiln_call *call)
+{
+    static const char *const names[][2] = {{"from_cols", "from_rows"}, {"to_cols", "to_rows"}, {"step_x", "step_y"}};
+    clkiln_interpolation interpolation = (clkiln_interpolation)kiln_number(call, 2);
+    const size_t from[] = {clkiln_mat_cols(*call->inputs[0]), clkiln_mat_rows(*call->inputs[0])};
+    const size_t to[] = {side_of(call, 0, 0, kiln_pair(call, 1, 0)), side_of(call, 0, 1, kiln_pair(call, 1, 1))};
+    clkiln_depth exact = call->run->has_doubles ? CLKILN_F64 : CLKILN_F32;
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    recipe.desc.code = interpolation == CLKILN_AREA ? "AREA_MEAN(mean, a, col, row); out = mean"
+                       : interpolation == CLKILN_NEAREST
+                           ? "a((int)(col * step_x), (int)(row * step_y))"
+                           : "a((col + 0.5f) * step_x - 0.5f, (row + 0.5f) * step_y - 0.5f)";
+    for (size_t axis = 0; axis < 2; axis++) {
+        /* Divided as OpenCV does, for the nearest pixel can hang on the last bit. */
+        kiln_recipe_add_scalar(
+            &recipe, names[2][axis],
+            interpolation == CLKILN_NEAREST || interpolation == CLKILN_AREA ? exact : kiln_fraction_depth(call->depth),
+            1 / ((double)to[axis] / (double)from[axis]));
+        if (interpolation == CLKILN_AREA) {
+            kiln_recipe_add_scalar(&recipe, names[0][axis], CLKILN_S32, (double)from[axis]);
+            kiln_recipe_add_scalar(&recipe, names[1][axis], CLKILN_S32, (double)to[axis]);
+        }
+    }
+    kiln_recipe_resample(call, &recipe, &replicated, interpolation == CLKILN_AREA ? CLKILN_NEAREST : interpolation,
+                         to[1], to[0]);
+}
+
+static const char *const directions[] = {"vertical", "horizontal", "both", NULL};
+static const char *const samplings[] = {"nearest", "linear", "cubic", "lanczos", NULL};
+static const char *const resizings[] = {"nearest", "linear", "cubic", "lanczos", "area", NULL};
+
+#define ROW(name, summary, function, ...)                                                               \
+    {name, "geometry", summary, KILN_UNARY, KILN_ANY_TYPE, .params = {__VA_ARGS__}}, .run = (function), \
+                                                                                     .runs_entries_apart = true
+#define INTERPOLATION(names)                                                                       \
+    KILN_PARAM(KILN_NOT_PASSED, "interpolation", "between pixels", CLKILN_PARAM_CHOICE, "nearest", \
+               KILN_OPTIONAL(CLKILN_LINEAR), .choices = (names))
+#define WARPING                                                                                     \
+    KILN_PAIR("size", "the output's width and height; 0 is A's", "0", 0), INTERPOLATION(samplings), \
+        KILN_BORDER_PARAMS("constant")
+#define SLOPE(name, summary) KILN_PARAM(KILN_NOT_PASSED, name, summary, CLKILN_PARAM_NUMBER, "0.25", KILN_OPTIONAL(0))
+
+static const kiln_op rows[] = {
+    {ROW("mirror", "A with left and right exchanged", mirror, NULL)},
+    {ROW("flip", "A upside down, or mirrored, or both", flip,
+         KILN_PARAM(KILN_NOT_PASSED, "direction", "in which pixels move", CLKILN_PARAM_CHOICE, "both", KILN_OPTIONAL(0),
+                    .choices = directions))},
+    {ROW("transpose", "A's rows as columns", transpose, NULL)},
+    {ROW("rotate", "A turned about its centre", rotate,
+         KILN_PARAM(KILN_NOT_PASSED, "angle", "in degrees, anticlockwise", CLKILN_PARAM_NUMBER, "30"), WARPING)},
+    {ROW("shear", "A sheared about its top left pixel", shear, SLOPE("x", "how far right each further row moves"),
+         SLOPE("y", "how far down each further column moves"), WARPING)},
+    {ROW("warp-affine", "A with each x, y moved to a x + b y + c, d x + e y + f", warp_affine,
+         KILN_PARAM(KILN_NOT_PASSED, "matrix", "a to f", CLKILN_PARAM_LIST, "0.9,0.2,5,-0.1,1.1,-3", .least = 6,
+                    .most = 6),
+         WARPING)},
+    {{"remap", "geometry", "A at the places that two F32C1 maps give", KILN_TAKES(3, "A X Y"), KILN_GIVES_ONE,
+      KILN_ANY_TYPE, .params = {INTERPOLATION(samplings), KILN_BORDER_PARAMS("constant")}},
+     .run = remap,
+     .runs_entries_apart = true,
+     .shape_inputs = shape_maps,
+     .mixes_types = true,
+     .code = "a(b, c)"},
+    {ROW("resize", "A at another size", resize,
+         KILN_PAIR("size", "the output's width and height; 0 follows the scale", "0", 0),
+         KILN_PAIR("scale", "for both ways or for each; the size that it gives is rounded", "0.75", 1),
+         INTERPOLATION(resizings)),
+     .header = KILN_INCLUDE("geometry")},
+};
+
+const kiln_family kiln_geometry = {rows, KILN_COUNT(rows)};
+
+KILN_UNARY_FUNCTION(mirror)
+KILN_UNARY_FUNCTION(transpose)
+
+clkiln_status clkiln_flip(clkiln_queue *queue, clkiln_mat *a, clkiln_flip_direction direction, clkiln_mat **out,
+                          clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH(KILN_ONE(direction)));
+}
+
+/* An output that is there gives the size. */
+#define AS_WARP                                                                                              \
+    {CLKILN_VALUES((double)clkiln_mat_cols(out ? *out : NULL), (double)clkiln_mat_rows(out ? *out : NULL))}, \
+        KILN_ONE(interpolation), KILN_ONE(border)
+
+clkiln_status clkiln_rotate(clkiln_queue *queue, clkiln_mat *a, double degrees, clkiln_interpolation interpolation,
+                            clkiln_border border, clkiln_mat **out, clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH(KILN_ONE(degrees), AS_WARP));
+}
+
+clkiln_status clkiln_shear(clkiln_queue *queue, clkiln_mat *a, double x, double y, clkiln_interpolation interpolation,
+                           clkiln_border border, clkiln_mat **out, clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH(KILN_ONE(x), KILN_ONE(y), AS_WARP));
+}
+
+clkiln_status clkiln_warp_affine(clkiln_queue *queue, clkiln_mat *a, const double matrix[6],
+                                 clkiln_interpolation interpolation, clkiln_border border, clkiln_mat **out,
+                                 clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH({matrix, 6}, AS_WARP));
+}
+
+clkiln_status clkiln_remap(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *x, clkiln_mat *y,
+                           clkiln_interpolation interpolation, clkiln_border border, clkiln_mat **out,
+                           clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a, x, y), KILN_TO_OUT, KILN_WITH(KILN_ONE(interpolation), KILN_ONE(border)));
+}
+
+clkiln_status clkiln_resize(clkiln_queue *queue, clkiln_mat *a, size_t width, size_t height,
+                            clkiln_interpolation interpolation, clkiln_mat **out, clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT,
+              KILN_WITH({CLKILN_VALUES((double)width, (double)height)}, KILN_ONE(1), KILN_ONE(interpolation)));
+}

@@ -1,0 +1,163 @@
+/* Primitives of morphology, with a rectangle. */
+#include "ops/neighbourhood.h"
+
+#include <clkiln/filters.h>
+
+/* Iterations of a rectangle are one larger rectangle. */
+static kiln_window window_of(const kiln_call *call)
+{
+    size_t times = (size_t)kiln_number(call, 1),
+           width = kiln_side(call, kiln_pair(call, 0, 0), CLKILN_MAX_WINDOW, false);
+    kiln_window w = kiln_window_of(width, kiln_side(call, kiln_pair(call, 0, 1), CLKILN_MAX_WINDOW, false));
+    w = (kiln_window){w.left * times, w.right * times, w.above * times, w.below * times};
+    if (w.left + w.right >= CLKILN_MAX_WINDOW || w.above + w.below >= CLKILN_MAX_WINDOW)
+        kiln_run_raise(call->run, CLKILN_ERROR_LIMIT, "the iterations make a window of more than %d pixels a side",
+                       CLKILN_MAX_WINDOW);
+    return w;
+}
+
+static clkiln_mat *like_input(const kiln_call *call)
+{
+    const clkiln_mat *input = *call->inputs[0];
+    return kiln_run_temporary(call->run, clkiln_mat_rows(input), clkiln_mat_cols(input), clkiln_mat_type(input));
+}
+
+typedef enum ending {
+    LESS_OTHER,
+    FROM_OTHER,
+} ending;
+
+/* The extreme of each window, or with `other` its difference with that. */
+static void take_extreme(const kiln_call *call, bool is_most, clkiln_mat **other, ending how)
+{
+    static const char *const differences[] = {"(WIDE)a - b", "(WIDE)b - a"};
+    static const char *const fused[] = {"FOLD(EACH_DY, h, IS_MOST); out = (WIDE)extreme - b",
+                                        "FOLD(EACH_DY, h, IS_MOST); out = (WIDE)b - extreme"};
+    const kiln_window window = window_of(call);
+    clkiln_type type = clkiln_type_make(call->depth, call->channels);
+    clkiln_combiner combiner = is_most ? CLKILN_MAX : CLKILN_MIN;
+
+    kiln_recipe recipe;
+    if (kiln_should_slide(call->run, &window, combiner)) {
+        clkiln_mat *extremes = other ? like_input(call) : NULL;
+        kiln_call step = kiln_step(call, call->inputs[0], other ? &extremes : call->outputs[0]);
+        kiln_slide(&step, kiln_border_of(call, CLKILN_BORDER_REPLICATE), &window, combiner);
+        if (!other)
+            return;
+        step = kiln_step(call, &extremes, call->outputs[0]);
+        kiln_recipe_start(&step, &recipe);
+        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_IN_LIST("b", other));
+        recipe.desc.code = differences[how];
+        kiln_recipe_map(&step, &recipe, type);
+        return;
+    }
+    kiln_recipe_start_with_source(call, &recipe);
+    kiln_recipe_define(&recipe, "is_most", is_most);
+    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", call->depth));
+    if (other)
+        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_IN_LIST("b", other));
+    recipe.desc.code = other ? fused[how] : "FOLD(EACH_DY, h, IS_MOST); out = extreme";
+    kiln_recipe_stencil(call, &recipe, "FOLD(EACH_DX, a, IS_MOST); h = extreme",
+                        &(kiln_stencil_extras){.window = window}, CLKILN_BORDER_REPLICATE, type);
+}
+
+static void erode(kiln_call *call)
+{
+    take_extreme(call, false, NULL, LESS_OTHER);
+}
+
+static void dilate(kiln_call *call)
+{
+    take_extreme(call, true, NULL, LESS_OTHER);
+}
+
+static void one_then_the_other(const kiln_call *call, bool dilates_first, clkiln_mat **other)
+{
+    clkiln_mat *between = like_input(call);
+    kiln_call step = kiln_step(call, call->inputs[0], &between);
+    take_extreme(&step, dilates_first, NULL, LESS_OTHER);
+    step = kiln_step(call, &between, call->outputs[0]);
+    take_extreme(&step, !dilates_first, other, dilates_first ? LESS_OTHER : FROM_OTHER);
+}
+
+static void open_up(kiln_call *call)
+{
+    one_then_the_other(call, false, NULL);
+}
+
+static void close_up(kiln_call *call)
+{
+    one_then_the_other(call, true, NULL);
+}
+
+static void top_hat(kiln_call *call)
+{
+    one_then_the_other(call, false, call->inputs[0]);
+}
+
+static void black_hat(kiln_call *call)
+{
+    one_then_the_other(call, true, call->inputs[0]);
+}
+
+static void gradient(kiln_call *call)
+{
+    const kiln_window window = window_of(call);
+    if (window.above + window.below > 8 || window.left + window.right > 8) {
+        clkiln_mat *least = like_input(call);
+        kiln_call step = kiln_step(call, call->inputs[0], &least);
+        take_extreme(&step, false, NULL, LESS_OTHER);
+        take_extreme(call, true, &least, LESS_OTHER);
+        return;
+    }
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("low", call->depth));
+    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("high", call->depth));
+    recipe.desc.code =
+        "WIDE most; { FOLD(EACH_DY, high, true); most = extreme; } FOLD(EACH_DY, low, false); out = most - extreme";
+    kiln_recipe_stencil(call, &recipe,
+                        "{ FOLD(EACH_DX, a, true); high = extreme; } FOLD(EACH_DX, a, false); low = extreme",
+                        &(kiln_stencil_extras){.window = window}, CLKILN_BORDER_REPLICATE,
+                        clkiln_type_make(call->depth, call->channels));
+}
+
+#define ROW(name, summary, function)                                                                               \
+    {name,                                                                                                         \
+     "morphology",                                                                                                 \
+     summary,                                                                                                      \
+     KILN_UNARY,                                                                                                   \
+     KILN_ANY_TYPE,                                                                                                \
+     .params = {KILN_SIZE_PARAM,                                                                                   \
+                KILN_PARAM(KILN_NOT_PASSED, "iterations", "of each erosion and dilation", CLKILN_PARAM_WHOLE, "1", \
+                           KILN_OPTIONAL(1), .least = 1, .most = CLKILN_MAX_WINDOW),                               \
+                KILN_BORDER_PARAMS("nothing that counts")}},                                                       \
+        .run = (function), .runs_entries_apart = true, .header = KILN_INCLUDE("filters")
+
+static const kiln_op rows[] = {
+    {ROW("erode", "the least of each window", erode)},
+    {ROW("dilate", "the greatest of each window", dilate)},
+    {ROW("gradient", "the dilation less the erosion", gradient)},
+    {ROW("open", "an erosion, then a dilation", open_up)},
+    {ROW("close", "a dilation, then an erosion", close_up)},
+    {ROW("top-hat", "A less its opening", top_hat)},
+    {ROW("black-hat", "the closing less A", black_hat)},
+};
+
+const kiln_family kiln_morphology = {rows, KILN_COUNT(rows)};
+
+#define FUNCTION(name)                                                                                     \
+    clkiln_status clkiln_##name(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations, \
+                                clkiln_border border, clkiln_mat **out, clkiln_error **error)              \
+    {                                                                                                      \
+        KILN_CALL(KILN_FROM(a), KILN_TO_OUT,                                                               \
+                  KILN_WITH({CLKILN_VALUES(width, height)}, KILN_ONE(iterations), KILN_ONE(border)));      \
+    }
+
+FUNCTION(erode)
+FUNCTION(dilate)
+FUNCTION(gradient)
+FUNCTION(open)
+FUNCTION(close)
+FUNCTION(top_hat)
+FUNCTION(black_hat)

@@ -1,0 +1,83 @@
+#include "base/api.h"
+#include "ops/stencil.h"
+
+static const kiln_tunables for_gpu = {
+    {CLKILN_AXIS("KILN_GROUP_X", "16", "32", "8", "64"), CLKILN_AXIS("KILN_GROUP_Y", "8", "4", "16", "2")},
+    .per_item = {"KILN_CHUNK", "KILN_ROWS"},
+    .local = {"KILN_GROUP_X", "KILN_GROUP_Y"},
+};
+static const kiln_tunables for_cpu = {
+    {CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"),
+     CLKILN_AXIS("KILN_CHUNK", "1024", "256", "4096"), CLKILN_AXIS("KILN_ROWS", "32", "8")},
+    .per_item = {"KILN_CHUNK", "KILN_ROWS"},
+};
+static const kiln_frame frame = {"skeletons/resample.cl", "resample", &for_gpu, &for_cpu};
+
+const kiln_term *kiln_find_source(kiln_run *run, const kiln_formula *formula)
+{
+    if (kiln_count_terms(formula, KILN_SOURCE) != 1 || !kiln_count_terms(formula, KILN_OUT))
+        kiln_run_raise(run, CLKILN_ERROR_INVALID, "needs one source, and an output");
+    KILN_EACH_TERM(term, formula)
+        if (term->role == KILN_SOURCE && !run->error)
+            return term;
+    return NULL;
+}
+
+void kiln_pass_open_source(kiln_run *run, const kiln_pass *pass, kiln_source *source, const kiln_window *window)
+{
+    const kiln_term *found = kiln_find_source(run, pass->job.formula);
+    if (found && !source->pixels)
+        kiln_source_open(run, source, found->mats[pass->entry], window);
+    KILN_EACH_TERM(term, pass->job.formula)
+        if (term->role == KILN_OUT && kiln_check_plane(run, term->name, term->mats[pass->entry]))
+            kiln_source_protect(run, source, term->mats[pass->entry]);
+    if (pass->pixels && !(clkiln_mat_rows(source->pixels) && clkiln_mat_cols(source->pixels)))
+        kiln_run_raise(run, CLKILN_ERROR_INVALID, "the source is empty, and the output is not");
+}
+
+void kiln_launch_resample(kiln_run *run, kiln_pass *pass, const kiln_source *source, clkiln_interpolation interpolation)
+{
+    kiln_job *job = &pass->job;
+    clkiln_type type = clkiln_mat_type(source->pixels);
+    size_t channels = clkiln_type_channels(type);
+    bool blends_wide = run->has_doubles && kiln_fraction_depth(clkiln_type_depth(type)) == CLKILN_F64;
+    job->frame = &frame;
+    kiln_job_define(job, "KILN_INTERPOLATION", interpolation);
+    kiln_job_define_text(job, "KILN_BLEND", blends_wide ? "double" : "float");
+    /* About 32 loads for a work-item, where a pixel has no more. */
+    if (run->is_gpu) {
+        size_t pixels = 32 / (pass->has_loops ? 32 : (size_t)1 << 2 * interpolation) / channels;
+        size_t lanes = pixels < 2 && interpolation != CLKILN_LINEAR ? 1 : kiln_gpu_lanes(channels);
+        kiln_job_define(job, "KILN_CHUNK", (int64_t)lanes);
+        kiln_job_define(job, "KILN_ROWS", (int64_t)kiln_clamp(pixels / lanes, 1, 4));
+    }
+    kiln_job_add_source(job, source);
+    if (pass->pixels)
+        kiln_job_launch(run, job);
+}
+
+static void finish(kiln_run *run, kiln_pass *pass, const void *user)
+{
+    const clkiln_resample_desc *desc = user;
+    kiln_source source = {.border = desc->border ? desc->border : CLKILN_BORDER_CONSTANT};
+    memcpy(source.fill, desc->fill, sizeof source.fill);
+    kiln_pass_open_source(run, pass, &source, NULL);
+    pass->has_loops = kiln_formula_mentions(pass->job.formula, "for") ||
+                      kiln_formula_mentions(pass->job.formula, "while") ||
+                      kiln_formula_mentions(pass->job.formula, "AREA_MEAN");
+    if (!run->error)
+        kiln_launch_resample(run, pass, &source, desc->interpolation);
+}
+
+void kiln_resample(kiln_run *run, const clkiln_resample_desc *desc)
+{
+    kiln_operands o;
+    if (desc->interpolation > CLKILN_LANCZOS)
+        kiln_run_raise(run, CLKILN_ERROR_INVALID, "takes nearest, linear, cubic or Lanczos interpolation");
+    const clkiln_mat_desc *size = desc->rows || desc->cols ? CLKILN_MAT(.rows = desc->rows, .cols = desc->cols) : NULL;
+    if (!run->error && kiln_operands_read(run, KILN_COMMON(desc), size, KILN_ROLE(KILN_SOURCE), &o) &&
+        kiln_find_source(run, &o.formula))
+        kiln_pass_over(run, &o, &(kiln_pass_plan){.layout = KILN_BY_PIXEL, .finish = finish, .user = desc});
+}
+
+KILN_SKELETON_FUNCTION(resample, clkiln_resample_desc, kiln_resample(&run, &ours))

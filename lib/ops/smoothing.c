@@ -1,0 +1,222 @@
+/* Primitives that blur, and those that take a blur away. */
+#include "base/scalar.h"
+#include "ops/neighbourhood.h"
+
+#include <clkiln/filters.h>
+#include <stdlib.h>
+
+/* From the centre out. Without a sigma, small windows have OpenCV's fixed taps. */
+static void weigh_gaussian(size_t size, double sigma, double *taps)
+{
+    static const double fixed[][5] = {{256}, {128, 64}, {96, 64, 16}, {72, 56, 28, 8}, {60, 51, 30, 13, 4}};
+    size_t radius = size / 2;
+    double spread = sigma > 0 ? sigma : 0.3 * ((double)radius - 1) + 0.8, sum = 0;
+    for (size_t i = 0; i <= radius; i++) {
+        taps[i] = sigma <= 0 && radius < KILN_COUNT(fixed) ? fixed[radius][i]
+                  : i                                      ? exp(-0.5 * pow((double)i / spread, 2))
+                                                           : 1;
+        sum += taps[i] * (i ? 2 : 1);
+    }
+    for (size_t i = 0; i <= radius; i++)
+        taps[i] /= sum;
+}
+
+/* Whole 256ths, each passing its rounding error inwards, as OpenCV's are for bytes. */
+static void to_fixed_point(size_t radius, double *taps)
+{
+    double carried = 0;
+    taps[0] = 256;
+    for (size_t i = radius; i > 0; i--) {
+        double exact = taps[i] * 256 + carried;
+        taps[i] = rint(exact);
+        carried = exact - taps[i];
+        taps[0] -= 2 * taps[i];
+    }
+}
+
+static void gaussian_blur(kiln_call *call)
+{
+    bool is_fixed_point = call->depth == CLKILN_U8;
+    clkiln_depth work = is_fixed_point ? CLKILN_S32 : kiln_fraction_depth(call->depth);
+    size_t sizes[2];
+    for (size_t axis = 0; axis < 2; axis++) {
+        double sigma = kiln_pair(call, 1, axis), size = kiln_pair(call, 0, axis);
+        if (!(sigma >= 0 && isfinite(sigma)))
+            kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "sigma must not be negative, and is %g", sigma);
+        if (size == 0)
+            size = sigma > 0 ? floor(rint(sigma * (is_fixed_point ? 6 : 8) + 1) / 2) * 2 + 1 : 3;
+        sizes[axis] = kiln_side(call, size, CLKILN_MAX_WINDOW, true);
+    }
+    double *taps = malloc((sizes[0] + sizes[1]) * sizeof *taps);
+    if (!taps)
+        kiln_raise_memory(&call->run->error);
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    for (size_t axis = 0; taps && !call->run->error && axis < 2; axis++) {
+        double *own = taps + axis * sizes[0];
+        weigh_gaussian(sizes[axis], kiln_pair(call, 1, axis), own);
+        if (is_fixed_point)
+            to_fixed_point(sizes[axis] / 2, own);
+        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_TAPS(axis ? "down" : "across", work, own, sizes[axis] / 2 + 1));
+    }
+    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", work));
+    recipe.desc.code = is_fixed_point ? "SYMMETRIC_SUM(int, EACH_DY, down, h); out = (uchar)((sum + 32768) >> 16)"
+                                      : "SYMMETRIC_SUM(FRACTION, EACH_DY, down, h); out = sum";
+    kiln_recipe_stencil(call, &recipe,
+                        is_fixed_point ? "SYMMETRIC_SUM(int, EACH_DX, across, a); h = sum"
+                                       : "SYMMETRIC_SUM(FRACTION, EACH_DX, across, a); h = sum",
+                        &(kiln_stencil_extras){.window = kiln_window_of(sizes[0], sizes[1])}, CLKILN_BORDER_REFLECT_101,
+                        clkiln_type_make(call->depth, call->channels));
+    free(taps);
+}
+
+static kiln_window window_param(const kiln_call *call, bool must_be_odd)
+{
+    return kiln_window_of(kiln_side(call, kiln_pair(call, 0, 0), CLKILN_MAX_WINDOW, must_be_odd),
+                          kiln_side(call, kiln_pair(call, 0, 1), CLKILN_MAX_WINDOW, must_be_odd));
+}
+
+/* The row's code ends a sum over the window. It has the pixel itself as b, if it mentions that. */
+static void over_box(const kiln_call *call, const kiln_window *w, clkiln_type out_type)
+{
+    double area = (double)((w->left + 1 + w->right) * (w->above + 1 + w->below));
+    bool is_small = call->depth <= CLKILN_S16 && area * (kiln_highest(call->depth) + 1) < INT32_MAX / 2;
+    clkiln_depth sum = is_small ? CLKILN_S32 : call->depth < CLKILN_F16 ? CLKILN_F64 : call->depth;
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    kiln_recipe_define(&recipe, "sum_depth", sum);
+    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", sum));
+    if (call->op->more)
+        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_IN_LIST("b", call->inputs[0]));
+    kiln_recipe_stencil(call, &recipe, "WINDOW_SUM(EACH_DX, a); h = sum", &(kiln_stencil_extras){.window = *w},
+                        CLKILN_BORDER_REFLECT_101, out_type);
+}
+
+static void box(kiln_call *call)
+{
+    const kiln_window window = window_param(call, false);
+    if (kiln_should_slide(call->run, &window, CLKILN_SUM))
+        kiln_slide(call, kiln_border_of(call, CLKILN_BORDER_REFLECT_101), &window, CLKILN_SUM);
+    else
+        over_box(call, &window, clkiln_type_make(call->depth, call->channels));
+}
+
+static void take_box_away(kiln_call *call)
+{
+    const kiln_window window = window_param(call, true);
+    over_box(call, &window, kiln_out_type(call, 1, call->depth));
+}
+
+enum {
+    MAX_HISTOGRAM_SIDE = 255, /* a count has 16 bits */
+    MIN_HISTOGRAM_BAND = 64
+};
+
+static const kiln_tunables median_gpu = {{CLKILN_AXIS("KILN_GROUP", "64", "32"), CLKILN_AXIS("KILN_LANES", "1")},
+                                         .local = {"KILN_GROUP"}};
+static const kiln_tunables median_cpu = {{CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_LANES", "64")},
+                                         .per_item = {"KILN_LANES"}};
+static const kiln_frame median_frame = {"ops/median.cl", "median", &median_gpu, &median_cpu};
+
+static void median_by_histogram(const kiln_call *call, size_t side)
+{
+    kiln_run *run = call->run;
+    const clkiln_mat_desc shape = kiln_shape_of(*call->inputs[0]);
+    const kiln_window window = kiln_window_of(side, side);
+    kiln_source source = kiln_border_of(call, CLKILN_BORDER_REPLICATE);
+    kiln_source_open(run, &source, *call->inputs[0], &window);
+    clkiln_mat *out = kiln_run_output(run, "out", call->outputs[0], &shape);
+    kiln_source_protect(run, &source, out);
+    size_t band = MIN_HISTOGRAM_BAND + 2 * side;
+    clkiln_arg args[KILN_MAX_ARGS];
+    kiln_job job = {.frame = &median_frame,
+                    .over = out,
+                    .work = {shape.cols * call->channels, kiln_divide_up(shape.rows, band)},
+                    .args = args};
+    kiln_job_add(&job, clkiln_arg_scaled(out, CLKILN_READ_WRITE, (uint32_t)call->channels, 1));
+    kiln_job_add(&job, clkiln_arg_uint(side));
+    kiln_job_add(&job, clkiln_arg_uint(band));
+    kiln_job_add_source(&job, &source);
+    if (job.work[0] && job.work[1])
+        kiln_job_launch(run, &job);
+}
+
+/* Of three rows that are each in order, the median is among the greatest low, the middle middle and the least high. */
+static const char sort_three[] =
+    "const KEY x = TO_KEY(a(-1)), y = TO_KEY(a(0)), z = TO_KEY(a(1));"
+    "low = FROM_KEY(least(x, y, z)); mid = FROM_KEY(middle(x, y, z)); high = FROM_KEY(most(x, y, z))";
+static const char median_of_nine[] =
+    "FROM_KEY(middle(OF_COLUMN(most, low), OF_COLUMN(middle, mid), OF_COLUMN(least, high)))";
+static const char median_of_few[] = "KEY keys[AREA]; int n = 0; EACH_DY(dy) EACH_DX(dx) keys[n++] = TO_KEY(a(dx, dy));"
+                                    "out = FROM_KEY(median_of_few(keys))";
+
+static void median(kiln_call *call)
+{
+    size_t side = kiln_side(call, kiln_number(call, 0), CLKILN_MAX_WINDOW, true);
+    bool has_room = kiln_run_property(call->run, CLKILN_PROPERTY_LOCAL_MEMORY) >= 32768;
+    if (side > 5 && side <= MAX_HISTOGRAM_SIDE && call->depth <= CLKILN_S8 && has_room) {
+        median_by_histogram(call, side);
+        return;
+    }
+    static const char *const partials[] = {"low", "mid", "high"};
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    recipe.desc.code = side == 3   ? median_of_nine
+                       : side <= 5 ? median_of_few
+                                   : "MEDIAN_BY_BITS(median, a); out = median";
+    for (size_t i = 0; side == 3 && i < KILN_COUNT(partials); i++)
+        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL(partials[i], call->depth));
+    kiln_recipe_stencil(
+        call, &recipe, side == 3 ? sort_three : NULL,
+        &(kiln_stencil_extras){.window = kiln_window_of(side, side), .cost = side == 3 ? 12 : 10 * side * side},
+        CLKILN_BORDER_REPLICATE, clkiln_type_make(call->depth, call->channels));
+}
+
+#define ROW(name, summary, ...) \
+    {name, "filters", summary, KILN_UNARY, KILN_ANY_TYPE, .params = {__VA_ARGS__}}, .runs_entries_apart = true
+#define BOX_SUM "WINDOW_SUM(EACH_DY, h); "
+#define TAKES_BOX_AWAY(name, summary)                                                               \
+    ROW(name, summary, KILN_SIZE_PARAM, KILN_TYPE_PARAM("A's"), KILN_BORDER_PARAMS("reflect-101")), \
+        .run = take_box_away, .header = KILN_INCLUDE("filters"), .more = "b"
+
+static const kiln_op rows[] = {
+    {ROW("gaussian-blur", "A blurred by a Gaussian",
+         KILN_PAIR("size", "the window's side, or its width and height; 0 follows sigma, or else is 3", "5", 0),
+         KILN_PAIR("sigma", "for both ways or for each; 0 follows the size", "1.5", 0),
+         KILN_BORDER_PARAMS("reflect-101")),
+     .run = gaussian_blur, .header = KILN_INCLUDE("filters")},
+    {ROW("box", "the mean of each window", KILN_SIZE_PARAM, KILN_BORDER_PARAMS("reflect-101")), .run = box,
+     .header = KILN_INCLUDE("filters"), .code = BOX_SUM "out = sum * (1 / (FRACTION)WINDOW_AREA)"},
+    {TAKES_BOX_AWAY("sharpen", "twice a pixel, less the mean of the rest of its window"),
+     .code = BOX_SUM "out = b + (b * (SUM_T)WINDOW_AREA - sum) * (1 / (FRACTION)KILN_MAX(WINDOW_AREA - 1, 1))"},
+    {TAKES_BOX_AWAY("high-pass", "the sum of a pixel's differences from the rest of its window"),
+     .code = BOX_SUM "out = b * (SUM_T)WINDOW_AREA - sum"},
+    {ROW("median", "the median of each window",
+         KILN_PARAM(KILN_NOT_PASSED, "size", "the window's side, which is odd", CLKILN_PARAM_WHOLE, "5",
+                    KILN_OPTIONAL(3), .least = 1, .most = CLKILN_MAX_WINDOW),
+         KILN_BORDER_PARAMS("replicate")),
+     .run = median, .header = KILN_INCLUDE("median")},
+};
+
+const kiln_family kiln_smoothing = {rows, KILN_COUNT(rows)};
+
+clkiln_status clkiln_gaussian_blur(clkiln_queue *queue, clkiln_mat *a, int width, int height, double sigma,
+                                   clkiln_border border, clkiln_mat **out, clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH({CLKILN_VALUES(width, height)}, KILN_ONE(sigma), KILN_ONE(border)));
+}
+
+clkiln_status clkiln_box(clkiln_queue *queue, clkiln_mat *a, int width, int height, clkiln_border border,
+                         clkiln_mat **out, clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH({CLKILN_VALUES(width, height)}, KILN_ONE(border)));
+}
+
+KILN_SIZED_FUNCTION(sharpen)
+KILN_SIZED_FUNCTION(high_pass)
+
+clkiln_status clkiln_median(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_border border, clkiln_mat **out,
+                            clkiln_error **error)
+{
+    KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH(KILN_ONE(size), KILN_ONE(border)));
+}

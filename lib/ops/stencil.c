@@ -1,0 +1,212 @@
+#include "ops/stencil.h"
+
+#include "base/api.h"
+#include "base/scalar.h"
+
+enum {
+    /* Leaves room for several work-groups on one of a GPU's cores, and keeps a CPU's tiles in its second cache. */
+    GPU_TILE_BYTES = 40 << 10,
+    CPU_TILE_BYTES = 384 << 10,
+    /* Operations that are unrolled in one work-item, which bounds the time to compile. */
+    GPU_UNROLLED = 600,
+    GPU_VALUES = 48,
+    GPU_TAPS_UNROLLED = 128,
+    CPU_TAPS_UNROLLED = 256,
+    /* The smallest tile among the variants. */
+    GPU_LEAST_X = 16,
+    GPU_LEAST_Y = 4,
+    CPU_LEAST_LANES = 256,
+    CPU_LEAST_ROWS = 32,
+};
+
+#define LANES "(KILN_GROUP_X * KILN_CHUNK)"
+#define FITS                                                         \
+    "(KILN_GROUP_Y * KILN_ROWS + KILN_ABOVE + KILN_BELOW) * (" LANES \
+    " * KILN_LANE_BYTES + KILN_HALO_BYTES) <= KILN_TILE_BYTES"
+#define GPU_TUNABLES(x_values, y_values)                                                                           \
+    {                                                                                                              \
+        {CLKILN_AXIS("KILN_GROUP_Y", y_values), CLKILN_AXIS("KILN_GROUP_X", x_values)},                            \
+            .per_item = {"KILN_CHUNK", "KILN_ROWS"}, .local = {"KILN_GROUP_X", "KILN_GROUP_Y"}, .constraint = FITS \
+    }
+#define LIST(...) __VA_ARGS__
+
+static const kiln_tunables wide = GPU_TUNABLES(LIST("32", "16", "64"), LIST("4", "8", "16"));
+static const kiln_tunables tall = GPU_TUNABLES(LIST("16", "32", "64"), LIST("16", "8", "4"));
+static const kiln_tunables for_cpu = {
+    {CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"), CLKILN_AXIS("KILN_ROWS", "32", "128"),
+     CLKILN_AXIS("KILN_CHUNK", "2048", "1024", "512", "256")},
+    .per_item = {"KILN_CHUNK", "KILN_ROWS"},
+    .constraint = FITS " && (KILN_ROWS >= 2 * (KILN_ABOVE + KILN_BELOW) || KILN_ROWS == 128 || KILN_CHUNK == 256)",
+};
+static const kiln_frame wide_frame = {"skeletons/stencil.cl", "stencil", &wide, &for_cpu};
+static const kiln_frame tall_frame = {"skeletons/stencil.cl", "stencil", &tall, &for_cpu};
+
+typedef struct stencil {
+    kiln_window window;
+    size_t cost;
+    kiln_source source; /* its pixels are NULL unless they are the same for every entry */
+} stencil;
+
+typedef struct tiling {
+    size_t lanes, rows; /* of a GPU's work-item */
+    size_t lane_values, lane_bytes, halo_bytes, room;
+    bool unrolls_across, unrolls_down, fits;
+} tiling;
+
+typedef struct tiled_stencil {
+    stencil s;
+    tiling t;
+} tiled_stencil;
+
+static size_t whole_words(size_t bytes)
+{
+    return kiln_divide_up(bytes, 16) * 16;
+}
+
+static tiling plan_tiles(const kiln_run *run, const kiln_formula *f, const kiln_term *source, const stencil *s)
+{
+    const kiln_window *w = &s->window;
+    size_t width = w->left + 1 + w->right, height = w->above + 1 + w->below,
+           partials = kiln_count_terms(f, KILN_PARTIAL);
+    size_t pixel = clkiln_type_size(clkiln_mat_type(*source->mats)),
+           most = run->is_gpu ? GPU_TAPS_UNROLLED : CPU_TAPS_UNROLLED;
+    size_t taps = partials ? height * partials : width * height;
+    tiling t = {.lane_values = kiln_can_join_channels(f) ? 1 : source->channels,
+                .halo_bytes = whole_words(w->left * pixel) + whole_words(w->right * pixel),
+                .room = kiln_clamp(kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY) - 256, 0,
+                                   run->is_gpu ? GPU_TILE_BYTES : CPU_TILE_BYTES),
+                .unrolls_across = width <= most,
+                .unrolls_down = taps <= most};
+    KILN_EACH_TERM(term, f)
+        t.lane_bytes += term->role == KILN_SOURCE || term->role == KILN_PARTIAL
+                            ? kiln_scalars[term->depth].size * t.lane_values
+                            : 0;
+    t.lanes = s->cost > GPU_UNROLLED / 4 ? 1 : kiln_gpu_lanes(t.lane_values);
+    size_t values = t.lanes * (t.lane_values > f->channels || kiln_can_join_channels(f) ? t.lane_values : f->channels);
+    for (t.rows = 8;; t.rows /= 2) {
+        size_t lanes = run->is_gpu ? GPU_LEAST_X * t.lanes : CPU_LEAST_LANES,
+               rows = run->is_gpu ? GPU_LEAST_Y * t.rows : CPU_LEAST_ROWS;
+        t.fits = (rows + height - 1) * (lanes * t.lane_bytes + t.halo_bytes) <= t.room;
+        if (t.rows == 1 || (t.fits && t.rows * values <= GPU_VALUES &&
+                            t.rows * values * ((s->cost ? s->cost : taps) + 4) <= GPU_UNROLLED))
+            break;
+    }
+    return t;
+}
+
+static void finish(kiln_run *run, kiln_pass *pass, const void *user)
+{
+    const tiled_stencil *plan = user;
+    const kiln_window *w = &plan->s.window;
+    const tiling *t = &plan->t;
+    kiln_job *job = &pass->job;
+    kiln_source source = plan->s.source;
+    kiln_pass_open_source(run, pass, &source, w);
+    const kiln_define defines[] = {{"KILN_LEFT", (int64_t)w->left, NULL},
+                                   {"KILN_RIGHT", (int64_t)w->right, NULL},
+                                   {"KILN_ABOVE", (int64_t)w->above, NULL},
+                                   {"KILN_BELOW", (int64_t)w->below, NULL},
+                                   {"KILN_UNROLLS_ACROSS", t->unrolls_across, NULL},
+                                   {"KILN_UNROLLS_DOWN", t->unrolls_down, NULL},
+                                   {"KILN_LANE_VALUES", (int64_t)t->lane_values, NULL},
+                                   {"KILN_LANE_BYTES", (int64_t)t->lane_bytes, NULL},
+                                   {"KILN_HALO_BYTES", (int64_t)t->halo_bytes, NULL},
+                                   {"KILN_TILE_BYTES", (int64_t)t->room, NULL}};
+    memcpy(job->defines, defines, sizeof defines);
+    pass->has_loops = true;
+    if (!run->error && !t->fits)
+        kiln_launch_resample(run, pass, &source, CLKILN_NEAREST);
+    if (run->error || !t->fits || !pass->pixels)
+        return;
+    if (run->is_gpu) {
+        kiln_job_define(job, "KILN_CHUNK", (int64_t)t->lanes);
+        kiln_job_define(job, "KILN_ROWS", (int64_t)t->rows);
+    }
+    job->frame = w->above + w->below > 2 * t->rows ? &tall_frame : &wide_frame;
+    kiln_job_add_source(job, &source);
+    kiln_job_launch(run, job);
+}
+
+static void run_tiled(kiln_run *run, kiln_operands *o, const stencil *s);
+
+/* Along the rows into a temporary that has the border's rows too, and then down that. */
+static void run_in_two_passes(kiln_run *run, const kiln_operands *o, const kiln_term *source, const stencil *s,
+                              size_t entry)
+{
+    const kiln_window *w = &s->window;
+    kiln_operands first = *o, second = *o;
+    stencil across = {{w->left, w->right, 0, 0}, 0, s->source}, down = {{0, 0, w->above, w->below}, 0, s->source};
+    clkiln_mat *between = NULL;
+    first.shape.rows += w->above + w->below;
+    first.list_length = second.list_length = 1;
+    first.formula = kiln_first_stage(&o->formula);
+    second.formula.first = NULL;
+    second.formula.offsets = KILN_DOWN_ONLY;
+    for (size_t i = 0; i < o->formula.term_count; i++) {
+        kiln_term *early = &first.formula.terms[i], *late = &second.formula.terms[i];
+        if (late->role == KILN_PARTIAL) {
+            between =
+                kiln_run_temporary(run, first.shape.rows, o->shape.cols, clkiln_type_make(late->depth, late->channels));
+            early->role = KILN_OUT, late->role = KILN_SOURCE;
+            early->mats = late->mats = &between;
+        } else if (late->role == KILN_SOURCE) {
+            *late = (kiln_term){.name = "", .role = KILN_UNUSED};
+        } else if (kiln_is_listed(late)) {
+            late->mats += entry;
+        }
+    }
+    kiln_source_open(run, &across.source, source->mats[entry], w);
+    across.source.y -= (long)w->above;
+    down.source = (kiln_source){between, 0, (long)w->above, CLKILN_BORDER_REPLICATE, {0}};
+    run_tiled(run, &first, &across);
+    run_tiled(run, &second, &down);
+}
+
+static void run_tiled(kiln_run *run, kiln_operands *o, const stencil *s)
+{
+    const kiln_term *source = kiln_find_source(run, &o->formula);
+    if (!source)
+        return;
+    const tiled_stencil plan = {*s, plan_tiles(run, &o->formula, source, s)};
+    size_t partials = kiln_count_terms(&o->formula, KILN_PARTIAL), mark = kiln_run_mark(run);
+    if (plan.t.fits || !partials) {
+        kiln_pass_over(
+            run, o,
+            &(kiln_pass_plan){.layout = plan.t.fits ? KILN_BY_VALUE : KILN_BY_PIXEL, .finish = finish, .user = &plan});
+        return;
+    }
+    if (partials > 1)
+        kiln_run_raise(run, CLKILN_ERROR_LIMIT, "a window this large can have one partial, not %zu", partials);
+    for (size_t entry = 0; !run->error && o->shape.rows && entry < o->list_length; entry++) {
+        run_in_two_passes(run, o, source, s, entry);
+        kiln_run_release(run, mark);
+    }
+}
+
+void kiln_stencil(kiln_run *run, const clkiln_stencil_desc *desc, const kiln_stencil_extras *extras)
+{
+    kiln_operands o;
+    stencil s = {extras ? extras->window : kiln_window_of(desc->width, desc->height),
+                 extras ? extras->cost : 0,
+                 {.border = desc->border ? desc->border : CLKILN_BORDER_REFLECT_101}};
+    memcpy(s.source.fill, desc->fill, sizeof desc->fill);
+    if (!extras && (desc->width - 1 >= CLKILN_MAX_WINDOW || desc->height - 1 >= CLKILN_MAX_WINDOW))
+        kiln_run_raise(run, CLKILN_ERROR_INVALID, "the window is %zu wide and %zu high, and each must be from 1 to %d",
+                       desc->width, desc->height, CLKILN_MAX_WINDOW);
+    unsigned roles = KILN_ROLE(KILN_SOURCE) | (desc->across ? KILN_ROLE(KILN_PARTIAL) : 0) |
+                     (extras && extras->size ? 0 : KILN_SIZED_BY_SOURCE);
+    if (run->error || !kiln_operands_read(run, KILN_COMMON(desc), extras ? extras->size : NULL, roles, &o))
+        return;
+    o.formula.first = desc->across;
+    if (!desc->across || kiln_count_terms(&o.formula, KILN_PARTIAL) || KILN_REFUSE(run, "needs a partial"))
+        run_tiled(run, &o, &s);
+}
+
+static void run_if_right_kind(kiln_run *run, const clkiln_stencil_desc *desc, bool is_separable)
+{
+    if (is_separable == (desc->across != NULL) || KILN_REFUSE(run, ".across is for clkiln_separable, which needs it"))
+        kiln_stencil(run, desc, NULL);
+}
+
+KILN_SKELETON_FUNCTION(stencil, clkiln_stencil_desc, run_if_right_kind(&run, &ours, false))
+KILN_SKELETON_FUNCTION(separable, clkiln_stencil_desc, run_if_right_kind(&run, &ours, true))

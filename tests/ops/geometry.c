@@ -1,0 +1,147 @@
+/* References for the primitives that move pixels. */
+#include "ops/trial.h"
+
+static double sinc(double x)
+{
+    return x == 0 ? 1 : sin(M_PI * x) / (M_PI * x);
+}
+
+static double weight(clkiln_interpolation how, double distance)
+{
+    double d = fabs(distance);
+    if (how == CLKILN_CUBIC)
+        return d <= 1 ? 1.25 * d * d * d - 2.25 * d * d + 1 : -0.75 * (d * d * d - 5 * d * d + 8 * d - 4);
+    return how == CLKILN_LINEAR ? 1 - d : sinc(d) * sinc(d / 4);
+}
+
+/* size receives the sum of the magnitudes that went in. */
+static double interpolate(const picture *a, border b, clkiln_interpolation how, double x, double y, long c,
+                          double *size)
+{
+    if (how == CLKILN_NEAREST)
+        return beyond(a, b, lrint(y), lrint(x), c);
+    long taps = 1L << how, left = (long)floor(x) + 1 - taps / 2, top = (long)floor(y) + 1 - taps / 2;
+    double across[8], sum = 0, weights = 0;
+    for (long i = 0; i < taps; i++)
+        across[i] = weight(how, x - (double)(left + i));
+    for (long j = 0; j < taps; j++) {
+        double down = weight(how, y - (double)(top + j));
+        for (long i = 0; i < taps; i++) {
+            double value = beyond(a, b, top + j, left + i, c);
+            sum += down * across[i] * value, weights += down * across[i], *size += fabs(value);
+        }
+    }
+    return sum / weights;
+}
+
+/* The device's place may be off by `doubt`, so whatever lies that near is right too. */
+static void expect_at(const trial *t, border b, double x, double y, double doubt, picture *out, long row, long col)
+{
+    clkiln_interpolation how = (clkiln_interpolation)param(t, "interpolation", 0);
+    const picture *a = &t->inputs[0];
+    for (long c = 0; c < out->channels; c++) {
+        double size = 0, value = interpolate(a, b, how, x, y, c, &size), slack = 0;
+        for (int corner = 0; how == CLKILN_NEAREST && doubt > 0 && corner < 4; corner++)
+            slack = fmax(slack, fabs(value - interpolate(a, b, how, x + (corner % 2 ? doubt : -doubt),
+                                                         y + (corner / 2 ? doubt : -doubt), c, &size)));
+        /* Just past a whole number, a pixel that the reference has no tap on comes in. */
+        if (how != CLKILN_NEAREST && (fabs(x - rint(x)) < doubt || fabs(y - rint(y)) < doubt))
+            interpolate(a, b, how, x - doubt, y - doubt, c, &size),
+                interpolate(a, b, how, x + doubt, y + doubt, c, &size);
+        expect_value(out, row, col, c, value, slack + size * (3 * doubt + 8 * epsilon_of(a->depth)));
+    }
+}
+
+static long side(const trial *t, long axis)
+{
+    long own = axis ? t->inputs[0].rows : t->inputs[0].cols;
+    return param(t, "size", axis) ? (long)param(t, "size", axis)
+           : IS("resize")         ? lrint((double)own * param(t, "scale", axis))
+                                  : own;
+}
+
+static void expect_warp(const trial *t, picture *out)
+{
+    const picture *a = &t->inputs[0];
+    double m[6] = {1, IS("shear") ? param(t, "x", 0) : 0, 0, IS("shear") ? param(t, "y", 0) : 0, 1, 0};
+    if (IS("warp-affine"))
+        memcpy(m, param_list(t, "matrix").numbers, sizeof m);
+    border b = border_of(t, CLKILN_BORDER_CONSTANT);
+    EACH_PIXEL(out) {
+        double u = (double)col - m[2], v = (double)row - m[5], determinant = m[0] * m[4] - m[1] * m[3];
+        double x = (m[4] * u - m[1] * v) / determinant, y = (m[0] * v - m[3] * u) / determinant;
+        if (IS("rotate")) {
+            u -= (double)(out->cols - 1) / 2, v -= (double)(out->rows - 1) / 2;
+            double turned = atan2(-v, u) - param(t, "angle", 0) * M_PI / 180;
+            x = (double)(a->cols - 1) / 2 + hypot(u, v) * cos(turned),
+            y = (double)(a->rows - 1) / 2 - hypot(u, v) * sin(turned);
+        }
+        double reach = (double)(a->rows + a->cols + out->rows + out->cols + 20) * (1 + 2 / fabs(determinant));
+        expect_at(t, b, x, y, 4 * epsilon_of(a->depth) * reach, out, row, col);
+    }
+}
+
+static double covered(long pixel, double from, double to)
+{
+    return fmax(fmin((double)pixel + 1, to) - fmax((double)pixel, from), 0) / (to - from);
+}
+
+static void expect_resize(const trial *t, picture *out)
+{
+    const picture *a = &t->inputs[0];
+    const border b = {CLKILN_BORDER_REPLICATE};
+    double across = 1 / ((double)out->cols / (double)a->cols), down = 1 / ((double)out->rows / (double)a->rows);
+    EACH_PIXEL(out) {
+        double x = (double)col * across, y = (double)row * down;
+        if (param(t, "interpolation", 0) == CLKILN_NEAREST) {
+            expect_at(t, b, floor(x), floor(y), 0, out, row, col);
+        } else if (param(t, "interpolation", 0) != CLKILN_AREA) {
+            expect_at(t, b, x + across / 2 - 0.5, y + down / 2 - 0.5,
+                      2 * epsilon_of(a->depth) * (x + y + across + down + 1), out, row, col);
+        } else {
+            for (long c = 0; c < out->channels; c++) {
+                double sum = 0, size = 0;
+                for (long j = (long)y; (double)j < y + down; j++)
+                    for (long i = (long)x; (double)i < x + across; i++)
+                        sum += covered(i, x, x + across) * covered(j, y, y + down) * beyond(a, b, j, i, c),
+                            size += fabs(beyond(a, b, j, i, c));
+                expect_value(out, row, col, c, sum, size * (8 * epsilon_of(a->depth) + 1e-12));
+            }
+        }
+    }
+}
+
+bool expect_geometry(const trial *t, picture *out)
+{
+    const picture *a = &t->inputs[0], *x = &t->inputs[1];
+    if (!FAMILY("geometry"))
+        return false;
+    bool has_size = has_param(t, "size");
+    *out = blank_picture(has_size          ? side(t, 1)
+                         : IS("transpose") ? a->cols
+                         : IS("remap")     ? x->rows
+                                           : a->rows,
+                         has_size          ? side(t, 0)
+                         : IS("transpose") ? a->rows
+                         : IS("remap")     ? x->cols
+                                           : a->cols,
+                         a->channels, a->depth);
+    if (IS("resize")) {
+        expect_resize(t, out);
+    } else if (has_size) {
+        expect_warp(t, out);
+    } else if (IS("remap")) {
+        border b = border_of(t, CLKILN_BORDER_CONSTANT);
+        EACH_PIXEL(out)
+            expect_at(t, b, AT(x, row, col, 0), AT(&t->inputs[2], row, col, 0),
+                      param(t, "interpolation", 0) == CLKILN_NEAREST ? 0 : 0x1p-24, out, row, col);
+    } else {
+        int direction = IS("flip") ? (int)param(t, "direction", 0) : CLKILN_FLIP_HORIZONTAL;
+        EACH_VALUE(out)
+            AT(out, row, col, c) = IS("transpose")
+                                       ? AT(a, col, row, c)
+                                       : AT(a, direction == CLKILN_FLIP_HORIZONTAL ? row : a->rows - 1 - row,
+                                            direction == CLKILN_FLIP_VERTICAL ? col : a->cols - 1 - col, c);
+    }
+    return true;
+}

@@ -1,0 +1,95 @@
+/* The inputs and parameters of trials on primitives that look beyond one pixel. */
+#include "ops/trial.h"
+
+static size_t pair(double *numbers, double x, double y)
+{
+    numbers[0] = x, numbers[1] = y;
+    return 2;
+}
+
+static size_t random_numbers(double *numbers, size_t count, double reach)
+{
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (float)random_between(-reach, reach);
+    return count;
+}
+
+static size_t choose_size(const trial *t, unsigned variant, double *numbers)
+{
+    static const double odd[][2] = {{3, 3}, {5, 5}, {1, 7}, {9, 3}, {13, 11}, {7, 1}, {41, 35}};
+    const double *size = odd[variant % COUNT(odd)];
+    if (FAMILY("geometry"))
+        return t->inputs[0].rows
+                   ? pair(numbers, 1 + random_below(2 * t->inputs[0].cols), 1 + random_below(t->inputs[0].rows + 4))
+                   : pair(numbers, 0, 0);
+    if (IS("median") || IS("sobel") || IS("laplace"))
+        return pair(numbers, fmin(size[0], 9), 0) - 1;
+    return pair(numbers, size[0] + ((IS("box") || FAMILY("morphology")) && variant % 4 == 1), size[1]);
+}
+
+#define NAMED(text) (strcmp(p->name, text) == 0)
+
+size_t choose_window_numbers(const trial *t, const clkiln_op_param *p, unsigned variant, double *numbers)
+{
+    size_t width = 1 + variant % 7;
+    if (NAMED("size"))
+        return choose_size(t, variant, numbers);
+    if (NAMED("sigma"))
+        return variant % 2 ? pair(numbers, random_between(0.5, 4), random_between(0.5, 4)) : pair(numbers, 0, 0);
+    if (NAMED("taps"))
+        return random_numbers(numbers, width * (variant % 3 ? 1 + variant / 7 % 6 : width), 0.5);
+    if (NAMED("across") || NAMED("down"))
+        return random_numbers(numbers, NAMED("down") ? 1 + variant / 7 % 12 : width, 0.7);
+    if (NAMED("matrix")) {
+        random_numbers(numbers, 6, 0.5);
+        numbers[0] += 1.2, numbers[4] -= 1.2, numbers[2] *= 20, numbers[5] += (double)t->inputs[0].rows;
+        return 6;
+    }
+    if (NAMED("scale") && FAMILY("geometry"))
+        return pair(numbers, random_between(0.6, 2), random_between(0.6, 1.4));
+    if (NAMED("x") || NAMED("y") || NAMED("angle"))
+        return random_numbers(numbers, 1, NAMED("angle") ? 400 : 0.6);
+    const clkiln_depth sums[] = {CLKILN_U32, CLKILN_S32, CLKILN_F32, CLKILN_F64};
+    *numbers = NAMED("width")          ? (double)width
+               : NAMED("iterations")   ? 1 + variant % 2
+               : NAMED("connectivity") ? 4U << variant % 2
+               : NAMED("type") && FAMILY("integral")
+                   ? sums[is_integer(t->inputs[0].depth) ? variant % 4 : 2 + variant % 2]
+                   : 0;
+    return *numbers != 0;
+}
+
+void shape_window_inputs(trial *t, clkiln_type type, bool is_tame)
+{
+    picture *a = &t->inputs[0];
+    double density = random_between(0.35, 0.95);
+    EACH_PIXEL(a) {
+        if (IS("label") && random_between(0, 1) > density)
+            AT(a, row, col, 0) = 0;
+        if (IS("renumber") && random_below(50))
+            AT(a, row, col, 0) = random_below(2) || !col ? random_below(a->rows * a->cols + 1) : AT(a, row, col - 1, 0);
+    }
+    for (size_t i = 1; IS("remap") && i < 3; i++) {
+        t->inputs[i] = blank_picture(a->rows ? a->rows / 2 + 1 : 0, a->cols + 3, 1, CLKILN_F32);
+        EACH_PIXEL(&t->inputs[i])
+            AT(&t->inputs[i], row, col, 0) =
+                (float)(random_below(9) ? random_between(-12, (double)(i == 1 ? a->cols : a->rows) + 12)
+                                        : 0.5 * random_below(9));
+    }
+    if ((FAMILY("filters") || FAMILY("morphology") || FAMILY("geometry")) && a->rows && random_below(3) == 0) {
+        long x = random_below(12), y = random_below(5);
+        picture *parent = KEEP((picture *)malloc(sizeof *parent));
+        *parent = random_picture(y + a->rows + random_below(9), x + a->cols + random_below(30), type, is_tame);
+        a->parent = parent, a->x = x, a->y = y;
+        EACH_VALUE(a)
+            AT(a, row, col, c) = AT(parent, y + row, x + col, c);
+    }
+}
+
+border border_of(const trial *t, clkiln_border usual)
+{
+    border b = {param(t, "border", 0) ? (clkiln_border)param(t, "border", 0) : usual};
+    for (long c = 0; c < 4; c++)
+        b.fill[c] = stored_as(t->inputs[0].depth, param(t, "fill", c));
+    return b;
+}
