@@ -9,6 +9,16 @@ class Examples(Case):
     def test_axpy(self):
         self.assertEqual(self.call(BUILD / "examples/axpy").stdout, "2.5 15\n")
 
+    def test_blobs_colours_two_red_discs_and_passes_over_a_speck_and_a_blue_one(self):
+        y, x = np.mgrid[:90, :151]
+        scene = np.full((90, 151, 3), (40, 160, 60), np.uint8)
+        for col, radius, colour in (25, 15, (220, 30, 20)), (70, 20, (200, 40, 30)), (100, 2, (220, 30, 20)), (125, 15, (20, 30, 220)):
+            scene[(x - col) ** 2 + (y - 45) ** 2 < radius ** 2] = colour
+        Image.fromarray(scene).save("scene.ppm")
+        done = self.call("sh", "-c", '"$0" <scene.ppm >blobs.ppm', BUILD / "examples/blobs")
+        self.assertEqual(done.stderr.splitlines()[-1], "2 blobs")
+        self.assertEqual(np.asarray(Image.open("blobs.ppm"))[45, [70, 25, 125]].tolist(), [[215, 131, 173], [174, 198, 90], [5, 7, 55]])
+
     def test_one_by_one(self):
         self.assertEqual(self.call(BUILD / "examples/one-by-one", EXAMPLES / "copy.cl").stdout, "11 12 21 22\n")
 

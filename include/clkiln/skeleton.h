@@ -5,9 +5,10 @@
  *                                                CLKILN_OUT("y", &y, CLKILN_U8C3))), &err);
  *
  * The code is statements on plain scalars, and runs once for each channel of each pixel. Each operand is a variable of
- * its own depth (a half is a float). What is assigned to an output with = is rounded to the nearest, ties to even, and
- * saturated, and NaN becomes 0 in an integer; an output that is not assigned is 0. With only one output, the code may
- * be a bare expression. It may also read `col`, `row` and `channel`. An input of one channel serves every channel.
+ * its own depth, but an input of 8 or 16 bits is an int, and a half is a float. What is assigned to an output with = is
+ * rounded to the nearest, ties to even, and saturated, and NaN becomes 0 in an integer; an output that is not assigned
+ * is 0. With only one output, the code may be a bare expression. It may also read `col`, `row` and `channel`. An input
+ * of one channel serves every channel.
  *
  * With .per_pixel it runs once for each pixel, and an operand of several channels is an array: "y = (a[0] + a[2]) / 2".
  * Vector types work, but keep a CPU's compiler from vectorising.

@@ -67,8 +67,9 @@ typedef struct clkiln_resample_desc {
 } clkiln_resample_desc;
 #define CLKILN_RESAMPLE(...) CLKILN_DESC(clkiln_resample_desc, __VA_ARGS__)
 
-/* The code reads a(x, y) wherever it likes, as in "y = a(col * 0.5f, row + 3)". Pixels' centres are at whole numbers.
- * The value is of the source's depth for CLKILN_NEAREST, and else a float, or a double for 32-bit integers and F64. */
+/* The code reads a(x, y) wherever it likes, as in "y = a(col * 0.5f, row + 3)". Pixels' centres are at whole numbers,
+ * and along an axis that is given as an int nothing is interpolated. The value is of the source's depth for
+ * CLKILN_NEAREST, and else a float, or a double for 32-bit integers and F64. */
 CLKILN_API clkiln_status clkiln_resample(clkiln_queue *queue, const clkiln_resample_desc *desc, clkiln_error **error);
 
 typedef enum clkiln_direction {

@@ -119,6 +119,16 @@ KILN_INLINE kiln_sums kiln_above(global const uchar *bands, long cols, long col)
 }
 
 #if KILN_GPU
+/* A column's partials, and after them the sum of all above. */
+KILN_INLINE void kiln_load_column(const kiln_operands *o, global const uchar *bands, kiln_sums *column, int col,
+                                  int top, int lines)
+{
+    col = min(col, (int)o->cols - 1);
+    column[KILN_BAND] = kiln_above(bands, o->cols, col);
+    KILN_EACH(i, KILN_BAND)
+        column[i] = kiln_partials_at(o, col, top + min(i, lines - 1));
+}
+
 /* A work-item goes down a column of the tile, then along a piece of a row, and then down the column again. */
 KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
 {
@@ -130,14 +140,16 @@ KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
     const kiln_operands operands = KILN_OPERANDS(0);
     const int id = get_local_id(0), line = id % KILN_BAND, piece = id / KILN_BAND;
     const int top = get_global_id(1) * KILN_BAND, lines = min(rows - top, (long)KILN_BAND);
+    kiln_sums ahead[KILN_BAND + 1];
+    kiln_load_column(&operands, bands, ahead, get_global_id(0), top, lines);
     /* Without sums across, tiles are independent, and work-groups share them out. */
     for (int left = get_group_id(0) * KILN_GROUP, turn = 0; left < cols; left += get_global_size(0), turn ^= 1) {
         const int col = min(left + id, (int)cols - 1);
-        kiln_sums sums[KILN_BAND], sum = kiln_above(bands, cols, col);
+        kiln_sums sums[KILN_BAND], sum = ahead[KILN_BAND];
         KILN_EACH(i, KILN_BAND)
-            sums[i] = kiln_partials_at(&operands, col, top + min(i, lines - 1));
-        KILN_EACH(i, KILN_BAND)
-            sums[i] = sum = KILN_DOWN ? kiln_add(sum, sums[i]) : sums[i];
+            sums[i] = sum = KILN_DOWN ? kiln_add(sum, ahead[i]) : ahead[i];
+        if (left + get_global_size(0) < cols)
+            kiln_load_column(&operands, bands, ahead, left + get_global_size(0) + id, top, lines);
 #if KILN_ACROSS
         KILN_EACH(i, KILN_BAND)
             tile[i][id] = sums[i];

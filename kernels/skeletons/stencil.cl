@@ -38,8 +38,8 @@ typedef struct {
 #define KILN_IN_TILE(tile, pitch, dx, dy, channel)                                                   \
     kiln_p->window.tile[(kiln_p->line + kiln_down(dy)) * (pitch) + kiln_p->lane * KILN_LANE_VALUES + \
                         kiln_across(dx) * SOURCE_CHANNELS + (KILN_LANE_VALUES > 1 ? (channel) : 0)]
-#define KILN_READ_SOURCE(dx, dy, channel) KILN_IN_TILE(source, TILE_VALUES, dx, dy, channel)
-#define KILN_READ_PARTIAL(m, dy, channel) KILN_IN_TILE(m, KILN_WIDTH, 0, dy, channel)
+#define KILN_READ_SOURCE(dx, dy, channel) kiln_promote(KILN_IN_TILE(source, TILE_VALUES, dx, dy, channel))
+#define KILN_READ_PARTIAL(m, dy, channel) kiln_promote(KILN_IN_TILE(m, KILN_WIDTH, 0, dy, channel))
 
 #if KILN_HAS_PARTIALS
 #define KILN_PARTIAL_PARAMETER(m, T, n) , local T *restrict m
@@ -80,8 +80,18 @@ KILN_KERNEL_2D stencil(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
                    KILN_PAD(KILN_LEFT) + lanes * KILN_LANE_VALUES + KILN_RIGHT * SOURCE_CHANNELS);
     local const SOURCE_T *centre = tile + KILN_PAD(KILN_LEFT) + across;
 #if KILN_HAS_PARTIALS
-    _Pragma("unroll 1") for (int r = get_local_id(1); r < tile_rows; r += KILN_GROUP_Y)
-        kiln_make_partials(&operands, centre + TILE_ROW(r), lanes KILN_PARTIALS(KILN_PASS_ROW));
+    enum {
+        AT_ONCE = WINDOW_WIDTH <= 7 ? 1 + 2 * KILN_GPU : 1
+    };
+    _Pragma("unroll 1") for (int first_row = get_local_id(1); first_row < tile_rows;
+                             first_row += AT_ONCE * KILN_GROUP_Y)
+    {
+        KILN_EACH(i, AT_ONCE) {
+            const int r = first_row + i * KILN_GROUP_Y;
+            if (r < tile_rows)
+                kiln_make_partials(&operands, centre + TILE_ROW(r), lanes KILN_PARTIALS(KILN_PASS_ROW));
+        }
+    }
     KILN_BARRIER;
 #endif
     kiln_do_block(&operands, (kiln_window){centre + TILE_ROW(KILN_ABOVE + down) KILN_PARTIALS(KILN_POINT_WINDOW)},

@@ -37,6 +37,8 @@ static void write_declaration(const kiln_formula *f, const kiln_term *term, kiln
     const char *type = kiln_value_type(term->depth), *holder = term->role == KILN_SCALAR ? "kiln_o" : "kiln_p";
     const char *reader = term->role != KILN_SCALAR && term->depth == CLKILN_F16 ? "kiln_from_half" : "";
     bool is_assigned = term->role == KILN_OUT || term->role == KILN_TOTAL;
+    if (term->depth <= CLKILN_S16 && !is_assigned && term->role != KILN_TAPS)
+        type = "int";
     if (is_called(f, term)) {
         write_reader(f, term, out);
     } else if (term->role == KILN_TAPS) {

@@ -106,32 +106,50 @@ static void shape_maps(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, 
     inputs[1].type = inputs[2].type = CLKILN_F32C1;
 }
 
+static void start_resizing(const kiln_call *call, const size_t *to, clkiln_depth exactness, const char *code,
+                           kiln_recipe *recipe)
+{
+    kiln_recipe_start_with_source(call, recipe);
+    recipe->desc.code = code;
+    /* Divided as OpenCV does, for the nearest pixel can hang on the last bit. */
+    kiln_recipe_add_scalar(recipe, "step_x", exactness,
+                           1 / ((double)to[0] / (double)clkiln_mat_cols(*call->inputs[0])));
+    kiln_recipe_add_scalar(recipe, "step_y", exactness,
+                           1 / ((double)to[1] / (double)clkiln_mat_rows(*call->inputs[0])));
+}
+
+static void resize_by_area(const kiln_call *call, const size_t *to, clkiln_depth exactness)
+{
+    kiln_recipe recipe;
+    start_resizing(call, to, exactness,
+                   call->channels > 1 ? "AREA_MEAN(mean, a, col, row); KILN_EACH(c, CHANNELS) out[c] = mean[c]"
+                                      : "AREA_MEAN(mean, a, col, row); out = mean[0]",
+                   &recipe);
+    recipe.desc.per_pixel = true;
+    kiln_recipe_define(&recipe, "channels", (long)call->channels);
+    kiln_recipe_add_scalar(&recipe, "from_cols", CLKILN_S32, (double)clkiln_mat_cols(*call->inputs[0]));
+    kiln_recipe_add_scalar(&recipe, "from_rows", CLKILN_S32, (double)clkiln_mat_rows(*call->inputs[0]));
+    kiln_recipe_add_scalar(&recipe, "to_cols", CLKILN_S32, (double)to[0]);
+    kiln_recipe_add_scalar(&recipe, "to_rows", CLKILN_S32, (double)to[1]);
+    kiln_recipe_resample(call, &recipe, &replicated, CLKILN_NEAREST, to[1], to[0]);
+}
+
 static void resize(kiln_call *call)
 {
-    static const char *const names[][2] = {{"from_cols", "from_rows"}, {"to_cols", "to_rows"}, {"step_x", "step_y"}};
     clkiln_interpolation interpolation = (clkiln_interpolation)kiln_number(call, 2);
-    const size_t from[] = {clkiln_mat_cols(*call->inputs[0]), clkiln_mat_rows(*call->inputs[0])};
     const size_t to[] = {side_of(call, 0, 0, kiln_pair(call, 1, 0)), side_of(call, 0, 1, kiln_pair(call, 1, 1))};
     clkiln_depth exact = call->run->has_doubles ? CLKILN_F64 : CLKILN_F32;
     kiln_recipe recipe;
-    kiln_recipe_start_with_source(call, &recipe);
-    recipe.desc.code = interpolation == CLKILN_AREA ? "AREA_MEAN(mean, a, col, row); out = mean"
-                       : interpolation == CLKILN_NEAREST
-                           ? "a((int)(col * step_x), (int)(row * step_y))"
-                           : "a((col + 0.5f) * step_x - 0.5f, (row + 0.5f) * step_y - 0.5f)";
-    for (size_t axis = 0; axis < 2; axis++) {
-        /* Divided as OpenCV does, for the nearest pixel can hang on the last bit. */
-        kiln_recipe_add_scalar(
-            &recipe, names[2][axis],
-            interpolation == CLKILN_NEAREST || interpolation == CLKILN_AREA ? exact : kiln_fraction_depth(call->depth),
-            1 / ((double)to[axis] / (double)from[axis]));
-        if (interpolation == CLKILN_AREA) {
-            kiln_recipe_add_scalar(&recipe, names[0][axis], CLKILN_S32, (double)from[axis]);
-            kiln_recipe_add_scalar(&recipe, names[1][axis], CLKILN_S32, (double)to[axis]);
-        }
+    if (interpolation == CLKILN_AREA) {
+        resize_by_area(call, to, exact);
+        return;
     }
-    kiln_recipe_resample(call, &recipe, &replicated, interpolation == CLKILN_AREA ? CLKILN_NEAREST : interpolation,
-                         to[1], to[0]);
+    if (interpolation == CLKILN_NEAREST)
+        start_resizing(call, to, exact, "a((int)(col * step_x), (int)(row * step_y))", &recipe);
+    else
+        start_resizing(call, to, kiln_fraction_depth(call->depth),
+                       "a((col + 0.5f) * step_x - 0.5f, (row + 0.5f) * step_y - 0.5f)", &recipe);
+    kiln_recipe_resample(call, &recipe, &replicated, interpolation, to[1], to[0]);
 }
 
 static const char *const directions[] = {"vertical", "horizontal", "both", NULL};

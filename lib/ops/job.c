@@ -56,6 +56,7 @@ static clkiln_program_source *write_source(kiln_run *run, const kiln_job *job)
 {
     kiln_formula_text text = {0};
     kiln_buffer_printf(&text.frame, "#define KILN_GPU %d\n#define KILN_DOUBLES %d\n", run->is_gpu, run->has_doubles);
+    kiln_buffer_puts(&text.frame, run->has_restrict ? "" : "#define restrict\n");
     if (job->formula)
         kiln_formula_write(run, job->formula, &text);
     kiln_buffer_printf(&text.frame, "#include <clkiln/%s>\n", job->frame->file);

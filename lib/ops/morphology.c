@@ -56,8 +56,8 @@ static void take_extreme(const kiln_call *call, bool is_most, clkiln_mat **other
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", call->depth));
     if (other)
         kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_IN_LIST("b", other));
-    recipe.desc.code = other ? fused[how] : "FOLD(EACH_DY, h, IS_MOST); out = extreme";
-    kiln_recipe_stencil(call, &recipe, "FOLD(EACH_DX, a, IS_MOST); h = extreme",
+    recipe.desc.code = other ? fused[how] : "FOLD(EACH_DY, h, IS_MOST); out = (T)extreme";
+    kiln_recipe_stencil(call, &recipe, "FOLD(EACH_DX, a, IS_MOST); h = (T)extreme",
                         &(kiln_stencil_extras){.window = window}, CLKILN_BORDER_REPLICATE, type);
 }
 
@@ -115,9 +115,9 @@ static void gradient(kiln_call *call)
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("low", call->depth));
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("high", call->depth));
     recipe.desc.code =
-        "WIDE most; { FOLD(EACH_DY, high, true); most = extreme; } FOLD(EACH_DY, low, false); out = most - extreme";
+        "WIDE most; { FOLD(EACH_DY, high, true); most = (T)extreme; } FOLD(EACH_DY, low, false); out = most - extreme";
     kiln_recipe_stencil(call, &recipe,
-                        "{ FOLD(EACH_DX, a, true); high = extreme; } FOLD(EACH_DX, a, false); low = extreme",
+                        "{ FOLD(EACH_DX, a, true); high = (T)extreme; } FOLD(EACH_DX, a, false); low = (T)extreme",
                         &(kiln_stencil_extras){.window = window}, CLKILN_BORDER_REPLICATE,
                         clkiln_type_make(call->depth, call->channels));
 }

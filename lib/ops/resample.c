@@ -1,8 +1,13 @@
 #include "base/api.h"
 #include "ops/stencil.h"
 
+enum {
+    MOST_TAPS = 8,
+    SLACK_BYTES = 6
+};
+
 static const kiln_tunables for_gpu = {
-    {CLKILN_AXIS("KILN_GROUP_X", "16", "32", "8", "64"), CLKILN_AXIS("KILN_GROUP_Y", "8", "4", "16", "2")},
+    {CLKILN_AXIS("KILN_GROUP_X", "8", "16", "32", "4"), CLKILN_AXIS("KILN_GROUP_Y", "16", "8", "4", "32")},
     .per_item = {"KILN_CHUNK", "KILN_ROWS"},
     .local = {"KILN_GROUP_X", "KILN_GROUP_Y"},
 };
@@ -35,6 +40,19 @@ void kiln_pass_open_source(kiln_run *run, const kiln_pass *pass, kiln_source *so
         kiln_run_raise(run, CLKILN_ERROR_INVALID, "the source is empty, and the output is not");
 }
 
+/* A copy of a small source in the corner of a larger matrix, for the kernel reads a whole set of taps before it looks.
+ */
+static clkiln_mat *with_room(kiln_run *run, clkiln_mat *pixels, size_t slack)
+{
+    size_t rows = clkiln_mat_rows(pixels), cols = clkiln_mat_cols(pixels);
+    if (rows >= MOST_TAPS && cols >= MOST_TAPS + slack)
+        return pixels;
+    clkiln_mat *larger = kiln_run_temporary(run, rows + MOST_TAPS, cols + MOST_TAPS + slack, clkiln_mat_type(pixels));
+    clkiln_mat *corner = kiln_run_keep(run, clkiln_mat_view(larger, 0, 0, cols, rows, &run->error));
+    clkiln_mat_copy(run->queue, pixels, corner, &run->error);
+    return corner;
+}
+
 void kiln_launch_resample(kiln_run *run, kiln_pass *pass, const kiln_source *source, clkiln_interpolation interpolation)
 {
     kiln_job *job = &pass->job;
@@ -51,7 +69,11 @@ void kiln_launch_resample(kiln_run *run, kiln_pass *pass, const kiln_source *sou
         kiln_job_define(job, "KILN_CHUNK", (int64_t)lanes);
         kiln_job_define(job, "KILN_ROWS", (int64_t)kiln_clamp(pixels / lanes, 1, 4));
     }
-    kiln_job_add_source(job, source);
+    kiln_source roomy = *source;
+    size_t slack = run->is_gpu && clkiln_type_size(type) == channels ? kiln_divide_up(SLACK_BYTES, channels) : 0;
+    roomy.pixels = interpolation == CLKILN_NEAREST ? source->pixels : with_room(run, source->pixels, slack);
+    kiln_job_define(job, "KILN_SLACK", (int64_t)slack);
+    kiln_job_add_source(job, &roomy);
     if (pass->pixels)
         kiln_job_launch(run, job);
 }

@@ -144,7 +144,7 @@ static void median_by_histogram(const kiln_call *call, size_t side)
 /* Of three rows that are each in order, the median is among the greatest low, the middle middle and the least high. */
 static const char sort_three[] =
     "const KEY x = TO_KEY(a(-1)), y = TO_KEY(a(0)), z = TO_KEY(a(1));"
-    "low = FROM_KEY(least(x, y, z)); mid = FROM_KEY(middle(x, y, z)); high = FROM_KEY(most(x, y, z))";
+    "low = KEEP_KEY(least(x, y, z)); mid = KEEP_KEY(middle(x, y, z)); high = KEEP_KEY(most(x, y, z))";
 static const char median_of_nine[] =
     "FROM_KEY(middle(OF_COLUMN(most, low), OF_COLUMN(middle, mid), OF_COLUMN(least, high)))";
 static const char median_of_few[] = "KEY keys[AREA]; int n = 0; EACH_DY(dy) EACH_DX(dx) keys[n++] = TO_KEY(a(dx, dy));"

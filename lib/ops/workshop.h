@@ -18,7 +18,7 @@ typedef struct kiln_plan {
     void (*free_more)(void *more);
 } kiln_plan;
 
-/* Fills the run's workshop, is_gpu and has_doubles. */
+/* Fills the run's workshop, and what it knows of the device. */
 bool kiln_workshop_open(kiln_run *run);
 
 /* A source of these pieces that can include the kernels' files, or the user's edited copies of them. */

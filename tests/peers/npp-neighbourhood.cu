@@ -54,7 +54,8 @@ npp_step filter(npp_call &c, const std::string &name)
     ALL_THREE("sharpen", FilterSharpenBorder, WHOLE, EDGE);
     ALL_THREE("high-pass", FilterHighPassBorder, WHOLE, mask, EDGE);
     ALL_THREE("laplace", FilterLaplaceBorder, WHOLE, mask, EDGE);
-    if (side <= 15) {
+    // For larger windows of reals NPP 13.0 reads out of bounds.
+    if (side <= 5 || c.type != CLKILN_F32C1) {
         ALL_THREE("median", FilterMedianBorder, WHOLE, window, centre, c.scratch, EDGE);
     }
     BYTES("filter", FilterBorder32f, WHOLE, taps, window, centre, EDGE);
