@@ -30,10 +30,10 @@ nobase_dist_pkgdata_DATA = \
 	kernels/skeletons/reduce.cl kernels/skeletons/resample.cl kernels/skeletons/scan.cl \
 	kernels/skeletons/source.clh kernels/skeletons/stencil.cl kernels/skeletons/tile.clh \
 	kernels/skeletons/traverse-cpu.clh kernels/skeletons/traverse-gpu.clh kernels/skeletons/traverse.clh \
-	kernels/skeletons/window.clh kernels/skeletons/words.clh \
+	kernels/skeletons/weights.clh kernels/skeletons/window.clh kernels/skeletons/words.clh \
 	kernels/ops/arithmetic.clh kernels/ops/colour.clh kernels/ops/cumulative.cl kernels/ops/filters.clh \
-	kernels/ops/geometry.clh kernels/ops/label.cl kernels/ops/levels.clh kernels/ops/mark.cl \
-	kernels/ops/matching.clh kernels/ops/median.cl kernels/ops/median.clh kernels/ops/slide.cl \
+	kernels/ops/label.cl kernels/ops/levels.clh kernels/ops/mark.cl kernels/ops/matching.clh kernels/ops/median.cl \
+	kernels/ops/median.clh kernels/ops/reach.clh kernels/ops/resize.cl kernels/ops/slide.cl \
 	kernels/ops/transpose.cl kernels/ops/types.clh
 
 kernels/embedded.c: kernels/embed.sh $(kernel_files) Makefile
@@ -87,10 +87,10 @@ lib_libkiln_la_SOURCES = \
 	lib/ops/function.c lib/ops/geometry.c lib/ops/histogram.c lib/ops/histograms.c lib/ops/integral.c \
 	lib/ops/job.c lib/ops/job.h lib/ops/lookup.c lib/ops/map.c lib/ops/matching.c lib/ops/morphology.c \
 	lib/ops/neighbourhood.c lib/ops/neighbourhood.h lib/ops/operands.c lib/ops/operands.h lib/ops/pass.c \
-	lib/ops/pass.h lib/ops/recipe.c lib/ops/reduce.c lib/ops/resample.c lib/ops/run.c lib/ops/run.h lib/ops/scan.c \
-	lib/ops/sliding.c lib/ops/smoothing.c lib/ops/source.c lib/ops/source.h lib/ops/statistics.c lib/ops/stencil.c \
-	lib/ops/stencil.h lib/ops/table.c lib/ops/table.h lib/ops/threshold.c lib/ops/totals.c lib/ops/workshop.c \
-	lib/ops/workshop.h
+	lib/ops/pass.h lib/ops/recipe.c lib/ops/reduce.c lib/ops/resample.c lib/ops/resize.c lib/ops/run.c \
+	lib/ops/run.h lib/ops/scan.c lib/ops/sliding.c lib/ops/smoothing.c lib/ops/source.c lib/ops/source.h \
+	lib/ops/statistics.c lib/ops/stencil.c lib/ops/stencil.h lib/ops/table.c lib/ops/table.h lib/ops/threshold.c \
+	lib/ops/totals.c lib/ops/workshop.c lib/ops/workshop.h
 
 # VkFFT is 1.6 MB of C that only writes kernels, so it is not worth optimising.
 if HAVE_VKFFT

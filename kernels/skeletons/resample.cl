@@ -1,30 +1,82 @@
 /* Resample: the formula reads the source where it likes, straight from memory. Work-groups are two-dimensional, so that
- * a turned picture still finds its neighbours in the cache.
+ * a turned picture still finds its neighbours in the cache. With KILN_HURRIES a block is first done in haste, and then
+ * the pixels that missed are done again.
  *
  * With KILN_LEFT and the rest defined, this runs a stencil whose window no tile can hold. */
 #include "interpolate.clh"
 
-typedef const kiln_source *kiln_window;
+typedef struct {
+    const kiln_source *source;
+    bool is_hasty;
+    uchar *missed; /* for each pixel of the block */
+} kiln_window;
 #define KILN_PIXEL_PLACE \
     kiln_window window;  \
-    int lane, line;
+    KILN_INDEX lane, line;
 
 #include "blocks.clh"
 
+#define KILN_CHANNEL(channel) (SOURCE_CHANNELS > 1 ? (channel) : 0)
 #ifdef KILN_LEFT
 #include "window.clh"
-#define KILN_READ_SOURCE(dx, dy, channel)                                                \
-    kiln_source_at(kiln_p->window, kiln_col + kiln_across(dx), kiln_row + kiln_down(dy), \
-                   SOURCE_CHANNELS > 1 ? (channel) : 0)
+#define KILN_READ_SOURCE(dx, dy, channel) \
+    kiln_source_at(kiln_p->window.source, kiln_col + kiln_across(dx), kiln_row + kiln_down(dy), KILN_CHANNEL(channel))
+#elif KILN_HURRIES
+#define KILN_READ_SOURCE(x, y, channel) kiln_read(kiln_p, kiln_locate(x), kiln_locate(y), KILN_CHANNEL(channel))
+KILN_INLINE KILN_BLEND kiln_read(const kiln_pixel *pixel, kiln_position x, kiln_position y, int channel)
+{
+    if (!pixel->window.is_hasty)
+        return kiln_sample(pixel->window.source, x, y, channel);
+    bool has_missed = false;
+    const KILN_BLEND value = kiln_sample_in_haste(pixel->window.source, x, y, channel, &has_missed);
+#if KILN_GPU
+    *(uint *)pixel->window.missed |= (uint)has_missed << (pixel->line * KILN_CHUNK + pixel->lane);
+#else
+    pixel->window.missed[pixel->line * KILN_CHUNK + pixel->lane] |= has_missed;
+#endif
+    return value;
+}
 #else
 #define KILN_READ_SOURCE(x, y, channel) \
-    kiln_sample(kiln_p->window, kiln_locate(x), kiln_locate(y), SOURCE_CHANNELS > 1 ? (channel) : 0)
+    kiln_sample(kiln_p->window.source, kiln_locate(x), kiln_locate(y), KILN_CHANNEL(channel))
 #endif
 
-kernel __attribute__((reqd_work_group_size(KILN_GROUP_X, KILN_GROUP_Y, 1))) void resample(KILN_PARAMETERS,
-                                                                                          KILN_SOURCE_PARAMETERS)
+KILN_INLINE void kiln_redo(const kiln_operands *o, const kiln_source *s, int col, int row)
 {
+    kiln_pixel pixel;
+    pixel.window = (kiln_window){s, false};
+    if (col < o->cols && row < o->rows) {
+        kiln_load_pixel(o, &pixel, col, row);
+        kiln_evaluate(o, &pixel, col, row);
+        kiln_store_pixel(o, &pixel, col, row);
+    }
+}
+
+/* A GPU has a bit for each pixel, and a CPU a byte. */
+#if KILN_GPU
+typedef uint kiln_marks;
+#define KILN_MARKS 32
+#else
+typedef ulong kiln_marks;
+#define KILN_MARKS 8
+#endif
+
+KILN_KERNEL_2D resample(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
+{
+    enum {
+        WORDS = KILN_HURRIES ? (KILN_CHUNK * KILN_ROWS - 1) / KILN_MARKS + 1 : 1
+    };
     const kiln_operands operands = KILN_OPERANDS(0);
     const kiln_source s = KILN_SOURCE;
-    kiln_do_block(&operands, &s, get_global_id(0) * KILN_CHUNK, get_global_id(1) * KILN_ROWS);
+    const int col = get_global_id(0) * KILN_CHUNK, row = get_global_id(1) * KILN_ROWS;
+    kiln_marks missed[WORDS] = {0};
+    kiln_do_block(&operands, (kiln_window){&s, true, (uchar *)missed}, col, row);
+    for (int word = 0; word < WORDS; word++) {
+        _Pragma("unroll 1") for (kiln_marks marks = missed[word]; marks; marks &= marks - 1)
+        {
+            const uint index =
+                word * KILN_MARKS + (uint)popcount(~marks & (marks - 1)) / (8 * sizeof marks / KILN_MARKS);
+            kiln_redo(&operands, &s, col + index % KILN_CHUNK, row + index / KILN_CHUNK);
+        }
+    }
 }

@@ -6,12 +6,6 @@
  * Where channels are joined as columns, KILN_LANE_VALUES is 1, and else the source's channels. */
 #include "source.clh"
 
-#if KILN_GPU
-#define KILN_INDEX int
-#else
-#define KILN_INDEX long
-#endif
-
 #define KILN_LANES (KILN_GROUP_X * KILN_CHUNK)
 #define KILN_LINES (KILN_GROUP_Y * KILN_ROWS)
 #define KILN_WIDTH (KILN_LANES * KILN_LANE_VALUES)
@@ -23,6 +17,9 @@
 
 #define KILN_PARTIAL_POINTER(m, T, n) local const T *m;
 typedef struct {
+    /* Every other offset is read through a second pointer to the same place. A CPU's compiler would otherwise carry a
+     * value over to the next pixel in a register, and then find that it cannot vectorise the loop. */
+    KILN_INDEX opaque_zero;
     local const SOURCE_T *source; /* each at the block's first pixel */
     KILN_PARTIALS(KILN_PARTIAL_POINTER)
 } kiln_window;
@@ -35,15 +32,20 @@ typedef struct {
 #include "tile.clh"
 #include "window.clh"
 
-#define KILN_IN_TILE(tile, pitch, dx, dy, channel)                                                   \
-    kiln_p->window.tile[(kiln_p->line + kiln_down(dy)) * (pitch) + kiln_p->lane * KILN_LANE_VALUES + \
-                        kiln_across(dx) * SOURCE_CHANNELS + (KILN_LANE_VALUES > 1 ? (channel) : 0)]
+KILN_INLINE KILN_INDEX kiln_place(const kiln_pixel *p, int pitch, int dx, int dy, int channel)
+{
+    return (p->line + dy) * pitch + p->lane * KILN_LANE_VALUES + dx * SOURCE_CHANNELS +
+           (KILN_LANE_VALUES > 1 ? channel : 0) + (dx & 1 ? p->window.opaque_zero : 0);
+}
+
+#define KILN_IN_TILE(tile, pitch, dx, dy, channel) \
+    kiln_p->window.tile[kiln_place(kiln_p, pitch, kiln_across(dx), kiln_down(dy), channel)]
 #define KILN_READ_SOURCE(dx, dy, channel) kiln_promote(KILN_IN_TILE(source, TILE_VALUES, dx, dy, channel))
 #define KILN_READ_PARTIAL(m, dy, channel) kiln_promote(KILN_IN_TILE(m, KILN_WIDTH, 0, dy, channel))
 
 #if KILN_HAS_PARTIALS
 #define KILN_PARTIAL_PARAMETER(m, T, n) , local T *restrict m
-KILN_INLINE void kiln_make_partials(const kiln_operands *o, local const SOURCE_T *source,
+KILN_INLINE void kiln_make_partials(const kiln_operands *o, kiln_window window,
                                     long count KILN_PARTIALS(KILN_PARTIAL_PARAMETER))
 {
 #define KILN_KEEP(m, T, n) \
@@ -54,7 +56,7 @@ KILN_INLINE void kiln_make_partials(const kiln_operands *o, local const SOURCE_T
 #endif
     for (KILN_INDEX lane = 0; lane < count; lane++) {
         kiln_pixel pixel;
-        pixel.window.source = source, pixel.lane = lane, pixel.line = 0;
+        pixel.window = window, pixel.lane = lane, pixel.line = 0;
         kiln_evaluate_first(o, &pixel, 0, 0);
         KILN_PARTIALS(KILN_KEEP)
     }
@@ -78,6 +80,7 @@ KILN_KERNEL_2D stencil(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
     const int tile_rows = TILE_ROWS - (KILN_GPU ? 0 : KILN_MAX(row + KILN_LINES - rows, 0));
     kiln_load_tile(tile, &s, first, top, tile_rows,
                    KILN_PAD(KILN_LEFT) + lanes * KILN_LANE_VALUES + KILN_RIGHT * SOURCE_CHANNELS);
+    const KILN_INDEX zero = KILN_GPU ? 0 : source_step < 0;
     local const SOURCE_T *centre = tile + KILN_PAD(KILN_LEFT) + across;
 #if KILN_HAS_PARTIALS
     enum {
@@ -89,11 +92,12 @@ KILN_KERNEL_2D stencil(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
         KILN_EACH(i, AT_ONCE) {
             const int r = first_row + i * KILN_GROUP_Y;
             if (r < tile_rows)
-                kiln_make_partials(&operands, centre + TILE_ROW(r), lanes KILN_PARTIALS(KILN_PASS_ROW));
+                kiln_make_partials(&operands, (kiln_window){zero, centre + TILE_ROW(r)},
+                                   lanes KILN_PARTIALS(KILN_PASS_ROW));
         }
     }
     KILN_BARRIER;
 #endif
-    kiln_do_block(&operands, (kiln_window){centre + TILE_ROW(KILN_ABOVE + down) KILN_PARTIALS(KILN_POINT_WINDOW)},
+    kiln_do_block(&operands, (kiln_window){zero, centre + TILE_ROW(KILN_ABOVE + down) KILN_PARTIALS(KILN_POINT_WINDOW)},
                   col + lane, row + down);
 }

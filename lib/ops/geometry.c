@@ -3,8 +3,6 @@
 
 #include <clkiln/geometry.h>
 
-static const kiln_source replicated = {.border = CLKILN_BORDER_REPLICATE};
-
 static void turn_over(const kiln_call *call, clkiln_flip_direction direction)
 {
     static const char *const codes[] = {"a(col, last_row - row)", "a(last_col - col, row)",
@@ -15,7 +13,7 @@ static void turn_over(const kiln_call *call, clkiln_flip_direction direction)
     recipe.desc.code = codes[direction];
     kiln_recipe_add_scalar(&recipe, "last_col", CLKILN_S32, (double)shape.cols - 1);
     kiln_recipe_add_scalar(&recipe, "last_row", CLKILN_S32, (double)shape.rows - 1);
-    kiln_recipe_resample(call, &recipe, &replicated, CLKILN_NEAREST, shape.rows, shape.cols);
+    kiln_recipe_resample(call, &recipe, &(kiln_source){0}, CLKILN_NEAREST, shape.rows, shape.cols);
 }
 
 static void mirror(kiln_call *call)
@@ -106,50 +104,10 @@ static void shape_maps(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, 
     inputs[1].type = inputs[2].type = CLKILN_F32C1;
 }
 
-static void start_resizing(const kiln_call *call, const size_t *to, clkiln_depth exactness, const char *code,
-                           kiln_recipe *recipe)
-{
-    kiln_recipe_start_with_source(call, recipe);
-    recipe->desc.code = code;
-    /* Divided as OpenCV does, for the nearest pixel can hang on the last bit. */
-    kiln_recipe_add_scalar(recipe, "step_x", exactness,
-                           1 / ((double)to[0] / (double)clkiln_mat_cols(*call->inputs[0])));
-    kiln_recipe_add_scalar(recipe, "step_y", exactness,
-                           1 / ((double)to[1] / (double)clkiln_mat_rows(*call->inputs[0])));
-}
-
-static void resize_by_area(const kiln_call *call, const size_t *to, clkiln_depth exactness)
-{
-    kiln_recipe recipe;
-    start_resizing(call, to, exactness,
-                   call->channels > 1 ? "AREA_MEAN(mean, a, col, row); KILN_EACH(c, CHANNELS) out[c] = mean[c]"
-                                      : "AREA_MEAN(mean, a, col, row); out = mean[0]",
-                   &recipe);
-    recipe.desc.per_pixel = true;
-    kiln_recipe_define(&recipe, "channels", (long)call->channels);
-    kiln_recipe_add_scalar(&recipe, "from_cols", CLKILN_S32, (double)clkiln_mat_cols(*call->inputs[0]));
-    kiln_recipe_add_scalar(&recipe, "from_rows", CLKILN_S32, (double)clkiln_mat_rows(*call->inputs[0]));
-    kiln_recipe_add_scalar(&recipe, "to_cols", CLKILN_S32, (double)to[0]);
-    kiln_recipe_add_scalar(&recipe, "to_rows", CLKILN_S32, (double)to[1]);
-    kiln_recipe_resample(call, &recipe, &replicated, CLKILN_NEAREST, to[1], to[0]);
-}
-
 static void resize(kiln_call *call)
 {
-    clkiln_interpolation interpolation = (clkiln_interpolation)kiln_number(call, 2);
-    const size_t to[] = {side_of(call, 0, 0, kiln_pair(call, 1, 0)), side_of(call, 0, 1, kiln_pair(call, 1, 1))};
-    clkiln_depth exact = call->run->has_doubles ? CLKILN_F64 : CLKILN_F32;
-    kiln_recipe recipe;
-    if (interpolation == CLKILN_AREA) {
-        resize_by_area(call, to, exact);
-        return;
-    }
-    if (interpolation == CLKILN_NEAREST)
-        start_resizing(call, to, exact, "a((int)(col * step_x), (int)(row * step_y))", &recipe);
-    else
-        start_resizing(call, to, kiln_fraction_depth(call->depth),
-                       "a((col + 0.5f) * step_x - 0.5f, (row + 0.5f) * step_y - 0.5f)", &recipe);
-    kiln_recipe_resample(call, &recipe, &replicated, interpolation, to[1], to[0]);
+    kiln_resize(call, side_of(call, 0, 1, kiln_pair(call, 1, 1)), side_of(call, 0, 0, kiln_pair(call, 1, 0)),
+                (clkiln_interpolation)kiln_number(call, 2));
 }
 
 static const char *const directions[] = {"vertical", "horizontal", "both", NULL};
@@ -191,8 +149,7 @@ static const kiln_op rows[] = {
     {ROW("resize", "A at another size", resize,
          KILN_PAIR("size", "the output's width and height; 0 follows the scale", "0", 0),
          KILN_PAIR("scale", "for both ways or for each; the size that it gives is rounded", "0.75", 1),
-         INTERPOLATION(resizings)),
-     .header = KILN_INCLUDE("geometry")},
+         INTERPOLATION(resizings))},
 };
 
 const kiln_family kiln_geometry = {rows, KILN_COUNT(rows)};

@@ -78,7 +78,7 @@ static void transform(const matching *m, clkiln_mat *from, size_t channel, clkil
     clkiln_mat *alone =
         kiln_run_keep(run, clkiln_mat_view(from, 0, 0, clkiln_mat_cols(from), clkiln_mat_rows(from), &run->error));
     kiln_resample(
-        run, CLKILN_RESAMPLE(.per_pixel = true,
+        run, CLKILN_RESAMPLE(.per_pixel = true, .border = CLKILN_BORDER_CONSTANT,
                              .code = m->call->channels > 1 ? "out[0] = a(col, row, which)" : "out[0] = a(col, row)",
                              CLKILN_OPERANDS(CLKILN_SOURCE("a", alone),
                                              CLKILN_SCALAR_OF("which", CLKILN_S32, (double)channel),

@@ -38,7 +38,7 @@ static void take_extreme(const kiln_call *call, bool is_most, clkiln_mat **other
     clkiln_combiner combiner = is_most ? CLKILN_MAX : CLKILN_MIN;
 
     kiln_recipe recipe;
-    if (kiln_should_slide(call->run, &window, combiner)) {
+    if (kiln_should_slide(call->run, &window)) {
         clkiln_mat *extremes = other ? like_input(call) : NULL;
         kiln_call step = kiln_step(call, call->inputs[0], other ? &extremes : call->outputs[0]);
         kiln_slide(&step, kiln_border_of(call, CLKILN_BORDER_REPLICATE), &window, combiner);

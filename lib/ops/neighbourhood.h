@@ -44,8 +44,9 @@ void kiln_recipe_resample(const kiln_call *call, kiln_recipe *recipe, const kiln
 
 /* out has the other's columns as its rows, and does not overlap it. */
 void kiln_transpose(kiln_run *run, clkiln_mat *from, clkiln_mat *out);
+void kiln_resize(const kiln_call *call, size_t rows, size_t cols, clkiln_interpolation interpolation);
 /* Whether a window is so large that sliding it costs less than reading all of it. */
-bool kiln_should_slide(const kiln_run *run, const kiln_window *window, clkiln_combiner combiner);
+bool kiln_should_slide(const kiln_run *run, const kiln_window *window);
 /* The minimum, the maximum, or for CLKILN_SUM the mean, of each window of the call's input, in its output. */
 void kiln_slide(const kiln_call *call, kiln_source border, const kiln_window *window, clkiln_combiner combiner);
 

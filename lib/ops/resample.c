@@ -11,12 +11,19 @@ static const kiln_tunables for_gpu = {
     .per_item = {"KILN_CHUNK", "KILN_ROWS"},
     .local = {"KILN_GROUP_X", "KILN_GROUP_Y"},
 };
-static const kiln_tunables for_cpu = {
-    {CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"),
-     CLKILN_AXIS("KILN_CHUNK", "1024", "256", "4096"), CLKILN_AXIS("KILN_ROWS", "32", "8")},
-    .per_item = {"KILN_CHUNK", "KILN_ROWS"},
-};
-static const kiln_frame frame = {"skeletons/resample.cl", "resample", &for_gpu, &for_cpu};
+#define CPU_TUNABLES(...)                                                                                \
+    {                                                                                                    \
+        {CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"), __VA_ARGS__}, .per_item = { \
+            "KILN_CHUNK",                                                                                \
+            "KILN_ROWS"                                                                                  \
+        }                                                                                                \
+    }
+static const kiln_tunables wide_for_cpu =
+    CPU_TUNABLES(CLKILN_AXIS("KILN_CHUNK", "4096", "1024", "256"), CLKILN_AXIS("KILN_ROWS", "8", "32"));
+static const kiln_tunables square_for_cpu =
+    CPU_TUNABLES(CLKILN_AXIS("KILN_CHUNK", "128", "64", "256", "1024"), CLKILN_AXIS("KILN_ROWS", "64", "16"));
+static const kiln_frame wide_frame = {"skeletons/resample.cl", "resample", &for_gpu, &wide_for_cpu};
+static const kiln_frame square_frame = {"skeletons/resample.cl", "resample", &for_gpu, &square_for_cpu};
 
 const kiln_term *kiln_find_source(kiln_run *run, const kiln_formula *formula)
 {
@@ -36,8 +43,8 @@ void kiln_pass_open_source(kiln_run *run, const kiln_pass *pass, kiln_source *so
     KILN_EACH_TERM(term, pass->job.formula)
         if (term->role == KILN_OUT && kiln_check_plane(run, term->name, term->mats[pass->entry]))
             kiln_source_protect(run, source, term->mats[pass->entry]);
-    if (pass->pixels && !(clkiln_mat_rows(source->pixels) && clkiln_mat_cols(source->pixels)))
-        kiln_run_raise(run, CLKILN_ERROR_INVALID, "the source is empty, and the output is not");
+    if (pass->pixels)
+        kiln_source_has_pixels(run, source);
 }
 
 /* A copy of a small source in the corner of a larger matrix, for the kernel reads a whole set of taps before it looks.
@@ -53,15 +60,33 @@ static clkiln_mat *with_room(kiln_run *run, clkiln_mat *pixels, size_t slack)
     return corner;
 }
 
+/* A pixel that is done twice must find its inputs as they were, and loops might never end on hasty values. */
+static bool can_hurry(const kiln_pass *pass)
+{
+    bool can = !pass->has_loops;
+    KILN_EACH_TERM(out, pass->job.formula)
+        KILN_EACH_TERM(in, pass->job.formula)
+            if (out->role == KILN_OUT && in->role != KILN_OUT && in->role != KILN_SOURCE && kiln_is_listed(in))
+                can &= !clkiln_mat_overlap(out->mats[pass->entry], in->mats[pass->entry]);
+    return can;
+}
+
+void kiln_job_define_blending(const kiln_run *run, kiln_job *job, clkiln_type type, clkiln_interpolation interpolation)
+{
+    bool is_wide = run->has_doubles && kiln_fraction_depth(clkiln_type_depth(type)) == CLKILN_F64;
+    kiln_job_define(job, "KILN_INTERPOLATION", interpolation);
+    kiln_job_define_text(job, "KILN_BLEND", is_wide ? "double" : "float");
+}
+
 void kiln_launch_resample(kiln_run *run, kiln_pass *pass, const kiln_source *source, clkiln_interpolation interpolation)
 {
     kiln_job *job = &pass->job;
     clkiln_type type = clkiln_mat_type(source->pixels);
-    size_t channels = clkiln_type_channels(type);
-    bool blends_wide = run->has_doubles && kiln_fraction_depth(clkiln_type_depth(type)) == CLKILN_F64;
-    job->frame = &frame;
-    kiln_job_define(job, "KILN_INTERPOLATION", interpolation);
-    kiln_job_define_text(job, "KILN_BLEND", blends_wide ? "double" : "float");
+    size_t channels = clkiln_type_channels(type), pixel = clkiln_type_size(type);
+    bool hurries = interpolation != CLKILN_NEAREST && can_hurry(pass);
+    job->frame = hurries ? &square_frame : &wide_frame;
+    kiln_job_define_blending(run, job, type, interpolation);
+    kiln_job_define(job, "KILN_HURRIES", hurries);
     /* About 32 loads for a work-item, where a pixel has no more. */
     if (run->is_gpu) {
         size_t pixels = 32 / (pass->has_loops ? 32 : (size_t)1 << 2 * interpolation) / channels;
@@ -70,8 +95,8 @@ void kiln_launch_resample(kiln_run *run, kiln_pass *pass, const kiln_source *sou
         kiln_job_define(job, "KILN_ROWS", (int64_t)kiln_clamp(pixels / lanes, 1, 4));
     }
     kiln_source roomy = *source;
-    size_t slack = run->is_gpu && clkiln_type_size(type) == channels ? kiln_divide_up(SLACK_BYTES, channels) : 0;
-    roomy.pixels = interpolation == CLKILN_NEAREST ? source->pixels : with_room(run, source->pixels, slack);
+    size_t slack = pixel <= channels * (run->is_gpu ? 1 : 2) ? kiln_divide_up(SLACK_BYTES, pixel) : 0;
+    roomy.pixels = hurries ? with_room(run, source->pixels, slack) : source->pixels;
     kiln_job_define(job, "KILN_SLACK", (int64_t)slack);
     kiln_job_add_source(job, &roomy);
     if (pass->pixels)
@@ -81,12 +106,11 @@ void kiln_launch_resample(kiln_run *run, kiln_pass *pass, const kiln_source *sou
 static void finish(kiln_run *run, kiln_pass *pass, const void *user)
 {
     const clkiln_resample_desc *desc = user;
-    kiln_source source = {.border = desc->border ? desc->border : CLKILN_BORDER_CONSTANT};
+    kiln_source source = {.border = desc->border};
     memcpy(source.fill, desc->fill, sizeof source.fill);
     kiln_pass_open_source(run, pass, &source, NULL);
-    pass->has_loops = kiln_formula_mentions(pass->job.formula, "for") ||
-                      kiln_formula_mentions(pass->job.formula, "while") ||
-                      kiln_formula_mentions(pass->job.formula, "AREA_MEAN");
+    pass->has_loops =
+        kiln_formula_mentions(pass->job.formula, "for") || kiln_formula_mentions(pass->job.formula, "while");
     if (!run->error)
         kiln_launch_resample(run, pass, &source, desc->interpolation);
 }
@@ -102,4 +126,10 @@ void kiln_resample(kiln_run *run, const clkiln_resample_desc *desc)
         kiln_pass_over(run, &o, &(kiln_pass_plan){.layout = KILN_BY_PIXEL, .finish = finish, .user = desc});
 }
 
-KILN_SKELETON_FUNCTION(resample, clkiln_resample_desc, kiln_resample(&run, &ours))
+static void resample_with_border(kiln_run *run, clkiln_resample_desc *desc)
+{
+    desc->border = desc->border ? desc->border : CLKILN_BORDER_CONSTANT;
+    kiln_resample(run, desc);
+}
+
+KILN_SKELETON_FUNCTION(resample, clkiln_resample_desc, resample_with_border(&run, &ours))

@@ -37,10 +37,10 @@ void kiln_transpose(kiln_run *run, clkiln_mat *from, clkiln_mat *out)
         kiln_job_launch(run, &job);
 }
 
-bool kiln_should_slide(const kiln_run *run, const kiln_window *w, clkiln_combiner combiner)
+bool kiln_should_slide(const kiln_run *run, const kiln_window *w)
 {
     size_t longest = w->left + w->right > w->above + w->below ? w->left + w->right : w->above + w->below;
-    return longest >= (run->is_gpu ? 32 : combiner == CLKILN_SUM ? 12 : 24);
+    return longest >= (run->is_gpu ? 32 : 24);
 }
 
 static clkiln_mat *aligned_temporary(kiln_run *run, size_t rows, size_t cols, clkiln_type type)

@@ -59,11 +59,12 @@ static void gaussian_blur(kiln_call *call)
             to_fixed_point(sizes[axis] / 2, own);
         kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_TAPS(axis ? "down" : "across", work, own, sizes[axis] / 2 + 1));
     }
-    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", work));
+    kiln_recipe_add(&recipe,
+                    (clkiln_operand)CLKILN_PARTIAL("h", is_fixed_point && !call->run->is_gpu ? CLKILN_U16 : work));
     recipe.desc.code = is_fixed_point ? "SYMMETRIC_SUM(int, EACH_DY, down, h); out = (uchar)((sum + 32768) >> 16)"
                                       : "SYMMETRIC_SUM(FRACTION, EACH_DY, down, h); out = sum";
     kiln_recipe_stencil(call, &recipe,
-                        is_fixed_point ? "SYMMETRIC_SUM(int, EACH_DX, across, a); h = sum"
+                        is_fixed_point ? "SYMMETRIC_SUM(int, EACH_DX, across, a); h = (ushort)sum"
                                        : "SYMMETRIC_SUM(FRACTION, EACH_DX, across, a); h = sum",
                         &(kiln_stencil_extras){.window = kiln_window_of(sizes[0], sizes[1])}, CLKILN_BORDER_REFLECT_101,
                         clkiln_type_make(call->depth, call->channels));
@@ -95,7 +96,7 @@ static void over_box(const kiln_call *call, const kiln_window *w, clkiln_type ou
 static void box(kiln_call *call)
 {
     const kiln_window window = window_param(call, false);
-    if (kiln_should_slide(call->run, &window, CLKILN_SUM))
+    if (kiln_should_slide(call->run, &window))
         kiln_slide(call, kiln_border_of(call, CLKILN_BORDER_REFLECT_101), &window, CLKILN_SUM);
     else
         over_box(call, &window, clkiln_type_make(call->depth, call->channels));

@@ -44,6 +44,12 @@ void kiln_source_open(kiln_run *run, kiln_source *source, clkiln_mat *view, cons
         crop(run, source, view, window);
 }
 
+bool kiln_source_has_pixels(kiln_run *run, const kiln_source *source)
+{
+    return (clkiln_mat_rows(source->pixels) && clkiln_mat_cols(source->pixels)) ||
+           KILN_REFUSE(run, "the source is empty, and the output is not");
+}
+
 void kiln_source_protect(kiln_run *run, kiln_source *source, const clkiln_mat *output)
 {
     if (clkiln_mat_overlap(source->pixels, output))

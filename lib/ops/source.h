@@ -29,6 +29,8 @@ void kiln_source_open(kiln_run *run, kiln_source *source, clkiln_mat *view, cons
 /* Takes a copy if the output overlaps it. */
 void kiln_source_protect(kiln_run *run, kiln_source *source, const clkiln_mat *output);
 /* Adds the macros and KILN_SOURCE_PARAMETERS. */
+/* Refuses one that has none, for an output that has. */
+bool kiln_source_has_pixels(kiln_run *run, const kiln_source *source);
 void kiln_job_add_source(kiln_job *job, const kiln_source *source);
 
 #endif

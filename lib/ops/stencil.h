@@ -13,6 +13,7 @@ typedef struct kiln_stencil_extras {
 
 /* extras may be NULL. */
 void kiln_stencil(kiln_run *run, const clkiln_stencil_desc *desc, const kiln_stencil_extras *extras);
+/* With CLKILN_BORDER_DEFAULT the code must read nothing outside. */
 void kiln_resample(kiln_run *run, const clkiln_resample_desc *desc);
 void kiln_scan(kiln_run *run, const clkiln_scan_desc *desc);
 
@@ -23,6 +24,8 @@ void kiln_pass_open_source(kiln_run *run, const kiln_pass *pass, kiln_source *so
 /* Launches kernels/skeletons/resample.cl. */
 void kiln_launch_resample(kiln_run *run, kiln_pass *pass, const kiln_source *source,
                           clkiln_interpolation interpolation);
+/* What kernels/skeletons/weights.clh needs, for a source of this type. */
+void kiln_job_define_blending(const kiln_run *run, kiln_job *job, clkiln_type type, clkiln_interpolation interpolation);
 /* How many neighbours in a row a GPU's work-item takes, so that it stores whole words. */
 static inline size_t kiln_gpu_lanes(size_t channels)
 {

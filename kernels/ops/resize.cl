@@ -1,0 +1,147 @@
+/* Resizing, one axis at a time. For a strip of output rows, the source's rows are blended into a tile, a segment of
+ * their width at a time, and each output value adds up those of its taps that lie in the segment. */
+#include "../skeletons/source.clh"
+#include "reach.clh"
+
+#define CHANNELS SOURCE_CHANNELS
+#define PARAMETERS                                                                                        \
+    global uchar *restrict out, long step, long offset, int rows, int cols, int from_rows, int from_cols, \
+        kiln_real step_y, kiln_real step_x, KILN_SOURCE_PARAMETERS
+#define OUT(row) ((global SOURCE_T *)(out + offset + (row)*step))
+#define ROUND KILN_PASTE(kiln_to_, SOURCE_T)
+
+/* The values of a source row that so many output values need, from x up to y. */
+KILN_INLINE int2 span_of(const kiln_source *s, axis x, int left, int width)
+{
+    const reach first = reach_of(x, left / CHANNELS), last = reach_of(x, (left + width - 1) / CHANNELS);
+    return (int2)(kiln_bring_inside(s->x + first.first, s->cols),
+                  kiln_bring_inside(s->x + last.first + COUNT(last) - 1, s->cols) + 1) *
+           CHANNELS;
+}
+
+/* Each tap j of an output value that lies in the segment from `start`, at i. */
+#define EACH_TAP_IN_SEGMENT(across, value, step)                                                               \
+    EACH_TAP(j, KILN_MAX(start / CHANNELS - s.x - (across).first, 0),                                          \
+             KILN_MIN(COUNT(across), (start + SEGMENT) / CHANNELS + 1 - s.x - (across).first))                 \
+    {                                                                                                          \
+        const uint i =                                                                                         \
+            kiln_bring_inside(s.x + (across).first + j, s.cols) * CHANNELS + (uint)(value) % CHANNELS - start; \
+        if (i < SEGMENT)                                                                                       \
+            step;                                                                                              \
+    }
+
+#if KILN_GPU
+/* A work-item has one value of each row of the strip, and LANES of each row of the tile. */
+KILN_KERNEL_2D resize(PARAMETERS)
+{
+    enum {
+        LANES = 2,
+        SEGMENT = LANES * KILN_GROUP_X
+    };
+    local KILN_BLEND tile[KILN_ROWS][SEGMENT];
+    local reach downs[KILN_ROWS];
+    const kiln_source s = KILN_SOURCE;
+    const axis x = {from_cols, cols, step_x}, y = {from_rows, rows, step_y};
+    const int id = get_local_id(0), left = get_group_id(0) * KILN_GROUP_X, top = get_group_id(1) * KILN_ROWS;
+    const int width = min(cols * CHANNELS - left, KILN_GROUP_X), value = left + min(id, width - 1);
+    const reach across = reach_of(x, (uint)value / CHANNELS);
+    const int2 span = span_of(&s, x, left, width);
+    if (id < KILN_ROWS)
+        downs[id] = reach_of(y, min(top + id, rows - 1));
+    KILN_BLEND sums[KILN_ROWS] = {0};
+    for (int start = span.x; start < span.y; start += SEGMENT) {
+        KILN_BARRIER;
+        _Pragma("unroll 1") for (int i = id; i < min(span.y - start, (int)SEGMENT); i += KILN_GROUP_X)
+        {
+            KILN_BLEND blends[KILN_ROWS] = {0};
+            EACH_TAP(j, 0, MOST_TAPS(y))
+            {
+                KILN_EACH(line, KILN_ROWS) {
+                    const KILN_BLEND taken = kiln_promote(kiln_source_row(&s, s.y + downs[line].first + j)[start + i]);
+                    blends[line] += j < COUNT(downs[line]) ? WEIGHT(downs[line], j) * taken : 0;
+                }
+            }
+            KILN_EACH(line, KILN_ROWS)
+                tile[line][i] = blends[line];
+        }
+        KILN_BARRIER;
+        EACH_TAP_IN_SEGMENT(across, value, KILN_EACH(line, KILN_ROWS) sums[line] += WEIGHT(across, j) * tile[line][i])
+    }
+    KILN_EACH(line, KILN_ROWS)
+        if (top + line < rows && id < width)
+            OUT(top + line)[value] = ROUND(sums[line]);
+}
+#else
+/* The tile is turned, so that a vector holds one value of every row of the strip and nothing need be gathered. */
+typedef KILN_PASTE(KILN_BLEND, 16) column;
+enum {
+    STRIP = 16,
+    SEGMENT = 3 * KILN_LANES / 2,
+    PITCH = SEGMENT / STRIP + 1
+};
+
+/* Transposes a square of vectors that lie some apart. */
+KILN_INLINE void turn(column *to, int to_step, const column *from, int from_step)
+{
+    column v[STRIP], next[STRIP];
+    KILN_EACH(i, STRIP)
+        v[i] = from[i * from_step];
+    KILN_EACH(round, 4) {
+        KILN_EACH(i, STRIP / 2) {
+            next[i] = (column)(v[2 * i].even, v[2 * i + 1].even);
+            next[STRIP / 2 + i] = (column)(v[2 * i].odd, v[2 * i + 1].odd);
+        }
+        KILN_EACH(i, STRIP)
+            v[i] = next[i];
+    }
+    KILN_EACH(i, STRIP)
+        to[i * to_step] = v[i];
+}
+
+KILN_INLINE void blend_rows(KILN_BLEND *restrict to, const kiln_source *s, reach down, int start, long count)
+{
+    for (int run = 0; run < COUNT(down); run += KILN_TAPS) {
+        global const SOURCE_T *rows[KILN_TAPS];
+        KILN_EACH(j, KILN_TAPS)
+            rows[j] = kiln_source_row(s, s->y + down.first + run + j) + start;
+        for (long i = 0; i < count; i++) {
+            KILN_BLEND sum = run ? to[i] : 0;
+            KILN_EACH(j, KILN_TAPS)
+                sum += WEIGHT(down, run + j) * rows[j][i];
+            to[i] = sum;
+        }
+    }
+}
+
+KILN_KERNEL_2D resize(PARAMETERS)
+{
+    column tile[STRIP * PITCH], turned[SEGMENT], sums[KILN_LANES];
+    reach acrosses[KILN_LANES];
+    const kiln_source s = KILN_SOURCE;
+    const axis x = {from_cols, cols, step_x}, y = {from_rows, rows, step_y};
+    const int left = get_group_id(0) * KILN_LANES, width = min(cols * CHANNELS - left, KILN_LANES);
+    const int band = get_group_id(1) * KILN_ROWS, bottom = min(band + KILN_ROWS, rows);
+    const int2 span = span_of(&s, x, left, width);
+    for (int lane = 0; lane < width; lane++)
+        acrosses[lane] = reach_of(x, (left + lane) / CHANNELS);
+    for (int top = band; top < bottom; top += STRIP) {
+        for (int start = span.x; start < span.y; start += SEGMENT) {
+            const int count = min(span.y - start, (int)SEGMENT);
+            _Pragma("unroll 1") for (int line = 0; line < STRIP; line++) blend_rows(
+                (KILN_BLEND *)(tile + line * PITCH), &s, reach_of(y, min(top + line, rows - 1)), start, count);
+            for (int i = 0; i < count; i += STRIP)
+                turn(turned + i, 1, tile + i / STRIP, PITCH);
+            for (int lane = 0; lane < width; lane++) {
+                column sum = start == span.x ? (column)0 : sums[lane];
+                EACH_TAP_IN_SEGMENT(acrosses[lane], left + lane, sum += WEIGHT(acrosses[lane], j) * turned[i])
+                sums[lane] = sum;
+            }
+        }
+        for (int i = 0; i < width; i += STRIP)
+            turn(tile + i / STRIP, PITCH, sums + i, 1);
+        for (int line = 0; line < min(bottom - top, (int)STRIP); line++)
+            for (long lane = 0; lane < width; lane++)
+                OUT(top + line)[left + lane] = ROUND(((const KILN_BLEND *)(tile + line * PITCH))[lane]);
+    }
+}
+#endif
