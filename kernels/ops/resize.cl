@@ -1,6 +1,7 @@
 /* Resizing, one axis at a time. For a strip of output rows, the source's rows are blended into a tile, a segment of
  * their width at a time, and each output value adds up those of its taps that lie in the segment. */
 #include "../skeletons/source.clh"
+#include "../skeletons/words.clh"
 #include "reach.clh"
 
 #define CHANNELS SOURCE_CHANNELS
@@ -31,41 +32,57 @@ KILN_INLINE int2 span_of(const kiln_source *s, axis x, int left, int width)
     }
 
 #if KILN_GPU
-/* A work-item has one value of each row of the strip, and LANES of each row of the tile. */
+enum {
+    RUN = 4,
+    RUN_BYTES = RUN * sizeof(SOURCE_T),
+    SEGMENT = 2048 / sizeof(KILN_BLEND),
+    TEAM = KILN_GROUP_X / KILN_ROWS
+};
+
+/* A run of values from `first`. Away from a row's ends, whole words can be loaded. */
+KILN_INLINE void blend_rows(local KILN_BLEND *to, const kiln_source *s, reach down, int first, bool is_inner)
+{
+    KILN_BLEND sums[RUN] = {0};
+    EACH_TAP(j, 0, COUNT(down))
+    {
+        global const SOURCE_T *row = kiln_source_row(s, s->y + down.first + j);
+        KILN_RUN_OF(SOURCE_T, RUN) run;
+        if (is_inner) {
+            kiln_fetch(run.words, (global const uchar *)(row + first), RUN_BYTES);
+            kiln_align(run.words, KILN_SHIFT(row + first, RUN_BYTES), RUN_BYTES, sizeof(SOURCE_T));
+        }
+        KILN_EACH(i, RUN)
+            sums[i] += WEIGHT(down, j) * kiln_as_real(is_inner ? (SOURCE_T)KILN_GET(run, SOURCE_T, i)
+                                                               : row[min(first + i, s->cols * CHANNELS - 1)]);
+    }
+    KILN_EACH(i, RUN)
+        to[i] = sums[i];
+}
+
+/* A team of work-items fills each row of the tile. Then each work-item makes one value of every row. */
 KILN_KERNEL_2D resize(PARAMETERS)
 {
-    enum {
-        LANES = 2,
-        SEGMENT = LANES * KILN_GROUP_X
-    };
-    local KILN_BLEND tile[KILN_ROWS][SEGMENT];
-    local reach downs[KILN_ROWS];
+    local KILN_BLEND tile[KILN_ROWS][SEGMENT] __attribute__((aligned(32)));
     const kiln_source s = KILN_SOURCE;
     const axis x = {from_cols, cols, step_x}, y = {from_rows, rows, step_y};
     const int id = get_local_id(0), left = get_group_id(0) * KILN_GROUP_X, top = get_group_id(1) * KILN_ROWS;
     const int width = min(cols * CHANNELS - left, KILN_GROUP_X), value = left + min(id, width - 1);
-    const reach across = reach_of(x, (uint)value / CHANNELS);
+    const uint team = (uint)id / TEAM, member = (uint)id % TEAM;
+    const reach across = reach_of(x, (uint)value / CHANNELS), down = reach_of(y, min(top + (int)team, rows - 1));
     const int2 span = span_of(&s, x, left, width);
-    if (id < KILN_ROWS)
-        downs[id] = reach_of(y, min(top + id, rows - 1));
     KILN_BLEND sums[KILN_ROWS] = {0};
-    for (int start = span.x; start < span.y; start += SEGMENT) {
-        KILN_BARRIER;
-        _Pragma("unroll 1") for (int i = id; i < min(span.y - start, (int)SEGMENT); i += KILN_GROUP_X)
+    for (int start = span.x & -RUN; start < span.y; start += SEGMENT) {
+        const int count = min(span.y - start, (int)SEGMENT);
+        _Pragma("unroll 1") for (int i = member * RUN; i < count; i += TEAM * RUN)
         {
-            KILN_BLEND blends[KILN_ROWS] = {0};
-            EACH_TAP(j, 0, MOST_TAPS(y))
-            {
-                KILN_EACH(line, KILN_ROWS) {
-                    const KILN_BLEND taken = kiln_promote(kiln_source_row(&s, s.y + downs[line].first + j)[start + i]);
-                    blends[line] += j < COUNT(downs[line]) ? WEIGHT(downs[line], j) * taken : 0;
-                }
-            }
-            KILN_EACH(line, KILN_ROWS)
-                tile[line][i] = blends[line];
+            if (start + i >= RUN && start + i + 2 * RUN <= s.cols * CHANNELS)
+                blend_rows(&tile[team][i], &s, down, start + i, true);
+            else
+                blend_rows(&tile[team][i], &s, down, start + i, false);
         }
         KILN_BARRIER;
         EACH_TAP_IN_SEGMENT(across, value, KILN_EACH(line, KILN_ROWS) sums[line] += WEIGHT(across, j) * tile[line][i])
+        KILN_BARRIER;
     }
     KILN_EACH(line, KILN_ROWS)
         if (top + line < rows && id < width)

@@ -88,23 +88,43 @@ KILN_KERNEL scan_bands(KILN_PARAMETERS, global uchar *restrict bands)
     }
 }
 
+#if KILN_GPU
+/* Adds a column's sums from one band up to another, with several loads in flight. */
+KILN_INLINE kiln_sums kiln_add_bands(kiln_sums sum, global kiln_sums *column, long cols, int from, int to, bool stores)
+{
+    enum {
+        AT_ONCE = KILN_MAX(64 / sizeof(kiln_sums), 1)
+    };
+    _Pragma("unroll 1") for (int first = from; first < to; first += AT_ONCE)
+    {
+        kiln_sums taken[AT_ONCE];
+        KILN_EACH(i, AT_ONCE)
+            taken[i] = first + i < to ? column[(first + i) * cols] : kiln_nothing();
+        KILN_EACH(i, AT_ONCE) {
+            sum = kiln_add(sum, taken[i]);
+            if (stores && first + i < to)
+                column[(first + i) * cols] = sum;
+        }
+    }
+    return sum;
+}
+#endif
+
 KILN_KERNEL scan_carries(global uchar *bands, long count, long cols)
 {
     global kiln_sums *sums = (global kiln_sums *)bands;
 #if KILN_GPU
-    enum {
-        AT_ONCE = KILN_MAX(128 / sizeof(kiln_sums), 1)
-    };
-    KILN_EACH_COLUMN(col) {
-        kiln_sums sum = kiln_nothing(), taken[AT_ONCE];
-        for (long first = 0; first < count; first += AT_ONCE) {
-            KILN_EACH(i, AT_ONCE)
-                taken[i] = first + i < count ? sums[(first + i) * cols + col] : sum;
-            KILN_EACH(i, AT_ONCE)
-                if (first + i < count)
-                    sums[(first + i) * cols + col] = sum = kiln_add(sum, taken[i]);
-        }
-    }
+    /* A work-group has 16 columns, each cut into parts. */
+    local kiln_sums totals[KILN_GROUP / 16][16];
+    const int lane = get_local_id(0) % 16, part = get_local_id(0) / 16, col = get_group_id(0) * 16 + lane;
+    const int length = count / (KILN_GROUP / 16) + 1, from = part * length,
+              to = col < cols ? min(from + length, (int)count) : 0;
+    totals[part][lane] = kiln_add_bands(kiln_nothing(), sums + col, cols, from, to, false);
+    KILN_BARRIER;
+    kiln_sums sum = kiln_nothing();
+    for (int earlier = 0; earlier < part; earlier++)
+        sum = kiln_add(sum, totals[earlier][lane]);
+    kiln_add_bands(sum, sums + col, cols, from, to, true);
 #else
     for (long band = 1; band < count; band++)
         KILN_EACH_COLUMN(col)
@@ -119,16 +139,6 @@ KILN_INLINE kiln_sums kiln_above(global const uchar *bands, long cols, long col)
 }
 
 #if KILN_GPU
-/* A column's partials, and after them the sum of all above. */
-KILN_INLINE void kiln_load_column(const kiln_operands *o, global const uchar *bands, kiln_sums *column, int col,
-                                  int top, int lines)
-{
-    col = min(col, (int)o->cols - 1);
-    column[KILN_BAND] = kiln_above(bands, o->cols, col);
-    KILN_EACH(i, KILN_BAND)
-        column[i] = kiln_partials_at(o, col, top + min(i, lines - 1));
-}
-
 /* A work-item goes down a column of the tile, then along a piece of a row, and then down the column again. */
 KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
 {
@@ -139,17 +149,15 @@ KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
     local kiln_sums tile[KILN_BAND][KILN_GROUP + 1], before[KILN_BAND][PIECES + 1], carries[2][KILN_BAND];
     const kiln_operands operands = KILN_OPERANDS(0);
     const int id = get_local_id(0), line = id % KILN_BAND, piece = id / KILN_BAND;
-    const int top = get_global_id(1) * KILN_BAND, lines = min(rows - top, (long)KILN_BAND);
-    kiln_sums ahead[KILN_BAND + 1];
-    kiln_load_column(&operands, bands, ahead, get_global_id(0), top, lines);
+    const int top = get_global_id(1) * KILN_BAND, lines = min((int)rows - top, KILN_BAND);
     /* Without sums across, tiles are independent, and work-groups share them out. */
     for (int left = get_group_id(0) * KILN_GROUP, turn = 0; left < cols; left += get_global_size(0), turn ^= 1) {
         const int col = min(left + id, (int)cols - 1);
-        kiln_sums sums[KILN_BAND], sum = ahead[KILN_BAND];
+        kiln_sums sums[KILN_BAND], sum = kiln_above(bands, cols, col);
         KILN_EACH(i, KILN_BAND)
-            sums[i] = sum = KILN_DOWN ? kiln_add(sum, ahead[i]) : ahead[i];
-        if (left + get_global_size(0) < cols)
-            kiln_load_column(&operands, bands, ahead, left + get_global_size(0) + id, top, lines);
+            sums[i] = kiln_partials_at(&operands, col, top + min(i, lines - 1));
+        KILN_EACH(i, KILN_BAND)
+            sums[i] = sum = KILN_DOWN ? kiln_add(sum, sums[i]) : sums[i];
 #if KILN_ACROSS
         KILN_EACH(i, KILN_BAND)
             tile[i][id] = sums[i];

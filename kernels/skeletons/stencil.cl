@@ -15,7 +15,18 @@
 #define TILE_ROWS (KILN_ABOVE + KILN_LINES + KILN_BELOW)
 #define TILE_ROW(r) ((r)*TILE_VALUES)
 
-#define KILN_PARTIAL_POINTER(m, T, n) local const T *m;
+/* Under a low window, each of a GPU's work-items makes all the partials that it reads, in registers. */
+#if KILN_OWN_PARTIALS
+#define KILN_SPACE private
+#define KILN_PITCH (KILN_CHUNK * KILN_LANE_VALUES)
+#define KILN_PARTIAL_ROWS (KILN_ABOVE + KILN_ROWS + KILN_BELOW)
+#else
+#define KILN_SPACE local
+#define KILN_PITCH KILN_WIDTH
+#define KILN_PARTIAL_ROWS TILE_ROWS
+#endif
+
+#define KILN_PARTIAL_POINTER(m, T, n) KILN_SPACE const T *m;
 typedef struct {
     /* Every other offset is read through a second pointer to the same place. A CPU's compiler would otherwise carry a
      * value over to the next pixel in a register, and then find that it cannot vectorise the loop. */
@@ -41,10 +52,10 @@ KILN_INLINE KILN_INDEX kiln_place(const kiln_pixel *p, int pitch, int dx, int dy
 #define KILN_IN_TILE(tile, pitch, dx, dy, channel) \
     kiln_p->window.tile[kiln_place(kiln_p, pitch, kiln_across(dx), kiln_down(dy), channel)]
 #define KILN_READ_SOURCE(dx, dy, channel) kiln_promote(KILN_IN_TILE(source, TILE_VALUES, dx, dy, channel))
-#define KILN_READ_PARTIAL(m, dy, channel) kiln_promote(KILN_IN_TILE(m, KILN_WIDTH, 0, dy, channel))
+#define KILN_READ_PARTIAL(m, dy, channel) kiln_promote(KILN_IN_TILE(m, KILN_PITCH, 0, dy, channel))
 
 #if KILN_HAS_PARTIALS
-#define KILN_PARTIAL_PARAMETER(m, T, n) , local T *restrict m
+#define KILN_PARTIAL_PARAMETER(m, T, n) , KILN_SPACE T *restrict m
 KILN_INLINE void kiln_make_partials(const kiln_operands *o, kiln_window window,
                                     long count KILN_PARTIALS(KILN_PARTIAL_PARAMETER))
 {
@@ -65,9 +76,8 @@ KILN_INLINE void kiln_make_partials(const kiln_operands *o, kiln_window window,
 
 KILN_KERNEL_2D stencil(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
 {
-#define KILN_PARTIAL_TILE(m, T, n) local T m##_tile[TILE_ROWS * KILN_WIDTH] __attribute__((aligned(16)));
-#define KILN_PASS_ROW(m, T, n) , m##_tile + r *KILN_WIDTH + across
-#define KILN_POINT_WINDOW(m, T, n) , m##_tile + (KILN_ABOVE + down) * KILN_WIDTH + across
+#define KILN_PARTIAL_TILE(m, T, n) KILN_SPACE T m##_tile[KILN_PARTIAL_ROWS * KILN_PITCH] __attribute__((aligned(16)));
+#define KILN_PARTIAL_ROW(m, T, n) , m##_tile + r *KILN_PITCH + (KILN_OWN_PARTIALS ? 0 : across)
     local SOURCE_T tile[TILE_ROWS * TILE_VALUES] __attribute__((aligned(16)));
     KILN_PARTIALS(KILN_PARTIAL_TILE)
     const kiln_operands operands = KILN_OPERANDS(0);
@@ -82,7 +92,11 @@ KILN_KERNEL_2D stencil(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
                    KILN_PAD(KILN_LEFT) + lanes * KILN_LANE_VALUES + KILN_RIGHT * SOURCE_CHANNELS);
     const KILN_INDEX zero = KILN_GPU ? 0 : source_step < 0;
     local const SOURCE_T *centre = tile + KILN_PAD(KILN_LEFT) + across;
-#if KILN_HAS_PARTIALS
+#if KILN_OWN_PARTIALS
+    KILN_EACH(r, KILN_PARTIAL_ROWS)
+        kiln_make_partials(&operands, (kiln_window){zero, centre + TILE_ROW(down + r)},
+                           lanes KILN_PARTIALS(KILN_PARTIAL_ROW));
+#elif KILN_HAS_PARTIALS
     enum {
         AT_ONCE = WINDOW_WIDTH <= 7 ? 1 + 2 * KILN_GPU : 1
     };
@@ -93,11 +107,14 @@ KILN_KERNEL_2D stencil(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
             const int r = first_row + i * KILN_GROUP_Y;
             if (r < tile_rows)
                 kiln_make_partials(&operands, (kiln_window){zero, centre + TILE_ROW(r)},
-                                   lanes KILN_PARTIALS(KILN_PASS_ROW));
+                                   lanes KILN_PARTIALS(KILN_PARTIAL_ROW));
         }
     }
     KILN_BARRIER;
 #endif
-    kiln_do_block(&operands, (kiln_window){zero, centre + TILE_ROW(KILN_ABOVE + down) KILN_PARTIALS(KILN_POINT_WINDOW)},
+#if KILN_HAS_PARTIALS
+    const int r = KILN_ABOVE + (KILN_OWN_PARTIALS ? 0 : down);
+#endif
+    kiln_do_block(&operands, (kiln_window){zero, centre + TILE_ROW(KILN_ABOVE + down) KILN_PARTIALS(KILN_PARTIAL_ROW)},
                   col + lane, row + down);
 }

@@ -32,7 +32,7 @@ static void take_extreme(const kiln_call *call, bool is_most, clkiln_mat **other
 {
     static const char *const differences[] = {"(WIDE)a - b", "(WIDE)b - a"};
     static const char *const fused[] = {"FOLD(EACH_DY, h, IS_MOST); out = (WIDE)extreme - b",
-                                        "FOLD(EACH_DY, h, IS_MOST); out = (WIDE)b - extreme"};
+                                        "FOLD(EACH_DY, h, IS_MOST); out = b - (WIDE)extreme"};
     const kiln_window window = window_of(call);
     clkiln_type type = clkiln_type_make(call->depth, call->channels);
     clkiln_combiner combiner = is_most ? CLKILN_MAX : CLKILN_MIN;

@@ -10,10 +10,11 @@ enum {
     MAX_SUM_BYTES = 64
 };
 
-static const kiln_tunables for_gpu = {{CLKILN_AXIS("KILN_GROUP", "256", "128", "64")}, .local = {"KILN_GROUP"}};
+#define GPU_GROUPS {CLKILN_AXIS("KILN_GROUP", "256", "128", "64")}, .local = {"KILN_GROUP"}
+static const kiln_tunables for_gpu = {GPU_GROUPS}, carries_for_gpu = {GPU_GROUPS, .per_group = {"16"}};
 static const kiln_tunables for_cpu = {{CLKILN_AXIS("KILN_GROUP", "1")}, .per_item = {"KILN_COLUMNS"}};
 static const kiln_frame bands_frame = {"skeletons/scan.cl", "scan_bands", &for_gpu, &for_cpu};
-static const kiln_frame carries_frame = {"skeletons/scan.cl", "scan_carries", &for_gpu, &for_cpu};
+static const kiln_frame carries_frame = {"skeletons/scan.cl", "scan_carries", &carries_for_gpu, &for_cpu};
 static const kiln_frame scan_frame = {"skeletons/scan.cl", "scan", &for_gpu, &for_cpu};
 
 /* With room for the padding between a float and a double. */

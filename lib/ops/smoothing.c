@@ -34,10 +34,23 @@ static void to_fixed_point(size_t radius, double *taps)
     }
 }
 
+/* The usual taps of a small window are constants, so that bytes need no multiplying and no more than 16 bits. */
+static void blur_binomially(const kiln_call *call, const size_t *sizes)
+{
+    kiln_recipe recipe;
+    kiln_recipe_start_with_source(call, &recipe);
+    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", call->run->is_gpu ? CLKILN_S32 : CLKILN_U16));
+    recipe.desc.code = "SYMMETRIC_SUM(int, EACH_DY, BINOMIAL(WINDOW_HEIGHT), h); out = BINOMIAL_MEAN(sum)";
+    kiln_recipe_stencil(call, &recipe, "SYMMETRIC_SUM(int, EACH_DX, BINOMIAL(WINDOW_WIDTH), a); h = sum",
+                        &(kiln_stencil_extras){.window = kiln_window_of(sizes[0], sizes[1])}, CLKILN_BORDER_REFLECT_101,
+                        clkiln_type_make(call->depth, call->channels));
+}
+
 static void gaussian_blur(kiln_call *call)
 {
     bool is_fixed_point = call->depth == CLKILN_U8;
     clkiln_depth work = is_fixed_point ? CLKILN_S32 : kiln_fraction_depth(call->depth);
+    bool is_binomial = is_fixed_point;
     size_t sizes[2];
     for (size_t axis = 0; axis < 2; axis++) {
         double sigma = kiln_pair(call, 1, axis), size = kiln_pair(call, 0, axis);
@@ -46,6 +59,11 @@ static void gaussian_blur(kiln_call *call)
         if (size == 0)
             size = sigma > 0 ? floor(rint(sigma * (is_fixed_point ? 6 : 8) + 1) / 2) * 2 + 1 : 3;
         sizes[axis] = kiln_side(call, size, CLKILN_MAX_WINDOW, true);
+        is_binomial &= sigma == 0 && size <= 5;
+    }
+    if (is_binomial) {
+        blur_binomially(call, sizes);
+        return;
     }
     double *taps = malloc((sizes[0] + sizes[1]) * sizeof *taps);
     if (!taps)
@@ -148,8 +166,13 @@ static const char sort_three[] =
     "low = KEEP_KEY(least(x, y, z)); mid = KEEP_KEY(middle(x, y, z)); high = KEEP_KEY(most(x, y, z))";
 static const char median_of_nine[] =
     "FROM_KEY(middle(OF_COLUMN(most, low), OF_COLUMN(middle, mid), OF_COLUMN(least, high)))";
-static const char median_of_few[] = "KEY keys[AREA]; int n = 0; EACH_DY(dy) EACH_DX(dx) keys[n++] = TO_KEY(a(dx, dy));"
-                                    "out = FROM_KEY(median_of_few(keys))";
+static const char sort_five[] =
+    "const five row = sorted(TO_KEY(a(-2)), TO_KEY(a(-1)), TO_KEY(a(0)), TO_KEY(a(1)), TO_KEY(a(2)));"
+    "low = KEEP_KEY(row.of[0]); lower = KEEP_KEY(row.of[1]); mid = KEEP_KEY(row.of[2]);"
+    "higher = KEEP_KEY(row.of[3]); high = KEEP_KEY(row.of[4])";
+static const char median_of_25[] =
+    "FROM_KEY(median_of_columns(SORTED_COLUMN(low), SORTED_COLUMN(lower), SORTED_COLUMN(mid),"
+    "SORTED_COLUMN(higher), SORTED_COLUMN(high)))";
 
 static void median(kiln_call *call)
 {
@@ -159,17 +182,19 @@ static void median(kiln_call *call)
         median_by_histogram(call, side);
         return;
     }
-    static const char *const partials[] = {"low", "mid", "high"};
+    static const char *const partials[] = {"low", "mid", "high", "lower", "higher"};
     kiln_recipe recipe;
     kiln_recipe_start_with_source(call, &recipe);
-    recipe.desc.code = side == 3   ? median_of_nine
-                       : side <= 5 ? median_of_few
+    recipe.desc.code = side == 1   ? "a(0, 0)"
+                       : side == 3 ? median_of_nine
+                       : side == 5 ? median_of_25
                                    : "MEDIAN_BY_BITS(median, a); out = median";
-    for (size_t i = 0; side == 3 && i < KILN_COUNT(partials); i++)
+    const char *across = side == 3 ? sort_three : side == 5 ? sort_five : NULL;
+    for (size_t i = 0; across && i < side; i++)
         kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL(partials[i], call->depth));
     kiln_recipe_stencil(
-        call, &recipe, side == 3 ? sort_three : NULL,
-        &(kiln_stencil_extras){.window = kiln_window_of(side, side), .cost = side == 3 ? 12 : 10 * side * side},
+        call, &recipe, across,
+        &(kiln_stencil_extras){.window = kiln_window_of(side, side), .cost = side == 3 ? 12 : 4 * side * side},
         CLKILN_BORDER_REPLICATE, clkiln_type_make(call->depth, call->channels));
 }
 

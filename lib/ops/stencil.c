@@ -50,7 +50,7 @@ typedef struct stencil {
 typedef struct tiling {
     size_t lanes, rows; /* of a GPU's work-item */
     size_t lane_values, lane_bytes, halo_bytes, room;
-    bool unrolls_across, unrolls_down, fits;
+    bool unrolls_across, unrolls_down, fits, owns_partials;
 } tiling;
 
 typedef struct tiled_stencil {
@@ -91,6 +91,7 @@ static tiling plan_tiles(const kiln_run *run, const kiln_formula *f, const kiln_
                             t.rows * values * ((s->cost ? s->cost : taps) + 4) <= GPU_UNROLLED))
             break;
     }
+    t.owns_partials = run->is_gpu && partials && 4 * (height - 1) <= t.rows;
     return t;
 }
 
@@ -108,6 +109,7 @@ static void finish(kiln_run *run, kiln_pass *pass, const void *user)
                                    {"KILN_BELOW", (int64_t)w->below, NULL},
                                    {"KILN_UNROLLS_ACROSS", t->unrolls_across, NULL},
                                    {"KILN_UNROLLS_DOWN", t->unrolls_down, NULL},
+                                   {"KILN_OWN_PARTIALS", t->owns_partials, NULL},
                                    {"KILN_LANE_VALUES", (int64_t)t->lane_values, NULL},
                                    {"KILN_LANE_BYTES", (int64_t)t->lane_bytes, NULL},
                                    {"KILN_HALO_BYTES", (int64_t)t->halo_bytes, NULL},
