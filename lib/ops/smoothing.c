@@ -167,9 +167,9 @@ static const char sort_three[] =
 static const char median_of_nine[] =
     "FROM_KEY(middle(OF_COLUMN(most, low), OF_COLUMN(middle, mid), OF_COLUMN(least, high)))";
 static const char sort_five[] =
-    "const five row = sorted(TO_KEY(a(-2)), TO_KEY(a(-1)), TO_KEY(a(0)), TO_KEY(a(1)), TO_KEY(a(2)));"
-    "low = KEEP_KEY(row.of[0]); lower = KEEP_KEY(row.of[1]); mid = KEEP_KEY(row.of[2]);"
-    "higher = KEEP_KEY(row.of[3]); high = KEEP_KEY(row.of[4])";
+    "const five line = sorted(TO_KEY(a(-2)), TO_KEY(a(-1)), TO_KEY(a(0)), TO_KEY(a(1)), TO_KEY(a(2)));"
+    "low = KEEP_KEY(line.of[0]); lower = KEEP_KEY(line.of[1]); mid = KEEP_KEY(line.of[2]);"
+    "higher = KEEP_KEY(line.of[3]); high = KEEP_KEY(line.of[4])";
 static const char median_of_25[] =
     "FROM_KEY(median_of_columns(SORTED_COLUMN(low), SORTED_COLUMN(lower), SORTED_COLUMN(mid),"
     "SORTED_COLUMN(higher), SORTED_COLUMN(high)))";

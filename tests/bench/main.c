@@ -153,7 +153,7 @@ static const struct {
     {"startup", bench_startup, true},        {"steady", bench_steady, true},
     {"transfers", bench_transfers, true},    {"precompile", bench_precompile, false},
     {"darktable", bench_darktable, false},   {"sweep", bench_sweep, false},
-    {"primitives", bench_primitives, false},
+    {"primitives", bench_primitives, false}, {"first-calls", bench_first_calls, false},
 };
 
 int main(int argc, char **argv)
@@ -168,12 +168,16 @@ int main(int argc, char **argv)
         fputs("run it with make bench\n", stderr);
         return EXIT_FAILURE;
     }
+    /* Drivers read their settings once, so this group is run alone. */
+    bool is_cold = argc == 3 && strcmp(argv[2], "first-calls") == 0;
     /* Kept caches spare a second run of the primitives its compiling. */
-    const char *caches = getenv("KEEP_CACHES") ? getenv("KEEP_CACHES") : scratch;
+    const char *caches = getenv("KEEP_CACHES") && !is_cold ? getenv("KEEP_CACHES") : scratch;
     setenv("XDG_CACHE_HOME", caches, 1);
     setenv("CUDA_CACHE_PATH", text_of("%s/cuda", caches), 1);
     setenv("CLKILN_BINARY_PATH", text_of("%s/cache", caches), 1);
     setenv("CLKILN_SYSTEM_PATH", "", 1);
+    if (is_cold)
+        setenv("CUDA_CACHE_DISABLE", "1", 1);
 
     ctx = clkiln_context_new(NULL, &err);
     queue = clkiln_context_queue(ctx);

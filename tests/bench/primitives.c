@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <math.h>
-#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -33,7 +32,6 @@ static const size sizes[] = {
 
 static const char *const peer_names[PEERS] = {"NPP", "UMat", "Mat"};
 static const primitive_peer *peers[PEERS];
-static regex_t wanted;
 static double floor_bytes_per_us;
 
 typedef struct runner {
@@ -179,11 +177,10 @@ static double give_number(void *number)
 
 static void bench_row(setting what, clkiln_type type, const size *s)
 {
-    const char *row = text_of("%s%s%s %s %s", what.name, *what.parameters ? " " : "", what.parameters,
-                              clkiln_type_name(type), s->name);
+    const char *row = row_name(what, type, s->name);
     clkiln_mat_desc shapes[CLKILN_MAX_OP_MATS], picture = *CLKILN_MAT(.rows = s->rows, .cols = s->cols, .type = type);
     own_call c = {.length = s->is_list ? LIST_LENGTH : 1};
-    if (regexec(&wanted, row, 0, NULL, 0) != 0 || !plan_call(&c, what, picture, shapes))
+    if (!is_wanted(row) || !plan_call(&c, what, picture, shapes))
         return;
     const clkiln_op *op = c.task.op;
     if ((s->is_flat && !(op && strcmp(op->family, "histogram") == 0)) || (s->is_list && !(op && op->takes_mask)))
@@ -241,9 +238,6 @@ static void measure_floor(void)
 void bench_primitives(void)
 {
     static const clkiln_type types[] = {CLKILN_U8C1, CLKILN_U8C3, CLKILN_F32C1};
-    if (regcomp(&wanted, getenv("ROWS") ? getenv("ROWS") : "", REG_EXTENDED | REG_NOSUB) != 0)
-        clkiln_error_set(CLKILN_ERROR_INVALID, "ROWS is not a regular expression", &err);
-    check();
     find_peers();
     measure_floor();
     for (size_t s = 0; s < COUNT(sizes); s++) {
@@ -253,5 +247,4 @@ void bench_primitives(void)
             forget_inputs();
         }
     }
-    regfree(&wanted);
 }

@@ -1,6 +1,7 @@
 /* Which calls the primitives' benchmarks time, and making them. */
 #include "bench/rows.h"
 
+#include <regex.h>
 #include <stdlib.h>
 
 /* A primitive that is not named here has one row, with its defaults or else its examples. */
@@ -56,6 +57,23 @@ setting setting_at(size_t index)
             return (setting){clkiln_op_at(i)->name, ""};
     }
     return index < COUNT(settings) ? settings[index] : (setting){0};
+}
+
+char *row_name(setting what, clkiln_type type, const char *size)
+{
+    return text_of("%s%s%s %s %s", what.name, *what.parameters ? " " : "", what.parameters, clkiln_type_name(type),
+                   size);
+}
+
+bool is_wanted(const char *row)
+{
+    regex_t wanted;
+    if (regcomp(&wanted, getenv("ROWS") ? getenv("ROWS") : "", REG_EXTENDED | REG_NOSUB) != 0)
+        clkiln_error_set(CLKILN_ERROR_INVALID, "ROWS is not a regular expression", &err);
+    check();
+    bool matches = regexec(&wanted, row, 0, NULL, 0) == 0;
+    regfree(&wanted);
+    return matches;
 }
 
 /* "*N" stands for N equal numbers that add up to 1. */

@@ -16,6 +16,10 @@ typedef struct setting {
 /* Its name is NULL past the last. */
 setting setting_at(size_t index);
 
+char *row_name(setting what, clkiln_type type, const char *size);
+/* Whether the regular expression in $ROWS picks it. */
+bool is_wanted(const char *row);
+
 typedef struct own_call {
     peer_task task;
     clkiln_value values[CLKILN_MAX_OP_PARAMS];
