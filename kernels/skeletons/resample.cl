@@ -10,16 +10,14 @@ typedef struct {
     bool is_hasty;
     uchar *missed; /* for each pixel of the block */
 } kiln_window;
-#define KILN_PIXEL_PLACE \
-    kiln_window window;  \
-    KILN_INDEX lane, line;
 
 #include "blocks.clh"
 
 #define KILN_CHANNEL(channel) (SOURCE_CHANNELS > 1 ? (channel) : 0)
 #ifdef KILN_LEFT
 #include "window.clh"
-#define KILN_READ_SOURCE(dx, dy, channel) \
+#define KILN_READ_SOURCE KILN_SOURCE_AT
+#define KILN_SOURCE_AT(dx, dy, channel) \
     kiln_source_at(kiln_p->window.source, kiln_col + kiln_across(dx), kiln_row + kiln_down(dy), KILN_CHANNEL(channel))
 #elif KILN_HURRIES
 #define KILN_READ_SOURCE(x, y, channel) kiln_read(kiln_p, kiln_locate(x), kiln_locate(y), KILN_CHANNEL(channel))

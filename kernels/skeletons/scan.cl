@@ -149,10 +149,14 @@ KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
     local kiln_sums tile[KILN_BAND][KILN_GROUP + 1], before[KILN_BAND][PIECES + 1], carries[2][KILN_BAND];
     const kiln_operands operands = KILN_OPERANDS(0);
     const int id = get_local_id(0), line = id % KILN_BAND, piece = id / KILN_BAND;
-    const int top = get_global_id(1) * KILN_BAND, lines = min((int)rows - top, KILN_BAND);
+    int top = get_global_id(1) * KILN_BAND;
     /* Without sums across, tiles are independent, and work-groups share them out. */
     for (int left = get_group_id(0) * KILN_GROUP, turn = 0; left < cols; left += get_global_size(0), turn ^= 1) {
-        const int col = min(left + id, (int)cols - 1);
+#if KILN_NVIDIA
+        /* Keeping every row's address between tiles would take so many registers that few work-groups fit. */
+        __asm__ volatile("" : "+r"(top));
+#endif
+        const int col = min(left + id, (int)cols - 1), lines = min((int)rows - top, KILN_BAND);
         kiln_sums sums[KILN_BAND], sum = kiln_above(bands, cols, col);
         KILN_EACH(i, KILN_BAND)
             sums[i] = kiln_partials_at(&operands, col, top + min(i, lines - 1));

@@ -35,10 +35,6 @@ typedef struct {
     KILN_PARTIALS(KILN_PARTIAL_POINTER)
 } kiln_window;
 
-#define KILN_PIXEL_PLACE \
-    kiln_window window;  \
-    KILN_INDEX lane, line;
-
 #include "blocks.clh"
 #include "tile.clh"
 #include "window.clh"
@@ -51,7 +47,8 @@ KILN_INLINE KILN_INDEX kiln_place(const kiln_pixel *p, int pitch, int dx, int dy
 
 #define KILN_IN_TILE(tile, pitch, dx, dy, channel) \
     kiln_p->window.tile[kiln_place(kiln_p, pitch, kiln_across(dx), kiln_down(dy), channel)]
-#define KILN_READ_SOURCE(dx, dy, channel) kiln_promote(KILN_IN_TILE(source, TILE_VALUES, dx, dy, channel))
+#define KILN_SOURCE_AT(dx, dy, channel) KILN_IN_TILE(source, TILE_VALUES, dx, dy, channel)
+#define KILN_READ_SOURCE(dx, dy, channel) kiln_promote(KILN_SOURCE_AT(dx, dy, channel))
 #define KILN_READ_PARTIAL(m, dy, channel) kiln_promote(KILN_IN_TILE(m, KILN_PITCH, 0, dy, channel))
 
 #if KILN_HAS_PARTIALS

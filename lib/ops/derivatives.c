@@ -100,7 +100,8 @@ static void filter(kiln_call *call)
     kiln_recipe_start_with_source(call, &recipe);
     kiln_recipe_add(&recipe,
                     (clkiln_operand)CLKILN_TAPS("taps", kiln_fraction_depth(call->depth), given.numbers, given.count));
-    kiln_recipe_stencil(call, &recipe, NULL, &(kiln_stencil_extras){.window = kiln_window_of(width, height)},
+    kiln_recipe_stencil(call, &recipe, NULL,
+                        &(kiln_stencil_extras){.window = kiln_window_of(width, height), .turn_cost = 1},
                         CLKILN_BORDER_REFLECT_101, kiln_out_type(call, 2, call->depth));
 }
 
@@ -113,10 +114,11 @@ static void separable_filter(kiln_call *call)
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_TAPS("across", work, across.numbers, across.count));
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_TAPS("down", work, down.numbers, down.count));
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", work));
-    kiln_recipe_stencil(call, &recipe,
-                        "FRACTION sum = 0; EACH_DX(dx) sum += across[ACROSS(dx)] * kiln_as_real((T)a(dx)); h = sum",
-                        &(kiln_stencil_extras){.window = kiln_window_of(across.count, down.count)},
-                        CLKILN_BORDER_REFLECT_101, kiln_out_type(call, 2, call->depth));
+    kiln_recipe_stencil(
+        call, &recipe,
+        "FRACTION sum = 0; EACH_DX(dx) sum += across[ACROSS(dx)] * REAL_AT(dx, 0, kiln_channel); h = sum",
+        &(kiln_stencil_extras){.window = kiln_window_of(across.count, down.count)}, CLKILN_BORDER_REFLECT_101,
+        kiln_out_type(call, 2, call->depth));
 }
 
 static const char *const parts[] = {"x", "y", "magnitude", "cross", NULL};
@@ -144,8 +146,8 @@ static const kiln_op rows[] = {
          KILN_PARAM(KILN_NOT_PASSED, "width", "taps in a row; 0 for a square", CLKILN_PARAM_WHOLE, "0",
                     KILN_OPTIONAL(0), .most = CLKILN_MAX_WINDOW)),
      .run = filter,
-     .code = "FRACTION sum = 0; EACH_DY(dy) EACH_DX(dx) sum += taps[DOWN(dy) * WINDOW_WIDTH + ACROSS(dx)] * "
-             "kiln_as_real((T)a(dx, dy)); out = sum"},
+     .code = "WINDOW_TOTAL(sum, part += taps[DOWN(dy) * WINDOW_WIDTH + ACROSS(dx)] * REAL_AT(dx, dy, kiln_channel)); "
+             "out = sum"},
     {ROW("separable-filter", "taps along the rows, and then down the columns",
          TAPS("across", "from left to right", "0.1,0.2,0.4,0.2,0.1", CLKILN_MAX_WINDOW),
          TAPS("down", "from top to bottom", "-1,-0.5,0,0.5,1", CLKILN_MAX_WINDOW)),

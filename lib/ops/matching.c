@@ -54,7 +54,8 @@ static void compare_directly(matching *m, const char *code, clkiln_mat **out)
     start_recipe(&step, &recipe, code);
     recipe.operands[0].role = CLKILN_ROLE_SOURCE;
     kiln_recipe_add(&recipe, (clkiln_operand){"pattern", CLKILN_ROLE_TABLE, .mats = &m->pattern});
-    kiln_recipe_stencil(&step, &recipe, NULL, &(kiln_stencil_extras){.window = window, .size = &m->result},
+    kiln_recipe_stencil(&step, &recipe, NULL,
+                        &(kiln_stencil_extras){.window = window, .size = &m->result, .turn_cost = step.channels},
                         CLKILN_BORDER_REPLICATE, m->result.type);
 }
 
@@ -193,15 +194,15 @@ static void match_template(kiln_call *call)
         return;
     if (method == CLKILN_MATCH_ABSOLUTE || (method == CLKILN_MATCH_SQUARED && is_direct)) {
         compare_directly(&m,
-                         method == CLKILN_MATCH_SQUARED ? "COMPARE(sum, a, pattern, (x - y) * (x - y)); out = sum"
-                                                        : "COMPARE(sum, a, pattern, fabs(x - y)); out = sum",
+                         method == CLKILN_MATCH_SQUARED ? "COMPARE(sum, pattern, (x - y) * (x - y)); out = sum"
+                                                        : "COMPARE(sum, pattern, fabs(x - y)); out = sum",
                          call->outputs[0]);
         return;
     }
     clkiln_mat *correlation =
         is_correlation ? *call->outputs[0] : kiln_run_temporary(run, m.result.rows, m.result.cols, m.result.type);
     if (is_direct)
-        compare_directly(&m, "COMPARE(sum, a, pattern, x * y); out = sum", &correlation);
+        compare_directly(&m, "COMPARE(sum, pattern, x * y); out = sum", &correlation);
     else
         correlate_by_fft(&m, &correlation);
     if (!is_correlation)

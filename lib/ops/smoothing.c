@@ -189,9 +189,11 @@ static void median(kiln_call *call)
                        : side == 3 ? median_of_nine
                        : side == 5 ? median_of_25
                                    : "MEDIAN_BY_BITS(median, a); out = median";
+    /* These stay in registers, where a narrow type would only cost. */
+    bool stays_wide = call->run->is_gpu && side == 3 && call->depth <= CLKILN_S16;
     const char *across = side == 3 ? sort_three : side == 5 ? sort_five : NULL;
     for (size_t i = 0; across && i < side; i++)
-        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL(partials[i], call->depth));
+        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL(partials[i], stays_wide ? CLKILN_S32 : call->depth));
     kiln_recipe_stencil(
         call, &recipe, across,
         &(kiln_stencil_extras){.window = kiln_window_of(side, side), .cost = side == 3 ? 12 : 4 * side * side},

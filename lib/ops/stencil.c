@@ -12,6 +12,7 @@ enum {
     GPU_VALUES = 48,
     GPU_TAPS_UNROLLED = 128,
     CPU_TAPS_UNROLLED = 256,
+    FEW_TAPS = 32, /* these are arguments, which a loop cannot index */
     /* The smallest tile among the variants. */
     GPU_LEAST_X = 16,
     GPU_LEAST_Y = 4,
@@ -44,6 +45,7 @@ static const kiln_frame tall_frame = {"skeletons/stencil.cl", "stencil", &tall, 
 typedef struct stencil {
     kiln_window window;
     size_t cost;
+    bool takes_turns;
     kiln_source source; /* its pixels are NULL unless they are the same for every entry */
 } stencil;
 
@@ -70,7 +72,7 @@ static tiling plan_tiles(const kiln_run *run, const kiln_formula *f, const kiln_
            partials = kiln_count_terms(f, KILN_PARTIAL);
     size_t pixel = clkiln_type_size(clkiln_mat_type(*source->mats)),
            most = run->is_gpu ? GPU_TAPS_UNROLLED : CPU_TAPS_UNROLLED;
-    size_t taps = partials ? height * partials : width * height;
+    size_t taps = partials ? height * partials : s->takes_turns ? s->cost : width * height;
     tiling t = {.lane_values = kiln_can_join_channels(f) ? 1 : source->channels,
                 .halo_bytes = whole_words(w->left * pixel) + whole_words(w->right * pixel),
                 .room = kiln_clamp(kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY) - 256, 0,
@@ -115,6 +117,11 @@ static void finish(kiln_run *run, kiln_pass *pass, const void *user)
                                    {"KILN_HALO_BYTES", (int64_t)t->halo_bytes, NULL},
                                    {"KILN_TILE_BYTES", (int64_t)t->room, NULL}};
     memcpy(job->defines, defines, sizeof defines);
+    if (plan->s.takes_turns && !run->error) {
+        kiln_job_define(job, "KILN_TURNS", (int64_t)(w->left + 1 + w->right));
+        kiln_job_define_text(job, "KILN_CARRY",
+                             kiln_value_type(kiln_fraction_depth(clkiln_type_depth(clkiln_mat_type(source.pixels)))));
+    }
     pass->has_loops = true;
     if (!run->error && !t->fits)
         kiln_launch_resample(run, pass, &source, CLKILN_NEAREST);
@@ -137,7 +144,8 @@ static void run_in_two_passes(kiln_run *run, const kiln_operands *o, const kiln_
 {
     const kiln_window *w = &s->window;
     kiln_operands first = *o, second = *o;
-    stencil across = {{w->left, w->right, 0, 0}, 0, s->source}, down = {{0, 0, w->above, w->below}, 0, s->source};
+    stencil across = {{w->left, w->right, 0, 0}, .source = s->source},
+            down = {{0, 0, w->above, w->below}, .source = s->source};
     clkiln_mat *between = NULL;
     first.shape.rows += w->above + w->below;
     first.list_length = second.list_length = 1;
@@ -188,9 +196,12 @@ static void run_tiled(kiln_run *run, kiln_operands *o, const stencil *s)
 void kiln_stencil(kiln_run *run, const clkiln_stencil_desc *desc, const kiln_stencil_extras *extras)
 {
     kiln_operands o;
-    stencil s = {extras ? extras->window : kiln_window_of(desc->width, desc->height),
-                 extras ? extras->cost : 0,
-                 {.border = desc->border ? desc->border : CLKILN_BORDER_REFLECT_101}};
+    stencil s = {extras ? extras->window : kiln_window_of(desc->width, desc->height), extras ? extras->cost : 0,
+                 .source = {.border = desc->border ? desc->border : CLKILN_BORDER_REFLECT_101}};
+    size_t width = s.window.left + 1 + s.window.right, height = s.window.above + 1 + s.window.below;
+    s.takes_turns = extras && extras->turn_cost && width * height > FEW_TAPS && width > 1 &&
+                    (height > 3 || width > GPU_TAPS_UNROLLED / 4);
+    s.cost = s.takes_turns ? height * extras->turn_cost : s.cost;
     memcpy(s.source.fill, desc->fill, sizeof desc->fill);
     if (!extras && (desc->width - 1 >= CLKILN_MAX_WINDOW || desc->height - 1 >= CLKILN_MAX_WINDOW))
         kiln_run_raise(run, CLKILN_ERROR_INVALID, "the window is %zu wide and %zu high, and each must be from 1 to %d",

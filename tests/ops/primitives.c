@@ -76,6 +76,8 @@ static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, 
     const long own_sizes[][2] = {{24 + variant % 7, 33 + variant % 9}, {1 + variant % 2, 19 + variant % 5}};
     for (size_t i = 0; i < (is_sized ? COUNT(own_sizes) - is_simulated : COUNT(sizes) - (is_simulated ? 3 : 0)); i++) {
         const long *size = is_sized ? own_sizes[i] : sizes[i];
+        if (!size[0] && strcmp(op->name, "resize") == 0 && strstr(settings, "size="))
+            continue;
         trial t =
             make_trial(op, type, size[0] * (strcmp(op->family, "blobs") == 0 ? 3 : 1), size[1], variant, settings);
         check(text_of("%s %s on %s (variant %u, shape %d, size %zu)", op->name, settings, clkiln_type_name(type),
@@ -145,10 +147,14 @@ static const struct {
     {"sobel", CLKILN_U8C1, "gradient=0 type=4"},
     {"sobel", CLKILN_U8C1, "gradient=3 size=11 type=8"},
     {"filter", CLKILN_U8C1, "taps=*289 border=2"},
+    {"filter", CLKILN_F64C1, "taps=*1000 width=2 border=5"},
     {"resize", CLKILN_U8C3, "scale=0.7 interpolation=0"},
     {"resize", CLKILN_U8C3, "scale=1.3 interpolation=2"},
     {"resize", CLKILN_U8C1, "scale=0.8 interpolation=3"},
     {"resize", CLKILN_U8C1, "scale=0.6 interpolation=4"},
+    {"resize", CLKILN_F32C3, "size=2,3 interpolation=4"},
+    {"resize", CLKILN_S16C4, "size=37,150 interpolation=2"},
+    {"remap", CLKILN_F32C1, "interpolation=1 border=4"},
     {"rotate", CLKILN_U16C1, "angle=-90 interpolation=3 border=3"},
     {"label", CLKILN_U8C1, "connectivity=4"},
     {"label", CLKILN_U8C1, "connectivity=8"},

@@ -119,7 +119,7 @@ static size_t read_setting(const char *settings, const char *name, double *numbe
 
 static clkiln_value make_value(const trial *t, const clkiln_op_param *p, unsigned variant, const char *settings)
 {
-    double *numbers = KEEP((double *)calloc(512, sizeof(double)));
+    double *numbers = KEEP((double *)calloc(2048, sizeof(double)));
     size_t count = read_setting(settings, p->name, numbers), choices = 0;
     bool is_left_out = p->is_optional && (*settings || variant % 3 == 0);
     if (count || is_left_out)
