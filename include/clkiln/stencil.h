@@ -38,7 +38,7 @@ typedef enum clkiln_border {
 typedef struct clkiln_stencil_desc {
     CLKILN_SOURCE_FIELDS_; /* the border's default is REFLECT_101 */
     /* Offsets run from -(width / 2) to (width - 1) / 2. One outside is refused if it is a constant, and else unchecked.
-     * EACH_DX(name) and EACH_DY(name) are loops over them. */
+     * EACH_DX(name) and EACH_DY(name) are loops over them, and WINDOW_WIDTH and WINDOW_HEIGHT are macros. */
     size_t width, height;
     const char *across; /* for clkiln_separable */
 } clkiln_stencil_desc;

@@ -1,6 +1,6 @@
 /* Resample: the formula reads the source where it likes, straight from memory. Work-groups are two-dimensional, so that
- * a turned picture still finds its neighbours in the cache. With KILN_HURRIES a block is first done in haste, and then
- * the pixels that missed are done again.
+ * a turned picture still finds its neighbours in the cache. With KILN_HURRIES samples are first taken in haste. A GPU
+ * takes one that missed again at once; a CPU finishes its block, and then does the pixels that missed again.
  *
  * With KILN_LEFT and the rest defined, this runs a stencil whose window no tile can hold. */
 #include "interpolate.clh"
@@ -27,11 +27,9 @@ KILN_INLINE KILN_BLEND kiln_read(const kiln_pixel *pixel, kiln_position x, kiln_
         return kiln_sample(pixel->window.source, x, y, channel);
     bool has_missed = false;
     const KILN_BLEND value = kiln_sample_in_haste(pixel->window.source, x, y, channel, &has_missed);
-#if KILN_GPU
-    *(uint *)pixel->window.missed |= (uint)has_missed << (pixel->line * KILN_CHUNK + pixel->lane);
-#else
+    if (KILN_GPU)
+        return has_missed ? kiln_sample(pixel->window.source, x, y, channel) : value;
     pixel->window.missed[pixel->line * KILN_CHUNK + pixel->lane] |= has_missed;
-#endif
     return value;
 }
 #else
@@ -50,30 +48,20 @@ KILN_INLINE void kiln_redo(const kiln_operands *o, const kiln_source *s, int col
     }
 }
 
-/* A GPU has a bit for each pixel, and a CPU a byte. */
-#if KILN_GPU
-typedef uint kiln_marks;
-#define KILN_MARKS 32
-#else
-typedef ulong kiln_marks;
-#define KILN_MARKS 8
-#endif
-
 KILN_KERNEL_2D resample(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
 {
     enum {
-        WORDS = KILN_HURRIES ? (KILN_CHUNK * KILN_ROWS - 1) / KILN_MARKS + 1 : 1
+        WORDS = KILN_HURRIES > KILN_GPU ? (KILN_CHUNK * KILN_ROWS + 7) / 8 : 1
     };
     const kiln_operands operands = KILN_OPERANDS(0);
     const kiln_source s = KILN_SOURCE;
     const int col = get_global_id(0) * KILN_CHUNK, row = get_global_id(1) * KILN_ROWS;
-    kiln_marks missed[WORDS] = {0};
+    ulong missed[WORDS] = {0};
     kiln_do_block(&operands, (kiln_window){&s, true, (uchar *)missed}, col, row);
     for (int word = 0; word < WORDS; word++) {
-        _Pragma("unroll 1") for (kiln_marks marks = missed[word]; marks; marks &= marks - 1)
+        _Pragma("unroll 1") for (ulong marks = missed[word]; marks; marks &= marks - 1)
         {
-            const uint index =
-                word * KILN_MARKS + (uint)popcount(~marks & (marks - 1)) / (8 * sizeof marks / KILN_MARKS);
+            const uint index = word * 8 + (uint)popcount(~marks & (marks - 1)) / 8;
             kiln_redo(&operands, &s, col + index % KILN_CHUNK, row + index / KILN_CHUNK);
         }
     }

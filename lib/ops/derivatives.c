@@ -101,7 +101,7 @@ static void filter(kiln_call *call)
     kiln_recipe_add(&recipe,
                     (clkiln_operand)CLKILN_TAPS("taps", kiln_fraction_depth(call->depth), given.numbers, given.count));
     kiln_recipe_stencil(call, &recipe, NULL,
-                        &(kiln_stencil_extras){.window = kiln_window_of(width, height), .turn_cost = 1},
+                        &(kiln_stencil_extras){.window = kiln_window_of(width, height), .is_total = true},
                         CLKILN_BORDER_REFLECT_101, kiln_out_type(call, 2, call->depth));
 }
 

@@ -25,7 +25,7 @@ typedef struct kiln_define {
 } kiln_define;
 
 enum {
-    KILN_MAX_DEFINES = 24,
+    KILN_MAX_DEFINES = 28,
     KILN_MAX_ARGS = 128
 };
 

@@ -55,7 +55,7 @@ static void compare_directly(matching *m, const char *code, clkiln_mat **out)
     recipe.operands[0].role = CLKILN_ROLE_SOURCE;
     kiln_recipe_add(&recipe, (clkiln_operand){"pattern", CLKILN_ROLE_TABLE, .mats = &m->pattern});
     kiln_recipe_stencil(&step, &recipe, NULL,
-                        &(kiln_stencil_extras){.window = window, .size = &m->result, .turn_cost = step.channels},
+                        &(kiln_stencil_extras){.window = window, .size = &m->result, .is_total = true},
                         CLKILN_BORDER_REPLICATE, m->result.type);
 }
 

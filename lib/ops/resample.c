@@ -83,7 +83,7 @@ void kiln_launch_resample(kiln_run *run, kiln_pass *pass, const kiln_source *sou
     kiln_job *job = &pass->job;
     clkiln_type type = clkiln_mat_type(source->pixels);
     size_t channels = clkiln_type_channels(type), pixel = clkiln_type_size(type);
-    bool hurries = interpolation != CLKILN_NEAREST && can_hurry(pass);
+    bool hurries = interpolation != CLKILN_NEAREST && (run->is_gpu || can_hurry(pass));
     job->frame = hurries ? &square_frame : &wide_frame;
     kiln_job_define_blending(run, job, type, interpolation);
     kiln_job_define(job, "KILN_HURRIES", hurries);

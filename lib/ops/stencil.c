@@ -43,7 +43,8 @@ static const kiln_frame wide_frame = {"skeletons/stencil.cl", "stencil", &wide, 
 static const kiln_frame tall_frame = {"skeletons/stencil.cl", "stencil", &tall, &for_cpu};
 
 typedef struct stencil {
-    kiln_window window;
+    kiln_window window;   /* of this pass */
+    size_t width, height; /* of the whole */
     size_t cost;
     bool takes_turns;
     kiln_source source; /* its pixels are NULL unless they are the same for every entry */
@@ -109,6 +110,8 @@ static void finish(kiln_run *run, kiln_pass *pass, const void *user)
                                    {"KILN_RIGHT", (int64_t)w->right, NULL},
                                    {"KILN_ABOVE", (int64_t)w->above, NULL},
                                    {"KILN_BELOW", (int64_t)w->below, NULL},
+                                   {"WINDOW_WIDTH", (int64_t)plan->s.width, NULL},
+                                   {"WINDOW_HEIGHT", (int64_t)plan->s.height, NULL},
                                    {"KILN_UNROLLS_ACROSS", t->unrolls_across, NULL},
                                    {"KILN_UNROLLS_DOWN", t->unrolls_down, NULL},
                                    {"KILN_OWN_PARTIALS", t->owns_partials, NULL},
@@ -118,7 +121,7 @@ static void finish(kiln_run *run, kiln_pass *pass, const void *user)
                                    {"KILN_TILE_BYTES", (int64_t)t->room, NULL}};
     memcpy(job->defines, defines, sizeof defines);
     if (plan->s.takes_turns && !run->error) {
-        kiln_job_define(job, "KILN_TURNS", (int64_t)(w->left + 1 + w->right));
+        kiln_job_define(job, "KILN_TURNS", (int64_t)plan->s.width);
         kiln_job_define_text(job, "KILN_CARRY",
                              kiln_value_type(kiln_fraction_depth(clkiln_type_depth(clkiln_mat_type(source.pixels)))));
     }
@@ -144,8 +147,8 @@ static void run_in_two_passes(kiln_run *run, const kiln_operands *o, const kiln_
 {
     const kiln_window *w = &s->window;
     kiln_operands first = *o, second = *o;
-    stencil across = {{w->left, w->right, 0, 0}, .source = s->source},
-            down = {{0, 0, w->above, w->below}, .source = s->source};
+    stencil across = {{w->left, w->right, 0, 0}, s->width, s->height, .source = s->source};
+    stencil down = {{0, 0, w->above, w->below}, s->width, s->height, .source = s->source};
     clkiln_mat *between = NULL;
     first.shape.rows += w->above + w->below;
     first.list_length = second.list_length = 1;
@@ -196,12 +199,12 @@ static void run_tiled(kiln_run *run, kiln_operands *o, const stencil *s)
 void kiln_stencil(kiln_run *run, const clkiln_stencil_desc *desc, const kiln_stencil_extras *extras)
 {
     kiln_operands o;
-    stencil s = {extras ? extras->window : kiln_window_of(desc->width, desc->height), extras ? extras->cost : 0,
+    stencil s = {extras ? extras->window : kiln_window_of(desc->width, desc->height), .cost = extras ? extras->cost : 0,
                  .source = {.border = desc->border ? desc->border : CLKILN_BORDER_REFLECT_101}};
-    size_t width = s.window.left + 1 + s.window.right, height = s.window.above + 1 + s.window.below;
-    s.takes_turns = extras && extras->turn_cost && width * height > FEW_TAPS && width > 1 &&
-                    (height > 3 || width > GPU_TAPS_UNROLLED / 4);
-    s.cost = s.takes_turns ? height * extras->turn_cost : s.cost;
+    s.width = s.window.left + 1 + s.window.right, s.height = s.window.above + 1 + s.window.below;
+    s.takes_turns = extras && extras->is_total && s.width * s.height > FEW_TAPS && s.width > 1 &&
+                    (s.height > 3 || s.width > FEW_TAPS);
+    s.cost = s.takes_turns ? s.height : s.cost;
     memcpy(s.source.fill, desc->fill, sizeof desc->fill);
     if (!extras && (desc->width - 1 >= CLKILN_MAX_WINDOW || desc->height - 1 >= CLKILN_MAX_WINDOW))
         kiln_run_raise(run, CLKILN_ERROR_INVALID, "the window is %zu wide and %zu high, and each must be from 1 to %d",

@@ -9,7 +9,7 @@ typedef struct kiln_stencil_extras {
     kiln_window window;          /* instead of the descriptor's width and height */
     const clkiln_mat_desc *size; /* of the outputs, if it is not the source's */
     size_t cost;                 /* operations for each value, if that is not about one for each tap */
-    size_t turn_cost; /* if the code is a WINDOW_TOTAL, which can be taken in turns: the values at each tap */
+    bool is_total;               /* the code is a WINDOW_TOTAL, which can be taken in turns */
 } kiln_stencil_extras;
 
 /* extras may be NULL. */

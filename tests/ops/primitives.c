@@ -138,6 +138,7 @@ static const struct {
     {"box", CLKILN_U8C3, "size=40,33 border=1 fill=1,2,3"},
     {"box", CLKILN_S16C1, "size=300,2 border=5"},
     {"box", CLKILN_F32C2, "size=1,35"},
+    {"high-pass", CLKILN_F64C1, "size=41,301"},
     {"black-hat", CLKILN_U8C1, "size=6,18 iterations=2"},
     {"gradient", CLKILN_F32C1, "size=45,2 border=4"},
     {"median", CLKILN_F32C1, "size=3"},
