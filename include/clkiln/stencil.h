@@ -49,7 +49,7 @@ CLKILN_API clkiln_status clkiln_stencil(clkiln_queue *queue, const clkiln_stenci
 
 /* .across reads a(dx), scalars, taps and tables, and assigns the partials, once for each channel: "h = a(-1) + a(1)".
  * The code reads those as h(dy). It is one pass with no temporary, until the window outgrows local memory at a hundred
- * or so pixels; past that there can be only one partial. */
+ * or so pixels. Past that, one partial takes two passes, and several are made again at each read, which is slow. */
 CLKILN_API clkiln_status clkiln_separable(clkiln_queue *queue, const clkiln_stencil_desc *desc, clkiln_error **error);
 
 typedef enum clkiln_interpolation {

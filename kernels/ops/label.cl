@@ -85,7 +85,7 @@ KILN_KERNEL_2D label_tiles(global int *forest, KILN_SOURCE_PARAMETERS)
 {
     local int own[HEIGHT * WIDTH];
     local uint rows[HEIGHT];
-    local SOURCE_T tile[HEIGHT * WIDTH] __attribute__((aligned(16)));
+    KILN_SHARED SOURCE_T tile[HEIGHT * WIDTH] __attribute__((aligned(16)));
     const int id = get_local_id(0), left = get_group_id(0) * WIDTH, top = get_group_id(1) * HEIGHT;
     const int width = min(source_cols - left, (int)WIDTH), height = min(source_rows - top, (int)HEIGHT);
     const kiln_source s = KILN_SOURCE;

@@ -19,6 +19,19 @@ typedef struct {
 #define KILN_READ_SOURCE KILN_SOURCE_AT
 #define KILN_SOURCE_AT(dx, dy, channel) \
     kiln_source_at(kiln_p->window.source, kiln_col + kiln_across(dx), kiln_row + kiln_down(dy), KILN_CHANNEL(channel))
+#if KILN_HAS_PARTIALS
+#define KILN_READ_PARTIAL(m, dy, channel) \
+    kiln_promote(                         \
+        kiln_partials_at(kiln_o, kiln_p->window.source, kiln_col, kiln_row + kiln_down(dy)).m[KILN_CHANNEL(channel)])
+/* Made again at each read. */
+static __attribute__((noinline)) kiln_pixel kiln_partials_at(const kiln_operands *o, const kiln_source *s, int col,
+                                                             int row)
+{
+    kiln_pixel pixel = {.window = {s}};
+    kiln_evaluate_first(o, &pixel, col, row);
+    return pixel;
+}
+#endif
 #elif KILN_HURRIES
 #define KILN_READ_SOURCE(x, y, channel) kiln_read(kiln_p, kiln_locate(x), kiln_locate(y), KILN_CHANNEL(channel))
 KILN_INLINE KILN_BLEND kiln_read(const kiln_pixel *pixel, kiln_position x, kiln_position y, int channel)

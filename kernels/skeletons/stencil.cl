@@ -21,7 +21,7 @@
 #define KILN_PITCH (KILN_CHUNK * KILN_LANE_VALUES)
 #define KILN_PARTIAL_ROWS (KILN_ABOVE + KILN_ROWS + KILN_BELOW)
 #else
-#define KILN_SPACE local
+#define KILN_SPACE KILN_SHARED
 #define KILN_PITCH KILN_WIDTH
 #define KILN_PARTIAL_ROWS TILE_ROWS
 #endif
@@ -31,7 +31,7 @@ typedef struct {
     /* Every other offset is read through a second pointer to the same place. A CPU's compiler would otherwise carry a
      * value over to the next pixel in a register, and then find that it cannot vectorise the loop. */
     KILN_INDEX opaque_zero;
-    local const SOURCE_T *source; /* each at the block's first pixel */
+    KILN_SHARED const SOURCE_T *source; /* each at the block's first pixel */
     KILN_PARTIALS(KILN_PARTIAL_POINTER)
 } kiln_window;
 
@@ -75,7 +75,7 @@ KILN_KERNEL_2D stencil(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
 {
 #define KILN_PARTIAL_TILE(m, T, n) KILN_SPACE T m##_tile[KILN_PARTIAL_ROWS * KILN_PITCH] __attribute__((aligned(16)));
 #define KILN_PARTIAL_ROW(m, T, n) , m##_tile + r *KILN_PITCH + (KILN_OWN_PARTIALS ? 0 : across)
-    local SOURCE_T tile[TILE_ROWS * TILE_VALUES] __attribute__((aligned(16)));
+    KILN_SHARED SOURCE_T tile[TILE_ROWS * TILE_VALUES] __attribute__((aligned(16)));
     KILN_PARTIALS(KILN_PARTIAL_TILE)
     const kiln_operands operands = KILN_OPERANDS(0);
     const kiln_source s = KILN_SOURCE;
@@ -88,7 +88,7 @@ KILN_KERNEL_2D stencil(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
     kiln_load_tile(tile, &s, first, top, tile_rows,
                    KILN_PAD(KILN_LEFT) + lanes * KILN_LANE_VALUES + KILN_RIGHT * SOURCE_CHANNELS);
     const KILN_INDEX zero = KILN_GPU ? 0 : source_step < 0;
-    local const SOURCE_T *centre = tile + KILN_PAD(KILN_LEFT) + across;
+    KILN_SHARED const SOURCE_T *centre = tile + KILN_PAD(KILN_LEFT) + across;
 #if KILN_OWN_PARTIALS
     KILN_EACH(r, KILN_PARTIAL_ROWS)
         kiln_make_partials(&operands, (kiln_window){zero, centre + TILE_ROW(down + r)},

@@ -40,8 +40,11 @@ enum {
 static void derive(const kiln_call *call, const taps *smooth, const taps *change, int part, size_t type_param)
 {
     bool has_x = part != CLKILN_GRADIENT_Y, has_y = part != CLKILN_GRADIENT_X && part != CLKILN_GRADIENT_CROSS;
-    clkiln_depth sum =
-        call->depth <= CLKILN_S16 && change->count <= MAX_INTEGER_SIDE ? CLKILN_S32 : kiln_fraction_depth(call->depth);
+    bool is_integer = call->depth < CLKILN_F16,
+         fits_int = call->depth <= CLKILN_S16 && change->count <= MAX_INTEGER_SIDE;
+    clkiln_depth sum = fits_int                               ? CLKILN_S32
+                       : is_integer && call->run->has_doubles ? CLKILN_F64
+                                                              : kiln_fraction_depth(call->depth);
     kiln_buffer across = {0}, down = {0};
     kiln_recipe recipe;
     kiln_recipe_start_with_source(call, &recipe);

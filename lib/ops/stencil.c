@@ -6,7 +6,7 @@
 enum {
     /* Leaves room for several work-groups on one of a GPU's cores, and keeps a CPU's tiles in its second cache. */
     GPU_TILE_BYTES = 40 << 10,
-    CPU_TILE_BYTES = 384 << 10,
+    CPU_TILE_BYTES = 448 << 10,
     /* Operations that are unrolled in one work-item, which bounds the time to compile. */
     GPU_UNROLLED = 600,
     GPU_VALUES = 48,
@@ -76,8 +76,9 @@ static tiling plan_tiles(const kiln_run *run, const kiln_formula *f, const kiln_
     size_t taps = partials ? height * partials : s->takes_turns ? s->cost : width * height;
     tiling t = {.lane_values = kiln_can_join_channels(f) ? 1 : source->channels,
                 .halo_bytes = whole_words(w->left * pixel) + whole_words(w->right * pixel),
-                .room = kiln_clamp(kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY) - 256, 0,
-                                   run->is_gpu ? GPU_TILE_BYTES : CPU_TILE_BYTES),
+                .room = run->is_gpu
+                            ? kiln_clamp(kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY) - 256, 0, GPU_TILE_BYTES)
+                            : CPU_TILE_BYTES,
                 .unrolls_across = width <= most,
                 .unrolls_down = taps <= most};
     KILN_EACH_TERM(term, f)
@@ -182,14 +183,12 @@ static void run_tiled(kiln_run *run, kiln_operands *o, const stencil *s)
         return;
     const tiled_stencil plan = {*s, plan_tiles(run, &o->formula, source, s)};
     size_t partials = kiln_count_terms(&o->formula, KILN_PARTIAL), mark = kiln_run_mark(run);
-    if (plan.t.fits || !partials) {
+    if (plan.t.fits || partials != 1) {
         kiln_pass_over(
             run, o,
             &(kiln_pass_plan){.layout = plan.t.fits ? KILN_BY_VALUE : KILN_BY_PIXEL, .finish = finish, .user = &plan});
         return;
     }
-    if (partials > 1)
-        kiln_run_raise(run, CLKILN_ERROR_LIMIT, "a window this large can have one partial, not %zu", partials);
     for (size_t entry = 0; !run->error && o->shape.rows && entry < o->list_length; entry++) {
         run_in_two_passes(run, o, source, s, entry);
         kiln_run_release(run, mark);

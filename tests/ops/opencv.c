@@ -90,7 +90,7 @@ static double window_slack(const trial *t, const picture *ours)
     if (is_exact)
         return has_param(t, "size") && FAMILY("filters") && param(t, "size", 0) > 7 && !IS("median") &&
                        !IS("gaussian-blur")
-                   ? 1 + 1e-4 * peak
+                   ? 1 + 1e-7 * peak_of(a) * pow(4, param(t, "size", 0)) + 1e-6 * peak
                    : 0;
     return is_integer(ours->depth) + 1e-4 * (FAMILY("matching") && (int)param(t, "method", 0) % 2 ? 1 : peak);
 }
