@@ -4,10 +4,11 @@ PUBLIC_CPPFLAGS = -I$(srcdir)/include -D_GNU_SOURCE
 AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/lib $(OPENCL_CFLAGS) $(XXHASH_CFLAGS) \
 	-DCL_TARGET_OPENCL_VERSION=300 -DCL_USE_DEPRECATED_OPENCL_1_2_APIS
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra
+AM_CXXFLAGS = -std=c++17 -pthread -Wall -Wextra
 STRICT_CFLAGS = $(AM_CFLAGS) -Wpedantic -Wconversion -Wsign-conversion -Wdouble-promotion -Wcast-qual -Wwrite-strings \
 	-Wstrict-prototypes -Wmissing-prototypes -Wshadow -Wformat=2 -Wvla -Wundef $(WERROR)
 
-include_HEADERS = include/clkiln.h
+include_HEADERS = include/clkiln.h include/clkiln.hpp
 pkginclude_HEADERS = \
 	include/clkiln/analysis.h include/clkiln/api.h include/clkiln/arg-list.h include/clkiln/arg.h \
 	include/clkiln/cache.h include/clkiln/context.h include/clkiln/current.h include/clkiln/device.h \
@@ -131,6 +132,9 @@ clkiln_CPPFLAGS = $(CLI_CPPFLAGS)
 clkiln_CFLAGS = $(STRICT_CFLAGS)
 clkiln_LDADD = lib/libcli.la libclkiln.la
 
+dist_man_MANS = docs/clkiln.1
+completiondir = $(datadir)/bash-completion/completions
+
 # For other projects' builds.
 aclocaldir = $(datadir)/aclocal
 cmakedir = $(libdir)/cmake/clkiln
@@ -148,11 +152,20 @@ $(pkgconfig_DATA) $(cmake_DATA): %: lib/install/%.in Makefile
 	    -e 's|[@]$(name)@|$($(name))|g') $< >$@
 
 install-data-local:
-	$(INSTALL) -d -m 755 '$(DESTDIR)$(systemcachedir)'
+	$(INSTALL) -d -m 755 '$(DESTDIR)$(systemcachedir)' '$(DESTDIR)$(completiondir)'
+	$(INSTALL_DATA) $(srcdir)/lib/install/clkiln.bash '$(DESTDIR)$(completiondir)/clkiln'
+uninstall-local:
+	rm -f '$(DESTDIR)$(completiondir)/clkiln'
+
+# The man page and the primitives' reference come from the program's help. They are kept in the tree, so that neither a
+# cross build nor a tarball needs to run it.
+update-docs: clkiln
+	$(PYTHON) -B $(srcdir)/docs/generate.py ./clkiln $(srcdir)/docs
+.PHONY: update-docs
 
 CLEANFILES = configured.h configured.stamp kernels/embedded.c $(pkgconfig_DATA) $(cmake_DATA)
 EXTRA_DIST = bootstrap .clang-format .clang-tidy docs kernels/embed.sh $(kernel_files) lib/install/clkiln.map \
-	lib/install/clkiln.pc.in lib/install/clkiln-config.cmake.in lib/install/clkiln-config-version.cmake.in
+	lib/install/clkiln.bash lib/install/clkiln.pc.in lib/install/clkiln-config.cmake.in lib/install/clkiln-config-version.cmake.in
 
 include examples/local.am
 include tests/local.am

@@ -1,8 +1,13 @@
 """The examples, and the library as a plug-in."""
 
+import re
+import subprocess
+import sys
+import unittest
+
 import numpy as np
 from PIL import Image
-from support import BUILD, EXAMPLES, Case, main
+from support import BUILD, EXAMPLES, Case, entries, main
 
 
 class Examples(Case):
@@ -21,6 +26,20 @@ class Examples(Case):
 
     def test_one_by_one(self):
         self.assertEqual(self.call(BUILD / "examples/one-by-one", EXAMPLES / "copy.cl").stdout, "11 12 21 22\n")
+
+    def test_ctypes(self):
+        self.assertEqual(self.call(sys.executable, EXAMPLES / "axpy.py", BUILD / ".libs/libclkiln.so").stdout, "2.5 15\n")
+
+    @unittest.skipUnless((BUILD / "examples/opencv-mat").exists(), "built without OpenCV")
+    def test_opencv_mat(self):
+        self.assertEqual(self.call(BUILD / "examples/opencv-mat", EXAMPLES / "copy.cl").stdout, "[11, 12, 13, 21, 22, 23]\n")
+
+    def test_eight_services_on_one_empty_cache_compile_each_program_once(self):
+        copies = [subprocess.Popen([BUILD / "examples/service", "200"], env=self.env, stdout=subprocess.PIPE, text=True)
+                  for _ in range(8)]
+        reports = [re.match(r"200 frames, (\d+) compiled", copy.communicate()[0]) for copy in copies]
+        self.assertEqual([copy.returncode for copy in copies], [0] * 8)
+        self.assertEqual(sum(int(report[1]) for report in reports), len(entries()))
 
     def test_stream(self):
         self.assertRegex(self.call(BUILD / "examples/stream", 10, 37, 91).stdout, "^10 frames on ")

@@ -30,6 +30,26 @@ class Installed(Case):
         self.call("sh", "-c", f'{CC} "$0" $(pkg-config --cflags --libs clkiln)', EXAMPLES / "axpy.c")
         self.assertEqual(self.call("./a.out").stdout, "2.5 15\n")
 
+    def test_the_first_example_links_statically(self):
+        flags = self.call("pkg-config", "--static", "--cflags", "--libs", "clkiln").stdout.replace("-lclkiln", "-l:libclkiln.a")
+        self.call("sh", "-c", f'{CC} "$0" {flags}', EXAMPLES / "axpy.c")
+        shutil.rmtree(self.prefix)
+        self.assertEqual(self.call("./a.out").stdout, "2.5 15\n")
+
+    def test_completion(self):
+        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _clkiln "$1" "${@: -1}" "${@: -2:1}"; echo ${COMPREPLY[*]}'
+        for words, expected in [("re", "reduce resample"), ("op gr", "gray-to-rgb gray-to-bgr gradient"), ("cache p", "prune"),
+                                ("op resize --s", "--scale --size"), ("op resize --interpolation l", "linear lanczos"),
+                                ("stencil --border = w", "wrap"), ("precompile --j", "--jobs"), ("run b", "")]:
+            done = self.call("bash", "-c", script, self.prefix / "share/bash-completion/completions/clkiln",
+                             self.prefix / "bin/clkiln", *words.split())
+            self.assertEqual(done.stdout.strip(), expected)
+
+    def test_the_cpp_header_stands_alone(self):
+        write("a.cc", "#include <clkiln.hpp>\n")
+        self.call("c++", "-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wsign-conversion", "-Werror",
+                  "-fsyntax-only", f"-I{self.prefix}/include", "a.cc")
+
     def test_each_header_stands_alone_in_c_and_cpp(self):
         for header in self.prefix.glob("include/**/*.h"):
             write("a.c", f"#include <{header.relative_to(self.prefix / 'include')}>\nint x;\n")
@@ -42,6 +62,7 @@ class Installed(Case):
                     for name in re.findall(r"^CLKILN_API[^;(]*?\b(clkiln_\w+)\(", header.read_text(), re.M)}
         library = self.libdir / "libclkiln.so"
         self.assertEqual(set(re.findall(r" [B-Z] (\w+)@", self.call("nm", "-D", "--defined-only", library).stdout)), declared)
+        self.assertEqual(set(re.findall(r"(\w+);", (SOURCE / "lib/install/clkiln.map").read_text())), declared)
         needed = set(re.findall(r"NEEDED +lib(\w+)", self.call("objdump", "-p", library).stdout))
         self.assertEqual(needed - {"asan", "ubsan"}, {"c", "m", "OpenCL", "xxhash"})
 

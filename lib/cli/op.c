@@ -76,13 +76,15 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 static char *describe_param(const clkiln_op_param *param)
 {
     char choices[256] = "";
-    for (size_t i = 0; param->choices && param->choices[i]; i++)
-        snprintf(choices + strlen(choices), sizeof choices - strlen(choices), "%s %s", i ? "," : ":",
+    /* Where a choice is called "default", the summary says what that is. */
+    bool names_default = param->choices && strcmp(param->choices[0], "default") == 0;
+    for (size_t i = names_default; param->choices && param->choices[i]; i++)
+        snprintf(choices + strlen(choices), sizeof choices - strlen(choices), "%s %s", *choices ? "," : ":",
                  param->choices[i]);
     const char *more = param->kind == CLKILN_PARAM_PER_CHANNEL ? ", for all channels or for each" : choices;
     if (!param->is_optional)
         return cli_format("%s%s (such as %s)", param->summary, more, param->example);
-    if (isnan(param->preset))
+    if (isnan(param->preset) || names_default)
         return cli_format("%s%s", param->summary, more);
     return cli_format("%s%s (default: %s)", param->summary, more,
                       param->choices ? param->choices[(size_t)param->preset] : cli_real(param->preset).text);

@@ -1,5 +1,5 @@
 /* A row for each primitive, type and size, beside the floor, NPP and OpenCV. ROWS picks rows by a regular expression,
- * and PEERS the peers, as in PEERS='NPP UMat'. */
+ * and PEERS the peers, as in PEERS='NPP UMat'. TYPES='u16c1 f32c3' and SIZE=ROWSxCOLS replace the usual ones. */
 #include "bench/rows.h"
 
 #include <dlfcn.h>
@@ -81,13 +81,17 @@ static clkiln_mat *make_matrix(clkiln_mat_desc shape, const size *s, size_t inde
     shape.rows += is_view ? 1 : 0;
     shape.cols += is_view ? 6 + 2 * index : 0;
     size_t count = shape.rows * shape.cols * clkiln_type_channels(shape.type);
-    bool is_real = clkiln_type_depth(shape.type) == CLKILN_F32;
-    void *data = has_pixels ? malloc(count * sizeof(float)) : NULL;
+    clkiln_depth depth = clkiln_type_depth(shape.type);
+    size_t bytes = shape.rows * shape.cols * clkiln_type_size(shape.type);
+    void *data = has_pixels ? malloc(bytes) : NULL;
     uint64_t state = index + 1;
-    for (size_t i = 0; data && i < count; i++) {
+    for (size_t i = 0; data && i < (depth < CLKILN_F32 ? bytes : count); i++) {
         state = s->is_flat ? 1ULL << 63 : state * 6364136223846793005U + 1442695040888963407U;
-        if (is_real)
-            ((float *)data)[i] = (float)((state >> 40) + 1) * 0x1p-24F;
+        const float real = (float)((state >> 40) + 1) * 0x1p-24F;
+        if (depth == CLKILN_F64)
+            ((double *)data)[i] = real;
+        else if (depth == CLKILN_F32)
+            ((float *)data)[i] = real;
         else
             ((uint8_t *)data)[i] = state >> 56;
     }
@@ -235,16 +239,27 @@ static void measure_floor(void)
     clkiln_mat_unref(mats[1]);
 }
 
+static void bench_size(const size *s)
+{
+    char *types = text_of("%s", getenv("TYPES") ? getenv("TYPES") : "u8c1 u8c3 f32c1");
+    while (types) {
+        clkiln_type type = clkiln_type_parse(strsep(&types, " "), &err);
+        check();
+        for (size_t i = 0; setting_at(i).name; i++)
+            bench_row(setting_at(i), type, s);
+        forget_inputs();
+    }
+}
+
 void bench_primitives(void)
 {
-    static const clkiln_type types[] = {CLKILN_U8C1, CLKILN_U8C3, CLKILN_F32C1};
+    char *given = getenv("SIZE"), *rest = NULL;
     find_peers();
     measure_floor();
-    for (size_t s = 0; s < COUNT(sizes); s++) {
-        for (size_t t = 0; t < COUNT(types); t++) {
-            for (size_t i = 0; setting_at(i).name; i++)
-                bench_row(setting_at(i), types[t], &sizes[s]);
-            forget_inputs();
-        }
+    for (size_t s = 0; !given && s < COUNT(sizes); s++)
+        bench_size(&sizes[s]);
+    if (given) {
+        size_t rows = strtoul(given, &rest, 10);
+        bench_size(&(size){given, rows, strtoul(rest + (*rest == 'x'), NULL, 10)});
     }
 }

@@ -25,20 +25,23 @@ static bool is_approximated(const trial *t)
     for (size_t i = 0; i < COUNT(names); i++)
         if (MENTIONS(names[i]))
             return true;
-    return IS("histogram") && t->values[1].count;
+    return false;
 }
 
 static void compare(const char *what, const trial *t, const picture *ours, const picture *theirs)
 {
     const picture *a = &t->inputs[0], *b = t->input_count > 1 && !IS("lut") ? &t->inputs[1] : a;
     bool is_pointwise = !t->op->results && !IS("otsu");
-    if (!is_pointwise && !is_all_defined(t))
+    /* OpenCV's rounding can put a value that lies on an edge in the bin before. */
+    bool has_inexact_bins = IS("histogram") && (t->values[1].count || __builtin_popcountl(ours->cols) != 1);
+    if ((!is_pointwise && !is_all_defined(t)) || has_inexact_bins)
         return;
     EACH_VALUE(ours) {
         double has = AT(ours, row, col, c), wanted = AT(theirs, row, col, c), size = fabs(wanted) + 1e-30;
         bool defined = true;
         for (long k = 0; is_pointwise && k < a->channels; k++) {
             defined &= is_defined(t, AT(a, row, col, k), AT(b, row, col, k), has);
+            defined &= !IS("in-range") || is_defined(t, param(t, "low", k), param(t, "high", k), 0);
             size += fabs(AT(a, row, col, k)) + fabs(AT(b, row, col, k)) + 1;
         }
         if (MENTIONS("hsv-to"))

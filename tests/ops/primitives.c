@@ -50,13 +50,13 @@ static void check(const char *what, const trial *t, destination to, bool is_pack
                             .output_count = t->output_count, .values = t->values, .value_count = t->value_count,
                             .mask = t->mask.values ? place(&t->mask, is_packed).mat : NULL),
                   &err);
-    if (!t->mask.values && to != IN_PLACE && !t->inputs[0].parent && !err)
-        compare_with_opencv(what, t, in, out);
     for (size_t i = 0; i < t->output_count; i++) {
         assert_picture(what, outputs[i].mat ? out[i] : KEEP(out[i]), &expected[i]);
         if (outputs[i].mat)
             assert_outside_untouched(what, &outputs[i]);
     }
+    if (!t->mask.values && to != IN_PLACE && !t->inputs[0].parent)
+        compare_with_opencv(what, t, in, out);
 }
 
 static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, int shape, const char *settings)
