@@ -71,11 +71,7 @@ KILN_KERNEL_2D resample(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
     const int col = get_global_id(0) * KILN_CHUNK, row = get_global_id(1) * KILN_ROWS;
     ulong missed[WORDS] = {0};
     kiln_do_block(&operands, (kiln_window){&s, true, (uchar *)missed}, col, row);
-    for (int word = 0; word < WORDS; word++) {
-        _Pragma("unroll 1") for (ulong marks = missed[word]; marks; marks &= marks - 1)
-        {
-            const uint index = word * 8 + (uint)popcount(~marks & (marks - 1)) / 8;
-            kiln_redo(&operands, &s, col + index % KILN_CHUNK, row + index / KILN_CHUNK);
-        }
-    }
+    for (uint word = 0; word < WORDS; word++)
+        _Pragma("unroll 1") for (uint i = 8 * word; missed[word] && i < 8 * word + 8; i++) if (((uchar *)missed)[i])
+            kiln_redo(&operands, &s, col + i % KILN_CHUNK, row + i / KILN_CHUNK);
 }

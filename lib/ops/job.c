@@ -112,12 +112,14 @@ static clkiln_space *make_space(kiln_run *run, const kiln_job *job, bool with_gr
     const kiln_tunables *t = run->is_gpu ? job->frame->gpu : job->frame->cpu;
 
     const char *local[] = {or_one(t->local[0]), or_one(t->local[1])};
-    char fits[128], shares[2][128], per_groups[sizeof shares], locals[128], grid[1024];
+    char fits[256], shares[2][128], per_groups[sizeof shares], locals[128], grid[1024];
     for (size_t axis = 0; axis < 2; axis++)
         snprintf(shares[axis], sizeof shares[axis], "(%s) * (%s)", or_one(t->per_item[axis]),
                  t->per_group[axis] ? t->per_group[axis] : local[axis]);
-    snprintf(fits, sizeof fits, "(%s) * (%s) <= %" PRIu64, local[0], local[1],
-             kiln_run_property(run, CLKILN_PROPERTY_MAX_WORK_GROUP));
+    snprintf(fits, sizeof fits, "(%s) * (%s) <= %" PRIu64 " && (%s) <= %" PRIu64 " && (%s) <= %" PRIu64, local[0],
+             local[1], kiln_run_property(run, CLKILN_PROPERTY_MAX_WORK_GROUP), local[0],
+             kiln_run_property(run, CLKILN_PROPERTY_MAX_WORK_ITEMS_X), local[1],
+             kiln_run_property(run, CLKILN_PROPERTY_MAX_WORK_ITEMS_Y));
     snprintf(per_groups, sizeof per_groups, "%s,%s", shares[0], shares[1]);
     snprintf(locals, sizeof locals, "%s,%s", local[0], local[1]);
     int used = 0;

@@ -95,7 +95,8 @@ void kiln_launch_resample(kiln_run *run, kiln_pass *pass, const kiln_source *sou
         kiln_job_define(job, "KILN_ROWS", (int64_t)kiln_clamp(pixels / lanes, 1, 4));
     }
     kiln_source roomy = *source;
-    size_t slack = pixel <= channels * (run->is_gpu ? 1 : 2) ? kiln_divide_up(SLACK_BYTES, pixel) : 0;
+    bool by_words = pixel <= channels * (run->is_gpu ? 1 : 2) && kiln_run_property(run, CLKILN_PROPERTY_LITTLE_ENDIAN);
+    size_t slack = by_words ? kiln_divide_up(SLACK_BYTES, pixel) : 0;
     roomy.pixels = hurries ? with_room(run, source->pixels, slack) : source->pixels;
     kiln_job_define(job, "KILN_SLACK", (int64_t)slack);
     kiln_job_add_source(job, &roomy);

@@ -1,7 +1,7 @@
 #include "ops/neighbourhood.h"
 
-static const kiln_tunables for_gpu = {{CLKILN_AXIS("KILN_GROUP_X", "128", "256", "64"),
-                                       CLKILN_AXIS("KILN_GROUP_Y", "1"), CLKILN_AXIS("KILN_ROWS", "8", "16", "4")},
+static const kiln_tunables for_gpu = {{CLKILN_AXIS("KILN_GROUP_X", "256", "128", "64"),
+                                       CLKILN_AXIS("KILN_GROUP_Y", "1"), CLKILN_AXIS("KILN_ROWS", "16", "8", "4")},
                                       .per_item = {NULL, "KILN_ROWS"},
                                       .local = {"KILN_GROUP_X"}};
 static const kiln_tunables for_cpu = {{CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"),

@@ -42,10 +42,12 @@ static void *create_workshop(clkiln_context *context)
         return NULL;
     const clkiln_device *device = context->device;
     const char *shape = kiln_setting("CLKILN_KERNEL_SHAPE");
-    /* The GPU's shape takes words apart as a little-endian device does. */
-    workshop->is_gpu =
-        shape ? strcasecmp(shape, "gpu") == 0
-              : device->type != CLKILN_DEVICE_CPU && kiln_device_value(device, CLKILN_PROPERTY_LITTLE_ENDIAN);
+    /* The GPU's shape takes words apart as a little-endian device does, and OpenCL promises work-groups of only 1. */
+    bool suits_gpu_shape = device->type != CLKILN_DEVICE_CPU &&
+                           kiln_device_value(device, CLKILN_PROPERTY_LITTLE_ENDIAN) &&
+                           kiln_device_value(device, CLKILN_PROPERTY_MAX_WORK_GROUP) >= 64 &&
+                           kiln_device_value(device, CLKILN_PROPERTY_MAX_WORK_ITEMS_X) >= 64;
+    workshop->is_gpu = shape ? strcasecmp(shape, "gpu") == 0 : suits_gpu_shape;
     workshop->shape_is_misspelt = shape && !workshop->is_gpu && strcasecmp(shape, "cpu") != 0;
     workshop->has_doubles =
         clkiln_device_supports(device, CLKILN_FEATURE_DOUBLES) && !kiln_setting("CLKILN_NO_DOUBLES");

@@ -44,6 +44,10 @@ static void compare(const char *what, const trial *t, const picture *ours, const
             defined &= !IS("in-range") || is_defined(t, param(t, "low", k), param(t, "high", k), 0);
             size += fabs(AT(a, row, col, k)) + fabs(AT(b, row, col, k)) + 1;
         }
+        /* Its products pass through an int before they saturate, and so do its constants. */
+        defined &= !(is_approximated(t) && ours->depth == CLKILN_U16 && has == UINT16_MAX);
+        defined &= !has_param(t, "value") || is_defined(t, param(t, "value", c), 0, 0);
+        defined &= !IS("reverse-divide-constant") || AT(a, row, col, c) != 0;
         if (MENTIONS("hsv-to"))
             defined &= AT(a, row, col, 0) >= 0 && AT(a, row, col, 0) < (is_integer(a->depth) ? 180 : 360);
         size *= MENTIONS("hsv") && !is_integer(a->depth) ? size : 1;
