@@ -7,7 +7,7 @@
 #define CHANNELS SOURCE_CHANNELS
 #define PARAMETERS                                                                                        \
     global uchar *restrict out, long step, long offset, int rows, int cols, int from_rows, int from_cols, \
-        kiln_real step_y, kiln_real step_x, KILN_SOURCE_PARAMETERS
+        ulong step_y, ulong step_x, KILN_SOURCE_PARAMETERS
 #define OUT(row) ((global SOURCE_T *)(out + offset + (row)*step))
 #define ROUND KILN_PASTE(kiln_to_, SOURCE_T)
 

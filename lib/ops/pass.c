@@ -110,14 +110,19 @@ static clkiln_mat *stand_in(kiln_run *run, kiln_pass *pass, const kiln_pass_plan
 }
 
 /* A word of the widest matrix, or three. A work-item with only one word of bytes has too little in flight for the
- * arithmetic that follows, and one that only reads is best with four words. */
+ * arithmetic that follows, and one that only reads is best with four words. Where writing sets the pace, neighbours
+ * must write close together. */
 static size_t chunk_for(const kiln_formula *f, bool only_reads)
 {
     size_t widest = widest_pixel(f), even_part = widest & -widest;
-    size_t bytes = widest % 3 == 0 ? WORD_BYTES
-                   : only_reads    ? 4 * WORD_BYTES
-                   : widest == 1   ? 2 * WORD_BYTES
-                                   : WORD_BYTES;
+    size_t read = 0;
+    KILN_EACH_TERM(term, f)
+        read += term->role == KILN_IN ? clkiln_type_size(clkiln_type_make(term->depth, term->channels)) : 0;
+    bool mostly_writes = 2 * read < widest;
+    size_t bytes = widest % 3 == 0                 ? (mostly_writes ? 4 : WORD_BYTES)
+                   : only_reads                    ? 4 * WORD_BYTES
+                   : widest == 1 && !mostly_writes ? 2 * WORD_BYTES
+                                                   : WORD_BYTES;
     return even_part < bytes ? bytes / even_part : 1;
 }
 

@@ -6,11 +6,14 @@ enum {
     SLACK_BYTES = 6
 };
 
-static const kiln_tunables for_gpu = {
-    {CLKILN_AXIS("KILN_GROUP_X", "8", "16", "32", "4"), CLKILN_AXIS("KILN_GROUP_Y", "16", "8", "4", "32")},
-    .per_item = {"KILN_CHUNK", "KILN_ROWS"},
-    .local = {"KILN_GROUP_X", "KILN_GROUP_Y"},
-};
+#define GPU_TUNABLES(...)                                                                                   \
+    {                                                                                                       \
+        {__VA_ARGS__}, .per_item = {"KILN_CHUNK", "KILN_ROWS"}, .local = { "KILN_GROUP_X", "KILN_GROUP_Y" } \
+    }
+static const kiln_tunables wide_for_gpu =
+    GPU_TUNABLES(CLKILN_AXIS("KILN_GROUP_X", "32", "16", "8"), CLKILN_AXIS("KILN_GROUP_Y", "4", "8", "16"));
+static const kiln_tunables square_for_gpu =
+    GPU_TUNABLES(CLKILN_AXIS("KILN_GROUP_X", "8", "16", "32", "4"), CLKILN_AXIS("KILN_GROUP_Y", "16", "8", "4", "32"));
 #define CPU_TUNABLES(...)                                                                                \
     {                                                                                                    \
         {CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"), __VA_ARGS__}, .per_item = { \
@@ -22,8 +25,8 @@ static const kiln_tunables wide_for_cpu =
     CPU_TUNABLES(CLKILN_AXIS("KILN_CHUNK", "4096", "1024", "256"), CLKILN_AXIS("KILN_ROWS", "8", "32"));
 static const kiln_tunables square_for_cpu =
     CPU_TUNABLES(CLKILN_AXIS("KILN_CHUNK", "128", "64", "256", "1024"), CLKILN_AXIS("KILN_ROWS", "64", "16"));
-static const kiln_frame wide_frame = {"skeletons/resample.cl", "resample", &for_gpu, &wide_for_cpu};
-static const kiln_frame square_frame = {"skeletons/resample.cl", "resample", &for_gpu, &square_for_cpu};
+static const kiln_frame wide_frame = {"skeletons/resample.cl", "resample", &wide_for_gpu, &wide_for_cpu};
+static const kiln_frame square_frame = {"skeletons/resample.cl", "resample", &square_for_gpu, &square_for_cpu};
 
 const kiln_term *kiln_find_source(kiln_run *run, const kiln_formula *formula)
 {

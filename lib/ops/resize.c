@@ -1,7 +1,7 @@
 #include "ops/neighbourhood.h"
 
-static const kiln_tunables for_gpu = {{CLKILN_AXIS("KILN_GROUP_X", "256", "128", "64"),
-                                       CLKILN_AXIS("KILN_GROUP_Y", "1"), CLKILN_AXIS("KILN_ROWS", "16", "8", "4")},
+static const kiln_tunables for_gpu = {{CLKILN_AXIS("KILN_GROUP_X", "128", "256", "64"),
+                                       CLKILN_AXIS("KILN_GROUP_Y", "1"), CLKILN_AXIS("KILN_ROWS", "8", "16", "4")},
                                       .per_item = {NULL, "KILN_ROWS"},
                                       .local = {"KILN_GROUP_X"}};
 static const kiln_tunables for_cpu = {{CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"),
@@ -47,8 +47,8 @@ static void one_axis_at_a_time(const kiln_call *call, size_t rows, size_t cols, 
     kiln_job_add(&job, clkiln_arg_mat(out, CLKILN_READ_WRITE));
     kiln_job_add(&job, clkiln_arg_uint(from.rows));
     kiln_job_add(&job, clkiln_arg_uint(from.cols));
-    kiln_job_add(&job, clkiln_arg_real(step_of(from.rows, rows)));
-    kiln_job_add(&job, clkiln_arg_real(step_of(from.cols, cols)));
+    kiln_job_add(&job, clkiln_arg_uint(((uint64_t)from.rows << 31) / rows));
+    kiln_job_add(&job, clkiln_arg_uint(((uint64_t)from.cols << 31) / cols));
     kiln_job_add_source(&job, &source);
     kiln_job_launch(run, &job);
 }

@@ -95,7 +95,7 @@ static kiln_window window_param(const kiln_call *call, bool must_be_odd)
                           kiln_side(call, kiln_pair(call, 0, 1), CLKILN_MAX_WINDOW, must_be_odd));
 }
 
-/* The row's code ends a sum over the window. It has the pixel itself as b, if it mentions that. */
+/* The row's code ends a sum over the window. With .more it has the pixel itself too, as CENTRE(b). */
 static void over_box(const kiln_call *call, const kiln_window *w, clkiln_type out_type)
 {
     double area = (double)((w->left + 1 + w->right) * (w->above + 1 + w->below));
@@ -105,10 +105,15 @@ static void over_box(const kiln_call *call, const kiln_window *w, clkiln_type ou
     kiln_recipe_start_with_source(call, &recipe);
     kiln_recipe_define(&recipe, "sum_depth", sum);
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", sum));
+    /* Under a small window it is cheaper to hand the pixel on than to load it again. */
+    bool hands_on = call->op->more && area <= 9;
+    kiln_recipe_define(&recipe, "hands_on", hands_on);
     if (call->op->more)
-        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_IN_LIST("b", call->inputs[0]));
-    kiln_recipe_stencil(call, &recipe, "WINDOW_SUM(EACH_DX, a); h = sum", &(kiln_stencil_extras){.window = *w},
-                        CLKILN_BORDER_REFLECT_101, out_type);
+        kiln_recipe_add(&recipe, hands_on ? (clkiln_operand)CLKILN_PARTIAL("b", sum)
+                                          : (clkiln_operand)CLKILN_IN_LIST("b", call->inputs[0]));
+    kiln_recipe_stencil(
+        call, &recipe, hands_on ? "WINDOW_SUM(EACH_DX, a); h = sum; b = a(0)" : "WINDOW_SUM(EACH_DX, a); h = sum",
+        &(kiln_stencil_extras){.window = *w, .cost = hands_on ? 4 : 0}, CLKILN_BORDER_REFLECT_101, out_type);
 }
 
 static void box(kiln_call *call)
@@ -216,9 +221,10 @@ static const kiln_op rows[] = {
     {ROW("box", "the mean of each window", KILN_SIZE_PARAM, KILN_BORDER_PARAMS("reflect-101")), .run = box,
      .header = KILN_INCLUDE("filters"), .code = BOX_SUM "out = sum * (1 / (FRACTION)WINDOW_AREA)"},
     {TAKES_BOX_AWAY("sharpen", "twice a pixel, less the mean of the rest of its window"),
-     .code = BOX_SUM "out = b + (b * (SUM_T)WINDOW_AREA - sum) * (1 / (FRACTION)KILN_MAX(WINDOW_AREA - 1, 1))"},
+     .code = BOX_SUM
+     "out = CENTRE(b) + (CENTRE(b) * (SUM_T)WINDOW_AREA - sum) * (1 / (FRACTION)KILN_MAX(WINDOW_AREA - 1, 1))"},
     {TAKES_BOX_AWAY("high-pass", "the sum of a pixel's differences from the rest of its window"),
-     .code = BOX_SUM "out = b * (SUM_T)WINDOW_AREA - sum"},
+     .code = BOX_SUM "out = CENTRE(b) * (SUM_T)WINDOW_AREA - sum"},
     {ROW("median", "the median of each window",
          KILN_PARAM(KILN_NOT_PASSED, "size", "the window's side, which is odd", CLKILN_PARAM_WHOLE, "5",
                     KILN_OPTIONAL(3), .least = 1, .most = CLKILN_MAX_WINDOW),

@@ -85,7 +85,9 @@ static tiling plan_tiles(const kiln_run *run, const kiln_formula *f, const kiln_
         t.lane_bytes += term->role == KILN_SOURCE || term->role == KILN_PARTIAL
                             ? kiln_scalars[term->depth].size * t.lane_values
                             : 0;
-    t.lanes = s->cost > GPU_UNROLLED / 4 ? 1 : kiln_gpu_lanes(t.lane_values);
+    /* In turns, no read is known to be aligned, and neighbours' wide values would lie in the same banks. */
+    bool is_alone = s->cost > GPU_UNROLLED / 4 || (s->takes_turns && source->depth >= CLKILN_U32);
+    t.lanes = is_alone ? 1 : kiln_gpu_lanes(t.lane_values);
     size_t values = t.lanes * (t.lane_values > f->channels || kiln_can_join_channels(f) ? t.lane_values : f->channels);
     for (t.rows = 8;; t.rows /= 2) {
         size_t lanes = run->is_gpu ? GPU_LEAST_X * t.lanes : CPU_LEAST_LANES,
@@ -135,7 +137,7 @@ static void finish(kiln_run *run, kiln_pass *pass, const void *user)
         kiln_job_define(job, "KILN_CHUNK", (int64_t)t->lanes);
         kiln_job_define(job, "KILN_ROWS", (int64_t)t->rows);
     }
-    job->frame = w->above + w->below > 2 * t->rows ? &tall_frame : &wide_frame;
+    job->frame = w->above + w->below > 2 * t->rows && t->lanes > 1 ? &tall_frame : &wide_frame;
     kiln_job_add_source(job, &source);
     kiln_job_launch(run, job);
 }

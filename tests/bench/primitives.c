@@ -1,5 +1,6 @@
 /* A row for each primitive, type and size, beside the floor, NPP and OpenCV. ROWS picks rows by a regular expression,
- * and PEERS the peers, as in PEERS='NPP UMat'. TYPES='u16c1 f32c3' and SIZE=ROWSxCOLS replace the usual ones. */
+ * and PEERS the peers, as in PEERS='NPP UMat'. TYPES='u16c1 f32c3' and SIZE=ROWSxCOLS replace the usual ones.
+ * With KEEP_CACHES, ONLY_COMPILE lets several processes fill the caches before one times. */
 #include "bench/rows.h"
 
 #include <dlfcn.h>
@@ -198,7 +199,10 @@ static void bench_row(setting what, clkiln_type type, const size *s)
             (runner){peers[i] ? peers[i]->run : NULL, peers[i] && !s->is_list ? peers[i]->prepare(&c.task) : NULL, 1};
         all[2 + i] = (contender){peer_names[i], others[i].call ? sample : NULL, &others[i]};
     }
-    compare(row, ROUNDS, all, COUNT(all));
+    if (getenv("ONLY_COMPILE"))
+        puts(row);
+    else
+        compare(row, ROUNDS, all, COUNT(all));
     for (size_t i = 0; i < PEERS; i++)
         if (others[i].call)
             peers[i]->release(others[i].call);

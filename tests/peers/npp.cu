@@ -53,6 +53,10 @@ void *prepare(const peer_task *task)
     call->task = *task;
     call->type = clkiln_mat_type(task->input_count ? task->inputs[0] : task->outputs[0]);
     call->scratch = scratch;
+    // These are all that the calls below tell apart.
+    if (call->type != CLKILN_U8C1 && call->type != CLKILN_U8C3 && call->type != CLKILN_F32C1 &&
+        strcmp(task->name, "inverse-fft") != 0)
+        return nullptr;
     for (size_t i = 0; i < task->input_count; i++) {
         if (!inputs.count(task->inputs[i]))
             inputs[task->inputs[i]] = laid_out_as(task->inputs[i], task->queue);

@@ -68,8 +68,9 @@ std::function<void()> morphology(opencv_call &c)
     const std::vector<std::string> names = {"erode", "dilate", "open", "close", "gradient", "top-hat", "black-hat"};
     const int kind = int(std::find(names.begin(), names.end(), c.task.name) - names.begin());
     const cv::Mat rectangle = cv::getStructuringElement(cv::MORPH_RECT, pair(c, "size"));
+    // Isolated, it would fall back on the CPU.
     WHEN(true, cv::morphologyEx(A, c.out(), kind, rectangle, {-1, -1}, int(c.number("iterations")),
-                                border(c, cv::BORDER_CONSTANT) | cv::BORDER_ISOLATED,
+                                border(c, cv::BORDER_CONSTANT) | (c.on_device ? 0 : cv::BORDER_ISOLATED),
                                 c.number("border") == 0 ? cv::morphologyDefaultBorderValue() : c.scalar("fill")));
     return {};
 }

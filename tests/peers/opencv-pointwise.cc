@@ -80,7 +80,8 @@ std::function<void()> conversion(opencv_call &c)
         {"ycrcb-to-bgr", cv::COLOR_YCrCb2BGR},
         {"swap-red-blue", A.channels() == 3 ? cv::COLOR_RGB2BGR : cv::COLOR_RGBA2BGRA}};
     const int code = codes.count(c.task.name) ? codes.at(c.task.name) : -1;
-    WHEN(code >= 0, cv::cvtColor(A, c.out(), code));
+    // Without the channels, some of these fall back on the CPU.
+    WHEN(code >= 0, cv::cvtColor(A, c.out(), code, c.out().channels()));
     return {};
 }
 
