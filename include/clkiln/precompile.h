@@ -34,11 +34,12 @@ typedef struct clkiln_precompiled {
     clkiln_code code;
     bool written;  /* by this call */
     bool complete; /* nothing is left to gain; code may still be portable, and note then says why */
-    /* Another process can add what is missing: one PoCL process makes a work-group's code either for small grids or for
-     * large ones. */
+    /* Another process can add what is missing: one PoCL process makes code for only one set of work-groups, and either
+     * for small grids or for large ones. */
     bool needs_new_process;
     const char *note; /* what is missing, or why the code is not native; never NULL */
     const char *log;  /* the compiler's warnings; never NULL */
+    bool is_put_off;  /* with needs_new_process: nothing was tried, for this process is bound to other work-groups */
 } clkiln_precompiled;
 
 /* Builds what the context's binary path lacks of one program; its read-only caches count only for .check. Here trouble

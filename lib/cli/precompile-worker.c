@@ -67,8 +67,8 @@ static clkiln_status precompile_one(void *user, const clkiln_precompile_desc *pr
             !result->complete && o->explain ? clkiln_cache_explain(o->context, desc.source, desc.options, NULL) : NULL;
         json_decref(o->reply);
         o->reply =
-            json_pack("{ss sb sb so so}", "code", clkiln_code_name(result->code), "complete", result->complete,
-                      "needs_new_process", result->needs_new_process, "note",
+            json_pack("{ss sb sb sb so so}", "code", clkiln_code_name(result->code), "complete", result->complete,
+                      "needs_new_process", result->needs_new_process, "is_put_off", result->is_put_off, "note",
                       cli_json_text(why && !why->hit ? why->reason : result->note), "log", cli_json_text(result->log));
         clkiln_free(why);
     }

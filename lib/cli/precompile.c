@@ -91,6 +91,8 @@ static bool settle(run *r, job *j, bool looking, const cli_outcome *outcome)
         again = looking && !r->flags->check && strcmp(cli_json_get(outcome->reply, "code"), "portable") == 0;
         if (!again)
             report_success(r, j, outcome->reply);
+    } else if (flag_of(outcome, "is_put_off")) {
+        again = true;
     } else if (looking ? !r->flags->check
                        : flag_of(outcome, "needs_new_process") && (j->round == 0 || flag_of(outcome, "written"))) {
         j->round += !looking;

@@ -30,6 +30,7 @@ typedef struct kiln_finishing {
     void **session; /* the driver's to keep from one job to the next */
 
     kiln_buffer finished;
+    bool is_put_off;     /* this process cannot make these shapes, and has not tried */
     const char *refusal; /* set instead, to say why the code has to stay portable */
 } kiln_finishing;
 

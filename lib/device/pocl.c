@@ -48,12 +48,17 @@ static char *list_forms(const kiln_finishing *job)
     return kiln_buffer_take(&list);
 }
 
+/* PoCL keeps the first list that it reads for as long as the process lives. The session is that list. */
 static clkiln_status build_with_forms(kiln_finishing *job, clkiln_error **error)
 {
     const char *setting = getenv(SPECIALIZE);
     char *before = strdup(setting ? setting : ""), *forms = list_forms(job);
     clkiln_status status = CLKILN_OK;
-    if (before && forms && job->set_environment(SPECIALIZE, forms + 1, 1) == 0) {
+    if (forms && !*job->session)
+        *job->session = strdup(forms);
+    if (forms && *job->session && strcmp(*job->session, forms) != 0) {
+        job->is_put_off = true;
+    } else if (before && forms && *job->session && job->set_environment(SPECIALIZE, forms + 1, 1) == 0) {
         status = job->build_again(job, error);
         job->set_environment(SPECIALIZE, before, 1);
     } else {
@@ -69,7 +74,7 @@ static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
     clkiln_status status = job->set_environment ? build_with_forms(job, error) : job->build_again(job, error);
     /* Loading writes and syncs every file. PoCL adds a form for any work-group to each kernel, yet would rather compile
      * than run it, unless that variable says otherwise. */
-    if (status == CLKILN_OK && !getenv("POCL_WORK_GROUP_SPECIALIZATION"))
+    if (status == CLKILN_OK && !job->is_put_off && !getenv("POCL_WORK_GROUP_SPECIALIZATION"))
         kiln_pocl_archive_drop(&job->finished, "/0-0-0/");
     return status;
 }
@@ -97,6 +102,7 @@ const kiln_driver kiln_pocl_driver = {
     .environment = environment,
     .absence_hint = "it needs a cache folder of its own, so set POCL_CACHE_DIR to one that can be written",
     .finish = finish,
+    .end_session = free,
     .holds = holds,
     .large_grid = 65535,
 };

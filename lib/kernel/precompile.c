@@ -14,7 +14,7 @@ typedef struct task {
     bool found;
     kiln_signatures signatures;
     kiln_buffer missing;
-    bool written, gained;
+    bool written, gained, is_put_off;
 } task;
 
 static clkiln_status add_shapes(task *t, const kiln_signature *signature, const clkiln_planned_launch *launch,
@@ -101,8 +101,8 @@ static clkiln_status make_ready(task *t, clkiln_error **error)
     /* Another process may have added to the entry meanwhile, and that must not be lost. */
     clkiln_status status = finisher ? look(t, error) : KILN_FAIL_MEMORY(error);
     if (status == CLKILN_OK && t->found && can_gain(t))
-        status =
-            kiln_ready_ahead(finisher, t->context, &t->request, &t->entry, &t->missing, &t->desc, &t->gained, error);
+        status = kiln_ready_ahead(finisher, t->context, &t->request, &t->entry, &t->missing, &t->desc, &t->gained,
+                                  &t->is_put_off, error);
     kiln_unlock(claim);
     t->written |= t->gained;
     return status == CLKILN_OK && t->gained ? look(t, error) : status;
@@ -157,7 +157,8 @@ static clkiln_precompiled *report(const task *t, clkiln_error **error)
                                  .written = t->written,
                                  .complete = t->found && (!can_gain(t) || t->entry.fields[KILN_FIELD_NOTE].size),
                                  .note = note.data,
-                                 .log = log};
+                                 .log = log,
+                                 .is_put_off = t->is_put_off};
     result.needs_new_process = t->found && !result.complete && t->desc.set_environment && !t->desc.check;
     memcpy(result.key, kiln_hash_to_name(t->request.key).text, sizeof result.key);
     static const size_t texts[] = {offsetof(clkiln_precompiled, note), offsetof(clkiln_precompiled, log)};

@@ -81,6 +81,8 @@ static clkiln_status finish(kiln_finisher *finisher, job *own, kiln_entry *entry
     pthread_mutex_lock(&finisher->lock);
     clkiln_status status = finishing->device->driver->finish(finishing, error);
     pthread_mutex_unlock(&finisher->lock);
+    if (finishing->is_put_off)
+        return status;
     if (status == CLKILN_OK && !finishing->refusal)
         status = try_finished(own, entry, error);
     if (status != CLKILN_OK || (finishing->refusal && entry->code == CLKILN_CODE_NATIVE))
@@ -192,7 +194,7 @@ void kiln_ready_after_use(kiln_finisher *finisher, kiln_build *build)
 
 clkiln_status kiln_ready_ahead(kiln_finisher *finisher, clkiln_context *context, const kiln_request *request,
                                const kiln_entry *entry, const kiln_buffer *shapes, const clkiln_precompile_desc *desc,
-                               bool *changed, clkiln_error **error)
+                               bool *changed, bool *is_put_off, clkiln_error **error)
 {
     job own = {.finishing = {.shapes = KILN_ITEMS(shapes, kiln_kernel_shape),
                              .shape_count = KILN_ITEM_COUNT(shapes, kiln_kernel_shape),
@@ -211,6 +213,7 @@ clkiln_status kiln_ready_ahead(kiln_finisher *finisher, clkiln_context *context,
         if (*changed)
             store(&own, &better, &trouble);
     }
+    *is_put_off = own.finishing.is_put_off;
     kiln_buffer_free(&own.finishing.finished);
     return kiln_forward(error, trouble);
 }

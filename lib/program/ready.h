@@ -23,6 +23,6 @@ void kiln_keep_missing_shapes(const kiln_driver *driver, const kiln_entry *entry
 /* Compiles shapes into an entry and stores it; *changed says whether that gained anything. */
 clkiln_status kiln_ready_ahead(kiln_finisher *finisher, clkiln_context *context, const kiln_request *request,
                                const kiln_entry *entry, const kiln_buffer *shapes, const clkiln_precompile_desc *desc,
-                               bool *changed, clkiln_error **error);
+                               bool *changed, bool *is_put_off, clkiln_error **error);
 
 #endif

@@ -161,7 +161,8 @@ class WithRealDriver(Case):
         self.assertEqual(recorded[1]["launches"][0]["local"], [4, 2, 1])
 
         Path("record").rename("shipped")
-        self.clkiln("precompile", "shipped/manifest.json", "--binary-path", "/cache", env={"DESTDIR": "stage"})
+        # One worker must make both work-groups.
+        self.clkiln("precompile", "shipped/manifest.json", "-j1", "--binary-path", "/cache", env={"DESTDIR": "stage"})
         Path("stage/cache").rename("moved")
         self.clkiln("precompile", "shipped/manifest.json", "--binary-path", "moved", "--check")
         self.assertEqual({entry["code"] for entry in self.json("cache", "list", "--binary-path", "moved")}, {"native"})

@@ -110,6 +110,9 @@ static void compare_windows(const char *what, const trial *t, const picture *our
     /* OpenCV's sums of 32-bit values overflow. */
     if (t->inputs[0].depth == CLKILN_S32 && slack > 0)
         return;
+    /* Its filters do not promise to wrap, and large ones do not. */
+    if (FAMILY("filters") && param(t, "border", 0) == CLKILN_BORDER_WRAP)
+        return;
     EACH_VALUE(ours)
         if (fabs(AT(ours, row, col, c) - AT(theirs, row, col, c)) > slack)
             ck_abort_msg("%s: at row %ld, col %ld, channel %ld it is %.17g, and OpenCV has %.17g", what, row, col, c,
