@@ -6,6 +6,6 @@ const kiln_driver kiln_oclgrind_driver = {
     .platform = "Oclgrind",
     .environment = environment,
     .source_name = "input.cl",
-    .fails_on_restrict = true,
+    .fails_optimised = true,
     .is_single_threaded = true,
 };

@@ -56,7 +56,6 @@ static clkiln_program_source *write_source(kiln_run *run, const kiln_job *job)
 {
     kiln_formula_text text = {0};
     kiln_buffer_printf(&text.frame, "#define KILN_GPU %d\n#define KILN_DOUBLES %d\n", run->is_gpu, run->has_doubles);
-    kiln_buffer_puts(&text.frame, run->has_restrict ? "" : "#define restrict\n");
     if (job->formula)
         kiln_formula_write(run, job->formula, &text);
     kiln_buffer_printf(&text.frame, "#include <clkiln/%s>\n", job->frame->file);
@@ -95,6 +94,7 @@ static char *write_options(kiln_run *run, const kiln_job *job)
         else
             kiln_buffer_printf(&text, "-D %s=%" PRId64 " ", define->name, define->value);
     }
+    kiln_buffer_puts(&text, run->optimises ? "" : "-cl-opt-disable -D restrict= ");
     kiln_buffer_puts(&text, job->formula && job->formula->options ? job->formula->options : "");
     kiln_buffer_check(&text, &run->error);
     return kiln_buffer_take(&text);

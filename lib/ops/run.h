@@ -14,7 +14,7 @@ typedef struct kiln_run {
     clkiln_queue *queue;
     clkiln_context *context;
     kiln_workshop *workshop;
-    bool is_gpu, has_doubles, has_restrict;
+    bool is_gpu, has_doubles, optimises;
     clkiln_preparation prepare;
     clkiln_error *error;
     kiln_buffer temporaries, made;

@@ -10,7 +10,9 @@ enum {
     MAX_SUM_BYTES = 64
 };
 
-#define GPU_GROUPS {CLKILN_AXIS("KILN_GROUP", "256", "128", "64")}, .local = {"KILN_GROUP"}
+#define GPU_GROUPS                                   \
+    {CLKILN_AXIS("KILN_GROUP", "256", "128", "64")}, \
+        .local = {"KILN_GROUP"}, .constraint = "(KILN_BAND + 2) * (KILN_GROUP + 4) * KILN_SUM_BYTES <= KILN_ROOM"
 static const kiln_tunables for_gpu = {GPU_GROUPS}, carries_for_gpu = {GPU_GROUPS, .per_group = {"16"}};
 static const kiln_tunables for_cpu = {{CLKILN_AXIS("KILN_GROUP", "1")}, .per_item = {"KILN_COLUMNS"}};
 static const kiln_frame bands_frame = {"skeletons/scan.cl", "scan_bands", &for_gpu, &for_cpu};
@@ -36,14 +38,16 @@ static void finish(kiln_run *run, kiln_pass *pass, const void *user)
     kiln_job *job = &pass->job;
     size_t cols = job->work[0], rows = job->work[1], bytes = sum_bytes(job->formula),
            band = run->is_gpu ? GPU_BAND : CPU_BAND;
-    while (run->is_gpu && band > 1 &&
-           band * bytes * GPU_GROUP * 9 / 8 > kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY))
+    size_t room = kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY);
+    while (run->is_gpu && band > 1 && (band + 2) * (GPU_GROUP + 4) * bytes > room)
         band /= 2;
     size_t bands = kiln_divide_up(rows, band), above = direction == CLKILN_ALONG_ROWS || !bands ? 0 : bands - 1;
     clkiln_mat *sums = kiln_run_temporary(run, above + !above, cols * bytes, CLKILN_U8C1);
     if (!pass->pixels || !kiln_check_plane(run, "the input", job->over))
         return;
     kiln_job_define(job, "KILN_BAND", (int64_t)band);
+    kiln_job_define(job, "KILN_SUM_BYTES", (int64_t)bytes);
+    kiln_job_define(job, "KILN_ROOM", (int64_t)room);
     kiln_job_define(job, "KILN_COLUMNS", run->is_gpu ? 1 : (int64_t)(CPU_COLUMN_BYTES / bytes));
     kiln_job_define(job, "KILN_ACROSS", direction != CLKILN_DOWN_COLUMNS);
     kiln_job_define(job, "KILN_DOWN", direction != CLKILN_ALONG_ROWS);

@@ -75,7 +75,7 @@ bool kiln_workshop_open(kiln_run *run)
         return false;
     }
     run->is_gpu = run->workshop->is_gpu;
-    run->has_restrict = !run->context->device->driver->fails_on_restrict;
+    run->optimises = !run->context->device->driver->fails_optimised;
     run->has_doubles = run->workshop->has_doubles;
     return !run->workshop->shape_is_misspelt || KILN_REFUSE(run, "CLKILN_KERNEL_SHAPE must be gpu or cpu");
 }

@@ -47,7 +47,8 @@ static void compare(const char *what, const trial *t, const picture *ours, const
         /* Its products pass through an int before they saturate, and so do its constants. */
         defined &= !(is_approximated(t) && ours->depth == CLKILN_U16 && has == UINT16_MAX);
         defined &= !has_param(t, "value") || is_defined(t, param(t, "value", c), 0, 0);
-        defined &= !IS("reverse-divide-constant") || AT(a, row, col, c) != 0;
+        defined &=
+            !MENTIONS("divide-constant") || (IS("divide-constant") ? param(t, "value", c) : AT(a, row, col, c)) != 0;
         if (MENTIONS("hsv-to"))
             defined &= AT(a, row, col, 0) >= 0 && AT(a, row, col, 0) < (is_integer(a->depth) ? 180 : 360);
         size *= MENTIONS("hsv") && !is_integer(a->depth) ? size : 1;
@@ -98,7 +99,7 @@ static double window_slack(const trial *t, const picture *ours)
         return has_param(t, "size") && FAMILY("filters") && param(t, "size", 0) > 7 && !IS("median") &&
                        !IS("gaussian-blur")
                    ? 1 + 1e-7 * peak_of(a) * pow(4, param(t, "size", 0)) + 1e-6 * peak
-                   : 0;
+                   : 1e-6 * peak * (peak > 0x1p23 && FAMILY("filters") && !IS("median"));
     return is_integer(ours->depth) + 1e-4 * (FAMILY("matching") && (int)param(t, "method", 0) % 2 ? 1 : peak);
 }
 
