@@ -23,8 +23,7 @@ KILN_INLINE int2 span_of(const kiln_source *s, axis x, int left, int width)
 /* Each tap j of an output value that lies in the segment from `start`, at i. */
 #define EACH_TAP_IN_SEGMENT(across, value, step)                                                               \
     EACH_TAP(j, KILN_MAX(start / CHANNELS - s.x - (across).first, 0),                                          \
-             KILN_MIN(COUNT(across), (start + SEGMENT) / CHANNELS + 1 - s.x - (across).first))                 \
-    {                                                                                                          \
+             KILN_MIN(COUNT(across), (start + SEGMENT) / CHANNELS + 1 - s.x - (across).first)) {               \
         const uint i =                                                                                         \
             kiln_bring_inside(s.x + (across).first + j, s.cols) * CHANNELS + (uint)(value) % CHANNELS - start; \
         if (i < SEGMENT)                                                                                       \
@@ -43,8 +42,7 @@ enum {
 KILN_INLINE void blend_rows(local KILN_BLEND *to, const kiln_source *s, reach down, int first, bool is_inner)
 {
     KILN_BLEND sums[RUN] = {0};
-    EACH_TAP(j, 0, COUNT(down))
-    {
+    EACH_TAP(j, 0, COUNT(down)) {
         global const SOURCE_T *row = kiln_source_row(s, s->y + down.first + j);
         KILN_RUN_OF(SOURCE_T, RUN) run;
         if (is_inner) {
@@ -73,8 +71,7 @@ KILN_KERNEL_2D resize(PARAMETERS)
     KILN_BLEND sums[KILN_ROWS] = {0};
     for (int start = span.x & -RUN; start < span.y; start += SEGMENT) {
         const int count = min(span.y - start, (int)SEGMENT);
-        _Pragma("unroll 1") for (int i = member * RUN; i < count; i += TEAM * RUN)
-        {
+        KILN_ROLLED(int i = member * RUN; i < count; i += TEAM * RUN) {
             if (start + i >= RUN && start + i + 2 * RUN <= s.cols * CHANNELS)
                 blend_rows(&tile[team][i], &s, down, start + i, true);
             else
@@ -144,8 +141,9 @@ KILN_KERNEL_2D resize(PARAMETERS)
     for (int top = band; top < bottom; top += STRIP) {
         for (int start = span.x; start < span.y; start += SEGMENT) {
             const int count = min(span.y - start, (int)SEGMENT);
-            _Pragma("unroll 1") for (int line = 0; line < STRIP; line++) blend_rows(
-                (KILN_BLEND *)(tile + line * PITCH), &s, reach_of(y, min(top + line, rows - 1)), start, count);
+            KILN_ROLLED(int line = 0; line < STRIP; line++)
+                blend_rows((KILN_BLEND *)(tile + line * PITCH), &s, reach_of(y, min(top + line, rows - 1)), start,
+                           count);
             for (int i = 0; i < count; i += STRIP)
                 turn(turned + i, 1, tile + i / STRIP, PITCH);
             for (int lane = 0; lane < width; lane++) {

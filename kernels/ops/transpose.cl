@@ -19,8 +19,7 @@ KILN_KERNEL_2D transpose(global uchar *out, long step, long offset, int rows, in
     const kiln_source s = KILN_SOURCE;
     const int left = get_group_id(0) * KILN_SIDE, top = get_group_id(1) * KILN_SIDE;
     kiln_load_tile(tile, &s, top * SOURCE_CHANNELS, left, TILE_ROWS, TILE_VALUES);
-    _Pragma("unroll 1") for (uint item = KILN_LOCAL_ID; item < KILN_SIDE * CHUNKS; item += KILN_LOCAL_COUNT)
-    {
+    KILN_ROLLED(uint item = KILN_LOCAL_ID; item < KILN_SIDE * CHUNKS; item += KILN_LOCAL_COUNT) {
         const int line = item / CHUNKS, first = item % CHUNKS * CHUNK, count = cols - left - first;
         local const SOURCE_T *from = tile + TILE_ROW((uint)first) + line * SOURCE_CHANNELS;
         global uchar *to = out + offset + (top + line) * step + (left + first) * (long)KILN_SOURCE_PIXEL_SIZE;
@@ -42,8 +41,7 @@ KILN_KERNEL_2D transpose(global uchar *out, long step, long offset, int rows, in
  * eight columns, which the compiler takes apart with shuffles. */
 KILN_INLINE void scatter_strip(global uchar *restrict to, long step, const SOURCE_T *restrict strip, long count)
 {
-    _Pragma("unroll 1") for (int line = 0; line < 8; line++)
-    {
+    KILN_ROLLED(int line = 0; line < 8; line++) {
         global SOURCE_T *row = (global SOURCE_T *)(to + line * step);
         for (long i = 0; i < count; i++)
             KILN_EACH(c, SOURCE_CHANNELS)

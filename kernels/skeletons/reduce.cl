@@ -122,14 +122,12 @@ KILN_INLINE void kiln_merge_group(local kiln_totals *slots, const kiln_totals *o
     if (id < KILN_SLOTS)
         slots[id] = *own;
     KILN_BARRIER;
-    _Pragma("unroll 1") for (uint turn = 1; turn < KILN_GROUP / KILN_SLOTS; turn++)
-    {
+    KILN_ROLLED(uint turn = 1; turn < KILN_GROUP / KILN_SLOTS; turn++) {
         if (id / KILN_SLOTS == turn)
             kiln_merge_into_slot(slots + id % KILN_SLOTS, own);
         KILN_BARRIER;
     }
-    _Pragma("unroll 1") for (uint span = KILN_SLOTS / 2; span > 0; span /= 2)
-    {
+    KILN_ROLLED(uint span = KILN_SLOTS / 2; span > 0; span /= 2) {
         if (id < span) {
             const kiln_totals other = slots[id + span];
             kiln_merge_into_slot(slots + id, &other);
@@ -156,8 +154,9 @@ KILN_INLINE long kiln_row_of(long place, long cols)
     if (place <= UINT_MAX)
         return cols > place ? 0 : (uint)place / (uint)cols;
     long row = 0;
-    _Pragma("unroll 1") for (int bit = clz(cols) - 1; bit >= 0; bit--) if (place >= cols << bit) place -= cols << bit,
-        row += 1L << bit;
+    KILN_ROLLED(int bit = clz(cols) - 1; bit >= 0; bit--)
+        if (place >= cols << bit)
+            place -= cols << bit, row += 1L << bit;
     return row;
 }
 

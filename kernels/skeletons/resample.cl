@@ -72,6 +72,7 @@ KILN_KERNEL_2D resample(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
     ulong missed[WORDS] = {0};
     kiln_do_block(&operands, (kiln_window){&s, true, (uchar *)missed}, col, row);
     for (uint word = 0; word < WORDS; word++)
-        _Pragma("unroll 1") for (uint i = 8 * word; missed[word] && i < 8 * word + 8; i++) if (((uchar *)missed)[i])
-            kiln_redo(&operands, &s, col + i % KILN_CHUNK, row + i / KILN_CHUNK);
+        KILN_ROLLED(uint i = 8 * word; missed[word] && i < 8 * word + 8; i++)
+            if (((uchar *)missed)[i])
+                kiln_redo(&operands, &s, col + i % KILN_CHUNK, row + i / KILN_CHUNK);
 }

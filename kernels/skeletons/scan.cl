@@ -95,8 +95,7 @@ KILN_INLINE kiln_sums kiln_add_bands(kiln_sums sum, global kiln_sums *column, lo
     enum {
         AT_ONCE = KILN_MAX(64 / sizeof(kiln_sums), 1)
     };
-    _Pragma("unroll 1") for (int first = from; first < to; first += AT_ONCE)
-    {
+    KILN_ROLLED(int first = from; first < to; first += AT_ONCE) {
         kiln_sums taken[AT_ONCE];
         KILN_EACH(i, AT_ONCE)
             taken[i] = first + i < to ? column[(first + i) * cols] : kiln_nothing();

@@ -97,9 +97,7 @@ KILN_KERNEL_2D stencil(KILN_PARAMETERS, KILN_SOURCE_PARAMETERS)
     enum {
         AT_ONCE = WINDOW_WIDTH <= 7 ? 1 + 2 * KILN_GPU : 1
     };
-    _Pragma("unroll 1") for (int first_row = get_local_id(1); first_row < tile_rows;
-                             first_row += AT_ONCE * KILN_GROUP_Y)
-    {
+    KILN_ROLLED(int first_row = get_local_id(1); first_row < tile_rows; first_row += AT_ONCE * KILN_GROUP_Y) {
         KILN_EACH(i, AT_ONCE) {
             const int r = first_row + i * KILN_GROUP_Y;
             if (r < tile_rows)

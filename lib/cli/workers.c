@@ -221,11 +221,6 @@ void cli_workers_free(cli_workers *pool)
     free(pool);
 }
 
-size_t cli_workers_busy(const cli_workers *pool)
-{
-    return pool->busy;
-}
-
 bool cli_workers_have_room(const cli_workers *pool)
 {
     return pool->busy < pool->limit && !interruption;

@@ -23,7 +23,6 @@ cli_workers *cli_workers_new(size_t limit, cli_serve_fn serve_request, void *use
 void cli_workers_stop(cli_workers *pool);
 void cli_workers_free(cli_workers *pool);
 
-size_t cli_workers_busy(const cli_workers *pool);
 bool cli_workers_have_room(const cli_workers *pool);
 
 /* Takes over the request. It may wait for a worker, and its time limit counts from when one gets it; 0 is none. */

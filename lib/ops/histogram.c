@@ -4,23 +4,16 @@
 enum {
     GPU_BANKS = 32,
     GPU_TABLE_WORDS = 8192,
-    GPU_CHUNKS_PER_CORE = 2048,
     CPU_COPIES = 4,
     CPU_CACHED_WORDS = 4096,
     TICKET_WORDS = 32 /* as in the kernel */
 };
 
-static const kiln_tunables for_gpu = {
-    {CLKILN_AXIS("KILN_GROUP", "1024", "512", "256", "64"), CLKILN_AXIS("KILN_WIDEN", "1", "2"),
-     CLKILN_AXIS("KILN_REPEAT", "2", "1", "4")},
-    .per_item = {"KILN_REPEAT"},
-    .local = {"KILN_GROUP"},
-};
 static const kiln_tunables for_cpu = {
     {CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_REPEAT", "4", "1", "2", "8")},
     .per_item = {"KILN_REPEAT"},
 };
-static const kiln_frame frame = {"skeletons/histogram.cl", "histogram", &for_gpu, &for_cpu};
+static const kiln_frame frame = {"skeletons/histogram.cl", "histogram", &kiln_reading_on_gpu, &for_cpu};
 
 /* 0 if the local table has no room for even one copy. */
 static size_t columns_for(const kiln_run *run, size_t bins, size_t channels)
@@ -37,7 +30,7 @@ static void launch_histogram(kiln_run *run, kiln_pass *pass, const void *user)
 {
     kiln_job *job = &pass->job;
     size_t bins = *(const size_t *)user, channels = job->formula->channels;
-    kiln_pass_limit(pass, kiln_run_property(run, CLKILN_PROPERTY_COMPUTE_UNITS) * GPU_CHUNKS_PER_CORE);
+    kiln_pass_limit(run, pass, SIZE_MAX);
     if (pass->pixels > UINT32_MAX)
         kiln_run_raise(run, CLKILN_ERROR_LIMIT, "a count has 32 bits, too few for %zu pixels; take views of fewer",
                        pass->pixels);

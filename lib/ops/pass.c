@@ -1,6 +1,7 @@
 #include "ops/pass.h"
 
 enum {
+    UNITS_PER_CORE = 2048,
     WORD_BYTES = 16,
     /* Past this, a launch costs little beside its work. */
     MAX_BATCHED_BYTES = 4 << 20,
@@ -146,8 +147,16 @@ static void plan_work(kiln_run *run, kiln_pass *pass, const kiln_pass_plan *plan
     }
 }
 
-void kiln_pass_limit(kiln_pass *pass, size_t units)
+const kiln_tunables kiln_reading_on_gpu = {
+    {CLKILN_AXIS("KILN_GROUP", "1024", "512", "256", "64"), CLKILN_AXIS("KILN_WIDEN", "1", "2"),
+     CLKILN_AXIS("KILN_REPEAT", "2", "1", "4")},
+    .per_item = {"KILN_REPEAT"},
+    .local = {"KILN_GROUP"},
+};
+
+void kiln_pass_limit(const kiln_run *run, kiln_pass *pass, size_t most)
 {
+    size_t units = kiln_clamp(kiln_run_property(run, CLKILN_PROPERTY_COMPUTE_UNITS) * UNITS_PER_CORE, 1, most);
     size_t *work = pass->job.work;
     work[0] = kiln_clamp(work[0], 1, kiln_divide_up(units, work[2]));
 }

@@ -40,8 +40,10 @@ enum {
     KILN_STAGE_PIXELS = 2048
 };
 
-/* Cuts the work down to about so many units in all, for a skeleton whose work-items each have a cost of their own. */
-void kiln_pass_limit(kiln_pass *pass, size_t units);
+/* For a skeleton that only reads, and whose work-items each have a cost of their own: its variants, and cutting its
+ * work down to the units that fill the device, and at most so many. */
+extern const kiln_tunables kiln_reading_on_gpu;
+void kiln_pass_limit(const kiln_run *run, kiln_pass *pass, size_t most);
 
 /* With is_costly, code that is a function of one byte is evaluated for each value and then looked up. */
 void kiln_map(kiln_run *run, const clkiln_map_desc *desc, bool is_costly);

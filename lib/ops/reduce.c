@@ -7,21 +7,14 @@
 
 enum {
     MIN_GPU_GROUP = 64,
-    GPU_CHUNKS_PER_CORE = 2048,
     MAX_RESULTS = 256
 };
 
-static const kiln_tunables for_gpu = {
-    {CLKILN_AXIS("KILN_GROUP", "1024", "512", "256", "64"), CLKILN_AXIS("KILN_WIDEN", "1", "2"),
-     CLKILN_AXIS("KILN_REPEAT", "2", "1", "4")},
-    .per_item = {"KILN_REPEAT"},
-    .local = {"KILN_GROUP"},
-};
 static const kiln_tunables for_cpu = {
     {CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_REPEAT", "1", "2", "4", "8")},
     .per_item = {"KILN_REPEAT"},
 };
-static const kiln_frame frame = {"skeletons/reduce.cl", "reduce", &for_gpu, &for_cpu};
+static const kiln_frame frame = {"skeletons/reduce.cl", "reduce", &kiln_reading_on_gpu, &for_cpu};
 
 static void launch_reduce(kiln_run *run, kiln_pass *pass, const void *user)
 {
@@ -32,8 +25,7 @@ static void launch_reduce(kiln_run *run, kiln_pass *pass, const void *user)
         part_bytes += term->total ? 2 * sizeof(int64_t) * term->channels : 0;
     /* Each work-group leaves a part in the scratch. */
     size_t groups = KILN_SCRATCH_BYTES / part_bytes - KILN_MAX_BATCH, group = run->is_gpu ? MIN_GPU_GROUP : 1;
-    size_t wanted = kiln_run_property(run, CLKILN_PROPERTY_COMPUTE_UNITS) * GPU_CHUNKS_PER_CORE;
-    kiln_pass_limit(pass, kiln_clamp(wanted, 1, groups * group));
+    kiln_pass_limit(run, pass, groups * group);
     job->frame = &frame;
     kiln_job_define(job, "KILN_CHANNELS", (int64_t)job->formula->channels);
     kiln_job_add_scratch(run, job);

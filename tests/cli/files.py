@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from support import Case, main, write
+from support import CLKILN, Case, main, write
 
 RANDOM = np.random.default_rng(1)
 
@@ -119,6 +119,14 @@ class Files(Case):
             write("huge", huge)
             self.refused(self.words("huge"), "its header claims")
         self.assertEqual(Path("out.npy").read_text(), "old")
+
+    def test_a_write_that_fails_half_way_leaves_the_old_output(self):
+        np.save("a.npy", RANDOM.integers(0, 256, (2048, 2048), np.uint8))
+        for name in ("out.npy", "out.png", "out.jpg"):
+            write(name, "old")
+            done = self.call("sh", "-c", 'trap "" XFSZ; ulimit -f 2048; exec "$@"', "sh", CLKILN, *self.words("a.npy", name), status=1)
+            self.assertIn(f"cannot write {name}", done.stderr)
+            self.assertEqual((Path(name).read_text(), list(Path().glob(".clkiln-*"))), ("old", []))
 
 
 main()
