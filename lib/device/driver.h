@@ -45,7 +45,7 @@ struct kiln_driver {
     bool forgets_log;        /* when its own cache has the program, its log is blank */
 
     bool understates_work_group; /* kernels run in larger work-groups than it reports for them */
-    bool fails_optimised;        /* on what its compiler makes of restrict, and of some arithmetic */
+    bool fails_optimised;        /* on what its compiler makes of inlined calls, and of some arithmetic */
     bool is_single_threaded;     /* it crashes if threads call it at once */
 
     void (*read_properties)(clkiln_device *device);

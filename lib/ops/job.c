@@ -94,7 +94,7 @@ static char *write_options(kiln_run *run, const kiln_job *job)
         else
             kiln_buffer_printf(&text, "-D %s=%" PRId64 " ", define->name, define->value);
     }
-    kiln_buffer_puts(&text, run->optimises ? "" : "-cl-opt-disable -D restrict= ");
+    kiln_buffer_puts(&text, run->optimises ? "" : "-cl-opt-disable -D KILN_INLINE=static ");
     kiln_buffer_puts(&text, job->formula && job->formula->options ? job->formula->options : "");
     kiln_buffer_check(&text, &run->error);
     return kiln_buffer_take(&text);

@@ -159,6 +159,11 @@ void assert_outside_untouched(const char *what, const placement *placed)
             ck_abort_msg("%s: byte %zu, outside the view, has changed", what, i);
 }
 
+bool is_simulated(void)
+{
+    return getenv("OCLGRIND_DATA_RACES");
+}
+
 void use_shape(int shape)
 {
     /* PoCL would print a warning where the caller sees it. */

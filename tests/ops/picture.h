@@ -66,5 +66,7 @@ void assert_outside_untouched(const char *what, const placement *placed);
 
 /* Before the context is opened: 0 is the CPU's shape of the skeletons and 1 the GPU's, on whatever the device is. */
 void use_shape(int shape);
+/* Under Oclgrind, where every step is slow. */
+bool is_simulated(void);
 
 #endif

@@ -59,11 +59,11 @@ static void check(const char *what, const trial *t, destination to, bool is_pack
         compare_with_opencv(what, t, in, out);
 }
 
-static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, int shape, const char *settings)
+static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, int shape, const char *settings,
+                       bool is_long)
 {
     use_shape(shape);
-    /* The last is large enough for several work-groups or stretches, unless the device is a simulator. */
-    bool is_simulated = strstr(clkiln_device_name(clkiln_context_device(ctx)), "Oclgrind");
+    /* The last is large enough for several work-groups or stretches. A simulator takes only the first few. */
     const long sizes[][2] = {{1, 1},
                              {0, 3},
                              {1 + random_below(9), 1 + random_below(40)},
@@ -74,7 +74,8 @@ static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, 
     /* For these each size is a program. */
     bool is_sized = strcmp(op->family, "fft") == 0 || strcmp(op->family, "matching") == 0;
     const long own_sizes[][2] = {{24 + variant % 7, 33 + variant % 9}, {1 + variant % 2, 19 + variant % 5}};
-    for (size_t i = 0; i < (is_sized ? COUNT(own_sizes) - is_simulated : COUNT(sizes) - (is_simulated ? 3 : 0)); i++) {
+    size_t count = is_sized ? COUNT(own_sizes) - is_simulated() : !is_simulated() ? COUNT(sizes) : is_long ? 1 : 4;
+    for (size_t i = 0; i < count; i++) {
         const long *size = is_sized ? own_sizes[i] : sizes[i];
         if (!size[0] && strcmp(op->name, "resize") == 0 && strstr(settings, "size="))
             continue;
@@ -99,11 +100,10 @@ static bool is_chosen(const clkiln_op *op, int shape)
 /* The CPU's shape has bytes, which OpenCV always takes, except under Oclgrind, which adds two more samples. */
 static clkiln_type sampled_type(const clkiln_op *op, unsigned variant, int shape)
 {
-    bool is_simulated = getenv("OCLGRIND_DATA_RACES");
-    size_t count = type_count(op), index = (variant % 1009 + (is_simulated ? 5 : 0)) % count;
-    while (!shape && !is_simulated && index > 0 && clkiln_type_depth(type_for(op, index)) != CLKILN_U8)
+    size_t count = type_count(op), index = (variant % 1009 + (is_simulated() ? 5 : 0)) % count;
+    while (!shape && !is_simulated() && index > 0 && clkiln_type_depth(type_for(op, index)) != CLKILN_U8)
         index--;
-    return type_for(op, !shape && !is_simulated && op->results ? 0 : index);
+    return type_for(op, !shape && !is_simulated() && op->results ? 0 : index);
 }
 
 static void check_primitive(size_t index, int shape)
@@ -117,7 +117,7 @@ static void check_primitive(size_t index, int shape)
     for (size_t i = 0; i < (every ? count : 1) && is_chosen(op, shape); i++) {
         unsigned variant = (unsigned)((index * 2 + shape + 1) * 7919 + i * 131);
         if (!every || (index + i) % parts == part % parts)
-            check_type(op, every ? type_for(op, i) : sampled_type(op, variant, shape), variant, shape, "");
+            check_type(op, every ? type_for(op, i) : sampled_type(op, variant, shape), variant, shape, "", false);
     }
 }
 
@@ -131,14 +131,15 @@ static const struct {
     const char *name;
     clkiln_type type;
     const char *settings;
+    bool is_long; /* a pixel takes a thousand steps */
 } ways[] = {
     {"gaussian-blur", CLKILN_U8C3, "size=5"},
     {"gaussian-blur", CLKILN_U8C1, "sigma=2.5 border=3"},
-    {"gaussian-blur", CLKILN_F64C1, "size=3,901 border=1 fill=2"},
+    {"gaussian-blur", CLKILN_F64C1, "size=3,901 border=1 fill=2", true},
     {"box", CLKILN_U8C3, "size=40,33 border=1 fill=1,2,3"},
     {"box", CLKILN_S16C1, "size=300,2 border=5"},
     {"box", CLKILN_F32C2, "size=1,35"},
-    {"high-pass", CLKILN_F64C1, "size=41,301"},
+    {"high-pass", CLKILN_F64C1, "size=41,301", true},
     {"black-hat", CLKILN_U8C1, "size=6,18 iterations=2"},
     {"gradient", CLKILN_F32C1, "size=45,2 border=4"},
     {"median", CLKILN_F32C1, "size=3"},
@@ -147,10 +148,10 @@ static const struct {
     {"median", CLKILN_S16C1, "size=7 border=5"},
     {"sobel", CLKILN_U8C1, "gradient=0 type=4"},
     {"sobel", CLKILN_U8C1, "gradient=3 size=11 type=8"},
-    {"laplace", CLKILN_F64C2, "size=31 border=1 fill=3"},
+    {"laplace", CLKILN_F64C2, "size=31 border=1 fill=3", true},
     {"median", CLKILN_F64C1, "size=5"},
-    {"filter", CLKILN_U8C1, "taps=*289 border=2"},
-    {"filter", CLKILN_F64C1, "taps=*1000 width=2 border=3"},
+    {"filter", CLKILN_U8C1, "taps=*289 border=2", true},
+    {"filter", CLKILN_F64C1, "taps=*1000 width=2 border=3", true},
     {"resize", CLKILN_U8C3, "scale=0.7 interpolation=0"},
     {"resize", CLKILN_U8C3, "scale=1.3 interpolation=2"},
     {"resize", CLKILN_U8C1, "scale=0.8 interpolation=3"},
@@ -171,5 +172,5 @@ TEST_CASES(each_way_matches_its_reference, "plain oclgrind", 2 * (int)COUNT(ways
     const clkiln_op *op = clkiln_op_find(ways[_i / 2].name, &err);
     ck_assert_ptr_nonnull(op);
     if (is_chosen(op, _i % 2))
-        check_type(op, ways[_i / 2].type, _i, _i % 2, ways[_i / 2].settings);
+        check_type(op, ways[_i / 2].type, _i, _i % 2, ways[_i / 2].settings, ways[_i / 2].is_long);
 }
