@@ -66,6 +66,14 @@ static size_t whole_words(size_t bytes)
     return kiln_divide_up(bytes, 16) * 16;
 }
 
+/* Only a real CPU has a large stack. */
+static size_t tile_room(const kiln_run *run)
+{
+    if (!run->is_gpu && clkiln_device_get_type(clkiln_context_device(run->context)) == CLKILN_DEVICE_CPU)
+        return CPU_TILE_BYTES;
+    return kiln_clamp(kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY) - 256, 0, GPU_TILE_BYTES);
+}
+
 static tiling plan_tiles(const kiln_run *run, const kiln_formula *f, const kiln_term *source, const stencil *s)
 {
     const kiln_window *w = &s->window;
@@ -76,9 +84,7 @@ static tiling plan_tiles(const kiln_run *run, const kiln_formula *f, const kiln_
     size_t taps = partials ? height * partials : s->takes_turns ? s->cost : width * height;
     tiling t = {.lane_values = kiln_can_join_channels(f) ? 1 : source->channels,
                 .halo_bytes = whole_words(w->left * pixel) + whole_words(w->right * pixel),
-                .room = run->is_gpu
-                            ? kiln_clamp(kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY) - 256, 0, GPU_TILE_BYTES)
-                            : CPU_TILE_BYTES,
+                .room = tile_room(run),
                 .unrolls_across = width <= most,
                 .unrolls_down = taps <= most};
     KILN_EACH_TERM(term, f)

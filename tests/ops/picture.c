@@ -168,6 +168,7 @@ void use_shape(int shape)
 {
     /* PoCL would print a warning where the caller sees it. */
     setenv("POCL_EXTRA_BUILD_FLAGS", "-Werror", 1);
-    setenv("CLKILN_KERNEL_SHAPE", shape ? "gpu" : "cpu", 1);
+    /* A CPU takes both shapes. A GPU has no stack for the other's. */
+    setenv("CLKILN_KERNEL_SHAPE", shape ? "gpu" : "", 1);
     open_context(CLKILN_CONTEXT(.cache_mode = CLKILN_CACHE_OFF));
 }
