@@ -127,7 +127,7 @@ static void print_results(const request *r, clkiln_queue *queue, clkiln_mat *res
     char *text = cli_format("%s", r->op->results), *rest = text;
     for (size_t i = 0; rest && i < CLI_COUNT(labels); i++)
         labels[i] = strsep(&rest, ",");
-    cli_numbers_print(queue, results, *text ? labels : NULL, r->json, error);
+    cli_numbers_print(queue, results, *r->op->results ? labels : NULL, r->json, error);
     free(text);
 }
 

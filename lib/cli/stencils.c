@@ -26,9 +26,12 @@ typedef struct request {
 static void read_direction(const struct argp_state *state, request *r, const char *text)
 {
     static const char *const names[] = {"both", "rows", "columns"};
-    for (r->direction = 0; strcasecmp(names[r->direction], text) != 0; r->direction++)
-        if (r->direction == CLKILN_DOWN_COLUMNS)
-            argp_error(state, "--direction is both, rows or columns, not '%s'", text);
+    size_t i = 0;
+    while (i < CLI_COUNT(names) && strcasecmp(names[i], text) != 0)
+        i++;
+    if (i == CLI_COUNT(names))
+        argp_error(state, "--direction is both, rows or columns, not '%s'", text);
+    r->direction = (clkiln_direction)i;
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)

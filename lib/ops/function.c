@@ -81,7 +81,7 @@ void kiln_write_function(const kiln_formula *f, const char *name, kiln_buffer *o
                        "KILN_INLINE void %s(const kiln_operands *kiln_o, kiln_pixel *kiln_p, int kiln_col, "
                        "int kiln_row)\n{\nKILN_EACH(kiln_channel, %zu) {\n",
                        name, f->channels);
-    for (size_t i = f->offsets == KILN_ACROSS_ONLY ? 2 : 0; i < KILN_COUNT(places) - f->per_pixel; i++)
+    for (size_t i = f->offsets == KILN_ACROSS_ONLY ? 2 : 0; i < (f->per_pixel ? 2 : 3); i++)
         if (kiln_formula_mentions(f, places[i]))
             kiln_buffer_printf(opening, "const int %s = kiln_%s;\n", places[i], places[i]);
     kiln_buffer_puts(closing, ";\n");

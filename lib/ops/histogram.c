@@ -18,7 +18,7 @@ static const kiln_frame frame = {"skeletons/histogram.cl", "histogram", &kiln_re
 /* 0 if the local table has no room for even one copy. */
 static size_t columns_for(const kiln_run *run, size_t bins, size_t channels)
 {
-    size_t room = kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY) / sizeof(uint32_t) - 2 * GPU_BANKS;
+    size_t room = kiln_run_property(run, CLKILN_PROPERTY_LOCAL_MEMORY) / sizeof(uint32_t) - 2 * (size_t)GPU_BANKS;
     size_t columns = run->is_gpu ? GPU_BANKS : CPU_COPIES * channels;
     size_t wanted = kiln_clamp(run->is_gpu ? GPU_TABLE_WORDS : CPU_CACHED_WORDS, 1, room);
     while (columns / 2 >= channels && columns * bins > wanted)

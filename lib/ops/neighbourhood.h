@@ -47,8 +47,9 @@ void kiln_transpose(kiln_run *run, clkiln_mat *from, clkiln_mat *out);
 void kiln_resize(const kiln_call *call, size_t rows, size_t cols, clkiln_interpolation interpolation);
 /* Whether a window is so large that sliding it costs less than reading all of it. */
 bool kiln_should_slide(const kiln_run *run, const kiln_window *window);
-/* The minimum, the maximum, or for CLKILN_SUM the mean, of each window of the call's input, in its output. */
-void kiln_slide(const kiln_call *call, kiln_source border, const kiln_window *window, clkiln_combiner combiner);
+/* The minimum, the maximum, or for CLKILN_SUM the mean, of each window of the call's input, in its output. source has
+ * only the border. */
+void kiln_slide(const kiln_call *call, kiln_source source, const kiln_window *window, clkiln_combiner combiner);
 
 /* A call like this one on other matrices. */
 static inline kiln_call kiln_step(const kiln_call *call, clkiln_mat **input, clkiln_mat **output)

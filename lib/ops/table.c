@@ -177,7 +177,7 @@ static void run_entries_apart(kiln_call *call)
 {
     size_t length = call->list_length, mark = kiln_run_mark(call->run);
     call->list_length = 1;
-    if (strcmp(call->op->shown.family, "histogram") != 0)
+    if (call->inputs[0] && strcmp(call->op->shown.family, "histogram") != 0)
         kiln_check_plane(call->run, "the input", *call->inputs[0]);
     for (size_t entry = 0; entry < length && !call->run->error; entry++) {
         call->op->run(call);

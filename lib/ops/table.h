@@ -34,12 +34,12 @@ typedef struct kiln_op {
     clkiln_op shown;
     /* Default: a map of the code, on inputs a to d and the output `out`. */
     void (*run)(kiln_call *call);
-    bool runs_entries_apart; /* run is called once for each entry of a list */
     /* Default: every input has the picture's shape. */
     void (*shape_inputs)(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, size_t *count);
 
     const char *header, *code;
     const char *preset_code; /* if there is a simpler one for the parameters' defaults */
+    bool runs_entries_apart; /* run is called once for each entry of a list */
     bool per_pixel;
     bool is_costly;         /* so for 8 bits it is worked out for each value, and then looked up */
     bool mixes_types;       /* run checks the inputs after the first */

@@ -171,7 +171,7 @@ int main(int argc, char **argv)
     /* Drivers read their settings once, so this group is run alone. */
     bool is_cold = argc == 3 && strcmp(argv[2], "first-calls") == 0;
     /* Kept caches spare a second run of the primitives its compiling. */
-    const char *caches = getenv("KEEP_CACHES") && !is_cold ? getenv("KEEP_CACHES") : scratch;
+    const char *kept = getenv("KEEP_CACHES"), *caches = kept && !is_cold ? kept : scratch;
     setenv("XDG_CACHE_HOME", caches, 1);
     setenv("CUDA_CACHE_PATH", text_of("%s/cuda", caches), 1);
     setenv("CLKILN_BINARY_PATH", text_of("%s/cache", caches), 1);

@@ -170,7 +170,7 @@ static void expect_whole_window(const trial *t, border b, picture *out)
                         : param(t, "width", 0) ? param(t, "width", 0)
                                                : sqrt((double)taps.count));
     long count = IS("median") ? width * width : (long)taps.count;
-    double *window = KEEP((double *)calloc(count, sizeof(double)));
+    double *window = KEEP((double *)calloc(count + 1, sizeof(double)));
     EACH_VALUE(out) {
         double sum = 0, size = 0;
         for (long i = 0; i < count; i++) {

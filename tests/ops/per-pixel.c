@@ -60,11 +60,11 @@ static void expect_colour(const trial *t, picture *out)
     bool from_bgr = MENTIONS("bgr-to"), to_bgr = MENTIONS("to-bgr");
     *out = blank_picture(a->rows, a->cols, MENTIONS("to-gray") ? 1 : 3, a->depth);
     EACH_PIXEL(a) {
-        double in[3], result[3], slack[3];
+        double in[3], result[3] = {0}, slack[3] = {0};
         for (long c = 0; c < 3; c++)
             in[c] = AT(a, row, col, from_bgr ? 2 - c : c);
         convert_colour(t, in, result, slack);
-        for (long c = 0; c < out->channels; c++)
+        for (long c = 0; c < (MENTIONS("to-gray") ? 1 : 3); c++)
             expect_value(out, row, col, to_bgr ? 2 - c : c, result[c], slack[c]);
     }
 }
@@ -72,8 +72,9 @@ static void expect_colour(const trial *t, picture *out)
 static void pick_channels(const picture *a, const double *order, size_t count, picture *out)
 {
     *out = blank_picture(a->rows, a->cols, (long)count, a->depth);
-    EACH_VALUE(out)
-        AT(out, row, col, c) = order[c] < 0 ? highest_of(a->depth) : AT(a, row, col, (long)order[c]);
+    EACH_PIXEL(out)
+        for (long c = 0; c < (long)count; c++)
+            AT(out, row, col, c) = order[c] < 0 ? highest_of(a->depth) : AT(a, row, col, (long)order[c]);
 }
 
 static void expect_in_range(const trial *t, picture *out)

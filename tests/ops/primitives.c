@@ -74,7 +74,10 @@ static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, 
     /* For these each size is a program. */
     bool is_sized = strcmp(op->family, "fft") == 0 || strcmp(op->family, "matching") == 0;
     const long own_sizes[][2] = {{24 + variant % 7, 33 + variant % 9}, {1 + variant % 2, 19 + variant % 5}};
-    size_t count = is_sized ? COUNT(own_sizes) - is_simulated() : !is_simulated() ? COUNT(sizes) : is_long ? 1 : 4;
+    size_t count = is_sized          ? (is_simulated() ? 1 : COUNT(own_sizes))
+                   : !is_simulated() ? COUNT(sizes)
+                   : is_long         ? 1
+                                     : 4;
     for (size_t i = 0; i < count; i++) {
         const long *size = is_sized ? own_sizes[i] : sizes[i];
         if (!size[0] && strcmp(op->name, "resize") == 0 && strstr(settings, "size="))
@@ -127,7 +130,7 @@ TEST_CASES(each_primitive_matches_its_reference, "plain oclgrind", 2 * (int)op_c
 }
 
 /* Each way that a primitive has of going about its work, and each border. */
-static const struct {
+static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order that reads best */
     const char *name;
     clkiln_type type;
     const char *settings;

@@ -310,8 +310,9 @@ TEST_CASES(a_tuned_call_stores_a_winner_that_later_calls_use, "plain", 2)
 
     open_context(CLKILN_CONTEXT(.record_path = "seen"));
     mat = matrix(91, 201, CLKILN_U8C1, NULL);
-    ck_assert_int_eq(system("sed -i 's/KILN_GROUP/WINNER=1 -D KILN_GROUP/' cache/*.tuned"),
-                     0); /* NOLINT(cert-env33-c) */
+    /* NOLINTNEXTLINE(cert-env33-c): a fixed command */
+    int status = system("sed -i 's/KILN_GROUP/WINNER=1 -D KILN_GROUP/' cache/*.tuned");
+    ck_assert_int_eq(status, 0);
     scale(queue, mat, 1, &mat, &err);
     assert_contains(read_file("seen/manifest.json", NULL), "WINNER");
 }

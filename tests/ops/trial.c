@@ -134,8 +134,8 @@ static clkiln_value make_value(const trial *t, const clkiln_op_param *p, unsigne
         numbers[0] = (float)random_between(-2, 2);
         break;
     case CLKILN_PARAM_WHOLE:
-        numbers[0] =
-            IS("histogram") ? (double[]){256, 37, 1, 3000, 65536}[variant % 5] : variant % t->inputs[0].channels;
+        numbers[0] = IS("histogram") ? (double[]){256, 37, 1, 3000, 65536}[variant % 5]
+                                     : (double)(variant % t->inputs[0].channels);
         break;
     case CLKILN_PARAM_PER_CHANNEL:
         count = variant / 2 % 2 ? t->inputs[0].channels : 1;
@@ -148,7 +148,7 @@ static clkiln_value make_value(const trial *t, const clkiln_op_param *p, unsigne
     case CLKILN_PARAM_CHOICE:
         while (p->choices[choices])
             choices++;
-        numbers[0] = variant / 3 % (choices + !choices);
+        numbers[0] = (double)(variant / 3 % (choices + !choices));
         break;
     case CLKILN_PARAM_DEPTH:
         numbers[0] = CLKILN_U8 + variant / 2 % 9;
@@ -160,7 +160,7 @@ static clkiln_value make_value(const trial *t, const clkiln_op_param *p, unsigne
 trial make_trial(const clkiln_op *op, clkiln_type type, long rows, long cols, unsigned variant, const char *settings)
 {
     bool is_tame = !rounds_once(op);
-    double pattern[2];
+    double pattern[2] = {0};
     trial t = {.op = op};
     clkiln_mat_desc shapes[CLKILN_MAX_OP_MATS];
     size_t count = clkiln_op_shapes(op, CLKILN_MAT(.rows = rows, .cols = cols, .type = type), shapes, &t.output_count);

@@ -35,13 +35,13 @@ std::function<void()> filter(opencv_call &c)
     WHEN(has_window && c.is("gaussian-blur") && (c.number("size") > 0 || c.number("sigma") > 0),
          cv::GaussianBlur(A, c.out(), pair(c, "size"), c.number("sigma", 0), c.number("sigma", 1), edge));
     WHEN(has_window && c.is("box"), cv::blur(A, c.out(), pair(c, "size"), {-1, -1}, edge));
-    WHEN(c.is("laplace"), cv::Laplacian(A, c.out(), to, int(c.number("size")), 1, 0, edge));
+    WHEN(c.is("laplace"), cv::Laplacian(A, c.out(), to, int(c.number("size")), 1.0, 0.0, edge));
     const int part =
         c.is("sobel") || c.is("scharr") || c.is("prewitt") ? int(c.number("gradient")) : CLKILN_GRADIENT_MAGNITUDE;
     const int dx = part != CLKILN_GRADIENT_Y, dy = part != CLKILN_GRADIENT_X;
     const cv::Vec3f change(-1, 0, 1), flat(1, 1, 1);
     WHEN(part != CLKILN_GRADIENT_MAGNITUDE && c.is("sobel"),
-         cv::Sobel(A, c.out(), to, dx, dy, int(c.number("size")), 1, 0, edge));
+         cv::Sobel(A, c.out(), to, dx, dy, int(c.number("size")), 1.0, 0.0, edge));
     WHEN(part != CLKILN_GRADIENT_MAGNITUDE && c.is("scharr"), cv::Scharr(A, c.out(), to, dx, dy, 1, 0, edge));
     WHEN(part != CLKILN_GRADIENT_MAGNITUDE,
          cv::sepFilter2D(A, c.out(), to, dx ? change : flat, dy ? change : flat, {-1, -1}, 0, edge));

@@ -2,6 +2,7 @@
 #ifndef PEERS_PEER_H
 #define PEERS_PEER_H
 
+#include <assert.h>
 #include <clkiln.h>
 #include <string.h>
 
@@ -38,6 +39,7 @@ extern const primitive_peer opencv_on_host, opencv_on_device;
 static inline clkiln_value peer_values(const peer_task *task, const char *name)
 {
     size_t i = 0;
+    assert(task->op);
     while (strcmp(task->op->params[i]->name, name) != 0)
         i++;
     const clkiln_value preset = {&task->op->params[i]->preset, 1};
