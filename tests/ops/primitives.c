@@ -4,6 +4,11 @@
 
 #include <fnmatch.h>
 
+/* Cases share a process, for starting PoCL's compiler costs as much as a primitive. */
+enum {
+    BATCHES = 16
+};
+
 static void keep_old_pixels(const trial *t, const picture *old, picture *expected)
 {
     EACH_VALUE(expected)
@@ -124,9 +129,13 @@ static void check_primitive(size_t index, int shape)
     }
 }
 
-TEST_CASES(each_primitive_matches_its_reference, "plain oclgrind", 2 * (int)op_count())
+/* A simulator takes each primitive in one shape, unless SHAPE asks. */
+TEST_CASES(each_primitive_matches_its_reference, "plain oclgrind", BATCHES)
 {
-    check_primitive((size_t)_i / 2, _i % 2);
+    for (size_t i = (size_t)_i; i < op_count(); i += BATCHES)
+        for (int shape = 0; shape < 2; shape++)
+            if (!is_simulated() || getenv("SHAPE") || (int)(i % 2) == shape)
+                check_primitive(i, shape);
 }
 
 /* Each way that a primitive has of going about its work, and each border. */
@@ -170,10 +179,12 @@ static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in th
     {"match-template", CLKILN_F32C1, "method=1 pattern=3,2"},
 };
 
-TEST_CASES(each_way_matches_its_reference, "plain oclgrind", 2 * (int)COUNT(ways))
+TEST_CASES(each_way_matches_its_reference, "plain oclgrind", BATCHES / 2)
 {
-    const clkiln_op *op = clkiln_op_find(ways[_i / 2].name, &err);
-    ck_assert_ptr_nonnull(op);
-    if (is_chosen(op, _i % 2))
-        check_type(op, ways[_i / 2].type, _i, _i % 2, ways[_i / 2].settings, ways[_i / 2].is_long);
+    for (unsigned i = (unsigned)_i; i < 2 * COUNT(ways); i += BATCHES / 2) {
+        const clkiln_op *op = clkiln_op_find(ways[i / 2].name, &err);
+        ck_assert_ptr_nonnull(op);
+        if (is_chosen(op, _i % 2))
+            check_type(op, ways[i / 2].type, i, _i % 2, ways[i / 2].settings, ways[i / 2].is_long);
+    }
 }

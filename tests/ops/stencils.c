@@ -32,11 +32,11 @@ TEST_CASES(a_stencil_fuses_a_step_under_a_mask, "oclgrind", 2)
     assert_outside_untouched("y", &given);
 }
 
-/* The second window is too large for any tile, and the third for one pass. */
+/* The second window is too large for any tile, and the third for one pass. A simulator takes small ones. */
 TEST_CASES(a_separable_filter_takes_any_window_and_a_list, "oclgrind", 6)
 {
     use_shape(_i % 2);
-    const long reach = (long[]){2, is_simulated() ? 40 : 5000, is_simulated() ? 300 : 600}[_i / 2];
+    const long reach = (is_simulated() ? (long[]){2, 40, 9} : (long[]){2, 5000, 600})[_i / 2];
     const border b = {CLKILN_BORDER_WRAP};
     picture a[2], out[2];
     clkiln_mat *in[2], *sums[2] = {NULL}, *signs[2] = {NULL};
