@@ -6,7 +6,7 @@
 
 /* Cases share a process, for starting PoCL's compiler costs as much as a primitive. */
 enum {
-    BATCHES = 16
+    BATCHES = 11
 };
 
 static void keep_old_pixels(const trial *t, const picture *old, picture *expected)
@@ -129,12 +129,19 @@ static void check_primitive(size_t index, int shape)
     }
 }
 
-/* A simulator takes each primitive in one shape, unless SHAPE asks. */
+/* A real device runs each primitive in its own shape, and shares the GPU's shape with the simulator. */
+static bool is_sampled(size_t index, int shape)
+{
+    if (getenv("SHAPE") || getenv("EVERY_TYPE"))
+        return true;
+    return is_simulated() ? (int)(index % 2) == shape : !shape || index % 2 == 0;
+}
+
 TEST_CASES(each_primitive_matches_its_reference, "plain oclgrind", BATCHES)
 {
     for (size_t i = (size_t)_i; i < op_count(); i += BATCHES)
         for (int shape = 0; shape < 2; shape++)
-            if (!is_simulated() || getenv("SHAPE") || (int)(i % 2) == shape)
+            if (is_sampled(i, shape))
                 check_primitive(i, shape);
 }
 
@@ -179,12 +186,13 @@ static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in th
     {"match-template", CLKILN_F32C1, "method=1 pattern=3,2"},
 };
 
-TEST_CASES(each_way_matches_its_reference, "plain oclgrind", BATCHES / 2)
+TEST_CASES(each_way_matches_its_reference, "plain oclgrind", BATCHES)
 {
-    for (unsigned i = (unsigned)_i; i < 2 * COUNT(ways); i += BATCHES / 2) {
+    for (unsigned i = (unsigned)_i; i < 2 * COUNT(ways); i += BATCHES) {
         const clkiln_op *op = clkiln_op_find(ways[i / 2].name, &err);
         ck_assert_ptr_nonnull(op);
-        if (is_chosen(op, _i % 2))
-            check_type(op, ways[i / 2].type, i, _i % 2, ways[i / 2].settings, ways[i / 2].is_long);
+        const int shape = (int)(i % 2);
+        if (is_chosen(op, shape))
+            check_type(op, ways[i / 2].type, i, shape, ways[i / 2].settings, ways[i / 2].is_long);
     }
 }
