@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -156,6 +157,16 @@ static const struct {
     {"primitives", bench_primitives, false}, {"first-calls", bench_first_calls, false},
 };
 
+/* OpenCV's large box filters overflow the usual stack of PoCL's threads. */
+static void give_threads_large_stacks(void)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 256 << 20);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "--child") == 0)
@@ -179,6 +190,7 @@ int main(int argc, char **argv)
     if (is_cold)
         setenv("CUDA_CACHE_DISABLE", "1", 1);
 
+    give_threads_large_stacks();
     ctx = clkiln_context_new(NULL, &err);
     queue = clkiln_context_queue(ctx);
     check();
