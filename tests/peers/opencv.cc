@@ -74,6 +74,8 @@ template <bool on_device> void *prepare(const peer_task *task)
     try {
         if (call->step)
             call->step();
+        if (on_device)
+            cv::ocl::finish(); // or it would share the device with whatever is timed next
     } catch (const cv::Exception &) {
         return nullptr;
     }
