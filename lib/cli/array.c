@@ -55,6 +55,7 @@ bool cli_array_alloc(cli_array *array, const char *name, clkiln_error **error)
         return cli_fail(error, CLKILN_ERROR_LIMIT, "%s would take more than the limit of %s", name,
                         cli_size(CLI_MAX_ARRAY_BYTES).text);
     array->data = calloc(bytes + 1, 1);
+    cli_expect_filling(array->data, bytes);
     return array->data ||
            cli_fail(error, CLKILN_ERROR_MEMORY, "%s needs %s, and memory ran out", name, cli_size(bytes).text);
 }

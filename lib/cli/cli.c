@@ -4,7 +4,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 void *cli_need(void *allocated)
 {
@@ -18,6 +20,13 @@ void *cli_need(void *allocated)
 void *cli_alloc(size_t count, size_t size)
 {
     return cli_need(calloc(count ? count : 1, size));
+}
+
+void cli_expect_filling(void *block, size_t size)
+{
+    const size_t least = 4 << 20, into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    if (block && size >= least)
+        madvise((char *)block - into_page, size + into_page, MADV_HUGEPAGE);
 }
 
 static char *format_text(const char *format, va_list args) CLI_PRINTF(1, 0);

@@ -44,6 +44,9 @@ void *cli_need(void *allocated) __attribute__((returns_nonnull));
 void *cli_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *cli_format(const char *format, ...) CLI_PRINTF(1, 2) __attribute__((returns_nonnull));
 
+/* Asks for huge pages, before a block is touched: faulting in small ones takes longer than most kernels. */
+void cli_expect_filling(void *block, size_t size);
+
 /* A JSON string; bytes that are not UTF-8 become '?'. */
 json_t *cli_json_text(const char *text);
 /* Prints to standard output, and drops the reference. */

@@ -85,6 +85,7 @@ char *cli_read_file(const char *path, size_t limit, size_t *size, clkiln_error *
     *size = (uint64_t)info.st_size > limit ? limit + 1 : 0;
     for (size_t room = (size_t)info.st_size + 4096; *size <= limit && !feof(file) && !ferror(file); room *= 2) {
         data = cli_need(realloc(data, room + 1));
+        cli_expect_filling(data, room);
         *size += fread(data + *size, 1, room - *size, file);
         data[*size] = '\0';
     }

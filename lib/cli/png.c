@@ -5,11 +5,10 @@
 #include <errno.h>
 #include <png.h>
 #include <string.h>
+#include <zlib.h>
 
 enum {
-    MAX_DEFLATE_RATIO = 1032,
-    /* Past this the files shrink little, and take several times as long. */
-    COMPRESSION_LEVEL = 2
+    MAX_DEFLATE_RATIO = 1032
 };
 
 typedef struct session {
@@ -102,7 +101,8 @@ static void encode(png_structp png, png_infop info, const cli_array *array)
     png_set_IHDR(png, info, (png_uint_32)array->cols, (png_uint_32)array->rows,
                  clkiln_type_depth(array->type) == CLKILN_U16 ? 16 : 8, colours[clkiln_type_channels(array->type)],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_compression_level(png, COMPRESSION_LEVEL);
+    /* Searching for longer matches shrinks the files little, and takes several times as long. */
+    png_set_compression_strategy(png, Z_RLE);
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
     png_write_info(png, info);
     use_host_order(png);
