@@ -46,6 +46,7 @@ struct kiln_driver {
 
     bool understates_work_group; /* kernels run in larger work-groups than it reports for them */
     bool fails_optimised;        /* on what its compiler makes of inlined calls, and of some arithmetic */
+    bool reloads_past_barriers;  /* it may load a value again after a barrier, when others have overwritten it */
     bool is_single_threaded;     /* it crashes if threads call it at once */
 
     void (*read_properties)(clkiln_device *device);

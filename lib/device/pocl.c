@@ -101,6 +101,7 @@ const kiln_driver kiln_pocl_driver = {
     .platform = "Portable Computing Language",
     .environment = environment,
     .absence_hint = "it needs a cache folder of its own, so set POCL_CACHE_DIR to one that can be written",
+    .reloads_past_barriers = true, /* seen in 7.1 */
     .finish = finish,
     .end_session = free,
     .holds = holds,

@@ -1,4 +1,5 @@
 /* The Fourier transform's primitives, and carrying out a script. */
+#include "device/driver.h"
 #include "memory/scratch.h"
 #include "ops/analysis.h"
 #include "ops/fft-script.h"
@@ -53,6 +54,10 @@ static void free_transform(void *kept)
 
 static void carry_out(kiln_run *run, const transform *t, size_t first, size_t end, clkiln_mat *data, clkiln_mat *spare)
 {
+    /* VkFFT works in place, so a value that is loaded twice would be another's. */
+    const char *options = clkiln_context_device(run->context)->driver->reloads_past_barriers
+                              ? "-w -D '__local=volatile __local' -D '__global=volatile __global'"
+                              : "-w";
     for (size_t i = first; !run->error && i < end; i++) {
         const kiln_fft_launch *step = &KILN_ITEMS(&t->script.launches, kiln_fft_launch)[i];
         clkiln_arg args[KILN_COUNT(step->buffers) + 1];
@@ -61,7 +66,7 @@ static void carry_out(kiln_run *run, const transform *t, size_t first, size_t en
         memcpy(launch.global, step->global, sizeof launch.global);
         memcpy(launch.local, step->local, sizeof launch.local);
         if (run->prepare.precompile) {
-            kiln_run_precompile(run, t->sources[i], "-w", step->kernel, step->local);
+            kiln_run_precompile(run, t->sources[i], options, step->kernel, step->local);
             continue;
         }
         for (size_t j = 0; j < step->buffer_count; j++) {
@@ -73,7 +78,7 @@ static void carry_out(kiln_run *run, const transform *t, size_t first, size_t en
             args[j] = clkiln_arg_mat(mat, CLKILN_PTR_ONLY | CLKILN_REINTERPRET);
         }
         args[step->buffer_count] = clkiln_arg_bytes(step->constants, step->constants_size);
-        clkiln_kernel *kernel = clkiln_kernel_new(run->context, step->kernel, t->sources[i], "-w", &run->error);
+        clkiln_kernel *kernel = clkiln_kernel_new(run->context, step->kernel, t->sources[i], options, &run->error);
         clkiln_launch(run->queue, kernel, &launch, &run->error);
         clkiln_kernel_unref(kernel);
     }
