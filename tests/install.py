@@ -31,6 +31,8 @@ class Installed(Case):
         self.assertEqual(self.call("./a.out").stdout, "2.5 15\n")
 
     def test_the_first_example_links_statically(self):
+        if "\nbuild_old_libs=no" in (BUILD / "libtool").read_text():
+            self.skipTest("configured with --disable-static")
         flags = self.call("pkg-config", "--static", "--cflags", "--libs", "clkiln").stdout.replace("-lclkiln", "-l:libclkiln.a")
         self.call("sh", "-c", f'{CC} "$0" {flags}', EXAMPLES / "axpy.c")
         shutil.rmtree(self.prefix)

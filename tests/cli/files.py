@@ -122,6 +122,7 @@ class Files(Case):
 
     def test_a_write_that_fails_half_way_leaves_the_old_output(self):
         np.save("a.npy", RANDOM.integers(0, 256, (2048, 2048), np.uint8))
+        self.clkiln(*self.words("a.npy"))  # a compiler's own files could pass the cap
         for name in ("out.npy", "out.png", "out.jpg"):
             write(name, "old")
             done = self.call("sh", "-c", 'trap "" XFSZ; ulimit -f 2048; exec "$@"', "sh", CLKILN, *self.words("a.npy", name), status=1)

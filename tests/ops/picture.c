@@ -170,5 +170,7 @@ void use_shape(int shape)
     setenv("POCL_EXTRA_BUILD_FLAGS", "-Werror", 1);
     /* A CPU takes both shapes. A GPU has no stack for the other's. */
     setenv("CLKILN_KERNEL_SHAPE", shape ? "gpu" : "", 1);
+    /* PoCL 7.1's compiler crashes on a variable that the GPU's shape leaves unset across a barrier. */
+    setenv("POCL_PREGION_VALUE_REMAT", shape ? "0" : "1", 1);
     open_context(CLKILN_CONTEXT(.cache_mode = CLKILN_CACHE_OFF));
 }
