@@ -1,4 +1,4 @@
-/* Every primitive of the table against its reference, in both shapes. Each takes one type, or with EVERY_TYPE set all;
+/* Every primitive of the table against its reference. Each takes a sample of types and shapes, or with EVERY_TYPE all;
  * EVERY_TYPE=I/N does the Ith of N parts of that. ONLY names the primitives by a pattern, and SHAPE one shape. */
 #include "ops/trial.h"
 

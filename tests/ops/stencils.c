@@ -32,11 +32,12 @@ TEST_CASES(a_stencil_fuses_a_step_under_a_mask, "oclgrind", 2)
     assert_outside_untouched("y", &given);
 }
 
-/* The second window is too large for any tile, and the third for one pass. A simulator takes small ones. */
+/* The second window is too large for any tile, and the third for one pass. A simulator needs a minute for that, so it
+ * takes a small one unless SHAPE asks for the long run. */
 TEST_CASES(a_separable_filter_takes_any_window_and_a_list, "oclgrind", 6)
 {
     use_shape(_i % 2);
-    const long reach = (is_simulated() ? (long[]){2, 40, 9} : (long[]){2, 5000, 600})[_i / 2];
+    const long reach = (is_simulated() ? (long[]){2, 40, getenv("SHAPE") ? 300 : 9} : (long[]){2, 5000, 600})[_i / 2];
     const border b = {CLKILN_BORDER_WRAP};
     picture a[2], out[2];
     clkiln_mat *in[2], *sums[2] = {NULL}, *signs[2] = {NULL};
