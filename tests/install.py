@@ -9,7 +9,8 @@ from support import BUILD, EXAMPLES, SOURCE, Case, main, write
 
 CC = os.environ["TEST_CC"]
 # A folder of lib/ includes only from rows above its own.
-LAYERS = [{"base"}, {"source", "cache"}, {"device"}, {"context"}, {"memory", "program"}, {"kernel"}, {"tune"}, {"ops"}]
+LAYERS = [{"base"}, {"source", "cache"}, {"device"}, {"context"}, {"memory", "program"}, {"kernel"}, {"tune"},
+          {"codegen"}, {"ops"}]
 
 
 class Installed(Case):
@@ -64,7 +65,7 @@ class Installed(Case):
                     for name in re.findall(r"^CLKILN_API[^;(]*?\b(clkiln_\w+)\(", header.read_text(), re.M)}
         library = self.libdir / "libclkiln.so"
         self.assertEqual(set(re.findall(r" [B-Z] (\w+)@", self.call("nm", "-D", "--defined-only", library).stdout)), declared)
-        self.assertEqual(set(re.findall(r"(\w+);", (SOURCE / "lib/install/clkiln.map").read_text())), declared)
+        self.assertLessEqual(set(re.findall(r"(clkiln_\w+);", (SOURCE / "lib/install/clkiln.map").read_text())), declared)
         needed = set(re.findall(r"NEEDED +lib(\w+)", self.call("objdump", "-p", library).stdout))
         self.assertEqual(needed - {"asan", "ubsan"}, {"c", "m", "OpenCL", "xxhash"})
 

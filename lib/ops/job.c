@@ -52,38 +52,6 @@ static XXH128_hash_t key_of(kiln_run *run, const kiln_job *job)
     return key;
 }
 
-static clkiln_program_source *write_source(kiln_run *run, const kiln_job *job)
-{
-    kiln_formula_text text = {0};
-    kiln_buffer_printf(&text.frame, "#define KILN_GPU %d\n#define KILN_DOUBLES %d\n", run->is_gpu, run->has_doubles);
-    if (job->formula)
-        kiln_formula_write(run, job->formula, &text);
-    kiln_buffer_printf(&text.frame, "#include <clkiln/%s>\n", job->frame->file);
-
-    const char *header = job->formula && job->formula->header ? job->formula->header : "";
-    kiln_buffer *parts[] = {&text.frame,   &text.first_opening, &text.first_code,
-                            &text.opening, &text.code,          &text.closing};
-    for (size_t i = 0; i < KILN_COUNT(parts); i++)
-        kiln_buffer_check(parts[i], &run->error);
-    char *name = kiln_format("clkiln-%s.cl", run->title);
-    const clkiln_text pieces[] = {
-        {.name = "frame", .text = kiln_buffer_text(&text.frame)},
-        {.name = "header", .text = header},
-        {.name = "first-operands", .text = kiln_buffer_text(&text.first_opening)},
-        {.name = "first-code", .text = kiln_buffer_text(&text.first_code)},
-        {.name = "operands", .text = kiln_buffer_text(&text.opening)},
-        {.name = "code", .text = kiln_buffer_text(&text.code)},
-        {.name = name, .text = kiln_buffer_text(&text.closing)},
-    };
-    if (!name)
-        kiln_raise_memory(&run->error);
-    clkiln_program_source *source = kiln_workshop_source(run, pieces, KILN_COUNT(pieces));
-    for (size_t i = 0; i < KILN_COUNT(parts); i++)
-        kiln_buffer_free(parts[i]);
-    free(name);
-    return source;
-}
-
 /* That every variant has. For the caller to free. */
 static char *write_options(kiln_run *run, const kiln_job *job)
 {
@@ -147,7 +115,7 @@ static kiln_plan *make_plan(kiln_run *run, const kiln_job *job, XXH128_hash_t ke
         kiln_raise_memory(&run->error);
         return NULL;
     }
-    *plan = (kiln_plan){.key = key, .refs = 1, .source = write_source(run, job)};
+    *plan = (kiln_plan){.key = key, .refs = 1, .source = kiln_job_source(run, job)};
     clkiln_launch_desc sizes = *CLKILN_LAUNCH(.over = job->over);
     char *options = write_options(run, job);
     plan->options = clkiln_winner_options(run->context, job->frame->kernel, plan->source, options, &sizes, &run->error);
@@ -175,9 +143,9 @@ static kiln_plan *make_plan(kiln_run *run, const kiln_job *job, XXH128_hash_t ke
 /* The sweep runs on this very grid. Its winner is stored again without the grid, to serve the whole size class. */
 static void tune(kiln_run *run, const kiln_job *job)
 {
-    clkiln_rig_desc rig =
-        *CLKILN_RIG(.source = write_source(run, job), .kernel = job->frame->kernel, .space = make_space(run, job, true),
-                    .args = job->args, .arg_count = job->arg_count, .over = job->over);
+    clkiln_rig_desc rig = *CLKILN_RIG(.source = kiln_job_source(run, job), .kernel = job->frame->kernel,
+                                      .space = make_space(run, job, true), .args = job->args,
+                                      .arg_count = job->arg_count, .over = job->over);
     clkiln_queue_finish(run->queue, &run->error);
     clkiln_search *search = clkiln_sweep(run->context, &rig, run->prepare.tune, &run->error);
     const clkiln_result *best = clkiln_search_ranking(search, NULL);

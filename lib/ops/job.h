@@ -51,6 +51,7 @@ void kiln_job_define(kiln_job *job, const char *name, int64_t value);
 void kiln_job_define_text(kiln_job *job, const char *name, const char *text);
 /* The queue's zeroed scratch, as a pointer. */
 void kiln_job_add_scratch(kiln_run *run, kiln_job *job);
+clkiln_program_source *kiln_job_source(kiln_run *run, const kiln_job *job);
 void kiln_job_launch(kiln_run *run, const kiln_job *job);
 
 static inline size_t kiln_divide_up(size_t count, size_t unit)
