@@ -20,7 +20,7 @@
 
 enum {
     LOCK_WAIT_MS = 10000,
-    MAX_MANIFEST = 1 << 28
+    MAX_FILE = 1 << 28
 };
 
 static bool save_text(int folder, const clkiln_text *text, kiln_buffer *line)
@@ -65,9 +65,9 @@ static bool describe(int folder, const clkiln_program_source_desc *contents, con
     return saved;
 }
 
-static void insert(kiln_buffer *text, size_t at, const char *addition)
+static void insert(kiln_buffer *text, size_t at, const char *more)
 {
-    kiln_bytes added = kiln_bytes_of(addition);
+    kiln_bytes added = kiln_bytes_of(more);
     size_t after = text->size - at;
     if (kiln_buffer_extend(text, added.size)) {
         memmove(text->data + at + added.size, text->data + at, after);
@@ -93,48 +93,73 @@ static void merge(kiln_buffer *manifest, const char *line, const char *launch)
     }
 }
 
-static clkiln_status update(int folder, const char *line, const char *launch, clkiln_error **error)
+typedef struct addition {
+    const char *line, *launch;
+} addition;
+
+static clkiln_status add_to_manifest(const void *user, const kiln_buffer *old, kiln_buffer *manifest,
+                                     clkiln_error **error)
 {
-    kiln_buffer manifest = {0};
-    int fd = openat(folder, MANIFEST, O_RDONLY | O_CLOEXEC);
-    clkiln_status status = CLKILN_OK;
-    if (fd < 0 && errno == ENOENT)
-        kiln_buffer_puts(&manifest, HEAD TAIL);
-    else if (fd < 0 || !kiln_read_all(fd, MAX_MANIFEST, &manifest))
-        status = KILN_FAIL_ERRNO(error, "cannot read " MANIFEST);
+    const addition *added = user;
+    if (old->size && (old->size < strlen(HEAD TAIL) || !kiln_bytes_start_with(kiln_buffer_bytes(old), HEAD) ||
+                      strcmp(old->data + old->size - strlen(TAIL), TAIL) != 0))
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, MANIFEST " is not as clkiln wrote it; record to another folder");
+    kiln_buffer_puts(manifest, old->size ? old->data : HEAD TAIL);
+    if (!manifest->failed)
+        merge(manifest, added->line, added->launch);
+    return kiln_buffer_check(manifest, error);
+}
+
+/* The folder, locked against other recorders. */
+typedef struct recording {
+    int folder, lock;
+} recording;
+
+static bool open_recording(const char *path, recording *r, clkiln_error **error)
+{
+    char *sources = kiln_format("%s/" SOURCES, path);
+    r->folder = sources && kiln_make_folders(sources, 0755) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    r->lock = r->folder >= 0 ? openat(r->folder, SOURCES "/.lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    bool locked = r->lock >= 0 && kiln_lock(r->lock, 0, LOCK_WAIT_MS);
+    if (!locked)
+        kiln_raise_errno(error, "cannot write there");
+    free(sources);
+    return locked;
+}
+
+static void close_recording(const recording *r)
+{
+    kiln_unlock(r->lock);
+    kiln_close(r->folder);
+}
+
+static void update(const recording *r, const char *name, kiln_rewrite_fn rewrite, const void *user,
+                   clkiln_error **error)
+{
+    kiln_buffer old = {0}, rewritten = {0};
+    int fd = openat(r->folder, name, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 ? errno != ENOENT : !kiln_read_all(fd, MAX_FILE, &old))
+        kiln_raise_errno(error, "cannot read %s", name);
+    else if (rewrite(user, &old, &rewritten, error) == CLKILN_OK &&
+             !kiln_bytes_equal(kiln_buffer_bytes(&old), kiln_buffer_bytes(&rewritten)) &&
+             !kiln_replace_file(r->folder, name, kiln_buffer_bytes(&rewritten), 0644))
+        kiln_raise_errno(error, "cannot write %s", name);
     kiln_close(fd);
-    size_t size = manifest.size;
-    if (status == CLKILN_OK &&
-        (size < strlen(HEAD TAIL) || !kiln_bytes_start_with(kiln_buffer_bytes(&manifest), HEAD) ||
-         strcmp(manifest.data + size - strlen(TAIL), TAIL) != 0))
-        status =
-            KILN_FAIL(error, CLKILN_ERROR_INVALID, MANIFEST " is not as clkiln wrote it; record to another folder");
-    if (status == CLKILN_OK) {
-        merge(&manifest, line, launch);
-        status = kiln_buffer_check(&manifest, error);
-    }
-    if (status == CLKILN_OK && manifest.size != size &&
-        !kiln_replace_file(folder, MANIFEST, kiln_buffer_bytes(&manifest), 0644))
-        status = KILN_FAIL_ERRNO(error, "cannot write " MANIFEST);
-    kiln_buffer_free(&manifest);
-    return status;
+    kiln_buffer_free(&old);
+    kiln_buffer_free(&rewritten);
 }
 
 static void record_in(const char *path, const kiln_unit *unit, const clkiln_program_source *bundle, const char *launch,
                       clkiln_error **error)
 {
     kiln_buffer line = {0};
-    char *sources = kiln_format("%s/" SOURCES, path);
-    int folder = sources && kiln_make_folders(sources, 0755) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    int lock = folder >= 0 ? openat(folder, SOURCES "/.lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
-    if (lock < 0 || !kiln_lock(lock, 0, LOCK_WAIT_MS) || !describe(folder, &bundle->contents, unit, &line))
+    recording r;
+    if (open_recording(path, &r, error) && !describe(r.folder, &bundle->contents, unit, &line))
         kiln_raise_errno(error, "cannot write there");
-    else if (kiln_buffer_check(&line, error) == CLKILN_OK)
-        update(folder, line.data, launch, error);
-    kiln_unlock(lock);
-    kiln_close(folder);
+    if (!*error && kiln_buffer_check(&line, error) == CLKILN_OK)
+        update(&r, MANIFEST, add_to_manifest, &(addition){line.data, launch}, error);
+    close_recording(&r);
     kiln_buffer_free(&line);
-    free(sources);
 }
 
 void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch)
@@ -164,4 +189,19 @@ void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch)
     clkiln_program_source_unref(bundle);
     clkiln_error_free(trouble);
     kiln_buffer_free(&text);
+}
+
+void kiln_record_winner(const clkiln_context *context, const char *name, kiln_rewrite_fn add_winner, const void *user)
+{
+    if (!context->record_path)
+        return;
+    clkiln_error *trouble = NULL;
+    recording r;
+    if (open_recording(context->record_path, &r, &trouble))
+        update(&r, name, add_winner, user, &trouble);
+    close_recording(&r);
+    if (trouble)
+        kiln_log(&context->logger, CLKILN_LOG_WARNING, "the recording in %s lacks a winner: %s", context->record_path,
+                 clkiln_error_message(trouble));
+    clkiln_error_free(trouble);
 }
