@@ -9,6 +9,7 @@ enum {
 
 static Suite *suite;
 static char root[PATH_MAX];
+static const char *test_name;
 
 static void enter_test(void)
 {
@@ -21,6 +22,22 @@ static void leave_test(void)
 {
     assert_ok();
     release_all();
+}
+
+void skip_unless(bool applies, const char *reason)
+{
+    if (applies)
+        return;
+    leave_test();
+    printf("SKIPPED %s: %s\n", test_name, reason);
+    exit(EXIT_SUCCESS);
+}
+
+void begin_test(const char *name, const char *tags)
+{
+    test_name = name;
+    if (strstr(tags, "pocl"))
+        skip_unless(driver_is(POCL), "it is about PoCL");
 }
 
 void register_test(const TTest *test, const char *tags, int cases)
@@ -54,6 +71,8 @@ int main(void)
     setenv("XDG_CACHE_HOME", root, 1);
     setenv("CLKILN_SYSTEM_PATH", "", 1);
     check_set_max_msg_size(1 << 16);
+    if (!survey_device())
+        fprintf(stderr, "The OpenCL driver crashed when it was asked about its device.\n");
 
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);

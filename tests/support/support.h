@@ -2,7 +2,7 @@
  * cache. Only that process may touch OpenCL, never the runner.
  *
  * Tags choose where a test runs besides the plain run: "oclgrind" and "threads" (under TSan). "pocl" marks one that
- * needs that driver, and "plain" one that cannot run under a sanitizer.
+ * is skipped on other drivers, and "plain" one that cannot run under a sanitizer.
  */
 #ifndef SUPPORT_H
 #define SUPPORT_H
@@ -20,12 +20,14 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 void register_test(const TTest *test, const char *tags, int cases);
+void begin_test(const char *name, const char *tags);
 
 /* The body runs once for each value of _i below cases. */
 #define TEST_CASES(name, tags, cases)                              \
     static void name(int _i);                                      \
     START_TEST(name##_)                                            \
     {                                                              \
+        begin_test(#name, tags);                                   \
         name(_i);                                                  \
     }                                                              \
     __attribute__((constructor)) static void register_##name(void) \
@@ -34,6 +36,19 @@ void register_test(const TTest *test, const char *tags, int cases);
     }                                                              \
     static void name(int _i)
 #define TEST(name, tags) TEST_CASES(name, tags, 1)
+
+/* Unless the test applies, ends it and prints its name with the reason, such as "the device has no doubles". */
+void skip_unless(bool applies, const char *reason);
+
+/* About the real device that the tests run on. None of these uses OpenCL in the test's process. */
+#define POCL "Portable Computing Language"
+#define INTEL "Intel(R) OpenCL"
+#define RUSTICL "rusticl"
+bool driver_is(const char *platform); /* part of the platform's name */
+bool device_is(clkiln_device_type type);
+bool device_has(clkiln_feature feature);
+uint64_t device_number(clkiln_property property); /* 0 if it is unknown */
+bool survey_device(void);                         /* for the runner */
 
 /* A test fails if it ends with an error that it has not taken. */
 extern clkiln_error *err;

@@ -1,5 +1,6 @@
 """What the Python tests share. Each runs in an empty folder of its own, with ./cache as its cache."""
 
+import functools
 import json
 import os
 import subprocess
@@ -15,6 +16,20 @@ PLAIN_KERNEL = "kernel void k(global int* out) {}\n"
 
 _driver_cache = tempfile.TemporaryDirectory(prefix="clkiln-test-")
 
+POCL, INTEL, RUSTICL = "Portable Computing Language", "Intel(R) OpenCL", "rusticl"
+
+
+@functools.cache
+def device():
+    """The real device that the tests run on, as clkiln devices --json describes it."""
+    listed = subprocess.run([CLKILN, "devices", "--json"], capture_output=True, check=True,
+                            env={**os.environ, "XDG_CACHE_HOME": _driver_cache.name})
+    return next(entry for entry in json.loads(listed.stdout) if entry["chosen"])
+
+
+def driver_is(platform):
+    return platform in device()["platform"]
+
 
 class Case(unittest.TestCase):
     def setUp(self):
@@ -29,6 +44,11 @@ class Case(unittest.TestCase):
                     if name != "DESTDIR" and (not name.startswith("CLKILN_") or name == "CLKILN_DEVICE")}
         self.env.update(CLKILN_BINARY_PATH=str(self.folder / "cache"), CLKILN_SYSTEM_PATH="",
                         XDG_CACHE_HOME=_driver_cache.name)
+
+    def skip_unless(self, applies, reason):
+        """Unless the test applies, ends it with the reason, such as "the device has no doubles"."""
+        if not applies:
+            self.skipTest(reason)
 
     def use_fake_driver(self, **settings):
         write("vendors/fake.icd", str(BUILD / "tests/driver/.libs/fake.so"))

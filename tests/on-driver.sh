@@ -1,0 +1,118 @@
+#!/bin/sh
+# Installs an OpenCL driver into a folder of its own, and runs the tests or a command with that driver alone.
+set -eu
+
+usage() {
+    cat <<TEXT
+Usage: tests/on-driver.sh DRIVER install
+       tests/on-driver.sh DRIVER quick | all [MAKE-ARGUMENT]...    in a build folder
+       tests/on-driver.sh DRIVER run COMMAND...
+
+  pocl-7.1, intel            come from conda-forge, and need micromamba
+  pocl-3.1, rusticl-22.3     come with a whole Debian 12, and need debootstrap and root
+  pocl-6, rusticl-25         come with a whole Debian 13, likewise
+
+Drivers are kept in \$DRIVERS (default: ~/.cache/clkiln-drivers). With a Debian, the tests are built again inside it.
+A command that is run there sees the source tree, the working folder and /tmp. The exit status is 77 if the driver
+cannot be installed on this machine.
+TEXT
+}
+
+unavailable() {
+    echo "$driver cannot be installed here: $1" >&2
+    exit 77
+}
+
+# PACKAGE
+install_from_conda() {
+    command -v micromamba >/dev/null || unavailable 'micromamba is missing (https://mamba.readthedocs.io)'
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$1" ||
+        unavailable "micromamba could not install $1 from conda-forge"
+}
+
+# The mounts are in a namespace of their own, so they end with the command and the machine never sees them.
+in_debian() {
+    # shellcheck disable=SC2016
+    unshare --mount sh -euc '
+        root=$1 source=$2
+        shift 2
+        for shared in /dev /proc /sys /tmp "$source" "$PWD"; do
+            mkdir -p "$root$shared"
+            mount --rbind "$shared" "$root$shared"
+        done
+        exec chroot "$root" env --chdir="$PWD" PATH=/usr/sbin:/usr/bin LC_ALL=C.UTF-8 "$@"' sh "$folder" "$source" "$@"
+}
+
+# RELEASE
+install_debian() {
+    command -v debootstrap >/dev/null || unavailable 'debootstrap is missing (Debian: debootstrap)'
+    [ -x "$folder/usr/bin/apt-get" ] && [ ! -d "$folder/debootstrap" ] ||
+        debootstrap --variant=minbase "$1" "$folder" >&2 || unavailable "debootstrap could not install $1"
+    in_debian sh -c 'apt-get -qq update && DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "$@"' sh \
+        pocl-opencl-icd mesa-opencl-icd gcc g++ make autoconf automake libtool pkg-config ocl-icd-opencl-dev libxxhash-dev \
+        uthash-dev libjansson-dev libpng-dev libjpeg-dev libvkfft-dev check clinfo cmake locales python3-numpy python3-pil \
+        >&2 || unavailable "apt-get could not install the packages of $1"
+}
+
+if [ $# -lt 2 ]; then
+    usage >&2
+    exit 2
+fi
+driver=$1 job=$2
+shift 2
+source=$(cd "$(dirname "$0")/.." && pwd)
+drivers=$(realpath -m "${DRIVERS:-${XDG_CACHE_HOME:-$HOME/.cache}/clkiln-drivers}")
+package='' release=''
+case $driver in
+pocl-7.1) folder=$drivers/$driver package=pocl-cpu=7.1 icd=pocl ;;
+intel) folder=$drivers/$driver package=intel-opencl-rt=2026 icd=intel-ocl-cpu ;;
+pocl-3.1 | rusticl-22.3) folder=$drivers/debian-12 release=bookworm icd=${driver%-*} ;;
+pocl-6 | rusticl-25) folder=$drivers/debian-13 release=trixie icd=${driver%-*} ;;
+*) job=unknown ;;
+esac
+case $job in
+install | run) ;;
+quick | all) [ -f config.status ] || { echo "Run the $job tests in a build folder, such as _build." >&2 && exit 2; } ;;
+*) usage >&2 && exit 2 ;;
+esac
+
+[ -z "$release" ] || unshare --mount true 2>/dev/null || unavailable 'entering a Debian of its own needs root'
+mkdir -p "$drivers"
+if [ ! -f "$folder/.installed" ]; then
+    echo "Installing $driver in $folder" >&2
+    if [ "$release" ]; then install_debian "$release"; else install_from_conda "$package"; fi
+    touch "$folder/.installed"
+fi
+
+# A folder with this driver's file alone, which is what every loader accepts.
+mkdir -p "$folder/vendors-$icd"
+cmp -s "$folder/etc/OpenCL/vendors/$icd.icd" "$folder/vendors-$icd/$icd.icd" ||
+    cp "$folder/etc/OpenCL/vendors/$icd.icd" "$folder/vendors-$icd"
+unset OCL_ICD_FILENAMES CLKILN_DEVICE
+if [ "$release" ]; then
+    enter=in_debian
+    export OCL_ICD_VENDORS="/vendors-$icd/" RUSTICL_ENABLE=llvmpipe
+else
+    enter=env
+    export OCL_ICD_VENDORS="$folder/vendors-$icd/"
+    # A C++ program would load the system's older copies of these first, and then the driver could not be loaded.
+    for library in "$folder/lib/libstdc++.so.6" "$folder/lib/libtbb.so.12"; do
+        [ ! -f "$library" ] || export LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD:}$library"
+    done
+fi
+
+case $job in
+install) exit ;;
+run)
+    $enter "$@"
+    exit
+    ;;
+quick) set -- check-quick "$@" ;;
+all) set -- check TESTS='$(driver_tests)' "$@" ;;
+esac
+if [ "$release" ]; then
+    build=$PWD/$(basename "$folder")
+    mkdir -p "$build" && cd "$build"
+    [ -f Makefile ] || in_debian "$source/configure" --quiet --disable-static --enable-werror
+fi
+$enter make --no-print-directory "$@"
