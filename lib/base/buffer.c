@@ -69,17 +69,56 @@ void kiln_buffer_printf(kiln_buffer *buffer, const char *format, ...)
     }
 }
 
-void kiln_buffer_json(kiln_buffer *buffer, kiln_bytes text)
+/* The size of the UTF-8 character that text starts with, or 0 if it starts with none. Table 3-7 of the Unicode
+ * standard gives the ranges, which leave out surrogates and forms that are too long. */
+static size_t character_size(const char *text, size_t room)
 {
-    kiln_buffer_puts(buffer, "\"");
-    for (size_t i = 0; i < text.size; i++) {
-        char c = text.data[i];
+    const unsigned char *bytes = (const unsigned char *)text, lead = bytes[0];
+    size_t size = lead < 0x80 ? 1 : lead < 0xc2 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : lead < 0xf5 ? 4 : 0;
+    unsigned low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    unsigned high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+    for (size_t i = 1; i < size; i++, low = 0x80, high = 0xbf)
+        if (i == room || bytes[i] < low || bytes[i] > high)
+            return 0;
+    return size;
+}
+
+size_t kiln_utf8_span(kiln_bytes text)
+{
+    size_t span = 0;
+    for (size_t size = 1; size && span < text.size; span += size)
+        size = character_size(text.data + span, text.size - span);
+    return span;
+}
+
+static void add_escaped(kiln_buffer *buffer, const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        char c = text[i];
         if (c == '"' || c == '\\')
             kiln_buffer_printf(buffer, "\\%c", c);
         else if ((unsigned char)c < ' ')
             kiln_buffer_printf(buffer, "\\u%04x", (unsigned)c);
         else
             kiln_buffer_add(buffer, &c, 1);
+    }
+}
+
+void kiln_buffer_quote(kiln_buffer *buffer, kiln_bytes text)
+{
+    kiln_buffer_puts(buffer, "\"");
+    add_escaped(buffer, text.data, text.size);
+    kiln_buffer_puts(buffer, "\"");
+}
+
+void kiln_buffer_json(kiln_buffer *buffer, kiln_bytes text)
+{
+    kiln_buffer_puts(buffer, "\"");
+    for (size_t at = 0; at < text.size; at++) {
+        size_t span = kiln_utf8_span((kiln_bytes){text.data + at, text.size - at});
+        add_escaped(buffer, text.data + at, span);
+        at += span;
+        kiln_buffer_puts(buffer, at < text.size ? "?" : "");
     }
     kiln_buffer_puts(buffer, "\"");
 }

@@ -40,6 +40,9 @@ static inline bool kiln_bytes_start_with(kiln_bytes bytes, const char *prefix)
 /* Takes from *rest what comes before the next separator, and the separator. False when nothing is left. */
 bool kiln_bytes_split(kiln_bytes *rest, char separator, kiln_bytes *part);
 
+/* How many bytes at the start of the text are valid UTF-8. */
+size_t kiln_utf8_span(kiln_bytes text);
+
 /* Starts zeroed. data, once there is any, has a NUL after it. */
 typedef struct kiln_buffer {
     char *data;
@@ -52,7 +55,9 @@ void *kiln_buffer_extend(kiln_buffer *buffer, size_t size);
 void kiln_buffer_add(kiln_buffer *buffer, const void *data, size_t size);
 void kiln_buffer_puts(kiln_buffer *buffer, const char *text);
 void kiln_buffer_printf(kiln_buffer *buffer, const char *format, ...) KILN_PRINTF(2, 3);
-/* As a JSON string, with its quotes. */
+/* In quotes, with a backslash before each quote and backslash. Bytes past ASCII stay as they are. */
+void kiln_buffer_quote(kiln_buffer *buffer, kiln_bytes text);
+/* As a JSON string, with its quotes. Each byte that is not part of a UTF-8 character becomes '?'. */
 void kiln_buffer_json(kiln_buffer *buffer, kiln_bytes text);
 void kiln_buffer_truncate(kiln_buffer *buffer, size_t size);
 void kiln_buffer_free(kiln_buffer *buffer);

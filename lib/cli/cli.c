@@ -65,8 +65,7 @@ int cli_exit_status(clkiln_status status)
 
 int cli_finish(clkiln_error *error)
 {
-    if (fflush(stdout) != 0 || ferror(stdout))
-        cli_fail(&error, CLKILN_ERROR_IO, "cannot write to standard output: %s", strerror(errno));
+    fflush(stdout);
     const char *message = clkiln_error_message(error), *log = clkiln_error_build_log(error);
     /* A message shortens a long log, so its first line is followed by the whole. */
     if (*log)

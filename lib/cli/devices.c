@@ -43,7 +43,7 @@ static json_t *describe(const clkiln_device *device, bool is_chosen)
     const char *unusable = clkiln_device_unusable_reason(device);
     json_t *object =
         cli_need(json_pack("{sI sb so so so}", "index", (json_int_t)clkiln_device_index(device), "chosen", is_chosen,
-                           "unusable", unusable ? json_string(unusable) : json_null(), "platform",
+                           "unusable", unusable ? cli_json_text(unusable) : json_null(), "platform",
                            cli_json_text(platform->name), "platform_version", cli_json_text(platform->version)));
     for (clkiln_property property = 0; clkiln_property_name(property); property++)
         json_object_set_new(object, clkiln_property_name(property), property_value(device, property));

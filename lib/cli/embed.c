@@ -1,6 +1,6 @@
 /* clkiln embed */
-#include "cli/files.h"
 #include "cli/flags.h"
+#include "cli/paths.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -151,8 +151,12 @@ static void embed(const flags *f, char *const *names, clkiln_error **error)
     for (size_t i = 0; i < f->file_count; i++) {
         clkiln_program_source *source = clkiln_program_source_new_file(f->files[i], error);
         bundles[i] = clkiln_program_source_bundle(source, clkiln_options_text(f->options), error);
+        cli_will_read_source(source, clkiln_options_text(f->options), error);
         clkiln_program_source_unref(source);
     }
+    cli_will_write(f->code_path, error);
+    cli_will_write(f->header_path, error);
+    cli_will_write(f->depfile_path, error);
     if (f->header_path && cli_output_open(&header, f->header_path, error)) {
         fputs(BANNER "#pragma once\n\n", header.file);
         write_declarations(header.file, names, f->file_count);
@@ -167,6 +171,8 @@ static void embed(const flags *f, char *const *names, clkiln_error **error)
         for (size_t i = 0; i < f->file_count; i++)
             write_function(out, names[i], clkiln_program_source_contents(bundles[i]));
     }
+    cli_output_flush(&header, error);
+    cli_output_flush(&depfile, error);
     cli_output_close(&code, error);
     cli_output_close(&header, error);
     cli_output_close(&depfile, error);

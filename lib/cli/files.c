@@ -1,5 +1,7 @@
 #include "cli/files.h"
 
+#include "cli/temporary.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,9 +13,28 @@ enum {
     MAX_JSON_BYTES = 256 << 20
 };
 
-static bool fail_writing(const cli_output *output, clkiln_error **error)
+static bool fail_writing(const cli_output *output, int cause, clkiln_error **error)
 {
-    return cli_fail(error, CLKILN_ERROR_IO, "cannot write %s: %s", output->shown, strerror(errno));
+    return cli_fail(error, CLKILN_ERROR_IO, "cannot write %s: %s", output->shown, strerror(cause));
+}
+
+/* Creates the temporary file that will take the place of the old one, which may be NULL. */
+static int open_aside(cli_output *output, const struct stat *old)
+{
+    if (old && access(output->shown, W_OK) != 0)
+        return -1;
+    /* Through a link, so that the link stays one. */
+    output->path = old ? realpath(output->shown, NULL) : NULL;
+    if (!output->path)
+        output->path = cli_format("%s", output->shown);
+    const char *slash = strrchr(output->path, '/');
+    output->aside = cli_format("%.*s.clkiln-XXXXXX", slash ? (int)(slash + 1 - output->path) : 0, output->path);
+    mode_t mask = umask(0);
+    umask(mask);
+    int fd = cli_temporary_create(output->aside);
+    if (fd >= 0)
+        fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask);
+    return fd;
 }
 
 bool cli_output_open(cli_output *output, const char *path, clkiln_error **error)
@@ -23,48 +44,33 @@ bool cli_output_open(cli_output *output, const char *path, clkiln_error **error)
         return false;
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        output->file = fopen(path, "we");
-        return output->file || fail_writing(output, error);
-    }
-    if (exists && access(path, W_OK) != 0)
-        return fail_writing(output, error);
-    /* Through a link, so that the link stays one. */
-    output->path = exists ? realpath(path, NULL) : NULL;
-    if (!output->path)
-        output->path = cli_format("%s", path);
-    const char *slash = strrchr(output->path, '/');
-    output->aside = cli_format("%.*s.clkiln-XXXXXX", slash ? (int)(slash + 1 - output->path) : 0, output->path);
-    mode_t mask = umask(0);
-    umask(mask);
-    int fd = mkostemp(output->aside, O_CLOEXEC);
-    if (fd < 0) {
-        fail_writing(output, error);
-        free(output->aside);
-        output->aside = NULL;
-        return false;
-    }
-    fchmod(fd, exists ? old.st_mode & 0777 : 0666 & ~mask);
-    output->file = cli_need(fdopen(fd, "w"));
+    int fd =
+        exists && !S_ISREG(old.st_mode) ? open(path, O_WRONLY | O_CLOEXEC) : open_aside(output, exists ? &old : NULL);
+    if (fd < 0)
+        return fail_writing(output, errno, error);
+    output->stream = cli_stream_new(fd);
+    output->file = output->stream->file;
     return true;
 }
 
 bool cli_output_flush(cli_output *output, clkiln_error **error)
 {
-    return !*error && ((fflush(output->file) == 0 && !ferror(output->file)) || fail_writing(output, error));
+    int cause = output->stream && !*error ? cli_stream_flush(output->stream) : 0;
+    return cause ? fail_writing(output, cause, error) : !*error;
 }
 
 bool cli_output_close(cli_output *output, clkiln_error **error)
 {
-    if (output->file) {
-        cli_output_flush(output, error);
-        if (fclose(output->file) != 0)
-            fail_writing(output, error);
+    cli_output_flush(output, error);
+    if (output->file && fclose(output->file) != 0)
+        fail_writing(output, errno, error);
+    if (output->file && output->aside) {
+        if (!*error && rename(output->aside, output->path) != 0)
+            fail_writing(output, errno, error);
+        if (*error)
+            unlink(output->aside);
+        cli_temporary_forget(output->aside);
     }
-    if (output->aside && !*error && rename(output->aside, output->path) != 0)
-        fail_writing(output, error);
-    if (output->aside && *error)
-        unlink(output->aside);
     free(output->aside);
     free(output->path);
     *output = (cli_output){0};

@@ -16,6 +16,7 @@ typedef struct session {
     struct jpeg_error_mgr manager; /* first, so that libjpeg's pointer to it is one to the session */
     jmp_buf escape;
     const char *verb, *name;
+    cli_output *output; /* NULL when reading */
     clkiln_error **error;
 } session;
 
@@ -23,6 +24,9 @@ static void on_error(j_common_ptr jpeg)
 {
     session *s = (session *)(void *)jpeg->err;
     char message[JMSG_LENGTH_MAX];
+    /* libjpeg only guesses why a write failed. */
+    if (s->output)
+        cli_output_flush(s->output, s->error);
     s->manager.format_message(jpeg, message);
     cli_fail(s->error, CLKILN_ERROR_IO, "cannot %s %s: %s", s->verb, s->name, message);
     longjmp(s->escape, 1);
@@ -80,12 +84,12 @@ bool cli_jpeg_decode(const cli_input *input, cli_array *array, clkiln_error **er
     return !*error;
 }
 
-static void encode(session *s, j_compress_ptr jpeg, FILE *file, const cli_array *array)
+static void encode(session *s, j_compress_ptr jpeg, const cli_array *array)
 {
     if (setjmp(s->escape))
         return;
     jpeg_create_compress(jpeg);
-    jpeg_stdio_dest(jpeg, file);
+    jpeg_stdio_dest(jpeg, s->output->file);
     jpeg->image_width = (JDIMENSION)array->cols;
     jpeg->image_height = (JDIMENSION)array->rows;
     jpeg->input_components = (int)clkiln_type_channels(array->type);
@@ -102,9 +106,9 @@ static void encode(session *s, j_compress_ptr jpeg, FILE *file, const cli_array 
 
 bool cli_jpeg_write(cli_output *output, const cli_array *array, clkiln_error **error)
 {
-    session s = {.verb = "write", .name = output->shown, .error = error};
+    session s = {.verb = "write", .name = output->shown, .output = output, .error = error};
     struct jpeg_compress_struct jpeg = {.err = report_to(&s)};
-    encode(&s, &jpeg, output->file, array);
+    encode(&s, &jpeg, array);
     jpeg_destroy_compress(&jpeg);
     return !*error;
 }

@@ -1,5 +1,6 @@
-#include "cli/cli.h"
+#include "cli/paths.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +35,11 @@ static void print_usage(FILE *out)
 
 int main(int argc, char **argv)
 {
+    cli_watch_stdout();
+    /* A write past the limit on a file's size then fails, and is reported. */
+    signal(SIGXFSZ, SIG_IGN);
+    /* Every command may write a trace. Nothing has been declared yet, so this is not refused. */
+    cli_will_write(getenv("CLKILN_TRACE"), &(clkiln_error *){NULL});
     const char *word = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < CLI_COUNT(commands); i++) {
         if (strcmp(word, commands[i].name) == 0) {

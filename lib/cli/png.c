@@ -2,7 +2,6 @@
  * no gamma is applied. */
 #include "cli/array.h"
 
-#include <errno.h>
 #include <png.h>
 #include <string.h>
 #include <zlib.h>
@@ -14,7 +13,7 @@ enum {
 typedef struct session {
     const char *verb, *name;
     const unsigned char *next, *end;
-    FILE *file;
+    cli_output *output;
     clkiln_error **error;
 } session;
 
@@ -41,8 +40,9 @@ static void read_bytes(png_structp png, png_bytep to, size_t size)
 
 static void write_bytes(png_structp png, png_bytep from, size_t size)
 {
-    if (fwrite(from, 1, size, ((session *)png_get_io_ptr(png))->file) != size)
-        png_error(png, strerror(errno));
+    const session *s = png_get_io_ptr(png);
+    if (fwrite(from, 1, size, s->output->file) != size && !cli_output_flush(s->output, s->error))
+        png_longjmp(png, 1);
 }
 
 static void flush_nothing(png_structp png)
@@ -113,7 +113,7 @@ static void encode(png_structp png, png_infop info, const cli_array *array)
 
 bool cli_png_write(cli_output *output, const cli_array *array, clkiln_error **error)
 {
-    session s = {.verb = "write", .name = output->shown, .file = output->file, .error = error};
+    session s = {.verb = "write", .name = output->shown, .output = output, .error = error};
     png_structp png = cli_need(png_create_write_struct(PNG_LIBPNG_VER_STRING, &s, on_error, on_warning));
     png_infop info = cli_need(png_create_info_struct(png));
     png_set_write_fn(png, &s, write_bytes, flush_nothing);

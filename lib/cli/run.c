@@ -1,8 +1,8 @@
 /* clkiln run */
 #include "cli/invocation.h"
+#include "cli/paths.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Before any work, so that a slip in a name costs no wait. */
 static bool check_outputs(const cli_arguments *arguments, clkiln_error **error)
@@ -16,17 +16,15 @@ static bool check_outputs(const cli_arguments *arguments, clkiln_error **error)
         if (!argument->to_path)
             return cli_fail(error, CLKILN_ERROR_INVALID,
                             "'%s' must be followed by to=PATH, which says where its result goes", argument->text);
-        for (size_t j = 0; j < i; j++)
-            if (arguments->items[j].to_path && strcmp(arguments->items[j].to_path, argument->to_path) == 0)
-                return cli_fail(error, CLKILN_ERROR_INVALID, "two results would be written to %s", argument->to_path);
         cli_array_can_write(argument->to_path, &argument->array, error);
     }
-    return !*error;
+    return cli_will_use_arguments(arguments, true, error);
 }
 
 static void run(cli_invocation *call, clkiln_launch_desc launch, clkiln_error **error)
 {
     clkiln_program_source *source = clkiln_program_source_new_file(call->file, error);
+    cli_will_read_source(source, clkiln_options_text(call->options), error);
     clkiln_context *context = cli_open_context(&call->context, error);
     clkiln_queue *queue = clkiln_queue_new(context, CLKILN_QUEUE(.timing = true), error);
     clkiln_kernel *kernel = clkiln_kernel_new(context, call->kernel, source, clkiln_options_text(call->options), error);

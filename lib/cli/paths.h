@@ -1,0 +1,17 @@
+/* Before any work, a command declares the files that it will read and write. An output that is the same file as an
+ * input or as another output is refused, however the two paths are spelled. Each function takes a NULL path, does
+ * nothing if an error stands, and returns whether none does. */
+#ifndef CLI_PATHS_H
+#define CLI_PATHS_H
+
+#include "cli/arguments.h"
+
+bool cli_will_read(const char *path, clkiln_error **error);
+bool cli_will_write(const char *path, clkiln_error **error);
+/* A source's files, and the headers that it includes under these options. */
+bool cli_will_read_source(clkiln_program_source *source, const char *options, clkiln_error **error);
+/* The files of matrix arguments, where outputs count only with writes_outputs. inout=PATH to=PATH may name one file
+ * twice, which asks for it to be updated. */
+bool cli_will_use_arguments(const cli_arguments *arguments, bool writes_outputs, clkiln_error **error);
+
+#endif
