@@ -23,7 +23,7 @@ typedef enum clkiln_status {
     CLKILN_ERROR_SIGNATURE,   /* the arguments do not fit the kernel's parameters */
     CLKILN_ERROR_LIMIT,       /* past a limit of clkiln, the kernel or the device */
     CLKILN_ERROR_UNSUPPORTED, /* the device or its driver lacks the feature */
-    CLKILN_ERROR_DRIVER,      /* an OpenCL call failed; see clkiln_error_driver_code */
+    CLKILN_ERROR_DRIVER,      /* an OpenCL call failed (see clkiln_error_driver_code), or a driver cannot start */
     CLKILN_ERROR_CACHE_MISS,  /* the program is not cached, and the cache mode forbids compiling */
     CLKILN_ERROR_FORKED,      /* this process was forked from one that had used OpenCL */
 } clkiln_status;

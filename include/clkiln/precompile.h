@@ -47,6 +47,12 @@ typedef struct clkiln_precompiled {
 CLKILN_API clkiln_precompiled *clkiln_precompile(clkiln_context *context, const clkiln_precompile_desc *desc,
                                                  clkiln_error **error);
 
+/* The library generates the programs of primitives and skeletons for a target: its own version, the kind of device,
+ * and a few of the device's limits. This returns the target in words, to be freed with clkiln_free. */
+CLKILN_API char *clkiln_device_target(const clkiln_device *device, clkiln_error **error);
+/* Whether the driver compiles a kernel again for each work-group, so that it matters which launches are planned. */
+CLKILN_API bool clkiln_device_compiles_each_work_group(const clkiln_device *device);
+
 /* For a process that will only build, before its first use of OpenCL: through the caller's setenv, sets variables that
  * make drivers start sooner. Those that are set already stay. Kernels still run, but queues may not overlap. */
 CLKILN_API void clkiln_prepare_build_process(int (*set_environment)(const char *name, const char *value,

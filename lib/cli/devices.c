@@ -113,10 +113,10 @@ int cli_devices(int argc, char **argv)
     }
     if (f.json)
         cli_print_json(json_incref(devices));
-    /* An empty list is an answer. Only a device that was asked for, and is not there, is a failure. */
+    /* An empty list is an answer. It is a failure only if a driver cannot start, or a device was asked for. */
     int status = cli_finish(unchosen);
     json_decref(devices);
     clkiln_device_unref(chosen);
     clkiln_device_list_unref(list);
-    return error || !f.context.device ? cli_finish(error) : status;
+    return error || (!f.context.device && status == CLI_EXIT_NO_DEVICE) ? cli_finish(error) : status;
 }

@@ -1,6 +1,9 @@
 #include "cli/files.h"
 #include "cli/manifest-reader.h"
 
+#include <ctype.h>
+#include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,6 +53,24 @@ static bool read_source(const cli_reader *r, json_t *entry, cli_manifest_program
     return cli_relay(&at_source, trouble);
 }
 
+/* Whether a word of the options starts with -I. What is in quotes, as a macro's value may be, starts no word. */
+static bool names_folder(const char *options)
+{
+    char quote = '\0';
+    for (const char *at = options; *at; at++) {
+        bool starts_word = !quote && (at == options || isspace((unsigned char)at[-1]));
+        if (starts_word && strncmp(at, "-I", 2) == 0)
+            return true;
+        if (quote != '\'' && *at == '\\' && (at[1] == '"' || (quote && at[1] == '\\')))
+            at++;
+        else if (quote && *at == quote)
+            quote = '\0';
+        else if (!quote && (*at == '"' || (starts_word && *at == '\'')))
+            quote = *at;
+    }
+    return false;
+}
+
 static bool read_options(const cli_reader *r, json_t *entry, cli_manifest_program *program)
 {
     json_t *folders = json_object_get(entry, "include"), *options = json_object_get(entry, "options");
@@ -59,7 +80,7 @@ static bool read_options(const cli_reader *r, json_t *entry, cli_manifest_progra
     program->options = cli_need(clkiln_options_new(NULL));
     if (!text)
         return cli_refuse(&at_options, "must be one string");
-    if (strncmp(text, "-I", 2) == 0 || strstr(text, " -I"))
+    if (names_folder(text))
         return cli_refuse(&at_options,
                           "has a -I; put its folder in \"include\", which names it from the manifest's own");
     for (size_t i = 0; !*r->error && i < cli_item_count(folders); i++) {
@@ -94,10 +115,15 @@ static bool read_defines(const cli_reader *r, json_t *defines, size_t *variants)
     return true;
 }
 
-static bool read_launch(const cli_reader *r, json_t *entry, clkiln_planned_launch *launch)
+static bool read_launch(const cli_reader *r, json_t *entry, cli_manifest_program *program)
 {
     if (!cli_check_keys(r, entry, "kernel, local, offset"))
         return false;
+    if (strcmp(cli_json_get(entry, "local"), "unknown") == 0) {
+        program->has_unknown_launches = true;
+        return true;
+    }
+    clkiln_planned_launch *launch = &program->launches[program->launch_count++];
     json_t *local = json_object_get(entry, "local"), *offset = json_object_get(entry, "offset");
     cli_reader at_local = cli_at_key(r, "local"), at_offset = cli_at_key(r, "offset");
     launch->kernel = json_string_value(json_object_get(entry, "kernel"));
@@ -115,22 +141,40 @@ static bool read_launch(const cli_reader *r, json_t *entry, clkiln_planned_launc
     return true;
 }
 
+const char *cli_recorded_name(const char *path)
+{
+    int start = 0;
+    (void)sscanf(path, "sources/%*16[0-9a-f]-%n", &start);
+    return path + start;
+}
+
+/* 0.1.0 recorded the programs that it generated with no word of their target. */
+static bool read_target(const cli_reader *r, const json_t *target, cli_manifest_program *program)
+{
+    cli_reader at_target = cli_at_key(r, "generated_for");
+    const char *name = cli_recorded_name(program->title);
+    bool is_generated =
+        name != program->title && fnmatch("clkiln-*.cl", name, 0) == 0 && strcmp(name, "clkiln-fill.cl") != 0;
+    program->generated_for = target ? json_string_value(target) : is_generated ? "an earlier version of clkiln" : NULL;
+    return !target || program->generated_for || cli_refuse(&at_target, "must be a string");
+}
+
 static bool read_program(const cli_reader *r, json_t *entry, cli_manifest_program *program, size_t *variants)
 {
     cli_reader at_defines = cli_at_key(r, "defines"), at_launches = cli_at_key(r, "launches");
     json_t *launches = json_object_get(entry, "launches");
     program->defines = json_object_get(entry, "defines");
-    if (!cli_check_keys(r, entry, "source, include, headers, options, defines, launches") ||
+    if (!cli_check_keys(r, entry, "source, include, headers, options, defines, launches, generated_for") ||
         !read_options(r, entry, program) || !read_defines(&at_defines, program->defines, variants))
         return false;
     program->launches = cli_alloc(cli_item_count(launches), sizeof *program->launches);
-    for (; program->launch_count < cli_item_count(launches); program->launch_count++) {
-        cli_reader at_launch = cli_at_index(&at_launches, program->launch_count);
-        if (!read_launch(&at_launch, cli_item_at(launches, program->launch_count),
-                         &program->launches[program->launch_count]))
+    program->has_unknown_launches = launches && cli_item_count(launches) == 0;
+    for (size_t i = 0; i < cli_item_count(launches); i++) {
+        cli_reader at_launch = cli_at_index(&at_launches, i);
+        if (!read_launch(&at_launch, cli_item_at(launches, i), program))
             return false;
     }
-    return read_source(r, entry, program);
+    return read_source(r, entry, program) && read_target(r, json_object_get(entry, "generated_for"), program);
 }
 
 static bool add_program(const cli_reader *r, json_t *entry, cli_manifest *manifest)
@@ -138,7 +182,44 @@ static bool add_program(const cli_reader *r, json_t *entry, cli_manifest *manife
     cli_manifest_program program = {0};
     size_t variants = 1;
     bool is_sound = read_program(r, entry, &program, &variants);
+    if (program.generated_for) {
+        json_t *one = cli_need(json_pack("{s{sn}}", cli_recorded_name(program.title), program.generated_for));
+        json_object_update_recursive(manifest->generated, one);
+        json_decref(one);
+    }
     return cli_manifest_add(r, manifest, &program, variants) && is_sound;
+}
+
+static bool check_device(const cli_reader *r, json_t *entry, cli_manifest *manifest)
+{
+    (void)manifest;
+    return cli_check_keys(r, entry, "device, type");
+}
+
+static bool check_omission(const cli_reader *r, json_t *entry, cli_manifest *manifest)
+{
+    (void)manifest;
+    return cli_check_keys(r, entry, "program, reason");
+}
+
+static int is_winners_file(const struct dirent *item)
+{
+    return fnmatch("*.tuned", item->d_name, FNM_PERIOD) == 0;
+}
+
+static void find_winners(const char *path, cli_manifest *manifest)
+{
+    int folder_length = strrchr(path, '/') ? (int)(strrchr(path, '/') + 1 - path) : 0;
+    char *folder = cli_format("%.*s.", folder_length, path);
+    struct dirent **items = NULL;
+    int count = scandir(folder, &items, is_winners_file, alphasort);
+    manifest->winners = cli_alloc(count > 0 ? (size_t)count : 0, sizeof(char *));
+    for (int i = 0; i < count; i++) {
+        manifest->winners[manifest->winner_count++] = cli_format("%.*s%s", folder_length, path, items[i]->d_name);
+        free(items[i]);
+    }
+    free(items);
+    free(folder);
 }
 
 static bool read_list(const cli_reader *top, const char *key,
@@ -146,7 +227,7 @@ static bool read_list(const cli_reader *top, const char *key,
 {
     const cli_reader at_list = cli_at_key(top, key);
     json_t *list = json_object_get(manifest->document, key);
-    if (!json_is_array(list) && (list || json_object_size(manifest->document) == 0))
+    if (list && !json_is_array(list))
         return cli_refuse(&at_list, "must be a list");
     for (size_t i = 0; !*top->error && i < json_array_size(list); i++) {
         cli_reader at_entry = cli_at_index(&at_list, i);
@@ -157,12 +238,20 @@ static bool read_list(const cli_reader *top, const char *key,
 
 bool cli_manifest_read(const char *path, json_t *primitives, cli_manifest *manifest, clkiln_error **error)
 {
-    *manifest = (cli_manifest){.document = path ? cli_read_json(path, error) : NULL};
+    *manifest =
+        (cli_manifest){.document = path ? cli_read_json(path, error) : NULL, .generated = cli_need(json_object())};
     const cli_reader top = {.path = path, .error = error}, flags = {.error = error};
-    if (path && !(manifest->document && cli_check_keys(&top, manifest->document, "programs, primitives") &&
-                  read_list(&top, "programs", add_program, manifest) &&
-                  read_list(&top, "primitives", cli_manifest_read_primitives, manifest)))
+    if (path &&
+        !(manifest->document &&
+          cli_check_keys(&top, manifest->document, "programs, primitives, recorded_on, omitted") &&
+          read_list(&top, "recorded_on", check_device, manifest) &&
+          read_list(&top, "omitted", check_omission, manifest) && read_list(&top, "programs", add_program, manifest) &&
+          read_list(&top, "primitives", cli_manifest_read_primitives, manifest)))
         return false;
+    if (path && json_object_size(manifest->document) == 0)
+        return cli_refuse(&top, "needs a list of \"programs\" or of \"primitives\"");
+    if (path)
+        find_winners(path, manifest);
     return !primitives || cli_manifest_read_primitives(&flags, primitives, manifest);
 }
 
@@ -174,10 +263,14 @@ void cli_manifest_free(cli_manifest *manifest)
         free(manifest->programs[i].launches);
     }
     free(manifest->programs);
+    for (size_t i = 0; i < manifest->winner_count; i++)
+        free(manifest->winners[i]);
+    free(manifest->winners);
+    json_decref(manifest->generated);
     json_decref(manifest->document);
 }
 
-static const cli_manifest_program *program_of(const cli_manifest *manifest, size_t variant)
+const cli_manifest_program *cli_manifest_program_of(const cli_manifest *manifest, size_t variant)
 {
     size_t low = 0, high = manifest->program_count;
     while (high - low > 1) {
@@ -189,7 +282,7 @@ static const cli_manifest_program *program_of(const cli_manifest *manifest, size
 
 cli_variant cli_manifest_variant(const cli_manifest *manifest, size_t index)
 {
-    const cli_manifest_program *program = program_of(manifest, index);
+    const cli_manifest_program *program = cli_manifest_program_of(manifest, index);
     clkiln_options *defines = cli_need(clkiln_options_new(NULL));
     cli_variant variant = {.program = program, .parameters = cli_need(json_object())};
     const char *name;

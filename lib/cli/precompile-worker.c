@@ -1,5 +1,6 @@
 #include "cli/precompile-worker.h"
 
+#include "cli/coverage.h"
 #include "cli/workers.h"
 
 #include <stdlib.h>
@@ -13,8 +14,7 @@ static json_t *list_devices(const cli_precompiler *p)
     for (size_t i = 0; i < clkiln_device_list_count(list); i++) {
         const clkiln_device *device = clkiln_device_list_get(list, i);
         if (p->all_devices ? !clkiln_device_unusable_reason(device) : i == clkiln_device_index(chosen))
-            json_array_append_new(devices, json_pack("{sI so}", "index", (json_int_t)i, "name",
-                                                     cli_json_text(clkiln_device_name(device))));
+            json_array_append_new(devices, cli_describe_target(device, &error));
     }
     clkiln_device_list_unref(list);
     clkiln_device_unref(chosen);

@@ -1,6 +1,6 @@
 /* What a worker of clkiln precompile does. Its requests and replies are
  *
- *   {"devices": true}                                        [{"index", "name"}...] under "devices"
+ *   {"devices": true}                                        a list from cli_describe_target, under "devices"
  *   {"device", "variant", "check": bool, "explain": bool}    the fields of clkiln_precompiled
  *
  * or else what cli_error_reply makes.

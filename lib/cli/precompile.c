@@ -1,4 +1,5 @@
 /* clkiln precompile */
+#include "cli/coverage.h"
 #include "cli/files.h"
 #include "cli/flags.h"
 #include "cli/precompile-worker.h"
@@ -48,7 +49,7 @@ typedef struct run {
     cli_progress progress;
     job *jobs; /* those that are still to do */
     size_t job_count;
-    size_t built, present, portable, failed;
+    size_t built, present, portable, failed, uncovered;
 } run;
 
 static void report(run *r, FILE *out, const job *j, const char *verdict, const char *detail)
@@ -149,7 +150,9 @@ static bool plan(run *r, clkiln_error **error)
     r->jobs = cli_alloc(json_array_size(r->devices) * r->manifest->variant_count, sizeof *r->jobs);
     for (size_t device = 0; device < json_array_size(r->devices); device++)
         for (size_t variant = 0; variant < r->manifest->variant_count; variant++)
-            if (cli_in_shard(r->flags->shard, variant))
+            if (cli_in_shard(r->flags->shard, variant) &&
+                !cli_is_for_another(r->manifest, cli_manifest_program_of(r->manifest, variant),
+                                    json_array_get(r->devices, device)))
                 r->jobs[r->job_count++] = (job){.device = device, .variant = variant};
     return !*error;
 }
@@ -162,10 +165,15 @@ static void carry_out(run *r, const char *folder)
         go_round(r, false, label);
         cli_workers_stop(r->workers);
     }
+    for (size_t i = 0; i < json_array_size(r->devices); i++)
+        r->uncovered +=
+            cli_report_uncovered(r->flags->check ? stdout : stderr, r->manifest, json_array_get(r->devices, i));
     if (r->flags->check)
         printf("%zu of %zu are in %s; %zu missing or stale\n", r->present, total, folder, r->failed);
     else
         printf("%zu built, %zu already there, %zu failed, in %s\n", r->built, r->present, r->failed, folder);
+    if (r->uncovered)
+        printf("%zu not covered by the manifest, so the application may still compile\n", r->uncovered);
     if (r->portable)
         printf("%zu are not native code; clkiln cache list says why\n", r->portable);
     if (cli_interruption())
@@ -248,7 +256,7 @@ static bool precompile(flags *f, const cli_manifest *manifest, clkiln_error **er
     free(r.jobs);
     free(scratch);
     free(folder);
-    return r.failed == 0;
+    return r.failed == 0 && !(f->check && r.uncovered);
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
@@ -286,7 +294,7 @@ int cli_precompile(int argc, char **argv)
         {"type", KEY_TYPE, "TYPE,...", 0, "For pictures of these types, such as u8c1,f32c3", 0},
         {"all-devices", KEY_ALL_DEVICES, NULL, 0, "For every device of this machine", 0},
         {"system", KEY_SYSTEM, NULL, 0, "Into the installed system cache, which every user's programs read", 0},
-        {"check", KEY_CHECK, NULL, 0, "Build nothing, and fail if anything is missing or stale", 0},
+        {"check", KEY_CHECK, NULL, 0, "Build nothing, and fail if anything is missing, stale or not covered", 0},
         {"shard", KEY_SHARD, "I/N", 0, "Only the Ith of N parts of the work", 0},
         {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Give up on a build that takes longer (default: never)", 0},
         {0},

@@ -1,6 +1,7 @@
 /* Choosing one device. */
 #include "device/device.h"
 #include "device/driver.h"
+#include "device/loader.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -99,37 +100,70 @@ static clkiln_device *choose(const clkiln_device_list *list, const criteria *wan
     return best;
 }
 
-static void explain_absence(const clkiln_device_list *list, const char *selector, const char *origin,
-                            clkiln_error **error)
+static void list_choices(const clkiln_device_list *list, const char *selector, const char *origin, kiln_buffer *text)
 {
-    if (clkiln_device_list_platform_count(list) == 0) {
-        kiln_raise(error, CLKILN_ERROR_NO_DRIVER,
-                   "no OpenCL driver is installed; install your GPU's, or PoCL for the CPU (Debian: pocl-opencl-icd)");
-        return;
-    }
-    kiln_buffer text = {0};
     if (clkiln_device_list_count(list) == 0)
-        kiln_buffer_puts(&text, "no OpenCL driver has a device:");
+        kiln_buffer_puts(text, "no OpenCL driver has a device:");
     else if (*selector)
-        kiln_buffer_printf(&text, "no usable device matches %s'%.100s'; the choices are:", origin, selector);
+        kiln_buffer_printf(text, "no usable device matches %s'%.100s'; the choices are:", origin, selector);
     else
-        kiln_buffer_puts(&text, "no OpenCL device is usable:");
+        kiln_buffer_puts(text, "no OpenCL device is usable:");
     for (size_t i = 0; i < clkiln_device_list_count(list); i++) {
         const clkiln_device *device = clkiln_device_list_get(list, i);
         const char *unusable = clkiln_device_unusable_reason(device);
-        kiln_buffer_printf(&text, "\n  %zu  %s  %s (%s)%s%s", i, clkiln_device_text(device, CLKILN_PROPERTY_TYPE),
+        kiln_buffer_printf(text, "\n  %zu  %s  %s (%s)%s%s", i, clkiln_device_text(device, CLKILN_PROPERTY_TYPE),
                            clkiln_device_name(device), device->platform->shown.name, unusable ? ": " : "",
                            unusable ? unusable : "");
     }
+}
+
+/* Says why a platform lists no device. Returns true if its driver failed, and false if the hardware may be absent. */
+static bool explain_empty_platform(const kiln_platform *platform, kiln_buffer *text)
+{
+    const kiln_driver *driver = kiln_driver_for(platform->shown.name);
+    cl_uint count = 0;
+    kiln_discovery_begin();
+    cl_int code = clGetDeviceIDs(platform->id, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
+    kiln_discovery_end();
+    bool has_error = code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND;
+    /* PoCL runs on the processor, which is always there, unless it is told to use other devices. */
+    bool failed = has_error || (driver == &kiln_pocl_driver && !kiln_setting("POCL_DEVICES"));
+    kiln_buffer_printf(text, "\n  %s %s", platform->shown.name, failed ? "cannot start" : "lists no device");
+    if (has_error)
+        kiln_buffer_printf(text, " (%s)", kiln_cl_name(code));
+    kiln_buffer_printf(text, "; %s",
+                       driver->absence_hint ? driver->absence_hint
+                                            : "check that its hardware is there and that this user may open it");
+    return failed;
+}
+
+/* A driver that fails may be the one that has the device, so then the device is not said to be absent. */
+static void explain_absence(const clkiln_device_list *list, const char *selector, const char *origin,
+                            clkiln_error **error)
+{
+    kiln_buffer text = {0};
+    list_choices(list, selector, origin, &text);
+    bool has_failed_driver = false;
     for (size_t i = 0; i < clkiln_device_list_platform_count(list); i++) {
         const clkiln_platform *platform = clkiln_device_list_platform(list, i);
-        const char *hint = kiln_driver_for(platform->name)->absence_hint;
         if (platform->device_count == 0)
-            kiln_buffer_printf(&text, "\n  %s lists no device; %s", platform->name,
-                               hint ? hint : "check that its hardware is there and that this user may open it");
+            has_failed_driver |= explain_empty_platform((const kiln_platform *)platform, &text);
     }
-    if (kiln_buffer_check(&text, error) == CLKILN_OK)
-        kiln_raise(error, CLKILN_ERROR_NO_DEVICE, "%s", text.data);
+    size_t size = text.size, installed = kiln_check_installed_drivers(&text);
+    has_failed_driver |= text.size > size;
+    if (kiln_buffer_check(&text, error) != CLKILN_OK) {
+        kiln_buffer_free(&text);
+        return;
+    }
+    if (has_failed_driver || clkiln_device_list_platform_count(list))
+        kiln_raise(error, has_failed_driver ? CLKILN_ERROR_DRIVER : CLKILN_ERROR_NO_DEVICE, "%s", text.data);
+    else if (installed)
+        kiln_raise(error, CLKILN_ERROR_NO_DEVICE,
+                   "no OpenCL driver that is installed has found its hardware; check that the hardware is there and "
+                   "that this user may open it, or install PoCL for the CPU (Debian: pocl-opencl-icd)");
+    else
+        kiln_raise(error, CLKILN_ERROR_NO_DRIVER,
+                   "no OpenCL driver is installed; install your GPU's, or PoCL for the CPU (Debian: pocl-opencl-icd)");
     kiln_buffer_free(&text);
 }
 

@@ -186,3 +186,8 @@ clkiln_precompiled *clkiln_precompile(clkiln_context *context, const clkiln_prec
     kiln_request_free(&t.request);
     return result;
 }
+
+bool clkiln_device_compiles_each_work_group(const clkiln_device *device)
+{
+    return device && device->driver->holds;
+}

@@ -1,194 +1,191 @@
-/* Writing the manifest of what an application builds and launches.
- *
- * The manifest has a program a line, so that it can be added to without parsing it. It is whole after every change, for
- * the application may never release its context, and several processes may share it. Each text is stored once, under a
- * name that starts with its hash.
- */
+/* What a manifest says of an application's programs. docs/precompiling.md describes the keys. */
 #include "program/record.h"
 
-#include "base/file.h"
-
-#include <errno.h>
-#include <fcntl.h>
+#include <clkiln/precompile.h>
+#include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <strings.h>
 
-#define MANIFEST "manifest.json"
-#define SOURCES "sources"
-#define HEAD "{\"programs\": [\n"
-#define TAIL "\n]}\n"
+#define UNKNOWN_LOCAL "\"local\": \"unknown\""
 
-enum {
-    LOCK_WAIT_MS = 10000,
-    MAX_FILE = 1 << 28
-};
-
-static bool save_text(int folder, const clkiln_text *text, kiln_buffer *line)
+static void write_target(const clkiln_device *device, kiln_buffer *text)
 {
-    kiln_bytes bytes = {text->text, text->size};
-    kiln_buffer path = {0};
-    kiln_buffer_printf(&path, SOURCES "/%.16s-", kiln_hash_to_name(kiln_hash_bytes(bytes)).text);
-    for (const char *at = kiln_base_name(text->name); *at && path.size < 128; at++)
-        if (strchr("._-", *at) || (*at >= '0' && *at <= '9') || ((*at | ' ') >= 'a' && (*at | ' ') <= 'z'))
-            kiln_buffer_add(&path, at, 1);
-    kiln_buffer_json(line, kiln_buffer_bytes(&path));
-    bool saved = !path.failed &&
-                 (faccessat(folder, path.data, R_OK, 0) == 0 || kiln_replace_file(folder, path.data, bytes, 0644));
-    kiln_buffer_free(&path);
-    return saved;
+    const char *shape = kiln_setting("CLKILN_KERNEL_SHAPE");
+    bool is_gpu = shape ? strcasecmp(shape, "gpu") == 0 : device->type != CLKILN_DEVICE_CPU;
+    bool has_doubles = clkiln_device_supports(device, CLKILN_FEATURE_DOUBLES) && !kiln_setting("CLKILN_NO_DOUBLES");
+    kiln_buffer_printf(text,
+                       "clkiln %s on a %s of %s, %s doubles, with work-groups up to %" PRIu64 " and %" PRIu64
+                       " bytes of local memory",
+                       clkiln_version(), is_gpu ? "GPU" : "CPU", device->platform->shown.name,
+                       has_doubles ? "with" : "without", kiln_device_value(device, CLKILN_PROPERTY_MAX_WORK_GROUP),
+                       kiln_device_value(device, CLKILN_PROPERTY_LOCAL_MEMORY));
 }
 
-/* The program's line, up to where its launches start. */
-static bool describe(int folder, const clkiln_program_source_desc *contents, const kiln_unit *unit, kiln_buffer *line)
+char *clkiln_device_target(const clkiln_device *device, clkiln_error **error)
 {
-    bool saved = true;
-    kiln_buffer_puts(line, "  {\"source\": [");
-    for (size_t i = 0; saved && i < contents->piece_count; i++) {
-        kiln_buffer_puts(line, i ? ", " : "");
-        saved = save_text(folder, &contents->pieces[i], line);
-    }
-    kiln_buffer_puts(line, "], \"headers\": {");
-    for (size_t i = 0; saved && i < contents->header_count; i++) {
+    if (KILN_ENTER(error, device, "a device") != CLKILN_OK)
+        return NULL;
+    kiln_buffer text = {0};
+    write_target(device, &text);
+    kiln_buffer_check(&text, error);
+    return kiln_buffer_take(&text);
+}
+
+/* The library names its own programs clkiln-*.cl. All but the one that fills matrices are generated for a target. */
+static bool is_generated(const clkiln_program_source_desc *contents)
+{
+    const clkiln_text *last = &contents->pieces[contents->piece_count - 1];
+    return !last->path && kiln_bytes_start_with(kiln_bytes_of(last->name), "clkiln-") &&
+           strcmp(last->name, "clkiln-fill.cl") != 0;
+}
+
+/* For text that must come back from the manifest unchanged. */
+static void add_exact(kiln_buffer *line, const char *text, const char *what, clkiln_error **error)
+{
+    if (kiln_utf8_span(kiln_bytes_of(text)) < strlen(text))
+        kiln_raise(error, CLKILN_ERROR_UNSUPPORTED, "a manifest holds only UTF-8, and %s '%s' is not", what, text);
+    kiln_buffer_json(line, kiln_bytes_of(text));
+}
+
+static void add_text(const kiln_recording *recording, const clkiln_text *text, kiln_buffer *line, clkiln_error **error)
+{
+    kiln_recording_add_text(recording, text->name, (kiln_bytes){text->text, text->size}, line, error);
+}
+
+static void add_headers(const kiln_recording *recording, const clkiln_program_source_desc *contents, kiln_buffer *line,
+                        clkiln_error **error)
+{
+    for (size_t i = 0; !*error && i < contents->header_count; i++) {
         const clkiln_text *header = &contents->headers[i];
         kiln_buffer_puts(line, i ? ", " : "");
-        kiln_buffer_json(line, kiln_bytes_of(header->name));
+        add_exact(line, header->name, "the header's name", error);
         kiln_buffer_puts(line, header->same_as ? ": {\"same_as\": " : ": ");
         if (header->same_as)
             kiln_buffer_json(line, kiln_bytes_of(header->same_as));
         else
-            saved = save_text(folder, header, line);
+            add_text(recording, header, line, error);
         kiln_buffer_puts(line, header->same_as ? "}" : "");
     }
-    kiln_buffer_puts(line, "}, \"options\": ");
-    kiln_buffer_json(line, kiln_buffer_bytes(&unit->options.canonical));
-    kiln_buffer_puts(line, ", \"launches\": [");
-    return saved;
 }
 
-static void insert(kiln_buffer *text, size_t at, const char *more)
+/* The program's line, up to where its launches start. */
+static void describe(const kiln_recording *recording, const kiln_build *build, kiln_buffer *line, clkiln_error **error)
 {
-    kiln_bytes added = kiln_bytes_of(more);
-    size_t after = text->size - at;
-    if (kiln_buffer_extend(text, added.size)) {
-        memmove(text->data + at + added.size, text->data + at, after);
-        memcpy(text->data + at, added.data, added.size);
-    }
-}
-
-static void merge(kiln_buffer *manifest, const char *line, const char *launch)
-{
-    if (!strstr(manifest->data, line)) {
-        size_t end = manifest->size - strlen(TAIL);
-        insert(manifest, end, "]}");
-        insert(manifest, end, line);
-        insert(manifest, end, end > strlen(HEAD) ? ",\n" : "");
-    }
-    if (!*launch || manifest->failed)
+    const kiln_unit *unit = build->request.unit;
+    clkiln_program_source *bundle = kiln_unit_bundle(unit, error);
+    if (!bundle)
         return;
-    const char *launches = strstr(manifest->data, line) + strlen(line);
-    size_t at = (size_t)(launches - manifest->data);
-    if (!memmem(launches, strcspn(launches, "\n"), launch, strlen(launch))) {
-        insert(manifest, at, *launches == ']' ? "" : ", ");
-        insert(manifest, at, launch);
+    kiln_buffer_puts(line, "{\"source\": [");
+    for (size_t i = 0; !*error && i < bundle->contents.piece_count; i++) {
+        kiln_buffer_puts(line, i ? ", " : "");
+        add_text(recording, &bundle->contents.pieces[i], line, error);
     }
+    kiln_buffer_puts(line, "], \"headers\": {");
+    add_headers(recording, &bundle->contents, line, error);
+    kiln_buffer_puts(line, "}, \"options\": ");
+    add_exact(line, kiln_buffer_text(&unit->options.canonical), "the text of the options", error);
+    char *target = is_generated(&unit->source->contents) ? clkiln_device_target(build->context->device, error) : NULL;
+    if (target) {
+        kiln_buffer_puts(line, ", \"generated_for\": ");
+        kiln_buffer_json(line, kiln_bytes_of(target));
+    }
+    kiln_buffer_puts(line, ", \"launches\": [");
+    kiln_buffer_check(line, error);
+    free(target);
+    clkiln_program_source_unref(bundle);
 }
 
-typedef struct addition {
-    const char *line, *launch;
-} addition;
-
-static clkiln_status add_to_manifest(const void *user, const kiln_buffer *old, kiln_buffer *manifest,
-                                     clkiln_error **error)
+/* So that clkiln precompile can say what the recording lacks. */
+static void note_omission(const kiln_recording *recording, const kiln_unit *unit, const clkiln_error *reason)
 {
-    const addition *added = user;
-    if (old->size && (old->size < strlen(HEAD TAIL) || !kiln_bytes_start_with(kiln_buffer_bytes(old), HEAD) ||
-                      strcmp(old->data + old->size - strlen(TAIL), TAIL) != 0))
-        return KILN_FAIL(error, CLKILN_ERROR_INVALID, MANIFEST " is not as clkiln wrote it; record to another folder");
-    kiln_buffer_puts(manifest, old->size ? old->data : HEAD TAIL);
-    if (!manifest->failed)
-        merge(manifest, added->line, added->launch);
-    return kiln_buffer_check(manifest, error);
+    kiln_buffer item = {0};
+    kiln_buffer_puts(&item, "{\"program\": ");
+    kiln_buffer_json(&item, kiln_bytes_of(kiln_unit_title(unit)));
+    kiln_buffer_puts(&item, ", \"reason\": ");
+    kiln_buffer_json(&item, kiln_bytes_of(clkiln_error_message(reason)));
+    kiln_buffer_puts(&item, "}");
+    if (!item.failed)
+        kiln_recording_add(recording, &(kiln_manifest_items){.omitted = item.data}, NULL);
+    kiln_buffer_free(&item);
 }
 
-/* The folder, locked against other recorders. */
-typedef struct recording {
-    int folder, lock;
-} recording;
-
-static bool open_recording(const char *path, recording *r, clkiln_error **error)
+static void add_program(const kiln_recording *recording, const kiln_build *build, const char *launch,
+                        clkiln_error **error)
 {
-    char *sources = kiln_format("%s/" SOURCES, path);
-    r->folder = sources && kiln_make_folders(sources, 0755) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    r->lock = r->folder >= 0 ? openat(r->folder, SOURCES "/.lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
-    bool locked = r->lock >= 0 && kiln_lock(r->lock, 0, LOCK_WAIT_MS);
-    if (!locked)
-        kiln_raise_errno(error, "cannot write there");
-    free(sources);
-    return locked;
-}
-
-static void close_recording(const recording *r)
-{
-    kiln_unlock(r->lock);
-    kiln_close(r->folder);
-}
-
-static void update(const recording *r, const char *name, kiln_rewrite_fn rewrite, const void *user,
-                   clkiln_error **error)
-{
-    kiln_buffer old = {0}, rewritten = {0};
-    int fd = openat(r->folder, name, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 ? errno != ENOENT : !kiln_read_all(fd, MAX_FILE, &old))
-        kiln_raise_errno(error, "cannot read %s", name);
-    else if (rewrite(user, &old, &rewritten, error) == CLKILN_OK &&
-             !kiln_bytes_equal(kiln_buffer_bytes(&old), kiln_buffer_bytes(&rewritten)) &&
-             !kiln_replace_file(r->folder, name, kiln_buffer_bytes(&rewritten), 0644))
-        kiln_raise_errno(error, "cannot write %s", name);
-    kiln_close(fd);
-    kiln_buffer_free(&old);
-    kiln_buffer_free(&rewritten);
-}
-
-static void record_in(const char *path, const kiln_unit *unit, const clkiln_program_source *bundle, const char *launch,
-                      clkiln_error **error)
-{
-    kiln_buffer line = {0};
-    recording r;
-    if (open_recording(path, &r, error) && !describe(r.folder, &bundle->contents, unit, &line))
-        kiln_raise_errno(error, "cannot write there");
-    if (!*error && kiln_buffer_check(&line, error) == CLKILN_OK)
-        update(&r, MANIFEST, add_to_manifest, &(addition){line.data, launch}, error);
-    close_recording(&r);
+    kiln_buffer line = {0}, device = {0};
+    kiln_buffer_puts(&device, "{\"device\": ");
+    kiln_buffer_json(&device, kiln_bytes_of(clkiln_device_name(build->context->device)));
+    kiln_buffer_printf(&device, ", \"type\": \"%s\"}",
+                       clkiln_device_text(build->context->device, CLKILN_PROPERTY_TYPE));
+    describe(recording, build, &line, error);
+    if (*error)
+        note_omission(recording, build->request.unit, *error);
+    else if (kiln_buffer_check(&device, error) == CLKILN_OK)
+        kiln_recording_add(recording,
+                           &(kiln_manifest_items){.recorded_on = device.data, .program = line.data, .launch = launch},
+                           error);
+    kiln_buffer_free(&device);
     kiln_buffer_free(&line);
+}
+
+/* Takes over trouble, which may be NULL. */
+static void warn(const clkiln_context *context, const char *part, const char *title, clkiln_error *trouble)
+{
+    if (trouble)
+        kiln_log(&context->logger, CLKILN_LOG_WARNING, "the recording in %s lacks %s%s: %s", context->record_path, part,
+                 title, clkiln_error_message(trouble));
+    clkiln_error_free(trouble);
+}
+
+static void record(const kiln_build *build, const char *launch)
+{
+    clkiln_error *trouble = NULL;
+    kiln_recording recording;
+    if (kiln_recording_open(build->context->record_path, &recording, &trouble) == CLKILN_OK)
+        add_program(&recording, build, launch, &trouble);
+    kiln_recording_close(&recording);
+    warn(build->context, launch ? "a launch of " : "", kiln_unit_title(build->request.unit), trouble);
+}
+
+/* A program that cannot be cached is noted once, when it is built. */
+static bool records_launches(const kiln_build *build)
+{
+    return build->context->record_path && build->request.unit && !build->request.unit->open_reason;
+}
+
+static void record_launch(const kiln_build *build, const kiln_kernel_shape *launch)
+{
+    const kiln_shape *shape = &launch->shape;
+    clkiln_error *trouble = NULL;
+    kiln_buffer text = {0};
+    kiln_buffer_puts(&text, "{\"kernel\": ");
+    kiln_buffer_json(&text, kiln_bytes_of(launch->kernel));
+    if (shape->local[0])
+        kiln_buffer_printf(&text, ", \"local\": [%zu, %zu, %zu]%s}", shape->local[0], shape->local[1], shape->local[2],
+                           shape->has_offset ? ", \"offset\": true" : "");
+    else
+        kiln_buffer_puts(&text, ", " UNKNOWN_LOCAL "}");
+    if (kiln_buffer_check(&text, &trouble) == CLKILN_OK)
+        record(build, text.data);
+    if (!shape->local[0])
+        kiln_raise(&trouble, CLKILN_ERROR_UNSUPPORTED, "the driver chose the work-group of %s; give it a .local",
+                   launch->kernel);
+    warn(build->context, "a launch of ", kiln_unit_title(build->request.unit), trouble);
+    kiln_buffer_free(&text);
 }
 
 void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch)
 {
-    const clkiln_context *context = build->context;
-    const kiln_unit *unit = build->request.unit;
-    if (!context->record_path || !unit || (launch && unit->open_reason))
-        return;
-    clkiln_error *trouble = NULL;
-    kiln_buffer text = {0};
-    if (launch && !launch->shape.local[0]) {
-        kiln_raise(&trouble, CLKILN_ERROR_UNSUPPORTED, "the driver chose the work-group of %s; give it a .local",
-                   launch->kernel);
-    } else if (launch) {
-        kiln_buffer_puts(&text, "{\"kernel\": ");
-        kiln_buffer_json(&text, kiln_bytes_of(launch->kernel));
-        kiln_buffer_printf(&text, ", \"local\": [%zu, %zu, %zu]%s}", launch->shape.local[0], launch->shape.local[1],
-                           launch->shape.local[2], launch->shape.has_offset ? ", \"offset\": true" : "");
-        kiln_buffer_check(&text, &trouble);
-    }
-    clkiln_program_source *bundle = trouble ? NULL : kiln_unit_bundle(unit, &trouble);
-    if (bundle)
-        record_in(context->record_path, unit, bundle, kiln_buffer_text(&text), &trouble);
-    if (trouble)
-        kiln_log(&context->logger, CLKILN_LOG_WARNING, "the recording in %s lacks %s%s: %s", context->record_path,
-                 launch ? "a launch of " : "", kiln_unit_title(unit), clkiln_error_message(trouble));
-    clkiln_program_source_unref(bundle);
-    clkiln_error_free(trouble);
-    kiln_buffer_free(&text);
+    if (launch && records_launches(build))
+        record_launch(build, launch);
+    else if (!launch && build->context->record_path && build->request.unit)
+        record(build, NULL);
+}
+
+void kiln_record_unseen_launches(const kiln_build *build)
+{
+    if (records_launches(build))
+        record(build, "{" UNKNOWN_LOCAL "}");
 }
 
 void kiln_record_winner(const clkiln_context *context, const char *name, kiln_rewrite_fn add_winner, const void *user)
@@ -196,12 +193,21 @@ void kiln_record_winner(const clkiln_context *context, const char *name, kiln_re
     if (!context->record_path)
         return;
     clkiln_error *trouble = NULL;
-    recording r;
-    if (open_recording(context->record_path, &r, &trouble))
-        update(&r, name, add_winner, user, &trouble);
-    close_recording(&r);
-    if (trouble)
-        kiln_log(&context->logger, CLKILN_LOG_WARNING, "the recording in %s lacks a winner: %s", context->record_path,
-                 clkiln_error_message(trouble));
-    clkiln_error_free(trouble);
+    kiln_recording recording;
+    if (kiln_recording_open(context->record_path, &recording, &trouble) == CLKILN_OK)
+        kiln_recording_rewrite(&recording, name, add_winner, user, &trouble);
+    kiln_recording_close(&recording);
+    warn(context, "the winner ", name, trouble);
+}
+
+clkiln_status kiln_record_check(const clkiln_context *context, clkiln_error **error)
+{
+    if (!context->record_path)
+        return CLKILN_OK;
+    kiln_recording recording;
+    clkiln_status status = kiln_recording_open(context->record_path, &recording, error);
+    if (status == CLKILN_OK)
+        status = kiln_recording_add(&recording, &(kiln_manifest_items){0}, error);
+    kiln_recording_close(&recording);
+    return status;
 }

@@ -1,16 +1,20 @@
+/* Recording what an application builds and launches, for clkiln precompile. Unless the context records, these do
+ * nothing. Those that return nothing log their trouble. */
 #ifndef KILN_PROGRAM_RECORD_H
 #define KILN_PROGRAM_RECORD_H
 
 #include "program/build.h"
+#include "program/recording.h"
 
-/* If the context records, adds the build to its manifest, with a launch unless that is NULL. Trouble is logged. */
+/* Adds the build to the manifest, with a launch unless that is NULL. */
 void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch);
+/* Notes that the application has the build's cl_program, and so may launch it in ways that are not seen. */
+void kiln_record_unseen_launches(const kiln_build *build);
 
-/* Writes a file's new contents, given its old ones, which are empty if there is no such file. */
-typedef clkiln_status (*kiln_rewrite_fn)(const void *user, const kiln_buffer *old, kiln_buffer *rewritten,
-                                         clkiln_error **error);
-/* If the context records, has add_winner rewrite the file of winners with this name that lies beside the manifest.
- * Trouble is logged. */
+/* Has add_winner rewrite the file of winners with this name that lies beside the manifest. */
 void kiln_record_winner(const clkiln_context *context, const char *name, kiln_rewrite_fn add_winner, const void *user);
+
+/* Fails unless the recording can be added to. It makes the folder, but no manifest. */
+clkiln_status kiln_record_check(const clkiln_context *context, clkiln_error **error);
 
 #endif

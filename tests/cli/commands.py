@@ -76,6 +76,8 @@ class Devices(Case):
         for finding in ("libgone.so", "first discrete GPU", "1 damaged; clkiln cache prune", "a trivial kernel", "3 problems"):
             self.assertIn(finding, report)
         os.remove("vendors/fake.icd")
+        self.clkiln("doctor", status=1)
+        os.remove("vendors/gone.icd")
         self.assertIn("pocl-opencl-icd", self.clkiln("doctor", status=3).stdout)
 
 
