@@ -21,8 +21,9 @@ AC_DEFUN([KILN_NEED], [PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing $3"]
 KILN_NEED([OPENCL], [OpenCL], [ocl-icd-opencl-dev])
 KILN_NEED([XXHASH], [libxxhash >= 0.8.0], [libxxhash-dev])
 KILN_NEED([JANSSON], [jansson >= 2.13], [libjansson-dev])
-KILN_NEED([PNG], [libpng >= 1.6], [libpng-dev])
+KILN_NEED([PNG], [libpng >= 1.6.32], [libpng-dev])
 KILN_NEED([JPEG], [libjpeg], [libjpeg-dev])
+KILN_NEED([EXIF], [libexif], [libexif-dev])
 AC_CHECK_HEADER([uthash.h], [], [missing="$missing uthash-dev"])
 user_cppflags=$CPPFLAGS
 CPPFLAGS="$CPPFLAGS $OPENCL_CFLAGS -DCL_TARGET_OPENCL_VERSION=300"

@@ -41,6 +41,12 @@ bool cli_array_read(const char *path, bool as_3d, cli_array *array, clkiln_error
 bool cli_array_can_write(const char *path, const cli_array *array, clkiln_error **error);
 bool cli_array_write(cli_output *output, const cli_array *array, clkiln_error **error);
 
+/* What precedes EXIF data in a JPEG, with the NUL that ends this string. */
+#define CLI_EXIF_HEADER "Exif\0"
+/* Turns a picture upright, as its EXIF data says, which starts at the TIFF header. Data that is damaged, or has no
+ * orientation, leaves the picture as it is. */
+bool cli_array_orient(cli_array *array, const unsigned char *exif, size_t size, const char *name, clkiln_error **error);
+
 bool cli_png_decode(const cli_input *input, cli_array *array, clkiln_error **error);
 bool cli_jpeg_decode(const cli_input *input, cli_array *array, clkiln_error **error);
 bool cli_npy_decode(const cli_input *input, cli_array *array, clkiln_error **error);

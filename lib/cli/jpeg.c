@@ -1,8 +1,9 @@
-/* JPEG, as gray or RGB. The pixels are as stored: an EXIF orientation is not applied. */
+/* JPEG, as gray or RGB, turned upright. */
 #include "cli/array.h"
 
 #include <jpeglib.h>
 #include <setjmp.h>
+#include <string.h>
 
 #include <jerror.h>
 
@@ -48,12 +49,24 @@ static struct jpeg_error_mgr *report_to(session *s)
     return &s->manager;
 }
 
+/* XMP uses the same marker, and may come first. */
+static void orient(const struct jpeg_decompress_struct *jpeg, cli_array *array, const session *s)
+{
+    const size_t header = sizeof CLI_EXIF_HEADER;
+    jpeg_saved_marker_ptr marker = jpeg->marker_list;
+    while (marker && (marker->data_length < header || memcmp(marker->data, CLI_EXIF_HEADER, header) != 0))
+        marker = marker->next;
+    if (marker)
+        cli_array_orient(array, marker->data + header, marker->data_length - header, s->name, s->error);
+}
+
 static void decode(session *s, j_decompress_ptr jpeg, const cli_input *input, cli_array *array)
 {
     if (setjmp(s->escape))
         return;
     jpeg_create_decompress(jpeg);
     jpeg_mem_src(jpeg, input->bytes, input->size);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 1, UINT16_MAX);
     jpeg_read_header(jpeg, TRUE);
     array->rows = jpeg->image_height;
     array->cols = jpeg->image_width;
@@ -72,6 +85,7 @@ static void decode(session *s, j_decompress_ptr jpeg, const cli_input *input, cl
             jpeg,
             &(JSAMPROW){(JSAMPROW)array->data + jpeg->output_scanline * array->cols * clkiln_type_size(array->type)},
             1);
+    orient(jpeg, array, s);
     jpeg_finish_decompress(jpeg);
 }
 

@@ -1,5 +1,5 @@
 /* PNG. Palettes become RGB, transparency becomes alpha, and fewer than 8 bits are scaled to 8. Values are the file's:
- * no gamma is applied. */
+ * no gamma is applied. An EXIF orientation is. */
 #include "cli/array.h"
 
 #include <png.h>
@@ -77,7 +77,11 @@ static void decode(png_structp png, png_infop info, const cli_input *input, cli_
     for (int pass = 0; pass < passes; pass++)
         for (size_t row = 0; row < array->rows; row++)
             png_read_row(png, (png_bytep)array->data + row * png_get_rowbytes(png, info), NULL);
-    png_read_end(png, NULL);
+    png_read_end(png, info);
+    png_bytep exif;
+    png_uint_32 size;
+    if (png_get_eXIf_1(png, info, &size, &exif))
+        cli_array_orient(array, exif, size, input->name, error);
 }
 
 bool cli_png_decode(const cli_input *input, cli_array *array, clkiln_error **error)
