@@ -11,10 +11,16 @@ typedef struct file_id {
     const char *new_name;
 } file_id;
 
+typedef enum path_role {
+    INPUT,
+    REPLACEABLE_INPUT,
+    OUTPUT
+} path_role;
+
 typedef struct use {
     char *path;
     file_id id;
-    bool is_written;
+    path_role role;
 } use;
 
 static use *uses;
@@ -42,31 +48,33 @@ static bool same_id(file_id a, file_id b)
     return a.device == b.device && a.inode == b.inode && strcmp(a.new_name, b.new_name) == 0;
 }
 
-static void refuse(const use *earlier, const use *later, clkiln_error **error)
+/* Of two uses of one file. */
+static void check_pair(const use *output, const use *other, clkiln_error **error)
 {
-    if (earlier->is_written && later->is_written && strcmp(earlier->path, later->path) == 0)
-        cli_fail(error, CLKILN_ERROR_INVALID, "two results would be written to %s", later->path);
-    else if (earlier->is_written && later->is_written)
-        cli_fail(error, CLKILN_ERROR_INVALID, "two results would be written to one file, as %s and as %s",
-                 earlier->path, later->path);
-    else
+    bool is_spelled_alike = strcmp(output->path, other->path) == 0;
+    if (other->role == OUTPUT && is_spelled_alike)
+        cli_fail(error, CLKILN_ERROR_INVALID, "two results would be written to %s", output->path);
+    else if (other->role == OUTPUT)
+        cli_fail(error, CLKILN_ERROR_INVALID, "two results would be written to one file, as %s and as %s", output->path,
+                 other->path);
+    else if (other->role == INPUT || !is_spelled_alike)
         cli_fail(error, CLKILN_ERROR_INVALID,
-                 "the output %s would overwrite the input %s; give the output another name",
-                 (later->is_written ? later : earlier)->path, (later->is_written ? earlier : later)->path);
+                 "the output %s would overwrite the input %s; give the output another name%s", output->path,
+                 other->path, other->role == INPUT ? "" : ", or spell the two alike to replace the input");
 }
 
-static bool declare(const char *path, bool is_written, clkiln_error **error)
+static bool declare(const char *path, path_role role, clkiln_error **error)
 {
     if (!path || *error)
         return !*error;
-    use added = {.path = cli_format("%s", path), .is_written = is_written};
+    use added = {.path = cli_format("%s", path), .role = role};
     if (!identify(added.path, &added.id)) {
         free(added.path);
         return true;
     }
     for (size_t i = 0; i < use_count; i++)
-        if ((is_written || uses[i].is_written) && same_id(uses[i].id, added.id))
-            refuse(&uses[i], &added, error);
+        if ((role == OUTPUT || uses[i].role == OUTPUT) && same_id(uses[i].id, added.id))
+            check_pair(uses[i].role == OUTPUT ? &uses[i] : &added, uses[i].role == OUTPUT ? &added : &uses[i], error);
     uses = cli_need(reallocarray(uses, use_count + 1, sizeof *uses));
     uses[use_count++] = added;
     return !*error;
@@ -74,12 +82,17 @@ static bool declare(const char *path, bool is_written, clkiln_error **error)
 
 bool cli_will_read(const char *path, clkiln_error **error)
 {
-    return declare(path, false, error);
+    return declare(path, INPUT, error);
+}
+
+bool cli_will_read_matrix(const char *path, clkiln_error **error)
+{
+    return declare(path, REPLACEABLE_INPUT, error);
 }
 
 bool cli_will_write(const char *path, clkiln_error **error)
 {
-    return declare(path, true, error);
+    return declare(path, OUTPUT, error);
 }
 
 bool cli_will_read_source(clkiln_program_source *source, const char *options, clkiln_error **error)
@@ -97,19 +110,12 @@ bool cli_will_read_source(clkiln_program_source *source, const char *options, cl
     return !*error;
 }
 
-static bool is_updated(const cli_argument *argument)
-{
-    file_id from, to;
-    return argument->is_written && argument->to_path && identify(argument->path, &from) &&
-           identify(argument->to_path, &to) && same_id(from, to);
-}
-
 bool cli_will_use_arguments(const cli_arguments *arguments, bool writes_outputs, clkiln_error **error)
 {
     for (size_t i = 0; i < arguments->count; i++) {
         const cli_argument *argument = &arguments->items[i];
-        if (argument->is_read && argument->path && !(writes_outputs && is_updated(argument)))
-            cli_will_read(argument->path, error);
+        if (argument->is_read)
+            declare(argument->path, writes_outputs ? REPLACEABLE_INPUT : INPUT, error);
         if (argument->is_written && writes_outputs)
             cli_will_write(argument->to_path, error);
         cli_will_read(argument->expect_path, error);

@@ -1,6 +1,8 @@
+#include "base/buffer.h"
 #include "support/support.h"
 
 #include <CL/cl_half.h>
+#include <jansson.h>
 #include <math.h>
 
 TEST(the_first_error_sticks_and_getters_take_null, "")
@@ -96,4 +98,27 @@ TEST(sizes_take_binary_units, "")
     const char *const bad[] = {"", "-1", "1.5G", "5X", "99999999999T"};
     for (size_t i = 0; i < COUNT(bad); i++)
         ck_assert_int_eq(clkiln_parse_size(bad[i], &bytes, NULL), CLKILN_ERROR_INVALID);
+}
+
+/* Jansson is the reference for what UTF-8 is. The later bytes lie on both sides of each bound. */
+TEST(json_text_is_valid_whatever_its_bytes, "")
+{
+    static const unsigned char later[] = {0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0};
+    for (size_t i = 0; i < 255 * COUNT(later) * 4; i++) {
+        const unsigned char bytes[] = {1 + i % 255, later[i / 255 % COUNT(later)],
+                                       i / 255 / COUNT(later) & 1 ? 0xbf : '"',
+                                       i / 255 / COUNT(later) & 2 ? 0x80 : 0xc0};
+        for (kiln_bytes text = {(const char *)bytes, 1}; text.size <= sizeof bytes; text.size++) {
+            kiln_buffer written = {0};
+            kiln_buffer_json(&written, text);
+            json_t *expected = json_stringn(text.data, text.size),
+                   *read = json_loads(written.data, JSON_DECODE_ANY, NULL);
+            if (json_string_length(read) != text.size || json_equal(read, expected) != (expected != NULL) ||
+                (kiln_utf8_span(text) == text.size) != (expected != NULL))
+                ck_abort_msg("case %zu of %zu bytes gives %s", i, text.size, written.data);
+            json_decref(expected);
+            json_decref(read);
+            kiln_buffer_free(&written);
+        }
+    }
 }

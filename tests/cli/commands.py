@@ -3,7 +3,7 @@
 import os
 import re
 
-from support import PLAIN_KERNEL, Case, entries, main, write
+from support import PLAIN_KERNEL, POCL, Case, driver_is, entries, main, write
 
 # clinfo --raw's names for the properties, where they are not CL_DEVICE_ and ours in capitals.
 CLINFO_NAMES = {
@@ -66,6 +66,26 @@ class Devices(Case):
         os.remove("vendors/fake.icd")
         self.assertEqual(self.json("devices"), [])
         self.assertIn("no OpenCL driver", self.clkiln("devices").stderr)
+
+    def test_a_driver_that_does_not_load_is_named_and_is_a_failure(self):
+        self.use_fake_driver(devices="cpu")
+        write("m.json", {"programs": []})
+        write("vendors/gone.icd", "libgone.so\n")
+        self.clkiln("precompile", "m.json")
+        self.refused(["precompile", "m.json", "--device", "gpu"], "Fake cpu", "gone.icd", "libgone.so")
+        os.remove("vendors/fake.icd")
+        for words in (["precompile", "m.json"], ["devices"], ["op", "invert", "a.png", "b.png"]):
+            done = self.refused(words, "vendors/gone.icd", "libgone.so: cannot open")
+            self.assertNotIn("no OpenCL driver is installed", done.stderr)
+        for contents, cause in [("", "names no driver"), ("libm.so.6\n", "undefined symbol")]:
+            write("vendors/gone.icd", contents)
+            self.refused(["devices"], cause, env={"OCL_ICD_VENDORS": "vendors/gone.icd"})
+        self.refused(["precompile", "m.json"], "no OpenCL driver is installed", status=3, env={"OCL_ICD_VENDORS": "/nowhere"})
+
+    def test_pocl_without_a_cache_folder_is_a_failure(self):
+        self.skip_unless(driver_is(POCL), "the driver is not PoCL")
+        write("a.cl", PLAIN_KERNEL)
+        self.refused(["build", "a.cl", "--device", POCL], "cannot start", "POCL_CACHE_DIR", env={"POCL_CACHE_DIR": "/dev/null/pocl"})
 
     def test_doctor_passes_a_sound_machine_and_names_each_fault(self):
         self.assertRegex(self.clkiln("doctor").stdout, r"(?s)the loader is .*right result.*\n0 problems")
