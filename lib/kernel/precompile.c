@@ -59,7 +59,10 @@ static clkiln_status look(task *t, clkiln_error **error)
         return KILN_FAIL_MEMORY(error);
     t->found &= status == CLKILN_OK;
     status = t->found ? plan_shapes(t, error) : CLKILN_OK;
-    kiln_keep_missing_shapes(t->context->device->driver, &t->entry, &t->missing);
+    /* A driver's own cache may have put every shape into a fresh entry, which must still be finished to be native. */
+    bool is_unfinished = t->entry.code == CLKILN_CODE_PORTABLE && !t->entry.fields[KILN_FIELD_NOTE].size;
+    if (!is_unfinished || t->desc.check || !t->desc.set_environment)
+        kiln_keep_missing_shapes(t->context->device->driver, &t->entry, &t->missing);
     return status;
 }
 
