@@ -36,16 +36,14 @@ AC_SEARCH_LIBS([exp], [m])
 AC_ARG_WITH([vkfft], [AS_HELP_STRING([--without-vkfft], [leave out the FFT primitives])], [], [with_vkfft=check])
 have_vkfft=no
 AS_IF([test "$with_vkfft" != no], [
-    AC_MSG_CHECKING([for VkFFT 1.2])
+    AC_MSG_CHECKING([for VkFFT])
     CPPFLAGS="$CPPFLAGS $OPENCL_CFLAGS -DCL_TARGET_OPENCL_VERSION=120 -DVKFFT_BACKEND=3"
-    dnl 1.3 is split into many headers, and calls OpenCL in other ways than lib/ops/fft-script.c expects.
-    AC_PREPROC_IFELSE([AC_LANG_SOURCE([[#include <vkFFT.h>
-                                        #ifdef VKFFT_STRUCTS_H
-                                        #error
-                                        #endif]])], [have_vkfft=yes])
-    CPPFLAGS=$user_cppflags
-    AC_MSG_RESULT([$have_vkfft])])
-AS_IF([test "$with_vkfft:$have_vkfft" = yes:no], [AC_MSG_ERROR([VkFFT 1.2 is missing (Debian 12: libvkfft-dev)])])
+    AC_PREPROC_IFELSE([AC_LANG_SOURCE([[#include <vkFFT.h>]])], [have_vkfft=yes])
+    AC_MSG_RESULT([$have_vkfft])
+    AS_IF([test $have_vkfft = yes],
+        [AC_CHECK_MEMBERS([VkFFTConfiguration.fixMaxRaderPrimeFFT], [], [], [[#include <vkFFT.h>]])])
+    CPPFLAGS=$user_cppflags])
+AS_IF([test "$with_vkfft:$have_vkfft" = yes:no], [AC_MSG_ERROR([VkFFT 1.2 or 1.3 is missing (Debian: libvkfft-dev)])])
 AS_IF([test $have_vkfft = yes], [AC_DEFINE([HAVE_VKFFT], [1])])
 AM_CONDITIONAL([HAVE_VKFFT], [test $have_vkfft = yes])
 
