@@ -25,8 +25,10 @@ static int open_for_reading(const kiln_cache *cache, kiln_cache_folder *folder)
     return fd;
 }
 
-static bool load_from(kiln_cache *cache, kiln_cache_folder *folder, kiln_hash key, bool is_use, kiln_entry *entry)
+bool kiln_cache_load_from(kiln_cache *cache, size_t index, kiln_hash key, bool is_use, kiln_entry *entry)
 {
+    kiln_cache_folder *folder = &cache->folders[index];
+    *entry = (kiln_entry){0};
     int fd = open_for_reading(cache, folder);
     if (fd < 0)
         return false;
@@ -50,7 +52,7 @@ const char *kiln_cache_load(kiln_cache *cache, kiln_hash key, unsigned look, kil
 {
     *entry = (kiln_entry){0};
     for (size_t i = 0; i < (look & KILN_LOOK_OWN_ONLY ? 1 : cache->folder_count); i++)
-        if (load_from(cache, &cache->folders[i], key, look & KILN_LOOK_USE, entry))
+        if (kiln_cache_load_from(cache, i, key, look & KILN_LOOK_USE, entry))
             return cache->folders[i].path;
     return NULL;
 }
@@ -96,7 +98,7 @@ static clkiln_status write_entry(const kiln_cache *cache, kiln_hash key, kiln_by
         old = (struct stat){0};
     kiln_folder_make_room(fd, contents.size, (uint64_t)old.st_size, cache->limit);
     /* Replacing an installed entry must not take it from the other users. */
-    bool shared = cache->shared || (old.st_mode & 0777) == 0644;
+    bool shared = cache->shared || (old.st_mode & 0757) == 0644;
     if (!kiln_replace_file(fd, name.text, contents, shared ? 0644 : 0600)) {
         status = KILN_FAIL_ERRNO(error, "cannot write to the cache %s", path);
         kiln_folder_forget_size(fd);

@@ -2,10 +2,16 @@
 
 #include "base/wire.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define NEVER "never"
 #define MAGIC "clkiln\r\n"
 
 enum {
     FORMAT = 1,
+    RETRY_SECONDS = 3600,
     CHECKSUM_AT = 16,
     BODY_AT = CHECKSUM_AT + sizeof(kiln_hash)
 };
@@ -89,6 +95,23 @@ void kiln_entry_free(kiln_entry *entry)
 {
     kiln_buffer_free(&entry->storage);
     *entry = (kiln_entry){0};
+}
+
+void kiln_entry_set_note(kiln_entry *entry, const char *note, bool cause_lasts)
+{
+    snprintf(entry->retry, sizeof entry->retry, "%lld", (long long)time(NULL) + RETRY_SECONDS);
+    entry->fields[KILN_FIELD_NOTE] = kiln_bytes_of(note);
+    entry->fields[KILN_FIELD_RETRY] = kiln_bytes_of(!note ? NULL : cause_lasts ? NEVER : entry->retry);
+}
+
+bool kiln_entry_retry_is_due(const kiln_entry *entry)
+{
+    kiln_bytes retry = entry->fields[KILN_FIELD_RETRY];
+    if (!entry->fields[KILN_FIELD_NOTE].size || kiln_bytes_are(retry, NEVER))
+        return false;
+    /* A time that is further off than any that is written came from a clock that was wrong. */
+    long long due = retry.size ? strtoll(retry.data, NULL, 10) : 0, now = time(NULL);
+    return due <= now || due > now + RETRY_SECONDS;
 }
 
 kiln_bytes kiln_identity_value(kiln_bytes identity, kiln_bytes name)

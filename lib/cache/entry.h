@@ -17,6 +17,8 @@
 #include <clkiln/cache.h>
 
 #define KILN_ENTRY_SUFFIX ".entry"
+/* Goes up when a fault is mended that left wrong entries under right keys, so that those can be told apart. */
+#define KILN_ENTRY_REVISION "1"
 #define KILN_MAX_ENTRY_BYTES ((size_t)1 << 30)
 
 typedef enum kiln_field {
@@ -30,6 +32,8 @@ typedef enum kiln_field {
     KILN_FIELD_LAUNCHES, /* those that the code was made ready after: a line each */
     KILN_FIELD_REFUSED,  /* "portable" or "native", if the driver refused such code from an earlier entry */
     KILN_FIELD_CODE,
+    KILN_FIELD_REVISION, /* KILN_ENTRY_REVISION of the clkiln that compiled it; empty for 0.1.0 */
+    KILN_FIELD_RETRY,    /* when the note's cause may have passed, in seconds since 1970, or "never" */
     KILN_FIELD_END,
 } kiln_field;
 
@@ -37,6 +41,7 @@ typedef struct kiln_entry {
     clkiln_code code;
     kiln_bytes fields[KILN_FIELD_END]; /* once decoded, each has a NUL after it */
     kiln_buffer storage;               /* of an entry that was read */
+    char retry[24];                    /* holds that field for kiln_entry_set_note */
 } kiln_entry;
 
 /* False if memory runs out. */
@@ -46,6 +51,11 @@ void kiln_entry_encode(const kiln_entry *entry, kiln_buffer *out);
 /* Decodes entry->storage, which was found under key. Returns NULL, or what is wrong with it. */
 const char *kiln_entry_decode(kiln_entry *entry, kiln_hash key);
 void kiln_entry_free(kiln_entry *entry);
+
+/* Says why the code is not native; note may be NULL. Unless the cause lasts, it may lie in this run's circumstances,
+ * such as a full disk or a busy device, and another try is due in an hour. */
+void kiln_entry_set_note(kiln_entry *entry, const char *note, bool cause_lasts);
+bool kiln_entry_retry_is_due(const kiln_entry *entry);
 
 /* Problems that are not damage: such an entry is not removed. */
 extern const char kiln_entry_too_new[], kiln_entry_no_memory[];

@@ -1,6 +1,7 @@
 #include "cache/folder.h"
 
 #include "base/file.h"
+#include "cache/trust.h"
 
 #include <dirent.h>
 #include <endian.h>
@@ -15,13 +16,6 @@ enum {
     ABANDONED_AFTER_SECONDS = 600
 };
 
-static const char *distrust(const struct stat *info)
-{
-    if (info->st_uid != geteuid() && info->st_uid != 0)
-        return "belongs to another user";
-    return info->st_mode & (S_IWGRP | S_IWOTH) ? "can be written by other users (chmod go-w mends that)" : NULL;
-}
-
 clkiln_status kiln_folder_open(const char *path, int *fd, clkiln_error **error)
 {
     struct stat info;
@@ -29,10 +23,13 @@ clkiln_status kiln_folder_open(const char *path, int *fd, clkiln_error **error)
     *fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (*fd < 0 && errno == ENOENT)
         return CLKILN_OK;
+    const char *problem = NULL;
     if (*fd < 0 || fstat(*fd, &info) != 0)
         status = KILN_FAIL_ERRNO(error, "cannot open the cache %s", path);
-    else if (distrust(&info))
-        status = KILN_FAIL(error, CLKILN_ERROR_IO, "the cache %s is not used, for it %s", path, distrust(&info));
+    else
+        problem = kiln_distrust(*fd, &info);
+    if (problem)
+        status = KILN_FAIL(error, CLKILN_ERROR_IO, "the cache %s is not used, for it %s", path, problem);
     if (status != CLKILN_OK) {
         kiln_close(*fd);
         *fd = -1;
@@ -55,7 +52,7 @@ static void read_open_entry(int fd, kiln_hash key, kiln_entry *entry, kiln_readi
         return;
     }
     reading->world_readable = info.st_mode & S_IROTH;
-    reading->problem = distrust(&info);
+    reading->problem = kiln_distrust(fd, &info);
     if (reading->problem) {
         reading->damaged = info.st_uid == geteuid();
     } else if (!kiln_read_all(fd, KILN_MAX_ENTRY_BYTES, &entry->storage)) {
@@ -97,7 +94,7 @@ bool kiln_folder_read_file(int folder_fd, const char *name, kiln_buffer *content
 {
     struct stat info;
     int fd = openat(folder_fd, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool read = fd >= 0 && fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && !distrust(&info) &&
+    bool read = fd >= 0 && fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && !kiln_distrust(fd, &info) &&
                 kiln_read_all(fd, KILN_MAX_ENTRY_BYTES, contents);
     kiln_close(fd);
     return read;

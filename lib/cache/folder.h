@@ -5,7 +5,7 @@
  *   KEY.tuned              winners of sweeps
  *   ledger                 the entries' bytes, so that a store need not count them; its bytes are also the locks
  *
- * Entries are executable code, so the folder and each entry must be the user's or root's, and writable by nobody else.
+ * The folder and each file that is read must pass the rule of cache/trust.h.
  */
 #ifndef KILN_CACHE_FOLDER_H
 #define KILN_CACHE_FOLDER_H

@@ -1,24 +1,11 @@
 #include "device/driver.h"
 
-/* Those of Mesa's and Intel's drivers, which need nothing else of their own. */
-static const char *const other_environment[] = {
-    "CLOVER_EXTRA_BUILD_OPTIONS",
-    "CLOVER_EXTRA_COMPILE_OPTIONS",
-    "CLOVER_EXTRA_LINK_OPTIONS",
-    "RUSTICL_FEATURES",
-    "CL_CONFIG_CPU_TARGET_ARCH",
-    "CL_CONFIG_CPU_VECTORIZER_MODE",
-    "CL_CONFIG_USE_VECTORIZER",
-    "IGC_EnableDPEmulation",
-    "IGC_ExtraOCLOptions",
-    "OverrideDefaultFP64Settings",
-    NULL,
-};
+static const char *const other_environment[] = {KILN_COMMON_ENVIRONMENT, NULL};
 
 static const kiln_driver other_driver = {.environment = other_environment};
 
-static const kiln_driver *const drivers[] = {&kiln_amd_driver, &kiln_nvidia_driver, &kiln_oclgrind_driver,
-                                             &kiln_pocl_driver};
+static const kiln_driver *const drivers[] = {&kiln_amd_driver,      &kiln_intel_driver, &kiln_nvidia_driver,
+                                             &kiln_oclgrind_driver, &kiln_pocl_driver,  &kiln_rusticl_driver};
 
 void clkiln_prepare_build_process(int (*set_environment)(const char *name, const char *value, int overwrite))
 {

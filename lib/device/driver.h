@@ -32,27 +32,42 @@ typedef struct kiln_finishing {
     kiln_buffer finished;
     bool is_put_off;     /* this process cannot make these shapes, and has not tried */
     const char *refusal; /* set instead, to say why the code has to stay portable */
+    bool refusal_lasts;  /* its cause is in the program, so another try would end the same way */
 } kiln_finishing;
 
 struct kiln_driver {
     const char *platform;                 /* part of its platform's name */
-    const char *const *environment;       /* variables that change what it compiles; ends with NULL */
     const char *build_process_setting[2]; /* a name and a value, for clkiln_prepare_build_process */
     const char *absence_hint;             /* what to try when it lists no device */
 
-    const char *source_name; /* what its log calls the text, if the log ignores #line */
-    const char *log_noise;   /* part of a line that its log has for every program */
-    bool forgets_log;        /* when its own cache has the program, its log is blank */
+    /* Variables that change what it compiles, ending with NULL. A name that ends in * stands for all that start so.
+     * Keys depend on the order, so add to the end. */
+    const char *const *environment;
+    const char *appended_options[2]; /* those of them that it appends to every build's options */
+    bool had_unkeyed_settings;       /* 0.1.0 left some of them out of the key, so its entries may be for any setting */
+
+    const char *source_name;      /* what its log calls the text, if the log ignores #line */
+    const char *const *log_noise; /* fnmatch patterns for lines that tell nothing of the program; ends with NULL */
+    bool forgets_log;             /* when its own cache has the program, its log is blank */
 
     bool understates_work_group; /* kernels run in larger work-groups than it reports for them */
     bool fails_optimised;        /* on what its compiler makes of inlined calls, and of some arithmetic */
     bool reloads_past_barriers;  /* it may load a value again after a barrier, when others have overwritten it */
     bool is_single_threaded;     /* it crashes if threads call it at once */
 
+    bool shares_work_group_limit; /* on a CPU, every kernel's limit is the device's, which a variable can change */
+
     void (*read_properties)(clkiln_device *device);
     bool (*free_memory)(const clkiln_device *device, uint64_t *bytes);
+    /* Whether its compiler has a fence that orders memory between work-groups, and skeletons/last-group.clh knows it.
+     */
+    bool (*has_device_fence)(const clkiln_device *device);
+    /* Why ordinary kernels give wrong results on this device, as a clause that names the driver, or NULL. */
+    const char *(*known_fault)(const clkiln_device *device);
 
     /* Without finish, the driver's binary is as ready as clkiln can make it. */
+    bool gives_native_code;
+    const char *portable_reason; /* why it cannot be readier, where that is known */
     clkiln_status (*finish)(kiln_finishing *job, clkiln_error **error);
     void (*end_session)(void *session);
     /* For a driver that compiles again for each shape: whether code has this one, and the width from which a grid is
@@ -61,9 +76,26 @@ struct kiln_driver {
     size_t large_grid;
 };
 
-extern const kiln_driver kiln_amd_driver, kiln_nvidia_driver, kiln_oclgrind_driver, kiln_pocl_driver;
+extern const kiln_driver kiln_amd_driver, kiln_intel_driver, kiln_nvidia_driver, kiln_oclgrind_driver, kiln_pocl_driver,
+    kiln_rusticl_driver;
+
+/* Variables of Mesa's and Intel's compilers. They start the lists of both, and are the list of a driver that has no
+ * file. */
+#define KILN_COMMON_ENVIRONMENT                                                                                    \
+    "CLOVER_EXTRA_BUILD_OPTIONS", "CLOVER_EXTRA_COMPILE_OPTIONS", "CLOVER_EXTRA_LINK_OPTIONS", "RUSTICL_FEATURES", \
+        "CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_CPU_VECTORIZER_MODE", "CL_CONFIG_USE_VECTORIZER",                  \
+        "IGC_EnableDPEmulation", "IGC_ExtraOCLOptions", "OverrideDefaultFP64Settings"
 
 /* Never NULL. */
 const kiln_driver *kiln_driver_for(const char *platform_name);
+
+/* These read the environment at each call, as drivers do, and append to the buffer. */
+
+/* All that decides what the device's compiler makes, as lines of NAME=VALUE. */
+void kiln_driver_identity(const clkiln_device *device, kiln_buffer *identity);
+/* The part of that which comes from the environment. */
+void kiln_driver_settings(const kiln_driver *driver, kiln_buffer *settings);
+/* The options that the driver will append to a build's. */
+void kiln_driver_appended_options(const kiln_driver *driver, kiln_buffer *options);
 
 #endif

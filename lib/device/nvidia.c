@@ -159,6 +159,7 @@ static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
         job->refusal = "a build option may bear on how the PTX is compiled";
     else if (calls_own_functions(job->code))
         job->refusal = "it calls functions that are not inlined, which would run slower from the driver's linker";
+    job->refusal_lasts = job->refusal != NULL;
     if (job->refusal)
         return CLKILN_OK;
     if (!*job->session) {
@@ -216,17 +217,26 @@ static void read_properties(clkiln_device *device)
     kiln_device_set(device, CLKILN_PROPERTY_PCI_FUNCTION, slot & 7);
 }
 
+static bool has_device_fence(const clkiln_device *device)
+{
+    (void)device;
+    return true;
+}
+
+static const char *const log_noise[] = {"*is a kernel, so overriding noinline attribute*", NULL};
+
 const kiln_driver kiln_nvidia_driver = {
     .platform = "NVIDIA CUDA",
     /* Processes set up their channels to the GPU in turn, and by default there are eight. */
     .build_process_setting = {"CUDA_DEVICE_MAX_CONNECTIONS", "1"},
     .absence_hint = "check that nvidia-smi works and that CUDA_VISIBLE_DEVICES hides nothing",
     .source_name = "<kernel>",
-    .log_noise = "is a kernel, so overriding noinline attribute",
+    .log_noise = log_noise,
     .forgets_log = true,
     .understates_work_group = true,
     .read_properties = read_properties,
     .free_memory = free_memory,
     .finish = finish,
     .end_session = end_session,
+    .has_device_fence = has_device_fence,
 };

@@ -22,12 +22,9 @@ static form_name form_of(const kiln_shape *shape)
 
 static bool holds(kiln_bytes code, const kiln_kernel_shape *shape)
 {
-    /* PoCL shortens a long name and ends it with a hash, so such a kernel is matched by the form alone. */
-    const char *kernel = strlen(shape->kernel) < 200 ? shape->kernel : NULL;
-    char path[512];
-    int size =
-        snprintf(path, sizeof path, "%s%s/%s/", kernel ? "/" : "", kernel ? kernel : "", form_of(&shape->shape).text);
-    return memmem(code.data, code.size, path, (size_t)size) != NULL;
+    char part[sizeof(form_name) + 2];
+    snprintf(part, sizeof part, "/%s/", form_of(&shape->shape).text);
+    return kiln_pocl_archive_holds(code, shape->kernel, part);
 }
 
 /* The list applies to every kernel. PoCL skips a form if one that would serve is loaded in the process, so the most
@@ -71,12 +68,22 @@ static clkiln_status build_with_forms(kiln_finishing *job, clkiln_error **error)
 
 static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
 {
+    /* With its cache off, PoCL gives each program object a folder of its own, so a new one has no launch's form. */
+    const char *caches = getenv("POCL_KERNEL_CACHE");
+    job->is_put_off = !job->set_environment && caches && *caches != '1';
+    if (job->is_put_off)
+        return CLKILN_OK;
     clkiln_status status = job->set_environment ? build_with_forms(job, error) : job->build_again(job, error);
     /* Loading writes and syncs every file. PoCL adds a form for any work-group to each kernel, yet would rather compile
      * than run it, unless that variable says otherwise. */
     if (status == CLKILN_OK && !job->is_put_off && !getenv("POCL_WORK_GROUP_SPECIALIZATION"))
         kiln_pocl_archive_drop(&job->finished, "/0-0-0/");
     return status;
+}
+
+static bool has_device_fence(const clkiln_device *device)
+{
+    return device->type == CLKILN_DEVICE_CPU;
 }
 
 static const char *const environment[] = {
@@ -94,16 +101,23 @@ static const char *const environment[] = {
     "POCL_WILOOPS_MAX_UNROLL_COUNT",
     "POCL_WORK_GROUP_METHOD",
     "POCL_WORK_GROUP_SPECIALIZATION",
+    "POCL_CUDA_GPU_ARCH",
+    "POCL_CUDA_TOOLKIT_PATH",
+    "POCL_LEVEL0_JIT",
+    "POCL_TCECC_EXTRA_FLAGS",
     NULL,
 };
 
 const kiln_driver kiln_pocl_driver = {
     .platform = "Portable Computing Language",
     .environment = environment,
+    .appended_options = {"POCL_EXTRA_BUILD_FLAGS"},
     .absence_hint = "it needs a cache folder of its own, so set POCL_CACHE_DIR to one that can be written",
     .reloads_past_barriers = true, /* seen in 7.1 */
+    .shares_work_group_limit = true,
     .finish = finish,
     .end_session = free,
     .holds = holds,
     .large_grid = 65535,
+    .has_device_fence = has_device_fence,
 };

@@ -19,7 +19,8 @@ typedef enum miss {
     MISS_REFUSED_PORTABLE,
     MISS_REFUSED_NATIVE,
     MISS_REFUSED_AGAIN,
-    MISS_NO_BINARY, /* the entry says that there is no use in storing one */
+    MISS_NO_BINARY,  /* the entry says that the driver gave none */
+    MISS_UNLOADABLE, /* the entry says that there is no use in storing one */
 } miss;
 
 kiln_build *kiln_build_new(clkiln_context *context, kiln_request *request)
@@ -49,21 +50,38 @@ void kiln_build_free(kiln_build *build)
     free(build);
 }
 
+/* NULL if memory runs out. */
+static char *describe_options(const kiln_unit *unit)
+{
+    kiln_buffer text = {0};
+    kiln_buffer_printf(&text, "%.*s", MAX_OPTIONS_IN_MESSAGE, kiln_buffer_text(&unit->options.canonical));
+    kiln_bytes rest = {kiln_buffer_text(&unit->options.folders),
+                       unit->options.folders.size - unit->options.extra_folders_size};
+    for (kiln_bytes folder; text.size < 2 * (size_t)MAX_OPTIONS_IN_MESSAGE && kiln_bytes_split(&rest, '\0', &folder);) {
+        kiln_options_add_word(&text, "-I");
+        kiln_options_add_word(&text, folder.data);
+    }
+    if (!text.size)
+        kiln_buffer_puts(&text, "no options");
+    if (unit->extra)
+        kiln_buffer_printf(&text, ", and %.*s from the driver's environment", MAX_OPTIONS_IN_MESSAGE, unit->extra);
+    return kiln_buffer_take(&text);
+}
+
 static clkiln_status raise_rejection(const kiln_build *build, const kiln_unit *unit, cl_int code, const char *raw_log,
                                      clkiln_error **error)
 {
-    const char *options = kiln_buffer_text(&unit->options.canonical);
-    char *log = kiln_log_show(unit, raw_log), *message = NULL;
-    if (log) {
+    char *options = describe_options(unit), *log = kiln_log_show(unit, raw_log), *message = NULL;
+    if (options && log) {
         size_t length = strlen(log), shown = length < MAX_LOG_IN_MESSAGE ? length - (length > 0) : MAX_LOG_IN_MESSAGE;
-        message = kiln_format("%s does not build on %s with %s%.*s (%s)%s%.*s%s", kiln_unit_title(unit),
-                              clkiln_device_name(build->context->device), *options ? "" : "no options",
-                              MAX_OPTIONS_IN_MESSAGE, options, kiln_cl_name(code),
+        message = kiln_format("%s does not build on %s with %s (%s)%s%.*s%s", kiln_unit_title(unit),
+                              clkiln_device_name(build->context->device), options, kiln_cl_name(code),
                               length ? ":\n" : ", and the driver's log is blank", (int)shown, log,
                               length < MAX_LOG_IN_MESSAGE ? "" : "...");
     }
     kiln_raise_copy(error, &(clkiln_error){CLKILN_ERROR_BUILD, code, kiln_cl_name(code), message, log});
     free(message);
+    free(options);
     free(log);
     return CLKILN_ERROR_BUILD;
 }
@@ -77,14 +95,14 @@ static miss note_refusal(const kiln_build *build, const kiln_entry *entry, cl_in
 {
     kiln_log(&build->context->logger, CLKILN_LOG_WARNING, "the driver refuses the cached %s code of %s (%s)",
              clkiln_code_name(entry->code), kiln_unit_title(build->request.unit), kiln_cl_name(code));
-    if (entry->code == CLKILN_CODE_NATIVE)
+    if (entry->code == CLKILN_CODE_NATIVE && build->context->device->driver->finish)
         return MISS_REFUSED_NATIVE;
     return kiln_bytes_are(entry->fields[KILN_FIELD_REFUSED], "portable") ? MISS_REFUSED_AGAIN : MISS_REFUSED_PORTABLE;
 }
 
 static clkiln_status load_entry(kiln_build *build, const kiln_entry *entry, miss *missed, clkiln_error **error)
 {
-    clkiln_status status = kiln_signatures_decode(entry->fields[KILN_FIELD_SIGNATURES], &build->signatures);
+    clkiln_status status = kiln_entry_signatures(build->context->device, entry, &build->signatures);
     if (status != CLKILN_OK)
         return status == CLKILN_ERROR_MEMORY ? KILN_FAIL_MEMORY(error) : CLKILN_OK;
     const char *flags = kiln_buffer_text(&build->request.unit->options.flags);
@@ -108,10 +126,12 @@ static clkiln_status try_caches(kiln_build *build, unsigned look, miss *missed, 
     clkiln_context *context = build->context;
     kiln_entry entry;
     uint64_t start = kiln_now_ns();
-    const char *folder = kiln_cache_load(&context->cache, build->request.key, look, &entry);
+    const char *folder = kiln_request_load(context, &build->request, look, &entry);
     clkiln_status status = CLKILN_OK;
-    *missed = folder && entry.code == CLKILN_CODE_NONE ? MISS_NO_BINARY : MISS_ABSENT;
-    if (folder && entry.code != CLKILN_CODE_NONE)
+    *missed = MISS_ABSENT;
+    if (folder && entry.code == CLKILN_CODE_NONE)
+        *missed = entry.fields[KILN_FIELD_REFUSED].size ? MISS_UNLOADABLE : MISS_NO_BINARY;
+    else if (folder)
         status = load_entry(build, &entry, missed, error);
     if (build->id) {
         kiln_count(context, CLKILN_COUNT_DISK_HITS);
@@ -168,52 +188,63 @@ static clkiln_status compile(kiln_build *build, bool is_first, cl_program *progr
     return status;
 }
 
-/* An entry remembers what the driver refused, so that one that will never load is not written for ever. */
-static void describe_code(kiln_entry *entry, miss missed)
+/* An entry remembers what the driver refused, so that one that will never load is not written at every run. */
+static void describe_code(const kiln_driver *driver, kiln_entry *entry, miss missed)
 {
-    const char *note = NULL, *refused = NULL;
-    entry->code = entry->fields[KILN_FIELD_CODE].size ? CLKILN_CODE_PORTABLE : CLKILN_CODE_NONE;
-    if (entry->code == CLKILN_CODE_NONE) {
-        note = missed == MISS_REFUSED_AGAIN ? "the driver refuses its own binaries" : "the driver gives no binary";
-    } else if (missed == MISS_REFUSED_NATIVE) {
-        note = "the driver refused the native code";
-        refused = "native";
-    } else if (missed == MISS_REFUSED_PORTABLE) {
-        refused = "portable";
+    entry->code = !entry->fields[KILN_FIELD_CODE].size ? CLKILN_CODE_NONE
+                  : driver->gives_native_code          ? CLKILN_CODE_NATIVE
+                                                       : CLKILN_CODE_PORTABLE;
+    if (missed == MISS_REFUSED_AGAIN)
+        kiln_entry_set_note(entry, "the driver refuses its own binaries", false);
+    else if (entry->code == CLKILN_CODE_NONE)
+        kiln_entry_set_note(entry, "the driver gives no binary", false);
+    else if (missed == MISS_REFUSED_NATIVE)
+        kiln_entry_set_note(entry, "the driver refused the native code", false);
+    else
+        kiln_entry_set_note(entry, driver->portable_reason, true);
+    if (missed == MISS_REFUSED_NATIVE)
+        entry->fields[KILN_FIELD_REFUSED] = kiln_bytes_of("native");
+    else if (missed == MISS_REFUSED_PORTABLE || missed == MISS_REFUSED_AGAIN)
+        entry->fields[KILN_FIELD_REFUSED] = kiln_bytes_of("portable");
+}
+
+static clkiln_status write_entry(kiln_build *build, kiln_bytes binary, miss missed, clkiln_error **error)
+{
+    clkiln_context *context = build->context;
+    kiln_buffer signatures = {0};
+    kiln_signatures_encode(&build->signatures, &signatures);
+    kiln_entry entry = kiln_request_entry(&build->request);
+    entry.fields[KILN_FIELD_SIGNATURES] = kiln_buffer_bytes(&signatures);
+    entry.fields[KILN_FIELD_LOG] = kiln_bytes_of(build->log);
+    entry.fields[KILN_FIELD_CODE] = binary;
+    entry.fields[KILN_FIELD_REVISION] = kiln_bytes_of(KILN_ENTRY_REVISION);
+    describe_code(context->device->driver, &entry, missed);
+    clkiln_status status = kiln_buffer_check(&signatures, error);
+    if (status == CLKILN_OK)
+        status = kiln_cache_store(&context->cache, build->request.key, &entry, error);
+    if (status == CLKILN_OK) {
+        kiln_count(context, CLKILN_COUNT_STORES);
+        build->may_improve = true;
     }
-    entry->fields[KILN_FIELD_NOTE] = kiln_bytes_of(note);
-    entry->fields[KILN_FIELD_REFUSED] = kiln_bytes_of(refused);
+    kiln_buffer_free(&signatures);
+    return status;
 }
 
 /* With error NULL, trouble is logged instead. */
 static clkiln_status store(kiln_build *build, miss missed, clkiln_error **error)
 {
     clkiln_context *context = build->context;
-    if (missed == MISS_NO_BINARY || !kiln_cache_writes(&context->cache))
+    if (missed == MISS_UNLOADABLE || !kiln_cache_writes(&context->cache))
         return CLKILN_OK;
-    kiln_buffer signatures = {0}, binary = {0};
-    kiln_signatures_encode(&build->signatures, &signatures);
+    kiln_buffer binary = {0};
     cl_int code = missed == MISS_REFUSED_AGAIN ? CL_SUCCESS : kiln_fetch_binary(build->id, context->device, &binary);
-    if (signatures.failed)
-        code = CL_OUT_OF_HOST_MEMORY;
     clkiln_status status =
         KILN_CHECK_CL(error, code, "cannot fetch the binary of %s", kiln_unit_title(build->request.unit));
-    if (status == CLKILN_OK) {
-        kiln_entry entry = kiln_request_entry(&build->request);
-        entry.fields[KILN_FIELD_SIGNATURES] = kiln_buffer_bytes(&signatures);
-        entry.fields[KILN_FIELD_LOG] = kiln_bytes_of(build->log);
-        entry.fields[KILN_FIELD_CODE] = kiln_buffer_bytes(&binary);
-        describe_code(&entry, missed);
-        status = kiln_cache_store(&context->cache, build->request.key, &entry, error);
-    } else if (!error) {
+    if (status == CLKILN_OK && (binary.size || missed != MISS_NO_BINARY))
+        status = write_entry(build, kiln_buffer_bytes(&binary), missed, error);
+    else if (status != CLKILN_OK && !error)
         kiln_log(&context->logger, CLKILN_LOG_WARNING, "%s is not cached, for the driver gives no binary (%s)",
                  kiln_unit_title(build->request.unit), kiln_cl_name(code));
-    }
-    if (status == CLKILN_OK) {
-        kiln_count(context, CLKILN_COUNT_STORES);
-        build->may_improve = true;
-    }
-    kiln_buffer_free(&signatures);
     kiln_buffer_free(&binary);
     return status;
 }
@@ -275,7 +306,7 @@ clkiln_status kiln_build_complete(kiln_build *build, clkiln_error **error)
 static clkiln_status replace_with_source(kiln_build *build, cl_int refusal, clkiln_error **error)
 {
     kiln_entry entry;
-    kiln_cache_load(&build->context->cache, build->request.key, 0, &entry);
+    kiln_request_load(build->context, &build->request, 0, &entry);
     miss missed = note_refusal(build, &entry, refusal);
     kiln_entry_free(&entry);
     if (build->context->cache.mode == CLKILN_CACHE_FAIL_ON_MISS)

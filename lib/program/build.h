@@ -22,6 +22,18 @@ void kiln_request_free(kiln_request *request);
 /* An entry with the fields that make the key, and the label. It borrows from the request. */
 kiln_entry kiln_request_entry(const kiln_request *request);
 
+/* Like kiln_unit_new, with the options that the context's driver appends. */
+clkiln_status kiln_unit_for(const clkiln_context *context, clkiln_program_source *source, const char *options,
+                            kiln_unit **unit, clkiln_error **error);
+
+/* The folder that holds an entry to go by, which the caller then frees, or NULL. look is kiln_look bits. */
+const char *kiln_request_load(clkiln_context *context, const kiln_request *request, unsigned look, kiln_entry *entry);
+/* NULL, or why a sound entry in the folder at this index is passed over, to follow its name in a sentence. */
+const char *kiln_request_objection(const clkiln_context *context, const kiln_request *request, size_t folder,
+                                   const kiln_entry *entry);
+/* As kiln_signatures_decode, with the limits that hold in this process. */
+clkiln_status kiln_entry_signatures(const clkiln_device *device, const kiln_entry *entry, kiln_signatures *signatures);
+
 typedef struct kiln_entry_point kiln_entry_point;
 typedef struct kiln_alias kiln_alias;
 

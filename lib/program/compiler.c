@@ -34,21 +34,34 @@ static cl_int keep_if_built(cl_program *program, cl_int code)
 }
 
 /* Keeps the driver's own cache from spoiling the log. PoCL's goes by the preprocessed tokens and the options, and would
- * hand back the log of a text that differs only in its lines. NVIDIA's keeps no log, so it must never hit. */
-static kiln_hash_name salt(const clkiln_device *device, const kiln_input *input, bool needs_log)
+ * hand back the log of a text that differs only in its lines. NVIDIA's keeps no log, so it must never hit. Nor need a
+ * driver's cache go by all of the driver's settings. False if memory runs out. */
+static bool make_salt(const clkiln_device *device, const kiln_input *input, bool needs_log, kiln_hash *salt)
 {
     const uint64_t unique[] = {kiln_now_ns(), (uint64_t)getpid()};
     bool fresh = needs_log && device->driver->forgets_log;
-    return kiln_hash_to_name(
-        kiln_hash_bytes(fresh ? (kiln_bytes){(const char *)unique, sizeof unique} : kiln_buffer_bytes(&input->text)));
+    *salt =
+        kiln_hash_bytes(fresh ? (kiln_bytes){(const char *)unique, sizeof unique} : kiln_buffer_bytes(&input->text));
+    kiln_buffer settings = {0};
+    kiln_driver_settings(device->driver, &settings);
+    if (settings.size) {
+        kiln_buffer_add(&settings, salt->bytes, sizeof salt->bytes);
+        *salt = kiln_hash_bytes(kiln_buffer_bytes(&settings));
+    }
+    bool whole = !settings.failed;
+    kiln_buffer_free(&settings);
+    return whole;
 }
 
 cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char *appendix, cl_program *program,
                     char **log)
 {
     const char *texts[] = {input->text.data, appendix};
-    char *flags = kiln_format("%s -cl-kernel-arg-info -DCLKILN_INPUT_%s%s", kiln_buffer_text(&input->flags),
-                              salt(context->device, input, log != NULL).text, appendix ? " -w" : "");
+    kiln_hash salt;
+    char *flags = NULL;
+    if (make_salt(context->device, input, log != NULL, &salt))
+        flags = kiln_format("%s -cl-kernel-arg-info -DCLKILN_INPUT_%s%s", kiln_buffer_text(&input->flags),
+                            kiln_hash_to_name(salt).text, appendix ? " -w" : "");
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     *program = flags ? clCreateProgramWithSource(context->id, appendix ? 2 : 1, texts, NULL, &code) : NULL;
     if (code == CL_SUCCESS) {
@@ -72,25 +85,45 @@ cl_int kiln_load(clkiln_context *context, kiln_bytes binary, const char *flags, 
     return keep_if_built(program, code);
 }
 
+enum {
+    MAX_DEVICES = 64
+};
+
+/* PoCL lists every device of the context, yet gives sizes only for those that the program was built for, and it lists a
+ * sub-device's parent in its place. The program was built for one device, so a binary that stands alone is that one's.
+ */
+static size_t own_binary(const cl_device_id *devices, const size_t *sizes, size_t count, cl_device_id device)
+{
+    size_t own = 0;
+    for (size_t i = 0; i < count; i++)
+        if (sizes[i] && (!sizes[own] || devices[i] == device))
+            own = i;
+    return own;
+}
+
 /* A program has a binary for each device of its context, and a caller's context may have several. */
 cl_int kiln_fetch_binary(cl_program program, const clkiln_device *device, kiln_buffer *binary)
 {
-    enum {
-        MAX_DEVICES = 64
-    };
     cl_device_id devices[MAX_DEVICES] = {0};
-    size_t sizes[MAX_DEVICES] = {0}, listed = 0, own = 0;
-    unsigned char *places[MAX_DEVICES] = {0};
+    size_t sizes[MAX_DEVICES] = {0}, listed = 0, others = 1;
     cl_int code = clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed);
     size_t count = listed / sizeof(cl_device_id);
-    while (own + 1 < count && devices[own] != device->id)
-        own++;
     if (code == CL_SUCCESS)
         code = clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL);
+    size_t own = code == CL_SUCCESS ? own_binary(devices, sizes, count, device->id) : 0;
     if (code != CL_SUCCESS || sizes[own] == 0)
         return code;
+    /* The specification lets a NULL skip a device, but Rusticl refuses one and PoCL writes through it. */
+    for (size_t i = 0; i < count; i++)
+        if (i != own && sizes[i] > others)
+            others = sizes[i];
+    unsigned char *places[MAX_DEVICES], *unwanted = malloc(others);
+    for (size_t i = 0; i < count; i++)
+        places[i] = unwanted;
     places[own] = kiln_buffer_extend(binary, sizes[own]);
-    if (!places[own])
-        return CL_OUT_OF_HOST_MEMORY;
-    return clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *places, places, NULL);
+    code = unwanted && places[own]
+               ? clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *places, places, NULL)
+               : CL_OUT_OF_HOST_MEMORY;
+    free(unwanted);
+    return code;
 }

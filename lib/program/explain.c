@@ -13,7 +13,9 @@ enum {
 typedef struct search {
     kiln_entry wanted;
     const kiln_request *request;
-    const char *folder; /* that is being read */
+    const clkiln_context *context;
+    size_t folder_index; /* that is being read */
+    const char *folder;
     clkiln_explanation *result;
     kiln_hash_name nearest;
     unsigned best_score;
@@ -70,8 +72,11 @@ static void consider(void *user, const kiln_visit *visit)
     search *s = user;
     const kiln_entry *entry = visit->entry;
     if (kiln_hash_equal(visit->listed->key, s->request->key)) {
+        const char *problem = visit->reading.problem;
+        if (!problem)
+            problem = kiln_request_objection(s->context, s->request, s->folder_index, entry);
         kiln_buffer_printf(&s->trouble, "its entry in %s %s\n", s->folder,
-                           visit->reading.problem ? visit->reading.problem : "cannot be read by other users");
+                           problem ? problem : "cannot be read by other users");
         return;
     }
     if (visit->reading.problem || score(s, entry) <= s->best_score)
@@ -98,6 +103,7 @@ static void search_caches(const kiln_cache *cache, search *s)
 {
     for (size_t i = 0; i < cache->folder_count; i++) {
         clkiln_error *trouble = NULL;
+        s->folder_index = i;
         s->folder = cache->folders[i].path;
         if (s->folder && kiln_cache_walk(s->folder, false, consider, s, &trouble) != CLKILN_OK)
             kiln_buffer_printf(&s->trouble, "%s\n", clkiln_error_message(trouble));
@@ -114,12 +120,12 @@ clkiln_explanation *kiln_explain(clkiln_context *context, const kiln_request *re
 {
     kiln_hash_name key = kiln_hash_to_name(request->key);
     clkiln_explanation result = {.key = key.text};
-    search s = {.wanted = kiln_request_entry(request), .request = request, .result = &result};
+    search s = {.wanted = kiln_request_entry(request), .request = request, .context = context, .result = &result};
     kiln_entry entry = {0};
     if (request->unit->open_reason) {
         kiln_buffer_printf(&s.trouble, "it cannot be cached: %s", request->unit->open_reason);
     } else {
-        result.folder = kiln_cache_load(&context->cache, request->key, 0, &entry);
+        result.folder = kiln_request_load(context, request, 0, &entry);
         result.hit = result.folder && entry.code != CLKILN_CODE_NONE;
         result.code = entry.code;
         if (!result.folder)

@@ -1,6 +1,7 @@
 #include "program/program.h"
 
 #include "program/compiler.h"
+#include "program/record.h"
 
 #include <stdlib.h>
 
@@ -125,5 +126,8 @@ void *clkiln_program_binary(const clkiln_program *program, size_t *size, clkiln_
 
 cl_program clkiln_program_cl(const clkiln_program *program)
 {
-    return program ? program->use.build->id : NULL;
+    if (!program)
+        return NULL;
+    kiln_record_unseen_launches(program->use.build);
+    return program->use.build->id;
 }

@@ -87,7 +87,7 @@ static clkiln_status finish(kiln_finisher *finisher, job *own, kiln_entry *entry
         status = try_finished(own, entry, error);
     if (status != CLKILN_OK || (finishing->refusal && entry->code == CLKILN_CODE_NATIVE))
         return status;
-    entry->fields[KILN_FIELD_NOTE] = kiln_bytes_of(finishing->refusal);
+    kiln_entry_set_note(entry, finishing->refusal, finishing->refusal_lasts);
     if (!finishing->refusal) {
         entry->code = CLKILN_CODE_NATIVE;
         entry->fields[KILN_FIELD_CODE] = kiln_buffer_bytes(&finishing->finished);
@@ -141,11 +141,12 @@ static bool list_launches(const kiln_buffer *shapes, kiln_buffer *list)
 static bool load_if_it_gains(kiln_build *build, kiln_entry *entry, kiln_buffer *launches)
 {
     const kiln_driver *driver = build->context->device->driver;
-    if (!kiln_cache_load(&build->context->cache, build->request.key, 0, entry) || entry->code == CLKILN_CODE_NONE ||
-        entry->fields[KILN_FIELD_NOTE].size)
+    if (!kiln_request_load(build->context, &build->request, 0, entry) || entry->code == CLKILN_CODE_NONE ||
+        (entry->fields[KILN_FIELD_NOTE].size && !kiln_entry_retry_is_due(entry)))
         return false;
     kiln_buffer shapes = {0};
-    kiln_buffer_add(launches, entry->fields[KILN_FIELD_LAUNCHES].data, entry->fields[KILN_FIELD_LAUNCHES].size);
+    if (entry->code == CLKILN_CODE_NATIVE)
+        kiln_buffer_add(launches, entry->fields[KILN_FIELD_LAUNCHES].data, entry->fields[KILN_FIELD_LAUNCHES].size);
     kiln_build_shapes(build, &shapes);
     kiln_keep_missing_shapes(driver, entry, &shapes);
     bool gains = driver->holds ? list_launches(&shapes, launches) : entry->code == CLKILN_CODE_PORTABLE;
@@ -153,15 +154,33 @@ static bool load_if_it_gains(kiln_build *build, kiln_entry *entry, kiln_buffer *
     return gains && !launches->failed;
 }
 
+/* Whether the entry lacks a work-group that the build was launched with. */
+static bool lacks_a_launch(kiln_build *build, const kiln_entry *entry)
+{
+    const kiln_driver *driver = build->context->device->driver;
+    kiln_buffer shapes = {0};
+    kiln_build_shapes(build, &shapes);
+    kiln_keep_missing_shapes(driver, entry, &shapes);
+    bool lacks = false;
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&shapes, kiln_kernel_shape); i++)
+        lacks |= KILN_ITEMS(&shapes, kiln_kernel_shape)[i].shape.local[0] != 0;
+    kiln_buffer_free(&shapes);
+    return lacks;
+}
+
 static void improve(kiln_finisher *finisher, kiln_build *build, kiln_entry *entry, const kiln_buffer *launches)
 {
     job own = {.context = build->context, .request = &build->request};
     clkiln_error *trouble = NULL;
-    entry->fields[KILN_FIELD_LAUNCHES] = kiln_buffer_bytes(launches);
-    if (finish(finisher, &own, entry, &trouble) == CLKILN_OK)
-        store(&own, entry, NULL);
-    else
+    bool is_first = entry->code == CLKILN_CODE_PORTABLE;
+    if (finish(finisher, &own, entry, &trouble) != CLKILN_OK) {
         kiln_log(&build->context->logger, CLKILN_LOG_WARNING, "%s", clkiln_error_message(trouble));
+    } else if (!own.finishing.is_put_off) {
+        /* The first binary may be from a run whose driver filed its work elsewhere, so its launches get another try. */
+        if (!is_first || !lacks_a_launch(build, entry))
+            entry->fields[KILN_FIELD_LAUNCHES] = kiln_buffer_bytes(launches);
+        store(&own, entry, NULL);
+    }
     clkiln_error_free(trouble);
     kiln_buffer_free(&own.finishing.finished);
 }

@@ -13,14 +13,27 @@ kiln_entry kiln_request_entry(const kiln_request *request)
                         }};
 }
 
+clkiln_status kiln_unit_for(const clkiln_context *context, clkiln_program_source *source, const char *options,
+                            kiln_unit **unit, clkiln_error **error)
+{
+    kiln_buffer extra = {0};
+    *unit = NULL;
+    kiln_driver_appended_options(context->device->driver, &extra);
+    clkiln_status status = kiln_buffer_check(&extra, error);
+    if (status == CLKILN_OK)
+        status = kiln_unit_new_extra(source, options, extra.data, unit, error);
+    kiln_buffer_free(&extra);
+    return status;
+}
+
 clkiln_status kiln_request_make(clkiln_context *context, clkiln_program_source *source, const char *options,
                                 kiln_request *request, clkiln_error **error)
 {
     *request = (kiln_request){0};
-    clkiln_status status = kiln_unit_new(source, options, &request->unit, error);
+    clkiln_status status = kiln_unit_for(context, source, options, &request->unit, error);
     if (status != CLKILN_OK)
         return status;
-    kiln_device_identity(context->device, &request->identity);
+    kiln_driver_identity(context->device, &request->identity);
     /* Its listing leaves things out, so it may share a build only with the same source object and the same -I. */
     const kiln_unit *unit = request->unit;
     if (unit->open_reason)

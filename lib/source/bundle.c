@@ -30,7 +30,8 @@ static void add_other_names(const kiln_unit *unit, kiln_buffer *headers)
 static clkiln_status check_same(const kiln_unit *unit, clkiln_program_source *bundle, clkiln_error **error)
 {
     kiln_unit *again;
-    clkiln_status status = kiln_unit_new(bundle, kiln_buffer_text(&unit->options.canonical), &again, error);
+    clkiln_status status =
+        kiln_unit_new_extra(bundle, kiln_buffer_text(&unit->options.canonical), unit->extra, &again, error);
     if (status != CLKILN_OK)
         return status;
     if (!kiln_bytes_equal(kiln_buffer_bytes(&unit->listing), kiln_buffer_bytes(&again->listing))) {

@@ -10,7 +10,8 @@ typedef enum kiln_directive_kind {
     KILN_IF,            /* name: the macro, if the condition is only that it is not defined */
     KILN_ELSE,          /* also #elif */
     KILN_ENDIF,
-    KILN_DEFINE, /* name; value: "" for an empty body or 1, a header's name as above, or "?" for anything else */
+    KILN_DEFINE, /* name; value: a header's name as above, a body that could be part of one, "(" if the macro takes
+                  * arguments, or "?" for anything else */
     KILN_UNDEF,  /* name */
     KILN_ONCE,
 } kiln_directive_kind;

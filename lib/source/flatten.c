@@ -33,7 +33,7 @@ const char *kiln_header_problem(const kiln_file *file)
 void kiln_write_error(kiln_buffer *out, const char *subject, const char *predicate)
 {
     kiln_buffer_puts(out, "#error ");
-    kiln_buffer_json(out, kiln_bytes_of(subject));
+    kiln_buffer_quote(out, kiln_bytes_of(subject));
     kiln_buffer_printf(out, " %s", predicate);
 }
 
@@ -44,7 +44,7 @@ bool kiln_write_failed_include(kiln_buffer *out, const kiln_node *node, size_t d
         kiln_write_error(out, kiln_word(node->file, kiln_directive_at(node->file, directive)->name),
                          "should name a header, but that macro is not defined");
     else if (!edge->target)
-        kiln_write_error(out, edge->spelling + 1, "file not found; name its folder with -I");
+        kiln_write_error(out, edge->spelling + 1, KILN_NOT_FOUND KILN_NOT_FOUND_ADVICE);
     else if (kiln_header_problem(edge->target->file))
         kiln_write_error(out, edge->spelling + 1, kiln_header_problem(edge->target->file));
     else
@@ -65,7 +65,7 @@ static void mark(flattener *f, size_t node, const char *name, size_t node_line)
 {
     kiln_buffer *text = &f->input->text;
     kiln_buffer_printf(text, "#line %zu ", node_line);
-    kiln_buffer_json(text, kiln_bytes_of(name));
+    kiln_buffer_quote(text, kiln_bytes_of(name));
     kiln_buffer_puts(text, "\n");
     f->line += count_lines(kiln_buffer_text(text) + f->counted, text->size - f->counted);
     f->counted = text->size;

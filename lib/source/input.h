@@ -31,6 +31,10 @@ void kiln_input_free(kiln_input *input);
 /* Fills text and spans. False if the unit has to be staged instead. */
 bool kiln_flatten(kiln_input *input);
 
+/* What the #error for a missing header says. The text holds no path, so kiln_log_show adds the folders. */
+#define KILN_NOT_FOUND "file not found"
+#define KILN_NOT_FOUND_ADVICE "; name its folder with -I"
+
 /* Pieces that both ways of writing a unit share. */
 const char *kiln_header_problem(const kiln_file *file);
 void kiln_write_error(kiln_buffer *out, const char *subject, const char *predicate);
@@ -38,8 +42,9 @@ void kiln_write_error(kiln_buffer *out, const char *subject, const char *predica
 bool kiln_write_failed_include(kiln_buffer *out, const kiln_node *node, size_t directive);
 
 /* A driver's log, with each place in the unit written as \x1f NODE \x1f:LINE, so that it holds no path. own_name is
- * what a driver that ignores #line calls the text, or NULL. Lines that hold `noise` are dropped. */
-char *kiln_log_abstract(const kiln_input *input, const char *log, const char *own_name, const char *noise);
+ * what a driver that ignores #line calls the text, or NULL. noise, which may be NULL, lists fnmatch patterns for the
+ * lines to drop, and ends with NULL. */
+char *kiln_log_abstract(const kiln_input *input, const char *log, const char *own_name, const char *const *noise);
 /* Such a log with the unit's file names. Both return NULL if memory runs out. */
 char *kiln_log_show(const kiln_unit *unit, const char *log);
 

@@ -1,6 +1,10 @@
 /* Build logs, from the driver's places to the user's. */
 #include "source/input.h"
 
+#include "base/file.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define MARK '\x1f'
@@ -58,12 +62,22 @@ static size_t translate(kiln_buffer *out, const kiln_input *input, const char *o
     return known ? (size_t)(end - text.data) : 0;
 }
 
-char *kiln_log_abstract(const kiln_input *input, const char *log, const char *own_name, const char *noise)
+static bool is_noise(kiln_bytes line, const char *const *patterns)
+{
+    char text[MAX_NAME];
+    snprintf(text, sizeof text, "%.*s", KILN_SHOW(line));
+    for (; patterns && *patterns; patterns++)
+        if (fnmatch(*patterns, text, 0) == 0)
+            return true;
+    return strspn(line.data, " \t\r") >= line.size;
+}
+
+char *kiln_log_abstract(const kiln_input *input, const char *log, const char *own_name, const char *const *noise)
 {
     kiln_buffer out = {0};
     kiln_bytes rest = kiln_bytes_of(log);
     for (kiln_bytes line; kiln_bytes_split(&rest, '\n', &line);) {
-        if (strspn(line.data, " \t\r") >= line.size || (noise && memmem(line.data, line.size, noise, strlen(noise))))
+        if (is_noise(line, noise))
             continue;
         for (size_t at = 0; at < line.size;) {
             bool starts_word = at == 0 || strchr(" \t=(\"'", line.data[at - 1]);
@@ -78,16 +92,65 @@ char *kiln_log_abstract(const kiln_input *input, const char *log, const char *ow
     return kiln_buffer_take(&out);
 }
 
+/* Whether the node looks beside itself for the missing header that this part of a log names last. */
+static bool looks_beside(const kiln_node *node, kiln_bytes before)
+{
+    for (size_t i = 0; node && node->file->path && i < kiln_directive_count(node->file); i++) {
+        const kiln_edge *edge = &node->edges[i];
+        if (!edge->spelling || edge->target || *edge->spelling != '"')
+            continue;
+        size_t length = strlen(edge->spelling), closing = strlen("\" ");
+        if (before.size >= length + closing &&
+            memcmp(before.data + before.size - closing - length, edge->spelling, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void write_searched(kiln_buffer *out, const kiln_unit *unit, const kiln_node *beside)
+{
+    const char *joint = " in ";
+    kiln_buffer_puts(out, KILN_NOT_FOUND);
+    if (beside) {
+        const char *shown = beside->file->shown;
+        kiln_bytes folder = {shown, (size_t)(kiln_base_name(shown) - shown)};
+        folder.size -= folder.size > 1;
+        kiln_buffer_printf(out, " in '%.*s%s'", KILN_SHOW(folder), folder.size ? "" : ".");
+        joint = " or ";
+    }
+    kiln_bytes rest = kiln_buffer_bytes(&unit->options.folders);
+    for (kiln_bytes folder; kiln_bytes_split(&rest, '\0', &folder); joint = " or ")
+        kiln_buffer_printf(out, "%s'%s'", joint, folder.data);
+    if (!unit->options.folders.size)
+        kiln_buffer_puts(out, KILN_NOT_FOUND_ADVICE);
+}
+
+/* node is the one that the log named last, or NULL. */
+static void show_text(kiln_buffer *out, const kiln_unit *unit, const kiln_node *node, kiln_bytes text)
+{
+    static const char missing[] = KILN_NOT_FOUND KILN_NOT_FOUND_ADVICE;
+    for (const char *at; unit && (at = memmem(text.data, text.size, missing, strlen(missing)));) {
+        kiln_bytes before = {text.data, (size_t)(at - text.data)};
+        kiln_buffer_add(out, before.data, before.size);
+        write_searched(out, unit, looks_beside(node, before) ? node : NULL);
+        text = (kiln_bytes){at + strlen(missing), text.size - before.size - strlen(missing)};
+    }
+    kiln_buffer_add(out, text.data, text.size);
+}
+
 char *kiln_log_show(const kiln_unit *unit, const char *log)
 {
     kiln_buffer out = {0};
     kiln_bytes rest = kiln_bytes_of(log), part;
+    const kiln_node *node = NULL;
     for (bool is_node = false; kiln_bytes_split(&rest, MARK, &part); is_node = !is_node) {
-        size_t node = is_node ? strtoul(part.data, NULL, 10) : SIZE_MAX;
-        if (unit && node < kiln_node_count(unit))
-            kiln_buffer_puts(&out, kiln_node_at(unit, node)->file->shown);
-        else
-            kiln_buffer_add(&out, part.data, part.size);
+        size_t index = is_node ? strtoul(part.data, NULL, 10) : SIZE_MAX;
+        if (unit && index < kiln_node_count(unit)) {
+            node = kiln_node_at(unit, index);
+            kiln_buffer_puts(&out, node->file->shown);
+        } else {
+            show_text(&out, unit, node, part);
+        }
     }
     return kiln_buffer_take(&out);
 }

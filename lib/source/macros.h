@@ -10,9 +10,22 @@ typedef struct kiln_macro kiln_macro;
 bool kiln_macros_collect(const kiln_unit *unit, kiln_macro **table);
 void kiln_macros_free(kiln_macro **table);
 
-/* The header that the macro names whenever it is defined, as `"name` or `<name`. NULL if nothing defines it, and "?" if
- * that cannot be told. */
-const char *kiln_macro_header(kiln_macro *table, const char *name);
+/* Notes the order in which the compiler meets definitions and includes, in the table and in the unit's edges. False if
+ * memory runs out. */
+bool kiln_macros_order(kiln_unit *unit, kiln_macro *table);
+
+typedef enum kiln_naming {
+    KILN_NAMES_NOTHING, /* nothing defines the macro */
+    KILN_NAMES_HEADER,
+    KILN_NAMES_UNKNOWN,
+} kiln_naming;
+
+/* What the macro in a node's #include names whenever it is defined. A header's spelling, `"name` or `<name`, is
+ * appended. The table must have been ordered. */
+kiln_naming kiln_macro_header(kiln_macro *table, const kiln_node *node, size_t directive, kiln_buffer *spelling);
+
+/* Whether text holds a name from the families that drivers define themselves. */
+bool kiln_has_reserved_name(const char *text);
 
 /* Whether only the file's own guard decides that its text is skipped. */
 bool kiln_guard_is_private(kiln_macro *table, const kiln_file *file);

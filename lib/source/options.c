@@ -258,6 +258,7 @@ void kiln_options_free(kiln_options *options)
 {
     kiln_buffer_free(&options->canonical);
     kiln_file_free(options->defines);
+    kiln_file_free(options->extra_defines);
     kiln_buffer_free(&options->flags);
     kiln_buffer_free(&options->folders);
     *options = (kiln_options){0};

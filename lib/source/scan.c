@@ -243,12 +243,21 @@ static void read_include(scanner *s, const char *start, const char *operand)
         s->file->opaque = "has an #include whose name is computed";
 }
 
-static void read_define(scanner *s, const char *start, const char *body)
+static kiln_bytes macro_value(const char *body)
 {
     const char *rest;
-    kiln_bytes macro = take_word(&body), header = header_name(body, &rest);
-    bool trivial = !*body || (*body == '1' && !*skip_blanks(body + 1));
-    keep(s, start, KILN_DEFINE, macro, header.size && !*rest ? header : kiln_bytes_of(trivial ? "" : "?"));
+    kiln_bytes header = header_name(body, &rest), part = {body, 0};
+    if (header.size && !*rest)
+        return header;
+    while (is_identifier(body[part.size]) || (body[part.size] && strchr("./-+", body[part.size])))
+        part.size++;
+    return *skip_blanks(body + part.size) ? kiln_bytes_of("?") : part;
+}
+
+static void read_define(scanner *s, const char *start, const char *body)
+{
+    kiln_bytes macro = take_word(&body);
+    keep(s, start, KILN_DEFINE, macro, macro.data[macro.size] == '(' ? kiln_bytes_of("(") : macro_value(body));
 }
 
 static void read_directive(scanner *s, const char *start)
@@ -306,9 +315,9 @@ static const char *find_guard(const scanner *s)
     if (s->unguarded || s->outer_conditionals != 1 || file->unbalanced || kiln_directive_count(file) < 3)
         return NULL;
     const kiln_directive *test = kiln_directive_at(file, 0), *define = kiln_directive_at(file, 1);
-    const char *macro = kiln_word(file, test->name);
+    const char *macro = kiln_word(file, test->name), *value = kiln_word(file, define->value);
     bool guards = *macro && define->kind == KILN_DEFINE && strcmp(macro, kiln_word(file, define->name)) == 0 &&
-                  !*kiln_word(file, define->value);
+                  (!*value || strcmp(value, "1") == 0);
     return guards ? macro : NULL;
 }
 

@@ -7,8 +7,10 @@
 
 static void free_node(kiln_node *node)
 {
-    for (size_t i = 0; node->edges && i < kiln_directive_count(node->file); i++)
+    for (size_t i = 0; node->edges && i < kiln_directive_count(node->file); i++) {
         free(node->edges[i].name);
+        free(node->edges[i].expanded);
+    }
     free(node->edges);
     free(node->name);
     free(node);
@@ -61,7 +63,7 @@ static clkiln_status follow(kiln_unit *unit, kiln_node *node, kiln_edge *edge, u
     HASH_FIND_PTR(unit->by_file, &found.file, edge->target);
     if (edge->target)
         return CLKILN_OK;
-    if (depth == CLKILN_MAX_INCLUDE_DEPTH)
+    if (depth >= CLKILN_MAX_INCLUDE_DEPTH)
         return fail_too_deep(node, error);
     edge->target = add_node(unit, found.file, found.name);
     if (!edge->target)
@@ -90,42 +92,57 @@ static clkiln_status leave_open(kiln_unit *unit, char *reason, clkiln_error **er
     return reason ? CLKILN_OK : KILN_FAIL_MEMORY(error);
 }
 
-static clkiln_status follow_macros_of(kiln_unit *unit, kiln_node *node, kiln_macro **macros, unsigned depth,
-                                      clkiln_error **error)
+/* One pass over the unit's includes that go through a macro. */
+typedef struct macro_pass {
+    kiln_macro *macros; /* collected at the first such include */
+    bool is_collected;
+    bool has_followed;
+    unsigned number;
+} macro_pass;
+
+static clkiln_status follow_macro(kiln_unit *unit, kiln_node *node, size_t index, macro_pass *pass,
+                                  clkiln_error **error)
 {
-    clkiln_status status = CLKILN_OK;
-    for (size_t i = 0; status == CLKILN_OK && !unit->open_reason && i < kiln_directive_count(node->file); i++) {
-        const kiln_directive *directive = kiln_directive_at(node->file, i);
-        if (directive->kind != KILN_INCLUDE_MACRO)
-            continue;
-        if (!*macros && !kiln_macros_collect(unit, macros))
-            return KILN_FAIL_MEMORY(error);
-        kiln_edge *edge = &node->edges[i];
-        const char *macro = kiln_word(node->file, directive->name), *header = kiln_macro_header(*macros, macro);
-        if (header && (*header == '?' || (edge->spelling && strcmp(edge->spelling, header) != 0))) {
-            status = leave_open(unit,
-                                kiln_format("%s has #include %s, and that macro is not one plain \"name\" or <name>",
-                                            node->file->shown, macro),
-                                error);
-        } else if (header && !edge->spelling) {
-            edge->spelling = header;
-            status = follow(unit, node, edge, depth, error);
-        }
+    if (!pass->is_collected && !(kiln_macros_collect(unit, &pass->macros) && kiln_macros_order(unit, pass->macros)))
+        return KILN_FAIL_MEMORY(error);
+    pass->is_collected = true;
+    kiln_edge *edge = &node->edges[index];
+    kiln_buffer spelling = {0};
+    kiln_naming naming = kiln_macro_header(pass->macros, node, index, &spelling);
+    clkiln_status status = kiln_buffer_check(&spelling, error);
+    bool is_known = naming != KILN_NAMES_UNKNOWN &&
+                    (!edge->spelling || kiln_bytes_are(kiln_buffer_bytes(&spelling), edge->spelling));
+    if (status == CLKILN_OK && is_known && naming == KILN_NAMES_HEADER && !edge->spelling) {
+        edge->spelling = edge->expanded = spelling.data;
+        spelling = (kiln_buffer){0};
+        pass->has_followed = true;
+        status = follow(unit, node, edge, pass->number, error);
+        is_known = edge->target || *edge->spelling == '"' || !kiln_has_reserved_name(edge->spelling);
     }
-    return status;
+    kiln_buffer_free(&spelling);
+    if (status != CLKILN_OK || is_known)
+        return status;
+    return leave_open(unit,
+                      kiln_format("%s has #include %s, and only the compiler can tell which header that macro names",
+                                  node->file->shown, kiln_word(node->file, kiln_directive_at(node->file, index)->name)),
+                      error);
 }
 
-/* A header that a macro names can define more macros, so this repeats until no header is new. */
+/* A header that a macro names can define more macros, so this repeats until no include is new. */
 static clkiln_status follow_macros(kiln_unit *unit, clkiln_error **error)
 {
     clkiln_status status = CLKILN_OK;
-    size_t known = 0;
-    for (unsigned round = 0; status == CLKILN_OK && known < kiln_node_count(unit); round++) {
-        kiln_macro *macros = NULL;
-        known = kiln_node_count(unit);
-        for (size_t i = 0; status == CLKILN_OK && i < known; i++)
-            status = follow_macros_of(unit, kiln_node_at(unit, i), &macros, round, error);
-        kiln_macros_free(&macros);
+    bool goes_on = true;
+    for (unsigned number = 0; status == CLKILN_OK && goes_on; number++) {
+        macro_pass pass = {.number = number};
+        for (size_t i = 0, known = kiln_node_count(unit); status == CLKILN_OK && i < known; i++) {
+            kiln_node *node = kiln_node_at(unit, i);
+            for (size_t j = 0; status == CLKILN_OK && !unit->open_reason && j < kiln_directive_count(node->file); j++)
+                if (kiln_directive_at(node->file, j)->kind == KILN_INCLUDE_MACRO)
+                    status = follow_macro(unit, node, j, &pass, error);
+        }
+        kiln_macros_free(&pass.macros);
+        goes_on = pass.has_followed;
     }
     return status;
 }
@@ -172,9 +189,16 @@ static clkiln_status find_opaque(kiln_unit *unit, clkiln_error **error)
 {
     if (unit->options.reads_files)
         return leave_open(unit, strdup("an option makes the compiler read files that clkiln cannot follow"), error);
-    for (size_t i = 0; i <= kiln_node_count(unit); i++) {
-        const kiln_file *file = i < kiln_node_count(unit) ? kiln_node_at(unit, i)->file : unit->options.defines;
-        if (file->opaque)
+    if (unit->options.extra_is_unreadable)
+        return leave_open(
+            unit,
+            kiln_format("clkiln cannot read the options that the driver takes from the environment: %.200s",
+                        unit->extra),
+            error);
+    const kiln_file *const defines[] = {unit->options.defines, unit->options.extra_defines};
+    for (size_t i = 0, count = kiln_node_count(unit); i < count + KILN_COUNT(defines); i++) {
+        const kiln_file *file = i < count ? kiln_node_at(unit, i)->file : defines[i - count];
+        if (file && file->opaque)
             return leave_open(unit, kiln_format("%s %s", file->shown, file->opaque), error);
     }
     return CLKILN_OK;
@@ -213,6 +237,12 @@ static clkiln_status gather(kiln_unit *unit, clkiln_error **error)
 
 clkiln_status kiln_unit_new(clkiln_program_source *source, const char *options, kiln_unit **made, clkiln_error **error)
 {
+    return kiln_unit_new_extra(source, options, NULL, made, error);
+}
+
+clkiln_status kiln_unit_new_extra(clkiln_program_source *source, const char *options, const char *extra,
+                                  kiln_unit **made, clkiln_error **error)
+{
     *made = NULL;
     kiln_unit *unit = calloc(1, sizeof *unit);
     if (!unit)
@@ -220,6 +250,10 @@ clkiln_status kiln_unit_new(clkiln_program_source *source, const char *options, 
     atomic_init(&unit->refs, 1);
     unit->source = clkiln_program_source_ref(source);
     clkiln_status status = kiln_options_parse(options, &unit->options, error);
+    if (status == CLKILN_OK && extra && *extra) {
+        unit->extra = strdup(extra);
+        status = unit->extra ? kiln_options_add_extra(&unit->options, extra, error) : KILN_FAIL_MEMORY(error);
+    }
     if (status == CLKILN_OK) {
         pthread_mutex_lock(&source->lock);
         status = gather(unit, error);
@@ -262,6 +296,7 @@ void kiln_unit_unref(kiln_unit *unit)
     kiln_options_free(&unit->options);
     kiln_search_unref(unit->search);
     clkiln_program_source_unref(unit->source);
+    free(unit->extra);
     free(unit->open_reason);
     free(unit);
 }

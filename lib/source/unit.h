@@ -13,6 +13,8 @@ typedef struct kiln_edge {
     const char *spelling; /* NULL for a macro that nothing defines */
     kiln_node *target;    /* NULL if no header was found */
     char *name;           /* under which it was found */
+    char *expanded;       /* holds the spelling, if a macro gave it */
+    size_t position;      /* in the order that the compiler reads; set only if a macro names a header */
 } kiln_edge;
 
 struct kiln_node {
@@ -21,6 +23,7 @@ struct kiln_node {
     size_t index;
     char *name; /* relative to the include path, and unique in the unit */
     bool is_builtin;
+    bool is_reread;   /* the compiler may read it at other positions than its edges' */
     kiln_edge *edges; /* one for each directive, used for the includes */
     uint64_t expanded_size;
 };
@@ -31,6 +34,7 @@ typedef struct kiln_unit {
     uint64_t generation; /* of the source, when the includes were read */
     kiln_search *search;
     kiln_options options;
+    char *extra; /* the options that the driver appends, or NULL */
 
     kiln_buffer nodes; /* kiln_node *: the source's pieces, then the headers as they are met */
     kiln_node *by_file, *by_name;
@@ -40,6 +44,9 @@ typedef struct kiln_unit {
 } kiln_unit;
 
 clkiln_status kiln_unit_new(clkiln_program_source *source, const char *options, kiln_unit **made, clkiln_error **error);
+/* The same, for a driver that appends options of its own. extra may be NULL. */
+clkiln_status kiln_unit_new_extra(clkiln_program_source *source, const char *options, const char *extra,
+                                  kiln_unit **made, clkiln_error **error);
 kiln_unit *kiln_unit_ref(kiln_unit *unit);
 void kiln_unit_unref(kiln_unit *unit);
 

@@ -161,7 +161,7 @@ TEST(where_pocl_has_no_folder_the_error_names_its_setting, "pocl")
     write_file("file", "");
     setenv("POCL_CACHE_DIR", "file/pocl", 1);
     clkiln_context_new(CLKILN_CONTEXT(.selector = "Portable:cpu:"), &err);
-    assert_error(CLKILN_ERROR_NO_DEVICE, "POCL_CACHE_DIR");
+    assert_error(CLKILN_ERROR_DRIVER, "POCL_CACHE_DIR");
 }
 
 TEST_CASES(what_another_user_can_write_is_not_loaded, "", 4)

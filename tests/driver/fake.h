@@ -35,9 +35,10 @@ typedef struct fake_state {
 
     atomic_long fail_call; /* this call fails, counted as `calls` is; 0: none */
     fake_refusal refusal;
-    size_t kernel_limit;   /* default: the device's, 256 */
-    long memory_limit;     /* past this many live bytes, */
-    bool allocates_lazily; /* making a buffer fails, or else launching does */
+    bool passes_over_error; /* #error does not reject a source, for one that has it under a condition */
+    size_t kernel_limit;    /* default: the device's, 256 */
+    long memory_limit;      /* past this many live bytes, */
+    bool allocates_lazily;  /* making a buffer fails, or else launching does */
 
     size_t global[3], local[3]; /* of the last launch */
 } fake_state;

@@ -77,8 +77,8 @@ static cl_int build(cl_program id, cl_uint count, const cl_device_id *ids, const
     while (strstr(program->text, "#define FAKE_HANG 1"))
         pause();
     usleep(1000 * (useconds_t)strtol(fake_setting("FAKE_CL_COMPILE_MS", "0"), NULL, 10));
-    return strstr(program->text, "#error") || strstr(program->text, "#define FAKE_REJECT 1") ? CL_BUILD_PROGRAM_FAILURE
-                                                                                             : CL_SUCCESS;
+    bool has_error = !fake.passes_over_error && strstr(program->text, "#error");
+    return has_error || strstr(program->text, "#define FAKE_REJECT 1") ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
 }
 
 static cl_int build_info(cl_program id, cl_device_id device, cl_program_build_info what, size_t room, void *out,

@@ -29,13 +29,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     clkiln_program_source *source = clkiln_program_source_new_pieces(
         CLKILN_PROGRAM_SOURCE(.pieces = texts, .piece_count = 1, .headers = texts + 1, .header_count = 3), NULL);
     kiln_unit *unit = NULL;
-    if (source && kiln_unit_new(source, "-D H=<a>", &unit, NULL) == CLKILN_OK && !unit->open_reason) {
+    if (source && kiln_unit_new_extra(source, "-D H=<a> -D G=<N>", "-DN=b", &unit, NULL) == CLKILN_OK &&
+        !unit->open_reason) {
         kiln_input input = {.unit = unit};
         if (kiln_flatten(&input))
             check_inlined(&input);
         for (int ignores_lines = 0; ignores_lines < 2; ignores_lines++) {
-            char *log =
-                kiln_log_abstract(&input, source->pieces[0].file->text.data, ignores_lines ? "x" : NULL, "noise");
+            char *log = kiln_log_abstract(&input, source->pieces[0].file->text.data, ignores_lines ? "x" : NULL,
+                                          (const char *[]){"noise*", NULL});
             free(kiln_log_show(unit, log));
             free(log);
         }
