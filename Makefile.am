@@ -27,6 +27,7 @@ pkginclude_HEADERS += $(device_headers)
 nobase_dist_pkgdata_DATA =
 include kernels/skeletons/local.am
 include kernels/ops/local.am
+nobase_dist_pkgdata_DATA += kernels/skeletons/exact.clh
 
 kernels/embedded.c: kernels/embed.sh $(kernel_files) Makefile
 	$(AM_V_GEN)$(MKDIR_P) kernels && $(SHELL) $(srcdir)/kernels/embed.sh $(srcdir) $(kernel_files) >$@.tmp && mv $@.tmp $@
@@ -104,3 +105,4 @@ EXTRA_DIST = bootstrap .clang-format .clang-tidy docs kernels/embed.sh $(kernel_
 
 include examples/local.am
 include tests/local.am
+include tests/codegen/local.am

@@ -4,11 +4,10 @@
  *                                CLKILN_OPERANDS(CLKILN_IN("a", a), CLKILN_IN("b", b), CLKILN_SCALAR("gain", 1.5),
  *                                                CLKILN_OUT("y", &y, CLKILN_U8C3))), &err);
  *
- * The code is statements on plain scalars, and runs once for each channel of each pixel. Each operand is a variable of
- * its own depth, but an input of 8 or 16 bits is an int, and a half is a float. What is assigned to an output with = is
- * rounded to the nearest, ties to even, and saturated, and NaN becomes 0 in an integer; an output that is not assigned
- * is 0. With only one output, the code may be a bare expression. It may also read `col`, `row` and `channel`. An input
- * of one channel serves every channel.
+ * The code is statements on plain scalars, and runs once for each channel of each pixel. Its integer arithmetic is
+ * exact, and what it assigns to an output with = is rounded and saturated; docs/skeletons.md states the rule in full.
+ * An output that is not assigned is 0. With only one output, the code may be a bare expression. It may also read `col`,
+ * `row` and `channel`. An input of one channel serves every channel.
  *
  * With .per_pixel it runs once for each pixel, and an operand of several channels is an array: "y = (a[0] + a[2]) / 2".
  * Vector types work, but keep a CPU's compiler from vectorising.
@@ -33,10 +32,10 @@ typedef enum clkiln_role {
     CLKILN_ROLE_IN = 1,
     CLKILN_ROLE_OUT,
     CLKILN_ROLE_SCALAR, /* an argument of the kernel: one value, or one for each channel */
-    CLKILN_ROLE_TABLE,  /* a pointer to all the values of a matrix, packed, or to the caller's; indices are unchecked */
+    CLKILN_ROLE_TABLE,  /* a pointer to all the values of a matrix, packed, or to the caller's */
                         /* These are for the skeletons of stencil.h. */
     CLKILN_ROLE_SOURCE,
-    CLKILN_ROLE_PARTIAL, /* passes from one code to the next; its depth defaults to F32 */
+    CLKILN_ROLE_PARTIAL, /* passes from one code to the next; by default F32, or F64 where its values need that */
     CLKILN_ROLE_TAPS,    /* a table of the caller's values that is faster where its indices are constants */
 } clkiln_role;
 
@@ -45,7 +44,8 @@ typedef struct clkiln_operand {
     const char *name;
     uint32_t role;
     /* A clkiln_type or a clkiln_depth. For an output: default, what it has, or else the first input's; a depth alone
-     * takes that input's channels. For values: their depth, which they must fit; default F32. */
+     * takes that input's channels. For values: their depth, which they must fit; by default they are floats or
+     * doubles, as the values beside them need. */
     uint32_t type;
     /* One matrix, or for an input or an output .list_length of them. An output that is NULL is made, and is then the
      * caller's to release; after an error it is NULL again. */
@@ -59,7 +59,7 @@ typedef struct clkiln_operand {
 #define CLKILN_IN(name, mat) {name, CLKILN_ROLE_IN, 0, (clkiln_mat *[]){mat}, NULL, 0}
 #define CLKILN_IN_LIST(name, mats) {name, CLKILN_ROLE_IN, 0, mats, NULL, 0}
 #define CLKILN_OUT(name, mats, type) {name, CLKILN_ROLE_OUT, type, mats, NULL, 0}
-#define CLKILN_SCALAR(name, ...) CLKILN_SCALAR_OF(name, CLKILN_F32, __VA_ARGS__)
+#define CLKILN_SCALAR(name, ...) CLKILN_SCALAR_OF(name, 0, __VA_ARGS__)
 #define CLKILN_SCALAR_OF(name, depth, ...) {name, CLKILN_ROLE_SCALAR, depth, NULL, CLKILN_VALUES(__VA_ARGS__)}
 #define CLKILN_TABLE(name, mat) {name, CLKILN_ROLE_TABLE, 0, (clkiln_mat *[]){mat}, NULL, 0}
 #define CLKILN_TABLE_OF(name, depth, values, count) {name, CLKILN_ROLE_TABLE, depth, NULL, values, count}
@@ -106,6 +106,11 @@ typedef struct clkiln_map_desc {
 
 /* An output that is made under a mask starts as zeros. */
 CLKILN_API clkiln_status clkiln_map(clkiln_queue *queue, const clkiln_map_desc *desc, clkiln_error **error);
+
+/* A context reads the files that a formula's header includes at the formula's first call. This makes it read them
+ * again at the next, and the edited kernels of CLKILN_KERNEL_PATH too. Only a formula whose text has changed compiles.
+ */
+CLKILN_API void clkiln_formulas_refresh(clkiln_context *context);
 
 typedef enum clkiln_combiner {
     CLKILN_SUM = 1,

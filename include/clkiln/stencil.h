@@ -37,7 +37,8 @@ typedef enum clkiln_border {
 
 typedef struct clkiln_stencil_desc {
     CLKILN_SOURCE_FIELDS_; /* the border's default is REFLECT_101 */
-    /* Offsets run from -(width / 2) to (width - 1) / 2. One outside is refused if it is a constant, and else unchecked.
+    /* Offsets run from -(width / 2) to (width - 1) / 2. One that is known to lie outside is refused. Where an offset
+     * depends on pixels and might lie outside, the source is read in place, which is right at any offset but slower.
      * EACH_DX(name) and EACH_DY(name) are loops over them, and WINDOW_WIDTH and WINDOW_HEIGHT are macros. */
     size_t width, height;
     const char *across; /* for clkiln_separable */
@@ -86,8 +87,9 @@ typedef struct clkiln_scan_desc {
 #define CLKILN_SCAN(...) CLKILN_DESC(clkiln_scan_desc, __VA_ARGS__)
 
 /* It has inputs and no source. .summand assigns the partials, which are U32, S32, F32 or F64: "s = a * a". In the code
- * they are the running sums up to and with the pixel: "y = s". Integers wrap around, so their differences stay right.
- * With .per_pixel a partial has one channel. */
+ * they are the running sums up to and with the pixel: "y = s". A partial with no depth is a float or a double that
+ * holds sums of integers exactly, up to 2^53. One that is given an integer depth wraps around, so differences stay
+ * right. With .per_pixel a partial has one channel. */
 CLKILN_API clkiln_status clkiln_scan(clkiln_queue *queue, const clkiln_scan_desc *desc, clkiln_error **error);
 
 CLKILN_END_DECLS

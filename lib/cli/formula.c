@@ -1,5 +1,6 @@
 #include "cli/formula.h"
 
+#include "cli/paths.h"
 #include "cli/primitive.h"
 #include "cli/results.h"
 
@@ -145,6 +146,9 @@ bool cli_formula_open(cli_formula *f, clkiln_error **error)
     static char title[] = "the code";
     if (!cli_arguments_load(&f->arguments, error))
         return false;
+    cli_will_read(f->header_path, error);
+    cli_will_read(f->mask_path, error);
+    cli_will_use_arguments(&f->arguments, true, error);
     for (const cli_argument *item = f->arguments.items; !*error && item < f->arguments.items + f->arguments.count;
          item++)
         if (item->is_written)

@@ -31,9 +31,9 @@ typedef struct cli_formula {
 } cli_formula;
 
 extern const struct argp cli_formula_argp;
-#define CLI_OPERAND_HELP                                                                                            \
-    "Each OPERAND is NAME:in[:TYPE]=PATH, NAME:table=PATH, or a scalar, NAME[:DEPTH]=NUMBER[,NUMBER...], which is " \
-    "f32 unless told. "
+#define CLI_OPERAND_HELP                                                                                         \
+    "Each OPERAND is NAME:in[:TYPE]=PATH, NAME:table=PATH, or a scalar, NAME[:DEPTH]=NUMBER[,NUMBER...], which " \
+    "has the precision of the values beside it unless DEPTH is given. "
 
 /* Reads the files, opens the context and fills desc. */
 bool cli_formula_open(cli_formula *formula, clkiln_error **error);

@@ -127,7 +127,7 @@ static int run(int argc, char **argv, const struct argp_option *options, const c
         0                                                                                                           \
     }
 #define MORE_OPERANDS CLI_OPERAND_HELP "Outputs are as for clkiln map. "
-#define PARTIALS "A partial is NAME:partial[:DEPTH], and f32 unless told. "
+#define PARTIALS "A partial is NAME:partial[:DEPTH]. Without DEPTH it is f32, or f64 where its values need that. "
 
 int cli_stencil(int argc, char **argv)
 {

@@ -1,38 +1,10 @@
 /* Reading a formula's code as tokens: which names it mentions, and where it assigns its outputs. */
+#include "codegen/lexer.h"
 #include "ops/formula.h"
 
-static bool is_word_letter(char c)
-{
-    return (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_';
-}
-
-static const char *skip_blanks(const char *at)
-{
-    for (;;) {
-        at += strspn(at, " \t\r\n\f\v");
-        if (at[0] != '/' || (at[1] != '/' && at[1] != '*'))
-            return at;
-        const char *end = at[1] == '*' ? strstr(at + 2, "*/") : NULL;
-        at = end ? end + 2 : at + (at[1] == '*' ? strlen(at) : strcspn(at, "\n"));
-    }
-}
-
-/* A word, a quoted text, an operator that ends in =, or one character. Empty at the end. */
 static kiln_bytes token_after(const char *at)
 {
-    const char *start = skip_blanks(at), *end = start + (*start != '\0');
-    if (is_word_letter(*start)) {
-        while (is_word_letter(*end))
-            end++;
-    } else if (*start == '"' || *start == '\'') {
-        while (*end && *end != *start)
-            end += end[0] == '\\' && end[1] ? 2 : 1;
-        end += *end != '\0';
-    } else if (*start && strchr("=!<>+-*/%&|^", *start)) {
-        end += *end == *start && strchr("<>+-", *start);
-        end += *end == '=' || (*start == '-' && *end == '>');
-    }
-    return (kiln_bytes){start, (size_t)(end - start)};
+    return kiln_lex(at, NULL);
 }
 
 static kiln_bytes next(kiln_bytes token)
@@ -44,7 +16,7 @@ static kiln_bytes next(kiln_bytes token)
 static kiln_bytes end_of_expression(kiln_bytes token)
 {
     for (size_t depth = 0, open_choices = 0; token.size; token = next(token)) {
-        char c = *token.data;
+        char c = token.size == 1 ? *token.data : '_';
         if (depth == 0 && (strchr(";)]}", c) || (strchr(",:", c) && !open_choices)))
             break;
         depth = depth + (strchr("([{", c) != NULL) - (strchr(")]}", c) != NULL);
@@ -57,7 +29,7 @@ static bool has_word(const char *text, const char *word)
 {
     size_t size = strlen(word);
     for (const char *at = text ? strstr(text, word) : NULL; at; at = strstr(at + 1, word))
-        if ((at == text || !is_word_letter(at[-1])) && !is_word_letter(at[size]))
+        if ((at == text || !kiln_is_word_letter(at[-1])) && !kiln_is_word_letter(at[size]))
             return true;
     return false;
 }
@@ -74,12 +46,6 @@ static const kiln_term *assignable(const kiln_formula *f, kiln_bytes name)
         if ((term->role == KILN_OUT || term->role == KILN_TOTAL) && kiln_bytes_are(name, term->name))
             return term;
     return NULL;
-}
-
-static bool changes_in_place(kiln_bytes token)
-{
-    return kiln_bytes_are(token, "++") || kiln_bytes_are(token, "--") ||
-           (token.size > 1 && token.data[token.size - 1] == '=' && (token.size == 3 || !strchr("=!<>", *token.data)));
 }
 
 typedef struct rewriter {
@@ -111,10 +77,6 @@ static void rewrite(rewriter *r, kiln_bytes token, const char *end, int nesting)
         kiln_bytes sign = next(token);
         if (term && kiln_bytes_are(sign, "["))
             sign = next(end_of_expression(next(sign)));
-        if (term && changes_in_place(sign))
-            kiln_run_raise(r->run, CLKILN_ERROR_INVALID,
-                           "%s %.*s would not saturate; compute in a variable of your own, and assign %s with =",
-                           term->name, KILN_SHOW(sign), term->name);
         if (!term || !kiln_bytes_are(sign, "="))
             continue;
         kiln_bytes last = sign, stop = end_of_expression(next(sign));
@@ -132,8 +94,7 @@ static void rewrite(rewriter *r, kiln_bytes token, const char *end, int nesting)
 
 void kiln_write_code(kiln_run *run, const kiln_formula *formula, kiln_buffer *code)
 {
-    const char *text = formula->code + (strncmp(formula->code, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0),
-               *end = text + strlen(text);
+    const char *text = formula->code, *end = text + strlen(text);
     rewriter r = {.run = run, .formula = formula, .out = code, .copied = text};
     rewrite(&r, token_after(text), end, 0);
     size_t wanted = 0;

@@ -18,8 +18,13 @@ void kiln_formula_identify(const kiln_formula *f, kiln_buffer *bytes)
     for (size_t i = 0; i < f->result_count; i++)
         add_text(bytes, f->results[i]);
     KILN_EACH_TERM(term, f) {
-        const uint8_t facts[] = {(uint8_t)term->role, (uint8_t)term->depth, (uint8_t)term->channels,
-                                 (uint8_t)kiln_number_count(term), (uint8_t)(term->total ? term->total->combiner : 0)};
+        const uint8_t facts[] = {(uint8_t)term->role,
+                                 (uint8_t)term->depth,
+                                 (uint8_t)term->channels,
+                                 (uint8_t)kiln_number_count(term),
+                                 (uint8_t)(term->total ? term->total->combiner : 0),
+                                 term->is_untyped,
+                                 term->passes_length};
         kiln_buffer_add(bytes, facts, sizeof facts);
         add_text(bytes, term->name);
         if (term->total) {
@@ -67,6 +72,13 @@ static void check_term(kiln_run *run, const kiln_formula *f, const kiln_term *te
                            "the name %s is given twice; to work in place, give the matrix under two names", name);
 }
 
+bool kiln_check_terms(kiln_run *run, const kiln_formula *f)
+{
+    KILN_EACH_TERM(term, f)
+        check_term(run, f, term);
+    return !run->error;
+}
+
 /* The kernel's parameters, in the order in which kiln_operands_pass gives the arguments. */
 static void write_parameters(const kiln_formula *f, kiln_buffer *out)
 {
@@ -80,6 +92,8 @@ static void write_parameters(const kiln_formula *f, kiln_buffer *out)
         for (size_t entry = 0; entry < (kiln_is_listed(term) ? f->batch : 1); entry++)
             kiln_buffer_printf(out, ", global %suchar *%s_%zu, long %s_%zu_step, long %s_%zu_offset",
                                kiln_is_written(term) ? "" : "const ", m.text, entry, m.text, entry, m.text, entry);
+        if (term->passes_length)
+            kiln_buffer_printf(out, ", long %s_length", m.text);
     }
     kiln_buffer_puts(out, "\n");
 }
@@ -94,6 +108,8 @@ static void write_operands(const kiln_formula *f, kiln_buffer *out)
         else if (kiln_is_in_memory(term))
             kiln_buffer_printf(out, " global %suchar *%s; long %s_step;", kiln_is_written(term) ? "" : "const ", m.text,
                                m.text);
+        if (term->passes_length)
+            kiln_buffer_printf(out, " long %s_length;", m.text);
     }
     kiln_buffer_puts(out, "\n#define KILN_OPERANDS(kiln_entry) {rows, cols");
     KILN_EACH_TERM(term, f) {
@@ -112,6 +128,8 @@ static void write_operands(const kiln_formula *f, kiln_buffer *out)
         for (size_t entry = 1; entry < batch; entry++)
             kiln_buffer_printf(out, "kiln_entry == %zu ? %s_%zu_step : ", entry, m.text, entry);
         kiln_buffer_printf(out, "%s_0_step", m.text);
+        if (term->passes_length)
+            kiln_buffer_printf(out, ", %s_length", m.text);
     }
     kiln_buffer_puts(out, "}\n");
 }
@@ -137,6 +155,7 @@ kiln_formula kiln_first_stage(const kiln_formula *f)
     kiln_formula first = *f;
     first.code = f->first;
     first.first = NULL;
+    first.is_first_stage = true;
     bool has_source = kiln_count_terms(f, KILN_SOURCE) > 0;
     KILN_EACH_TERM(term, f)
         if (term->role == KILN_SOURCE)
@@ -154,9 +173,7 @@ kiln_formula kiln_first_stage(const kiln_formula *f)
 
 void kiln_formula_write(kiln_run *run, const kiln_formula *f, kiln_formula_text *text)
 {
-    KILN_EACH_TERM(term, f)
-        check_term(run, f, term);
-    if (run->error)
+    if (!kiln_check_terms(run, f))
         return;
     write_parameters(f, &text->frame);
     write_operands(f, &text->frame);

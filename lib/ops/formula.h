@@ -26,6 +26,8 @@ typedef struct kiln_term {
     clkiln_depth depth;
     size_t channels;
     const clkiln_total *total; /* in a reduction */
+    bool is_untyped;           /* values or a partial whose depth the caller left open */
+    bool passes_length;        /* a table: the kernel is told how many values it has */
 
     /* These do not bear on the text, but for the number of taps. */
     clkiln_mat **mats;
@@ -48,9 +50,10 @@ typedef struct kiln_formula {
     const char *code, *header, *options;
     const char *first; /* the code that assigns the partials, or NULL */
     kiln_offsets offsets;
-    bool per_pixel;
-    size_t channels; /* that the code is run for, one after another */
-    size_t batch;    /* sets of matrices among the kernel's parameters */
+    bool per_pixel, is_first_stage;
+    bool uses_helpers, leaves_window; /* as in codegen/translate.h */
+    size_t channels;                  /* that the code is run for, one after another */
+    size_t batch;                     /* sets of matrices among the kernel's parameters */
     const char *const *results;
     size_t result_count;
     size_t term_count;
@@ -104,6 +107,20 @@ static inline bool kiln_is_variable(const kiln_term *term)
     return term->role != KILN_MASK && term->role != KILN_RESULT && term->role != KILN_UNUSED;
 }
 
+/* Whether the code calls it with a place. */
+static inline bool kiln_is_called(const kiln_formula *f, const kiln_term *term)
+{
+    return term->role == KILN_SOURCE || (term->role == KILN_PARTIAL && kiln_count_terms(f, KILN_SOURCE));
+}
+
+static inline size_t kiln_table_length(const kiln_term *table)
+{
+    const clkiln_mat *mat = table->mats ? *table->mats : NULL;
+    return mat ? clkiln_mat_slices(mat) * clkiln_mat_rows(mat) * clkiln_mat_cols(mat) *
+                     clkiln_type_channels(clkiln_mat_type(mat))
+               : table->value_count;
+}
+
 static inline bool kiln_has_place(const kiln_term *term)
 {
     return term->total && (term->total->combiner == CLKILN_MIN_PLACE || term->total->combiner == CLKILN_MAX_PLACE);
@@ -114,6 +131,9 @@ bool kiln_formula_mentions(const kiln_formula *formula, const char *name);
 
 /* The first code as a formula of its own, in which the partials are totals. */
 kiln_formula kiln_first_stage(const kiln_formula *formula);
+
+/* Refuses a name that cannot be used, and a depth that the device lacks. */
+bool kiln_check_terms(kiln_run *run, const kiln_formula *formula);
 
 /* Appends bytes that differ whenever the text or the options would. */
 void kiln_formula_identify(const kiln_formula *formula, kiln_buffer *bytes);

@@ -11,11 +11,6 @@ static const char *index_of(const kiln_term *term)
     return term->channels > 1 ? "kiln_channel" : "0";
 }
 
-static bool is_called(const kiln_formula *f, const kiln_term *term)
-{
-    return term->role == KILN_SOURCE || (term->role == KILN_PARTIAL && kiln_count_terms(f, KILN_SOURCE));
-}
-
 static void write_reader(const kiln_formula *f, const kiln_term *term, kiln_buffer *out)
 {
     static const char *const taken[] = {"x, y", "x", "y"}, *const given[] = {"x, y", "x, 0", "0, y"};
@@ -39,7 +34,7 @@ static void write_declaration(const kiln_formula *f, const kiln_term *term, kiln
     bool is_assigned = term->role == KILN_OUT || term->role == KILN_TOTAL;
     if (term->depth <= CLKILN_S16 && !is_assigned && term->role != KILN_TAPS)
         type = "int";
-    if (is_called(f, term)) {
+    if (kiln_is_called(f, term)) {
         write_reader(f, term, out);
     } else if (term->role == KILN_TAPS) {
         kiln_buffer_printf(out, "const %s *const %s = kiln_o->%s;\n", type, term->name, m.text);
@@ -90,7 +85,7 @@ void kiln_write_function(const kiln_formula *f, const char *name, kiln_buffer *o
             write_declaration(f, term, opening);
         if (term->role == KILN_OUT || term->role == KILN_TOTAL)
             write_handing_over(f, term, closing);
-        if (is_called(f, term))
+        if (kiln_is_called(f, term))
             kiln_buffer_printf(closing, "#undef %s\n", term->name);
     }
     kiln_buffer_puts(closing, "}\n}\n");

@@ -51,8 +51,9 @@ void kiln_map(kiln_run *run, const clkiln_map_desc *desc, bool is_costly)
     if (run->error || !kiln_operands_read(run, desc, NULL, 0, &operands))
         return;
     if (kiln_count_terms(&operands.formula, KILN_OUT) || KILN_REFUSE(run, "needs an output"))
-        kiln_pass_over(run, &operands,
-                       &(kiln_pass_plan){.max_batch = KILN_MAX_BATCH, .finish = launch_map, .user = &is_costly});
+        kiln_translate_formula(run, &operands, &(kiln_skeleton_facts){0});
+    kiln_pass_over(run, &operands,
+                   &(kiln_pass_plan){.max_batch = KILN_MAX_BATCH, .finish = launch_map, .user = &is_costly});
 }
 
 KILN_SKELETON_FUNCTION(map, clkiln_map_desc, kiln_map(&run, &ours, false))

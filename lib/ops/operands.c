@@ -35,6 +35,7 @@ static bool read_operand(kiln_run *run, const clkiln_operand *operand, unsigned 
 {
     *term = (kiln_term){.name = operand->name,
                         .role = (kiln_role)operand->role,
+                        .is_untyped = !operand->type,
                         .mats = operand->mats,
                         .values = operand->values,
                         .value_count = operand->value_count};
@@ -56,6 +57,7 @@ static bool read_operand(kiln_run *run, const clkiln_operand *operand, unsigned 
     clkiln_type type = operand->type && term->role == KILN_OUT ? operand->type : clkiln_mat_type(*term->mats);
     term->depth = depth_in(type);
     term->channels = term->role == KILN_TABLE ? 1 : type / 256;
+    term->values = NULL;
     return true;
 }
 
@@ -184,5 +186,7 @@ void kiln_operands_pass(const kiln_formula *f, clkiln_mat *(*mats)[KILN_MAX_TERM
             kiln_job_add(job, clkiln_arg_uint(0));
             table += table_bytes(term);
         }
+        if (term->passes_length)
+            kiln_job_add(job, clkiln_arg_uint(kiln_table_length(term)));
     }
 }

@@ -204,7 +204,8 @@ static size_t batch_for(const kiln_operands *o, size_t most)
 {
     size_t shared = 4, listed = 0;
     KILN_EACH_TERM(term, &o->formula)
-        *(kiln_is_listed(term) ? &listed : &shared) += kiln_is_in_memory(term) ? 3 : kiln_number_count(term);
+        *(kiln_is_listed(term) ? &listed : &shared) +=
+            kiln_is_in_memory(term) ? 3U + term->passes_length : kiln_number_count(term);
     if (o->list_length == 1 || !listed || shared > 128 ||
         pixels_in(&o->shape) > MAX_BATCHED_BYTES / widest_pixel(&o->formula))
         return 1;

@@ -3,7 +3,7 @@
 #ifndef KILN_OPS_PASS_H
 #define KILN_OPS_PASS_H
 
-#include "ops/operands.h"
+#include "ops/translation.h"
 
 typedef struct kiln_pass {
     kiln_job job; /* with the operands' arguments, and a unit of work for each chunk or stretch of pixels */
@@ -60,7 +60,7 @@ void kiln_histogram(kiln_run *run, const clkiln_map_desc *desc, size_t bins, clk
         if (status != CLKILN_OK)                                                                           \
             return status;                                                                                 \
         kiln_run run;                                                                                      \
-        if (kiln_run_begin(&run, #name, queue, ours.prepare))                                              \
+        if ((run.has_users_formula = kiln_run_begin(&run, #name, queue, ours.prepare)))                    \
             (call);                                                                                        \
         return kiln_run_end(&run, error);                                                                  \
     }

@@ -11,6 +11,8 @@ clkiln_program_source *kiln_job_source(kiln_run *run, const kiln_job *job)
     if (job->formula)
         kiln_formula_write(run, job->formula, &text);
     kiln_buffer_printf(&text.frame, "#include <clkiln/%s>\n", job->frame->file);
+    if (job->formula && job->formula->uses_helpers)
+        kiln_buffer_puts(&text.frame, "#include <clkiln/skeletons/exact.clh>\n");
 
     const char *header = job->formula && job->formula->header ? job->formula->header : "";
     kiln_buffer *parts[] = {&text.frame,   &text.first_opening, &text.first_code,
@@ -24,7 +26,8 @@ clkiln_program_source *kiln_job_source(kiln_run *run, const kiln_job *job)
         {.name = "first-operands", .text = kiln_buffer_text(&text.first_opening)},
         {.name = "first-code", .text = kiln_buffer_text(&text.first_code)},
         {.name = "operands", .text = kiln_buffer_text(&text.opening)},
-        {.name = "code", .text = kiln_buffer_text(&text.code)},
+        {.name = job->formula && job->formula->is_first_stage ? "first-code" : "code",
+         .text = kiln_buffer_text(&text.code)},
         {.name = name, .text = kiln_buffer_text(&text.closing)},
     };
     if (!name)

@@ -101,6 +101,7 @@ void kiln_reduce(kiln_run *run, const clkiln_reduce_desc *desc)
         own[i] = kiln_run_temporary(run, rows, shape->cols, shape->type);
     kiln_operands_add_result(run, &o, results, shape);
     add_totals(run, desc, &o);
+    kiln_translate_formula(run, &o, &(kiln_skeleton_facts){0});
     kiln_pass_over(run, &o,
                    &(kiln_pass_plan){.max_batch = KILN_MAX_BATCH, .layout = KILN_ONLY_READ, .finish = launch_reduce});
     for (size_t i = 0; desc->to_host && !run->prepare.precompile && i < o.list_length; i++)

@@ -125,9 +125,11 @@ void kiln_resample(kiln_run *run, const clkiln_resample_desc *desc)
     if (desc->interpolation > CLKILN_LANCZOS)
         kiln_run_raise(run, CLKILN_ERROR_INVALID, "takes nearest, linear, cubic or Lanczos interpolation");
     const clkiln_mat_desc *size = desc->rows || desc->cols ? CLKILN_MAT(.rows = desc->rows, .cols = desc->cols) : NULL;
-    if (!run->error && kiln_operands_read(run, KILN_COMMON(desc), size, KILN_ROLE(KILN_SOURCE), &o) &&
-        kiln_find_source(run, &o.formula))
-        kiln_pass_over(run, &o, &(kiln_pass_plan){.layout = KILN_BY_PIXEL, .finish = finish, .user = desc});
+    if (run->error || !kiln_operands_read(run, KILN_COMMON(desc), size, KILN_ROLE(KILN_SOURCE), &o) ||
+        !kiln_find_source(run, &o.formula))
+        return;
+    kiln_translate_formula(run, &o, &(kiln_skeleton_facts){.interpolates = desc->interpolation != CLKILN_NEAREST});
+    kiln_pass_over(run, &o, &(kiln_pass_plan){.layout = KILN_BY_PIXEL, .finish = finish, .user = desc});
 }
 
 static void resample_with_border(kiln_run *run, clkiln_resample_desc *desc)

@@ -24,6 +24,13 @@ bool kiln_run_begin(kiln_run *run, const char *title, clkiln_queue *queue, const
 clkiln_status kiln_run_end(kiln_run *run, clkiln_error **error)
 {
     kiln_run_release(run, 0);
+    if (run->translation && run->error && run->error->status == CLKILN_ERROR_BUILD) {
+        /* A header that is then mended must be read again. */
+        kiln_workshop_forget(run->workshop);
+        if (run->error->driver_code)
+            kiln_run_retell_build_error(run);
+    }
+    kiln_plan_unref(run->translation);
     for (size_t i = 0; run->error && i < KILN_ITEM_COUNT(&run->made, clkiln_mat **); i++) {
         clkiln_mat **slot = KILN_ITEMS(&run->made, clkiln_mat **)[i];
         clkiln_mat_unref(*slot);

@@ -18,6 +18,10 @@ typedef struct kiln_run {
     clkiln_preparation prepare;
     clkiln_error *error;
     kiln_buffer temporaries, made;
+
+    bool has_users_formula;
+    struct kiln_plan *translation;
+    const char *code, *first, *first_name; /* as the user wrote them */
 } kiln_run;
 
 /* End it either way. */
@@ -26,6 +30,11 @@ clkiln_status kiln_run_end(kiln_run *run, clkiln_error **error);
 
 void kiln_run_raise(kiln_run *run, clkiln_status status, const char *format, ...) KILN_PRINTF(3, 4);
 #define KILN_REFUSE(run, ...) (kiln_run_raise(run, CLKILN_ERROR_INVALID, __VA_ARGS__), false)
+
+/* For a reason that quotes the user's formula. */
+void kiln_run_raise_formula(kiln_run *run, clkiln_status status, const char *reason);
+/* Makes the run's error, which is the driver's, speak of the user's formula. */
+void kiln_run_retell_build_error(kiln_run *run);
 
 /* Refuses F64 on a device without doubles. */
 void kiln_require_depth(kiln_run *run, const char *name, clkiln_depth depth);

@@ -85,6 +85,9 @@ void kiln_scan(kiln_run *run, const clkiln_scan_desc *desc)
     KILN_EACH_TERM(term, &o.formula)
         if (term->role == KILN_PARTIAL && (term->depth < CLKILN_U32 || term->depth == CLKILN_F16))
             kiln_run_raise(run, CLKILN_ERROR_INVALID, "%s is a running sum, so it is u32, s32, f32 or f64", term->name);
+    kiln_translate_formula(run, &o,
+                           &(kiln_skeleton_facts){.sums_across = desc->direction != CLKILN_DOWN_COLUMNS,
+                                                  .sums_down = desc->direction != CLKILN_ALONG_ROWS});
     if (sum_bytes(&o.formula) > MAX_SUM_BYTES)
         kiln_run_raise(run, CLKILN_ERROR_LIMIT, "a pixel's partials take at most %d bytes", MAX_SUM_BYTES);
     kiln_pass_over(run, &o, &(kiln_pass_plan){.layout = KILN_BY_PIXEL, .finish = finish, .user = &desc->direction});

@@ -98,7 +98,7 @@ static tiling plan_tiles(const kiln_run *run, const kiln_formula *f, const kiln_
     for (t.rows = 8;; t.rows /= 2) {
         size_t lanes = run->is_gpu ? GPU_LEAST_X * t.lanes : CPU_LEAST_LANES,
                rows = run->is_gpu ? GPU_LEAST_Y * t.rows : CPU_LEAST_ROWS;
-        t.fits = (rows + height - 1) * (lanes * t.lane_bytes + t.halo_bytes) <= t.room;
+        t.fits = !f->leaves_window && (rows + height - 1) * (lanes * t.lane_bytes + t.halo_bytes) <= t.room;
         if (t.rows == 1 || (t.fits && t.rows * values <= GPU_VALUES &&
                             t.rows * values * ((s->cost ? s->cost : taps) + 4) <= GPU_UNROLLED))
             break;
@@ -114,7 +114,7 @@ static void finish(kiln_run *run, kiln_pass *pass, const void *user)
     const tiling *t = &plan->t;
     kiln_job *job = &pass->job;
     kiln_source source = plan->s.source;
-    kiln_pass_open_source(run, pass, &source, w);
+    kiln_pass_open_source(run, pass, &source, job->formula->leaves_window ? NULL : w);
     const kiln_define defines[] = {{"KILN_LEFT", (int64_t)w->left, NULL},
                                    {"KILN_RIGHT", (int64_t)w->right, NULL},
                                    {"KILN_ABOVE", (int64_t)w->above, NULL},
@@ -191,7 +191,7 @@ static void run_tiled(kiln_run *run, kiln_operands *o, const stencil *s)
         return;
     const tiled_stencil plan = {*s, plan_tiles(run, &o->formula, source, s)};
     size_t partials = kiln_count_terms(&o->formula, KILN_PARTIAL), mark = kiln_run_mark(run);
-    if (plan.t.fits || partials != 1) {
+    if (plan.t.fits || partials != 1 || o->formula.leaves_window) {
         kiln_pass_over(
             run, o,
             &(kiln_pass_plan){.layout = plan.t.fits ? KILN_BY_VALUE : KILN_BY_PIXEL, .finish = finish, .user = &plan});
@@ -222,7 +222,9 @@ void kiln_stencil(kiln_run *run, const clkiln_stencil_desc *desc, const kiln_ste
         return;
     o.formula.first = desc->across;
     if (!desc->across || kiln_count_terms(&o.formula, KILN_PARTIAL) || KILN_REFUSE(run, "needs a partial"))
-        run_tiled(run, &o, &s);
+        kiln_find_source(run, &o.formula);
+    kiln_translate_formula(run, &o, &(kiln_skeleton_facts){.window = &s.window});
+    run_tiled(run, &o, &s);
 }
 
 static void run_if_right_kind(kiln_run *run, const clkiln_stencil_desc *desc, bool is_separable)

@@ -80,6 +80,13 @@ bool kiln_workshop_open(kiln_run *run)
     return !run->workshop->shape_is_misspelt || KILN_REFUSE(run, "CLKILN_KERNEL_SHAPE must be gpu or cpu");
 }
 
+void clkiln_formulas_refresh(clkiln_context *context)
+{
+    kiln_workshop *workshop = context ? kiln_context_part(context, &workshop_part) : NULL;
+    if (workshop)
+        kiln_workshop_forget(workshop);
+}
+
 /* The path of the user's copy of an embedded file, or NULL. */
 static char *find_override(kiln_run *run, const kiln_embedded_file *file)
 {

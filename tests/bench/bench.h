@@ -63,6 +63,7 @@ void bench_steady(void);
 void bench_precompile(void);
 void bench_primitives(void);
 void bench_first_calls(void);
+void bench_formulas(void);
 void bench_sweep(void);
 void bench_transfers(void);
 /* The fresh process of bench_startup. */

@@ -155,6 +155,7 @@ static const struct {
     {"transfers", bench_transfers, true},    {"precompile", bench_precompile, false},
     {"darktable", bench_darktable, false},   {"sweep", bench_sweep, false},
     {"primitives", bench_primitives, false}, {"first-calls", bench_first_calls, false},
+    {"formulas", bench_formulas, false},
 };
 
 /* OpenCV's large box filters overflow the usual stack of PoCL's threads. */

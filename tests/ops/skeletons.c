@@ -341,6 +341,33 @@ TEST(precompiling_a_call_launches_nothing_and_spares_the_compiler, "")
     ck_assert_uint_eq(COUNTED(COMPILES), 0);
 }
 
+TEST(a_refresh_reads_a_formulas_header_again, "")
+{
+    clkiln_mat *mat = matrix(1, 1, CLKILN_U8C1, (uint8_t[]){1}), *out = NULL;
+    const clkiln_map_desc *desc =
+        CLKILN_MAP(.code = "gain(a) + BIAS", .header = "#include <gain.clh>", .options = "-I .",
+                   CLKILN_OPERANDS(CLKILN_IN("a", mat), CLKILN_OUT("y", &out, 0)));
+    for (int round = 0; round < 3; round++) {
+        int value = round ? 3 : 2;
+        write_file("gain.clh", text_of("int gain(int v) { return %d * v; }\n#define BIAS %d0", value, value));
+        clkiln_formulas_refresh(ctx);
+        clkiln_map(queue, desc, &err);
+        ck_assert_uint_eq(*(uint8_t *)pixels_of(out), 11 * value);
+    }
+    KEEP(out);
+    ck_assert_uint_eq(COUNTED(COMPILES), 2);
+}
+
+TEST(a_scalar_from_c_has_its_neighbours_precision_at_any_value, "")
+{
+    for (int i = 1; i < 4; i++) {
+        clkiln_mat *mat = matrix(1, 1, CLKILN_F64C1, (double[]){1});
+        scale(queue, mat, 0.1 * i * i * i * i, &mat, &err);
+        ck_assert_double_eq(*(double *)pixels_of(mat), 0.1 * i * i * i * i);
+    }
+    ck_assert_uint_eq(COUNTED(COMPILES), 1);
+}
+
 TEST(an_edited_kernel_replaces_the_embedded_one, "")
 {
     write_file("my kernels/ops/arithmetic.clh", "#define WIDE int\r\n#define ABS(x) 42\r\n");

@@ -1,0 +1,91 @@
+/* Interval arithmetic. An interval holds every value that an expression can have. */
+#ifndef KILN_CODEGEN_INTERVAL_H
+#define KILN_CODEGEN_INTERVAL_H
+
+#include "base/scalar.h"
+
+#include <math.h>
+
+/* Past 2^53 the bounds of an integer are rounded outwards. A float may be NaN only if both bounds are infinite. */
+typedef struct kiln_interval {
+    double min, max;
+} kiln_interval;
+
+#define KILN_ANY_VALUE ((kiln_interval){-(double)INFINITY, (double)INFINITY})
+#define KILN_NO_VALUE ((kiln_interval){(double)INFINITY, -(double)INFINITY})
+
+/* An operator of up to three characters, as a number. */
+#define KILN_OPERATOR(a, b) ((a) | (b) << 8)
+enum {
+    KILN_SHIFT_LEFT = KILN_OPERATOR('<', '<'),
+    KILN_SHIFT_RIGHT = KILN_OPERATOR('>', '>'),
+    KILN_AT_MOST = KILN_OPERATOR('<', '='),
+    KILN_AT_LEAST = KILN_OPERATOR('>', '='),
+    KILN_EQUAL = KILN_OPERATOR('=', '='),
+    KILN_UNEQUAL = KILN_OPERATOR('!', '='),
+    KILN_AND = KILN_OPERATOR('&', '&'),
+    KILN_OR = KILN_OPERATOR('|', '|'),
+    KILN_INCREMENT = KILN_OPERATOR('+', '+'),
+    KILN_DECREMENT = KILN_OPERATOR('-', '-'),
+    KILN_ARROW = KILN_OPERATOR('-', '>'),
+    KILN_PASTE = KILN_OPERATOR('#', '#'),
+};
+
+static inline bool kiln_is_shift(int op)
+{
+    return op == KILN_SHIFT_LEFT || op == KILN_SHIFT_RIGHT;
+}
+
+static inline bool kiln_is_comparison(int op)
+{
+    return op == '<' || op == '>' || op == KILN_AT_MOST || op == KILN_AT_LEAST || op == KILN_EQUAL ||
+           op == KILN_UNEQUAL;
+}
+
+static inline kiln_interval kiln_exactly(double value)
+{
+    return (kiln_interval){value, value};
+}
+
+static inline bool kiln_is_empty(kiln_interval x)
+{
+    return x.min > x.max;
+}
+
+static inline bool kiln_is_bounded(kiln_interval x)
+{
+    return isfinite(x.min) && isfinite(x.max);
+}
+
+static inline bool kiln_is_within(kiln_interval x, kiln_interval bounds)
+{
+    return x.min >= bounds.min && x.max <= bounds.max;
+}
+
+static inline kiln_interval kiln_hull(kiln_interval a, kiln_interval b)
+{
+    return (kiln_interval){fmin(a.min, b.min), fmax(a.max, b.max)};
+}
+
+static inline kiln_interval kiln_intersection(kiln_interval a, kiln_interval b)
+{
+    return (kiln_interval){fmax(a.min, b.min), fmin(a.max, b.max)};
+}
+
+static inline double kiln_magnitude(kiln_interval x)
+{
+    return fmax(fabs(x.min), fabs(x.max));
+}
+
+/* All values of a type; any value for a float, or for KILN_NOT_SCALAR. */
+kiln_interval kiln_interval_of(kiln_scalar type);
+/* With room for the rounding of an integer's bounds, or of a float's value. */
+kiln_interval kiln_round_outwards(kiln_interval x, bool is_integer);
+/* After C's conversion to a type. */
+kiln_interval kiln_interval_convert(kiln_interval x, kiln_scalar type);
+/* For + - * / % << >> & | and ^ on integers that never overflow, or on floats. */
+kiln_interval kiln_interval_apply(int op, kiln_interval a, kiln_interval b, bool is_integer);
+/* 0, 1 or both. */
+kiln_interval kiln_interval_compare(int op, kiln_interval a, kiln_interval b);
+
+#endif

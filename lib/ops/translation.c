@@ -1,0 +1,258 @@
+#include "ops/bindings.h"
+#include "ops/workshop.h"
+#include "source/input.h"
+
+#include <stdlib.h>
+
+typedef struct translation {
+    bool depends_on_values; /* then it has nothing else, and those values give the key of another */
+    bool uses_helpers, leaves_window;
+    char *code, *first;
+    kiln_buffer results; /* char * */
+    char *combiners[KILN_MAX_TERMS][2];
+    clkiln_total totals[KILN_MAX_TERMS];
+    clkiln_depth depths[KILN_MAX_TERMS];
+} translation;
+
+typedef struct translator {
+    kiln_run *run;
+    kiln_formula formula; /* with the depths that have been settled so far */
+    kiln_assumptions assumed;
+    kiln_prelude prelude;
+    kiln_bindings bindings;
+    translation *result;
+    clkiln_error *error;
+} translator;
+
+static void free_translation(void *pointer)
+{
+    translation *t = pointer;
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&t->results, char *); i++)
+        free(KILN_ITEMS(&t->results, char *)[i]);
+    for (size_t i = 0; i < KILN_MAX_TERMS; i++) {
+        free(t->combiners[i][0]);
+        free(t->combiners[i][1]);
+    }
+    kiln_buffer_free(&t->results);
+    free(t->code);
+    free(t->first);
+    free(t);
+}
+
+/* The options' macros and the header, as the driver will see them. For the caller to free. */
+static char *read_prelude(kiln_run *run, const kiln_formula *f, const kiln_window *w)
+{
+    kiln_buffer text = {0};
+    if (w)
+        kiln_buffer_printf(&text, "#define WINDOW_WIDTH %zu\n#define WINDOW_HEIGHT %zu\n", w->left + 1 + w->right,
+                           w->above + 1 + w->below);
+    if ((f->header && *f->header) || (f->options && *f->options)) {
+        const clkiln_text header = {.name = "header", .text = f->header ? f->header : ""};
+        clkiln_program_source *source = kiln_workshop_source(run, &header, 1);
+        kiln_unit *unit = NULL;
+        kiln_input input = {0};
+        if (source && kiln_unit_new(source, f->options, &unit, &run->error) == CLKILN_OK &&
+            kiln_input_make(unit, &input, &run->error) == CLKILN_OK)
+            kiln_buffer_add(&text, input.text.data, input.text.size);
+        kiln_input_free(&input);
+        kiln_unit_unref(unit);
+        clkiln_program_source_unref(source);
+    }
+    kiln_buffer_puts(&text, "\n");
+    kiln_buffer_check(&text, &run->error);
+    return kiln_buffer_take(&text);
+}
+
+static kiln_bindings *no_bindings(translator *t)
+{
+    kiln_buffer_free(&t->bindings.names);
+    return memset(&t->bindings, 0, sizeof t->bindings);
+}
+
+static char *translate(translator *t, const char *name, const char *text, kiln_scalar expression_type)
+{
+    kiln_code code = {name, text, t->bindings.items, t->bindings.count, .expression_type = expression_type};
+    if (!t->error && kiln_buffer_check(&t->bindings.names, &t->error) == CLKILN_OK)
+        kiln_translate(&t->prelude, &code, &t->error);
+    t->result->uses_helpers |= code.uses_helpers;
+    t->result->leaves_window |= code.leaves_window;
+    return code.translated;
+}
+
+static char *translate_stage(translator *t, const char *name, const kiln_formula *stage)
+{
+    kiln_bind_code(t->run, stage, &t->assumed, no_bindings(t));
+    char *translated = translate(t, name, stage->code, KILN_NOT_SCALAR);
+    for (size_t i = 0; i < stage->term_count; i++) {
+        const kiln_binding *b = t->bindings.of_term[i];
+        if (b && b->is_untyped && b->needs_double)
+            t->result->depths[i] = CLKILN_F64;
+    }
+    return translated;
+}
+
+/* A float holds integers exactly up to 2^24. A window's second code goes on to add them up, so it needs room. */
+static bool outgrows_float(const translator *t, const kiln_binding *partial)
+{
+    if (partial->is_given_floats)
+        return t->prelude.has_wide_operands && (partial->needs_double || t->assumed.summand_count > 0);
+    double largest = kiln_magnitude(partial->assigned) * fmax(t->assumed.summand_count, 1);
+    return largest > (t->assumed.has_window && t->prelude.has_wide_operands && t->run->has_doubles ? 0x1p16 : 0x1p24);
+}
+
+static void settle_partial(translator *t, size_t index)
+{
+    kiln_term *term = &t->formula.terms[index];
+    const kiln_binding *b = t->bindings.of_term[index];
+    kiln_interval *values = &t->assumed.terms[index].values;
+    if (term->is_untyped && outgrows_float(t, b) && t->run->has_doubles)
+        t->result->depths[index] = term->depth = CLKILN_F64;
+    else if (term->is_untyped && outgrows_float(t, b) && !b->is_given_floats)
+        kiln_raise(&t->error, CLKILN_ERROR_UNSUPPORTED,
+                   "a float cannot hold every value of %s exactly, and the device lacks doubles; give it an integer "
+                   "type, or f32 to accept the rounding",
+                   term->name);
+    else if (t->assumed.has_window && term->depth < CLKILN_F16 && !b->is_given_floats)
+        *values = kiln_intersection(*values, b->assigned);
+}
+
+static void translate_totals(translator *t)
+{
+    const kiln_formula *f = &t->formula;
+    translation *result = t->result;
+    KILN_EACH_TERM(term, f) {
+        size_t i = (size_t)(term - f->terms);
+        if (!term->total || term->total->combiner != CLKILN_CUSTOM)
+            continue;
+        char **codes = result->combiners[i];
+        t->prelude.has_wide_operands = kiln_fraction_depth(term->depth) == CLKILN_F64;
+        no_bindings(t);
+        codes[0] = translate(t, "identity", term->total->identity, kiln_scalar_for(term->depth));
+        kiln_bind_combiner(term, &t->bindings);
+        codes[1] = translate(t, "combine", term->total->combine, kiln_scalar_for(term->depth));
+        result->totals[i] = (clkiln_total){.combiner = CLKILN_CUSTOM, .identity = codes[0], .combine = codes[1]};
+    }
+    t->prelude.has_wide_operands = true;
+    kiln_bind_results(t->run, f, no_bindings(t));
+    for (size_t i = 0; i < f->result_count; i++) {
+        char *code = translate(t, "result", f->results[i], KILN_DOUBLE);
+        kiln_buffer_add(&result->results, &code, sizeof code);
+        if (kiln_buffer_check(&result->results, &t->error) != CLKILN_OK && result->results.failed)
+            free(code);
+    }
+}
+
+static void translate_all(translator *t, const char *prelude)
+{
+    const kiln_formula *f = &t->formula;
+    t->prelude =
+        (kiln_prelude){prelude, t->run->has_doubles, f->options && strstr(f->options, "-cl-single-precision-constant"),
+                       .has_window = t->assumed.has_window, .window = {t->assumed.window[0], t->assumed.window[1]}};
+    KILN_EACH_TERM(term, f) {
+        bool is_input = term->role == KILN_IN || term->role == KILN_SOURCE;
+        bool is_wide = kiln_fraction_depth(term->depth) == CLKILN_F64;
+        t->prelude.has_wide_inputs |= is_wide && is_input;
+        t->prelude.has_wide_operands |= is_wide && (is_input || term->role == KILN_OUT);
+        t->result->depths[term - f->terms] = term->depth;
+    }
+    if (f->first) {
+        const kiln_formula first = kiln_first_stage(f);
+        t->result->first = translate_stage(t, t->run->first_name, &first);
+    }
+    for (size_t i = 0; !t->error && f->first && i < f->term_count; i++)
+        if (f->terms[i].role == KILN_PARTIAL)
+            settle_partial(t, i);
+    t->result->code = translate_stage(t, "code", f);
+    translate_totals(t);
+    no_bindings(t);
+}
+
+static bool has_scalars(const kiln_formula *f)
+{
+    return kiln_count_terms(f, KILN_SCALAR) > 0;
+}
+
+/* What fails for all values of the scalars may yet hold for those of one call. */
+static kiln_plan *make_translation(kiln_run *run, const kiln_formula *f, const kiln_skeleton_facts *facts,
+                                   const kiln_assumptions *assumed, bool by_value)
+{
+    char *prelude = read_prelude(run, f, facts->window);
+    kiln_plan *plan = calloc(1, sizeof *plan);
+    translator *t = calloc(1, sizeof *t);
+    translation *result = calloc(1, sizeof *result);
+    if (!plan || !t || !result)
+        kiln_raise_memory(&run->error);
+    if (!plan || !t || !result || run->error) {
+        free(prelude), free(plan), free(t), free(result);
+        return NULL;
+    }
+    *plan = (kiln_plan){.refs = 1, .more = result, .free_more = free_translation};
+    t->run = run, t->formula = *f, t->assumed = *assumed, t->result = result;
+    translate_all(t, prelude);
+    clkiln_status status = clkiln_error_status(t->error);
+    result->depends_on_values =
+        !by_value && has_scalars(f) && status != CLKILN_ERROR_MEMORY && (t->error || result->leaves_window);
+    if (t->error && !result->depends_on_values)
+        kiln_run_raise_formula(run, status, clkiln_error_message(t->error));
+    clkiln_error_free(t->error);
+    free(t);
+    free(prelude);
+    return plan;
+}
+
+static kiln_plan *find_translation(kiln_run *run, const kiln_operands *o, const kiln_skeleton_facts *facts,
+                                   bool by_value)
+{
+    kiln_assumptions assumed;
+    kiln_buffer identity = {0};
+    kiln_buffer_add(&identity, &assumed, kiln_assume(run, o, facts, by_value, &assumed));
+    kiln_buffer_add(&identity, &by_value, sizeof by_value);
+    kiln_formula_identify(&o->formula, &identity);
+    kiln_buffer_check(&identity, &run->error);
+    const XXH128_hash_t key = XXH3_128bits(identity.data, identity.size);
+    kiln_buffer_free(&identity);
+    kiln_plan *plan = run->error ? NULL : kiln_workshop_find(run->workshop, key);
+    if (plan || !kiln_check_terms(run, &o->formula))
+        return plan;
+    plan = make_translation(run, &o->formula, facts, &assumed, by_value);
+    if (plan && !run->error) {
+        plan->key = key;
+        kiln_workshop_add(run->workshop, plan);
+    }
+    return plan;
+}
+
+static void check_operands(kiln_run *run, kiln_operands *o, const kiln_skeleton_facts *facts)
+{
+    for (kiln_term *term = o->formula.terms; term < o->formula.terms + o->formula.term_count; term++) {
+        term->passes_length = term->role == KILN_TABLE;
+        if (term->passes_length && !kiln_table_length(term) && o->shape.rows && o->shape.cols)
+            kiln_run_raise(run, CLKILN_ERROR_INVALID, "the table %s is empty", term->name);
+        if (term->role == KILN_SOURCE && facts->interpolates)
+            kiln_require_depth(run, "interpolating 32-bit integers", kiln_fraction_depth(term->depth));
+    }
+}
+
+void kiln_translate_formula(kiln_run *run, kiln_operands *o, const kiln_skeleton_facts *facts)
+{
+    kiln_formula *f = &o->formula;
+    if (run->error || !run->has_users_formula)
+        return;
+    run->code = f->code, run->first = f->first, run->first_name = facts->window ? "across" : "summand";
+    check_operands(run, o, facts);
+    run->translation = find_translation(run, o, facts, false);
+    if (!run->error && ((const translation *)run->translation->more)->depends_on_values) {
+        kiln_plan_unref(run->translation);
+        run->translation = find_translation(run, o, facts, true);
+    }
+    if (run->error)
+        return;
+    const translation *t = run->translation->more;
+    f->code = t->code, f->first = t->first;
+    f->results = KILN_ITEMS(&t->results, const char *const);
+    f->uses_helpers = t->uses_helpers, f->leaves_window = t->leaves_window;
+    for (size_t i = 0; i < f->term_count; i++) {
+        f->terms[i].depth = t->depths[i];
+        f->terms[i].total = t->totals[i].combiner ? &t->totals[i] : f->terms[i].total;
+    }
+}
