@@ -68,8 +68,8 @@ static void spell(kiln_lexeme *lexeme, kiln_bytes text)
                    : c == '"' || c == '\''                               ? KILN_LEXEME_QUOTED
                    : kiln_is_word_letter(c) || (unsigned char)c >= 0x80  ? KILN_LEXEME_WORD
                                                                          : KILN_LEXEME_OPERATOR;
-    for (size_t i = 0; lexeme->kind == KILN_LEXEME_OPERATOR && i < text.size; i++)
-        lexeme->op |= text.data[i] << 8 * i;
+    for (size_t i = 0; lexeme->kind == KILN_LEXEME_OPERATOR && i < text.size && i < 3; i++)
+        lexeme->op |= (unsigned char)text.data[i] << 8 * i;
 }
 
 static kiln_lexeme *split(kiln_translator *t, const char *text)
