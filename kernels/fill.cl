@@ -12,7 +12,7 @@ kernel void fill(global uchar *buffer, long slice_step, long step, long offset, 
                  long row_bytes, pattern value)
 {
     long row = get_global_id(1);
-    if (row >= rows)
+    if (row >= rows || (long)get_global_id(0) * CHUNK >= grid_bytes)
         return;
     global uchar *bytes = buffer + offset + get_global_id(2) * slice_step + row * step;
     long first = (long)get_global_id(0) * CHUNK - (long)((size_t)bytes % CHUNK);

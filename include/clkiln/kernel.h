@@ -40,15 +40,16 @@ typedef struct clkiln_launch_desc {
     size_t arg_count;
 
     /* One work-item for each pixel of this matrix, times the wscale / iwscale that it has among the arguments. If the
-     * kernel is given this matrix's rows and cols it must guard with them, for the grid is then rounded up to the
-     * work-group, and a new size compiles nothing. */
+     * kernel is given this matrix's rows and cols, the grid is rounded up to the work-group along each axis where the
+     * kernel's source shows a guard, and a new size then compiles nothing. kernels.md says what counts as a guard. */
     clkiln_mat *over;
     /* With .over: the pixels that one work-item handles. A partial block at the edge gets a work-item too. */
     size_t per_item[3];
     /* Exactly this many work-items. */
     size_t global[3];
     /* Default: the size that the kernel requires, or else one of a small fixed set. If none of those divides a grid
-     * that cannot be rounded, the driver chooses. */
+     * that cannot be rounded, the driver chooses. One that is given and does not divide such a grid is refused, or
+     * replaced if the grid is .over and the kernel's source shows that it cannot tell the difference. */
     size_t local[3];
     /* Added to each work-item's global ID. Not with .over: use a view. */
     size_t offset[3];

@@ -3,6 +3,7 @@
 #include "kernel/grid.h"
 
 #include "kernel/bind.h"
+#include "kernel/guard.h"
 
 #include <inttypes.h>
 
@@ -47,23 +48,12 @@ static void use(size_t local[3], group g)
     local[2] = 1;
 }
 
-static void pick(const clkiln_device *device, const kiln_signature *signature, const size_t global[3], bool can_round,
-                 size_t local[3])
+static group rounded_group(const clkiln_device *device, const kiln_signature *signature, const size_t global[3])
 {
     const group *groups = groups_of(device);
-    if (can_round) {
-        bool is_line = global[1] < groups[0].y && global[0] >= LONG_GRID;
-        bool is_narrow = global[0] <= NARROW_GRID && global[1] >= LONG_GRID;
-        use(local, shrink_to_fit(device, signature, is_line ? line_group : is_narrow ? narrow_group : groups[0]));
-        return;
-    }
-    for (size_t i = 0; i < KILN_COUNT(gpu_groups); i++) {
-        group g = shrink_to_fit(device, signature, groups[i]);
-        if ((global[0] & (g.x - 1)) == 0 && (global[1] & (g.y - 1)) == 0) {
-            use(local, g);
-            return;
-        }
-    }
+    bool is_line = global[1] < groups[0].y && global[0] >= LONG_GRID;
+    bool is_narrow = global[0] <= NARROW_GRID && global[1] >= LONG_GRID;
+    return shrink_to_fit(device, signature, is_line ? line_group : is_narrow ? narrow_group : groups[0]);
 }
 
 /* The work-group that the caller or the kernel asks for, or zeros. */
@@ -158,22 +148,6 @@ static clkiln_status take_exact(const kiln_signature *signature, const clkiln_la
     return CLKILN_OK;
 }
 
-static clkiln_status fit_grid(const kiln_signature *signature, bool can_round, kiln_grid *grid, clkiln_error **error)
-{
-    const size_t *local = grid->shape.local;
-    size_t *global = grid->global;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        size_t size = local[axis], over = size > 1 ? global[axis] % size : 0;
-        if (over && (!can_round || axis >= grid->dims))
-            return KILN_FAIL(error, CLKILN_ERROR_INVALID,
-                             "kernel %s: the work-group %zux%zux%zu does not divide the grid %zux%zux%zu; a grid is "
-                             "rounded up only under .over, when the kernel is given that matrix's rows and cols",
-                             signature->name, local[0], local[1], local[2], global[0], global[1], global[2]);
-        global[axis] += over ? size - over : 0;
-    }
-    return CLKILN_OK;
-}
-
 clkiln_status kiln_grid_plan(const clkiln_device *device, const kiln_signature *signature,
                              const clkiln_launch_desc *desc, kiln_grid *grid, clkiln_error **error)
 {
@@ -181,20 +155,94 @@ clkiln_status kiln_grid_plan(const clkiln_device *device, const kiln_signature *
     if (desc->over && (any(desc->global) || any(desc->offset)))
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "kernel %s: .over goes with neither .global nor .offset",
                          signature->name);
-    bool can_round = desc->over && cover(desc, grid);
+    grid->may_round = desc->over && cover(desc, grid);
     clkiln_status status = desc->over ? CLKILN_OK : take_exact(signature, desc, grid, error);
-    size_t *local = grid->shape.local;
-    if (status == CLKILN_OK)
-        status = asked_group(device, signature, desc->local, local, error);
-    if (status != CLKILN_OK || grid->is_empty)
-        return status;
-    if (!local[0])
-        pick(device, signature, grid->global, can_round, local);
-    if (local[0])
-        status = fit_grid(signature, can_round, grid, error);
+    return status == CLKILN_OK ? asked_group(device, signature, desc->local, grid->shape.local, error) : status;
+}
+
+/* A bit for each axis along which the work-group does not divide the grid. */
+static unsigned ragged_axes(const size_t global[3], const size_t local[3])
+{
+    unsigned axes = 0;
+    for (unsigned axis = 0; axis < 3; axis++)
+        axes |= (unsigned)(local[axis] > 1 && global[axis] % local[axis]) << axis;
+    return axes;
+}
+
+/* Those of the axes along which the grid cannot be rounded. */
+static unsigned unguarded(const kiln_entry_point *point, const kiln_grid *grid, unsigned axes)
+{
+    for (unsigned axis = 0; grid->may_round && axis < grid->dims; axis++)
+        if ((axes >> axis & 1) && kiln_guard_stops(point, axis, grid->global[axis]))
+            axes &= ~(1U << axis);
+    return axes;
+}
+
+/* The first of the small set that needs no rounding beyond what the guard allows, or else zeros. */
+static void pick_dividing(const kiln_entry_point *point, kiln_grid *grid)
+{
+    const clkiln_device *device = point->build->context->device;
+    unsigned exact = unguarded(point, grid, 3);
+    for (size_t i = 0; i < KILN_COUNT(gpu_groups); i++) {
+        group g = shrink_to_fit(device, point->signature, groups_of(device)[i]);
+        if (!((exact & 1) && (grid->global[0] & (g.x - 1))) && !((exact & 2) && (grid->global[1] & (g.y - 1)))) {
+            use(grid->shape.local, g);
+            return;
+        }
+    }
+    memset(grid->shape.local, 0, sizeof grid->shape.local);
+}
+
+static clkiln_status fail_ragged(const kiln_entry_point *point, const kiln_grid *grid, unsigned axis,
+                                 clkiln_error **error)
+{
+    const size_t *local = grid->shape.local, *global = grid->global;
+    kiln_buffer why = {0};
+    if (!grid->may_round || axis >= grid->dims)
+        kiln_buffer_puts(&why,
+                         "a grid is rounded up only under .over, when the kernel is given that matrix's rows and cols");
+    else if (point->guard->unread)
+        kiln_buffer_printf(&why, "it is not rounded up, because the kernel's guard could not be read: %s",
+                           point->guard->unread);
     else
-        memcpy(grid->shape.global, grid->global, sizeof grid->global);
+        kiln_buffer_printf(
+            &why,
+            "it is not rounded up, because no guard was found that stops the added work-items along %c. "
+            "Compare the position with %s before each access to global memory, and let every work-item "
+            "reach each barrier",
+            "xyz" [axis], (const char *[]) { "cols", "rows", "slices" }[axis]);
+    kiln_raise(
+        error, CLKILN_ERROR_INVALID, "kernel %s: the work-group %zux%zux%zu does not divide the grid %zux%zux%zu; %s%s",
+        point->signature->name, local[0], local[1], local[2], global[0], global[1], global[2], kiln_buffer_text(&why),
+        grid->may_round ? ". If more work-items are safe, give .global in whole work-groups" : "");
+    kiln_buffer_free(&why);
+    return CLKILN_ERROR_INVALID;
+}
+
+clkiln_status kiln_grid_fit(kiln_entry_point *point, kiln_grid *grid, clkiln_error **error)
+{
+    const clkiln_device *device = point->build->context->device;
+    size_t *local = grid->shape.local, *global = grid->global;
+    bool is_asked = local[0];
+    if (!is_asked && grid->may_round)
+        use(local, rounded_group(device, point->signature, global));
+    unsigned ragged = ragged_axes(global, local);
+    if (ragged && grid->may_round && !point->guard && kiln_guard_read(point, error) != CLKILN_OK)
+        return CLKILN_ERROR_MEMORY;
+    unsigned unsafe = ragged ? unguarded(point, grid, ragged) : 0;
+    /* A kernel that cannot tell its work-group gives the same results in another. */
+    if (unsafe && is_asked && (!grid->may_round || point->guard->sees_work_group))
+        return fail_ragged(point, grid, (unsigned)__builtin_ctz(unsafe), error);
+    if (unsafe || !local[0]) {
+        pick_dividing(point, grid);
+        ragged = grid->may_round ? ragged_axes(global, local) : 0;
+    }
+    for (unsigned axis = 0; ragged >> axis; axis++)
+        if (ragged >> axis & 1)
+            global[axis] += local[axis] - global[axis] % local[axis];
+    if (!local[0])
+        memcpy(grid->shape.global, global, sizeof grid->global);
     size_t large = device->driver->large_grid;
-    grid->shape.is_large = large && (grid->global[0] >= large || grid->global[1] >= large || grid->global[2] >= large);
-    return status;
+    grid->shape.is_large = large && (global[0] >= large || global[1] >= large || global[2] >= large);
+    return CLKILN_OK;
 }

@@ -2,21 +2,22 @@
 #ifndef KILN_KERNEL_GRID_H
 #define KILN_KERNEL_GRID_H
 
-#include "program/signature.h"
-
-#include "device/driver.h"
-
-#include <clkiln/kernel.h>
+#include "program/entry-point.h"
 
 typedef struct kiln_grid {
     unsigned dims;
     bool is_empty;
+    bool may_round; /* it covers a matrix whose size the kernel is given */
     size_t global[3];
     kiln_shape shape;
 } kiln_grid;
 
+/* The grid as it was asked for, and the work-group if one was. */
 clkiln_status kiln_grid_plan(const clkiln_device *device, const kiln_signature *signature,
                              const clkiln_launch_desc *desc, kiln_grid *grid, clkiln_error **error);
+/* Settles the work-group, and rounds the grid as far as the kernel's guard allows. It needs the entry point's lock, and
+ * the launch's arguments bound. */
+clkiln_status kiln_grid_fit(kiln_entry_point *point, kiln_grid *grid, clkiln_error **error);
 
 /* The work-group for an ordinary image under .over; or, if local is given, that one, checked. */
 clkiln_status kiln_image_work_group(const clkiln_device *device, const kiln_signature *signature, const size_t local[3],

@@ -1,5 +1,6 @@
 #include "kernel/kernel.h"
 
+#include "kernel/guard.h"
 #include "program/program.h"
 
 #include <stdlib.h>
@@ -12,7 +13,8 @@ clkiln_kernel *clkiln_program_kernel_new(clkiln_program *program, const char *na
     const kiln_signature *signature = kiln_signatures_find(
         &use->build->signatures, name, use->unit ? kiln_unit_title(use->unit) : "the program", error);
     kiln_entry_point *point;
-    if (!signature || kiln_entry_point_get(use->build, signature, &point, error) != CLKILN_OK)
+    if (!signature || kiln_entry_point_get(use->build, signature, &point, error) != CLKILN_OK ||
+        kiln_guard_read_ahead(point, error) != CLKILN_OK)
         return NULL;
     clkiln_kernel *kernel = malloc(sizeof *kernel);
     if (kernel)
@@ -46,6 +48,7 @@ void clkiln_kernel_unref(clkiln_kernel *kernel)
         return;
     kiln_kept_free(kernel);
     clkiln_program_unref(kernel->program);
+    free(kernel->restriction);
     free(kernel);
 }
 

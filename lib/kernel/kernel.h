@@ -11,6 +11,9 @@ struct clkiln_kernel {
     clkiln_arg *kept;
     struct kiln_kept_place *places;
     size_t kept_count;
+    /* Set on a winner's handle if the winner is right only on some shapes. restriction is freed with the handle. */
+    clkiln_status (*check_launch)(const void *restriction, const clkiln_launch_desc *desc, clkiln_error **error);
+    void *restriction;
 };
 
 /* Fails unless the kept arguments fill every parameter. */

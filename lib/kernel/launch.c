@@ -76,6 +76,8 @@ static clkiln_status launch(clkiln_queue *queue, kiln_entry_point *point, const 
     pthread_mutex_lock(&point->lock);
     status = bind_all(point, desc, error);
     if (status == CLKILN_OK && !grid.is_empty)
+        status = kiln_grid_fit(point, &grid, error);
+    if (status == CLKILN_OK && !grid.is_empty)
         status = enqueue(point, desc, &grid, &work, error);
     bool is_new = status == CLKILN_OK && !grid.is_empty && kiln_entry_point_note(point, &grid.shape);
     pthread_mutex_unlock(&point->lock);
@@ -104,5 +106,7 @@ clkiln_status clkiln_launch(clkiln_queue *queue, clkiln_kernel *kernel, const cl
         ours.args = kernel->kept;
         ours.arg_count = kernel->kept_count;
     }
+    if (status == CLKILN_OK && kernel->check_launch)
+        status = kernel->check_launch(kernel->restriction, &ours, error);
     return status == CLKILN_OK ? launch(queue, kernel->point, &ours, error) : status;
 }

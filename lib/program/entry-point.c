@@ -92,6 +92,7 @@ void kiln_entry_point_free(kiln_entry_point *point)
             clReleaseMemObject(point->slots[i].table);
         kiln_buffer_free(&point->slots[i].table_bytes);
     }
+    free(point->guard);
     pthread_mutex_destroy(&point->lock);
     free(point);
 }

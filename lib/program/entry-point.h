@@ -19,6 +19,8 @@ typedef struct kiln_slot {
     kiln_buffer table_bytes;
 } kiln_slot;
 
+typedef struct kiln_guard kiln_guard;
+
 struct kiln_entry_point {
     kiln_build *build;
     const kiln_signature *signature;
@@ -26,6 +28,7 @@ struct kiln_entry_point {
 
     pthread_mutex_t lock; /* held from setting arguments until the launch is queued */
     cl_kernel id;
+    kiln_guard *_Atomic guard;          /* one allocation, or NULL until it is read */
     kiln_shape shapes[KILN_MAX_SHAPES]; /* that it was launched in */
     size_t shape_count;
     kiln_slot slots[];

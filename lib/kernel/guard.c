@@ -1,0 +1,111 @@
+#include "kernel/guard.h"
+
+#include "kernel/guard-reader.h"
+#include "source/input.h"
+#include "source/preprocess.h"
+
+#include <stdlib.h>
+
+/* With the bound on a kiln_linear's numbers, this keeps products within an int64_t. */
+#define MAX_VARIABLE ((uint64_t)1 << 40)
+
+/* Neither bears on which memory a work-item touches. */
+#define IGNORED "#define __attribute__(list)\n#define __attribute(list)\n#define _Pragma(text)\n"
+
+/* The guard must hold whatever the driver's own macros turn out to be. */
+static bool read_each_outcome(kiln_preprocessor *p, const kiln_signature *signature, kiln_guard *guard)
+{
+    bool found = false;
+    for (p->outcomes = 0; !guard->unread && p->outcomes < 1U << p->condition_count; p->outcomes++) {
+        kiln_preprocessed result = kiln_preprocess(p);
+        if (result == KILN_PREPROCESS_NO_MEMORY)
+            return false;
+        if (result == KILN_NOT_FOLLOWED)
+            guard->unread = "its macros and conditions are too involved";
+        if (result == KILN_PREPROCESSED &&
+            !kiln_read_kernel(KILN_ITEMS(&p->output, kiln_token), signature, guard, &found))
+            return false;
+    }
+    if (!found && !guard->unread)
+        guard->unread = "its definition was not found";
+    return true;
+}
+
+/* False if memory runs out. */
+static bool read_source(const kiln_request *request, const kiln_signature *signature, kiln_guard *guard)
+{
+    kiln_input input = {.unit = request->unit};
+    kiln_buffer tokens = {0};
+    kiln_buffer_puts(&input.text, IGNORED);
+    bool enough_memory = true;
+    if (request->unit->open_reason || !kiln_flatten(&input)) {
+        guard->unread = "only the compiler can follow its includes";
+    } else {
+        kiln_tokenize(&input.text, &tokens);
+        kiln_preprocessor p = {.input = &tokens, .driver_flags = kiln_buffer_text(&request->identity)};
+        enough_memory = !input.text.failed && !tokens.failed && read_each_outcome(&p, signature, guard);
+        kiln_preprocessor_free(&p);
+    }
+    kiln_buffer_free(&tokens);
+    kiln_input_free(&input);
+    return enough_memory;
+}
+
+clkiln_status kiln_guard_read(kiln_entry_point *point, clkiln_error **error)
+{
+    kiln_guard *guard = malloc(sizeof *guard);
+    if (!guard)
+        return KILN_FAIL_MEMORY(error);
+    const kiln_request *request = &point->build->request;
+    *guard = (kiln_guard){.unread = request->unit ? NULL : "it was not built from source",
+                          .before_access = {KILN_ALL_COMPARISONS, KILN_ALL_COMPARISONS, KILN_ALL_COMPARISONS}};
+    if (request->unit && !read_source(request, point->signature, guard)) {
+        free(guard);
+        return KILN_FAIL_MEMORY(error);
+    }
+    if (guard->unread)
+        *guard = (kiln_guard){.unread = guard->unread, .sees_work_group = true};
+    point->guard = guard;
+    return CLKILN_OK;
+}
+
+/* Whether a pointer has at least a step, an offset, rows and cols after it. */
+static bool takes_sized_matrix(const kiln_signature *signature)
+{
+    for (size_t i = 0, pointer = SIZE_MAX; i < signature->param_count; i++) {
+        const kiln_param *param = &signature->params[i];
+        if (param->kind != KILN_PARAM_NUMBER || !kiln_scalars[param->scalar].is_integer)
+            pointer = param->kind == KILN_PARAM_POINTER ? i : SIZE_MAX;
+        else if (pointer != SIZE_MAX && i == pointer + 4)
+            return true;
+    }
+    return false;
+}
+
+clkiln_status kiln_guard_read_ahead(kiln_entry_point *point, clkiln_error **error)
+{
+    if (point->guard || point->signature->required[0] || !takes_sized_matrix(point->signature))
+        return CLKILN_OK;
+    pthread_mutex_lock(&point->lock);
+    clkiln_status status = point->guard ? CLKILN_OK : kiln_guard_read(point, error);
+    pthread_mutex_unlock(&point->lock);
+    return status;
+}
+
+bool kiln_guard_stops(const kiln_entry_point *point, unsigned axis, size_t id)
+{
+    const kiln_guard *guard = point->guard;
+    if (guard->before_access[axis] == KILN_ALL_COMPARISONS)
+        return true;
+    for (kiln_comparisons rest = guard->before_access[axis]; rest && id <= MAX_VARIABLE; rest &= rest - 1) {
+        const kiln_comparison *c = &guard->comparisons[__builtin_ctzll(rest)];
+        /* A negative argument reads as a huge one, and stops nothing. */
+        uint64_t argument = c->limit.times ? point->slots[c->limit.variable].word : 1;
+        if (argument == 0 || argument > MAX_VARIABLE)
+            continue;
+        int64_t limit = c->limit.times * (int64_t)argument + c->limit.plus;
+        if (limit >= 0 && c->id.times * (int64_t)id + c->id.plus >= (c->limit.over > 1 ? limit / c->limit.over : limit))
+            return true;
+    }
+    return false;
+}
