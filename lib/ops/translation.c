@@ -1,5 +1,6 @@
 #include "ops/bindings.h"
 #include "ops/workshop.h"
+#include "program/build.h"
 #include "source/input.h"
 
 #include <stdlib.h>
@@ -51,7 +52,7 @@ static char *read_prelude(kiln_run *run, const kiln_formula *f, const kiln_windo
         clkiln_program_source *source = kiln_workshop_source(run, &header, 1);
         kiln_unit *unit = NULL;
         kiln_input input = {0};
-        if (source && kiln_unit_new(source, f->options, &unit, &run->error) == CLKILN_OK &&
+        if (source && kiln_unit_for(run->context, source, f->options, &unit, &run->error) == CLKILN_OK &&
             kiln_input_make(unit, &input, &run->error) == CLKILN_OK)
             kiln_buffer_add(&text, input.text.data, input.text.size);
         kiln_input_free(&input);

@@ -93,7 +93,7 @@ class Arithmetic(Formulas):
 
     def test_return_and_continue_end_the_code(self):
         operands = self.inputs(a=U8([[[1, 50, 200]]]))
-        for word, shape in ("return", "cpu"), ("continue", "gpu"):
+        for word, shape in ("return", ""), ("continue", "gpu"):
             code = f"y = a; for (int i = 0; i < 2; i++) continue; if (a < 100) {word}; y = 255;"
             self.assertEqual(self.output("map", code, *operands, env={"CLKILN_KERNEL_SHAPE": shape}), [1, 50, 255])
         self.assertEqual(self.json("reduce", "e = 0; if (a < 100) return; e = 1;", *self.inputs(a=U8([1, 50, 200])), "e:sum"), {"e": [1]})
@@ -130,7 +130,7 @@ class Bounds(Formulas):
     def test_an_offset_that_depends_on_pixels_reads_the_right_one(self):
         rows, cols = np.indices(self.a.shape) + 40
         far = self.a.astype(int) % 61 - 30
-        for shape in "cpu", "gpu":
+        for shape in "", "gpu":
             env = {"CLKILN_KERNEL_SHAPE": shape}
             self.assertEqual(self.output("stencil", "a(a(0, 0) % 61 - 30, 1)", *self.source, env=env), self.padded[rows + 1, cols + far].tolist())
         self.assertEqual(self.output("stencil", "h(b % 61 - 30)", "--across", "a(1)", "h:partial", "b:in=a.npy", *self.source),

@@ -51,7 +51,7 @@ class RandomFormulas(Case):
         generator = Generator(chance, {**{name: is_integer(d) for name, d in inputs.items()}, "k": False, "n": True, "col": True})
         formulas = [generator.expression(chance.randint(1, 4)) for _ in range(OUTPUTS)]
         operands = [f"{name}:in={name}.npy" for name in inputs] + [f"k={k!r}", f"n:s32={n}"]
-        kept = self.run_program(formulas, operands, depths, "gpu" if seed % 4 == 3 else "cpu")
+        kept = self.run_program(formulas, operands, depths, "gpu" if seed % 4 == 3 else "")
         counts.update(formulas=OUTPUTS, refused=OUTPUTS - len(kept))
         results = {i: np.load(f"y{i}.npy").ravel().tolist() for i in kept}
         for col in range(PIXELS):
