@@ -46,7 +46,7 @@ KILN_INLINE void kiln_visit(kiln_state *state, const kiln_pixel *pixel, uint lan
 
 #include "traverse.clh"
 
-KILN_KERNEL histogram(KILN_PARAMETERS, global uint *scratch)
+KILN_KERNEL histogram(KILN_PARAMETERS, KILN_SCRATCH_PARAMETERS)
 {
     local uint table[(KILN_BINS + 1) * KILN_COLUMNS + 1];
     const kiln_operands operands = KILN_OPERANDS(get_global_id(2));
@@ -55,7 +55,8 @@ KILN_KERNEL histogram(KILN_PARAMETERS, global uint *scratch)
     for (int i = id; i < (KILN_BINS + 1) * KILN_COLUMNS; i += KILN_GROUP)
         table[i] = 0;
     KILN_BARRIER;
-    kiln_traverse(&operands, &state);
+    if (KILN_STEPS != KILN_GATHER)
+        kiln_traverse(&operands, &state);
     KILN_BARRIER;
 #if KILN_COLUMNS
     for (uint i = id; i < count; i += KILN_GROUP) {
@@ -66,7 +67,7 @@ KILN_KERNEL histogram(KILN_PARAMETERS, global uint *scratch)
             atomic_add(state.counts + i, sum);
     }
 #endif
-    if (!kiln_is_last_group(state.counts + count, table + KILN_BINS * KILN_COLUMNS))
+    if (!kiln_is_last_group(KILN_STEPS, state.counts + count, table + KILN_BINS * KILN_COLUMNS))
         return;
     for (uint i = id; i < count; i += KILN_GROUP)
         ((global uint *)(operands.result + i / KILN_BINS * operands.result_step))[i % KILN_BINS] =

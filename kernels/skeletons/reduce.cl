@@ -210,16 +210,18 @@ KILN_KERNEL reduce(KILN_PARAMETERS, global uint *scratch, long width)
 
     kiln_state state;
     kiln_clear(&state.totals);
-    kiln_traverse(&operands, &state);
+    if (KILN_STEPS != KILN_GATHER)
+        kiln_traverse(&operands, &state);
     kiln_merge_group(slots, &state.totals);
     kiln_parcel parcel;
     if (id == 0) {
         parcel.totals = slots[0];
-        KILN_EACH(i, KILN_TOTALS_WORDS)
-            atomic_xchg(parts + i * groups + get_group_id(0), parcel.words[i]);
+        if (KILN_STEPS != KILN_GATHER)
+            KILN_EACH(i, KILN_TOTALS_WORDS)
+                atomic_xchg(parts + i * groups + get_group_id(0), parcel.words[i]);
         KILN_PLACED_TOTALS(KILN_START_SEARCH)
     }
-    if (!kiln_is_last_group(ticket, &found.is_last))
+    if (!kiln_is_last_group(KILN_STEPS, ticket, &found.is_last))
         return;
 
     kiln_clear(&state.totals);

@@ -102,6 +102,26 @@ bool clkiln_device_supports(const clkiln_device *device, clkiln_feature feature)
     return false;
 }
 
+bool kiln_device_has_fence(const clkiln_device *device)
+{
+    const char *version = clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION);
+    return device->driver == &kiln_nvidia_driver ||
+           (device->driver == &kiln_amd_driver && kiln_mentions(version, kiln_bytes_of(",LC)"))) ||
+           (device->driver == &kiln_pocl_driver && device->type == CLKILN_DEVICE_CPU);
+}
+
+const char *kiln_device_skeleton_obstacle(const clkiln_device *device)
+{
+    if (kiln_mentions(clkiln_device_text(device, CLKILN_PROPERTY_PROFILE), kiln_bytes_of("EMBEDDED")) &&
+        !clkiln_device_has_extension(device, "cles_khr_int64"))
+        return "they need 64-bit integers, and its embedded profile lacks the extension cles_khr_int64";
+    const char *version = clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION);
+    bool is_llvmpipe = kiln_mentions(clkiln_device_name(device), kiln_bytes_of("llvmpipe"));
+    return is_llvmpipe && version && strtol(version, NULL, 10) < 25
+               ? "before Mesa 25, llvmpipe may end a kernel's loops after 65,535 turns and report no error"
+               : NULL;
+}
+
 bool clkiln_device_free_memory(const clkiln_device *device, uint64_t *bytes)
 {
     return device && bytes && !kiln_forked() && device->driver->free_memory &&

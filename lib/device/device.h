@@ -53,6 +53,12 @@ static inline uint64_t kiln_device_value(const clkiln_device *device, clkiln_pro
  * drivers do. */
 void kiln_device_identity(const clkiln_device *device, kiln_buffer *identity);
 
+/* Whether its compiler has a fence that orders memory between work-groups, and skeletons/last-group.clh knows it. */
+bool kiln_device_has_fence(const clkiln_device *device);
+
+/* Why the skeletons and primitives cannot run rightly on the device, as a clause, or NULL if they can. */
+const char *kiln_device_skeleton_obstacle(const clkiln_device *device);
+
 /* Whether text holds part, in either case. */
 bool kiln_mentions(const char *text, kiln_bytes part);
 

@@ -1,4 +1,5 @@
 #include "memory/scratch.h"
+#include "ops/gather.h"
 #include "ops/pass.h"
 
 enum {
@@ -38,8 +39,7 @@ static void launch_histogram(kiln_run *run, kiln_pass *pass, const void *user)
     kiln_job_define(job, "KILN_CHANNELS", (int64_t)channels);
     kiln_job_define(job, "KILN_BINS", (int64_t)bins);
     kiln_job_define(job, "KILN_COLUMNS", (int64_t)columns_for(run, bins, channels));
-    kiln_job_add_scratch(run, job);
-    kiln_job_launch(run, job);
+    kiln_job_launch_and_gather(run, job, job->work[2] * (bins * channels + TICKET_WORDS) * sizeof(uint32_t));
 }
 
 void kiln_histogram(kiln_run *run, const clkiln_map_desc *desc, size_t bins, clkiln_mat **to)
