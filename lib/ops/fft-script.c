@@ -59,8 +59,9 @@ static void *note_program(const char *text, cl_int *code)
 
 static void *note_kernel(void *program, const char *name, cl_int *code)
 {
-    ((kiln_fft_launch *)program)->kernel = name;
-    *code = CL_SUCCESS;
+    kiln_fft_launch *launch = program;
+    int length = snprintf(launch->kernel, sizeof launch->kernel, "%s", name);
+    *code = (size_t)length < sizeof launch->kernel ? CL_SUCCESS : CL_INVALID_KERNEL_NAME;
     return program;
 }
 
@@ -118,13 +119,14 @@ static int nothing(void)
     return 0;
 }
 
-static char *no_locale(void)
+__attribute__((unused)) static char *no_locale(void)
 {
     return NULL;
 }
 
 #define clCreateBuffer(context, flags, size, contents, code) note_buffer(context, size, contents, code)
 #define clEnqueueWriteBuffer(queue, mem, blocks, offset, size, contents, ...) note_write(queue, &(mem), size, contents)
+#define clEnqueueReadBuffer(...) (nothing(), CL_INVALID_OPERATION)
 #define clCreateCommandQueue(context, device, flags, code) (*(code) = CL_SUCCESS, (cl_command_queue)(context))
 #define clCreateProgramWithSource(context, count, texts, sizes, code) note_program(*(texts), code)
 #define clCreateKernel note_kernel
@@ -139,7 +141,7 @@ static char *no_locale(void)
 #define clReleaseKernel(...) nothing()
 #define clReleaseMemObject(...) nothing()
 #define clReleaseCommandQueue(...) nothing()
-/* It would change the whole process's locale; this thread's is changed below instead. */
+/* VkFFT 1.2 would change the whole process's locale; this thread's is changed below instead. */
 #define setlocale(...) no_locale()
 #define printf(...) nothing()
 
@@ -166,6 +168,14 @@ static VkFFTResult rehearse(cl_device_id device, const kiln_fft_request *request
         .doublePrecision = request->is_double,
         .normalize = 1,
         .useLUT = 1,
+#ifdef HAVE_VKFFTCONFIGURATION_FIXMAXRADERPRIMEFFT
+        /* Planning Rader's algorithm reads a result back, and nothing has run yet. Empty ranges leave the primes past
+         * 13 to Bluestein's. */
+        .fixMinRaderPrimeMult = 17,
+        .fixMaxRaderPrimeMult = 17,
+        .fixMinRaderPrimeFFT = 17,
+        .fixMaxRaderPrimeFFT = 17,
+#endif
         .makeForwardPlanOnly = !request->is_inverse,
         .makeInversePlanOnly = request->is_inverse};
     VkFFTResult result = code == CL_SUCCESS ? initializeVkFFT(&application, configuration) : VKFFT_ERROR_MALLOC_FAILED;

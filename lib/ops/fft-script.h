@@ -14,7 +14,7 @@ typedef struct kiln_fft_buffer {
 
 typedef struct kiln_fft_launch {
     char *text;
-    const char *kernel;
+    char kernel[64];
     size_t buffers[8], buffer_count; /* indices */
     unsigned char constants[128];
     size_t constants_size;
