@@ -23,11 +23,10 @@ unavailable() {
     exit 77
 }
 
-# PACKAGE
 install_from_conda() {
     command -v micromamba >/dev/null || unavailable 'micromamba is missing (https://mamba.readthedocs.io)'
-    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$1" ||
-        unavailable "micromamba could not install $1 from conda-forge"
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$packages" ||
+        unavailable "micromamba could not install $packages from conda-forge"
 }
 
 # The mounts are in a namespace of their own, so they end with the command and the machine never sees them.
@@ -43,15 +42,12 @@ in_debian() {
         exec chroot "$root" env --chdir="$PWD" PATH=/usr/sbin:/usr/bin LC_ALL=C.UTF-8 "$@"' sh "$folder" "$source" "$@"
 }
 
-# RELEASE
 install_debian() {
     command -v debootstrap >/dev/null || unavailable 'debootstrap is missing (Debian: debootstrap)'
     [ -x "$folder/usr/bin/apt-get" ] && [ ! -d "$folder/debootstrap" ] ||
-        debootstrap --variant=minbase "$1" "$folder" >&2 || unavailable "debootstrap could not install $1"
-    in_debian sh -c 'apt-get -qq update && DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "$@"' sh \
-        pocl-opencl-icd mesa-opencl-icd gcc g++ make autoconf automake libtool pkg-config ocl-icd-opencl-dev libxxhash-dev \
-        uthash-dev libjansson-dev libpng-dev libjpeg-dev libvkfft-dev check clinfo cmake locales python3-numpy python3-pil \
-        >&2 || unavailable "apt-get could not install the packages of $1"
+        debootstrap --variant=minbase "$release" "$folder" >&2 || unavailable "debootstrap could not install $release"
+    in_debian sh -c "apt-get -qq update && DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends $packages" \
+        >&2 || unavailable "apt-get could not install the packages of $release"
 }
 
 if [ $# -lt 2 ]; then
@@ -62,10 +58,10 @@ driver=$1 job=$2
 shift 2
 source=$(cd "$(dirname "$0")/.." && pwd)
 drivers=$(realpath -m "${DRIVERS:-${XDG_CACHE_HOME:-$HOME/.cache}/clkiln-drivers}")
-package='' release=''
+release=''
 case $driver in
-pocl-7.1) folder=$drivers/$driver package=pocl-cpu=7.1 icd=pocl ;;
-intel) folder=$drivers/$driver package=intel-opencl-rt=2026 icd=intel-ocl-cpu ;;
+pocl-7.1) folder=$drivers/$driver packages=pocl-cpu=7.1 icd=pocl ;;
+intel) folder=$drivers/$driver packages=intel-opencl-rt=2026 icd=intel-ocl-cpu ;;
 pocl-3.1 | rusticl-22.3) folder=$drivers/debian-12 release=bookworm icd=${driver%-*} ;;
 pocl-6 | rusticl-25) folder=$drivers/debian-13 release=trixie icd=${driver%-*} ;;
 *) job=unknown ;;
@@ -77,11 +73,15 @@ quick | all) [ -f config.status ] || { echo "Run the $job tests in a build folde
 esac
 
 [ -z "$release" ] || unshare --mount true 2>/dev/null || unavailable 'entering a Debian of its own needs root'
+if [ "$release" ]; then
+    to_build=$(sed -n "/^to_build='/,/'\$/p" "$source/bootstrap" | sed "s/to_build=//; s/'//g" | xargs)
+    packages="$to_build pocl-opencl-icd mesa-opencl-icd check clinfo cmake locales python3-numpy python3-pil"
+fi
 mkdir -p "$drivers"
-if [ ! -f "$folder/.installed" ]; then
+if [ "$(cat "$folder/.installed" 2>/dev/null)" != "$packages" ]; then
     echo "Installing $driver in $folder" >&2
-    if [ "$release" ]; then install_debian "$release"; else install_from_conda "$package"; fi
-    touch "$folder/.installed"
+    if [ "$release" ]; then install_debian; else install_from_conda; fi
+    echo "$packages" >"$folder/.installed"
 fi
 
 # A folder with this driver's file alone, which is what every loader accepts.
@@ -92,6 +92,8 @@ unset OCL_ICD_FILENAMES CLKILN_DEVICE
 if [ "$release" ]; then
     enter=in_debian
     export OCL_ICD_VENDORS="/vendors-$icd/" RUSTICL_ENABLE=llvmpipe
+    # The references in the tests of primitives hold totals to a double's precision.
+    [ "$job" = run ] || export RUSTICL_FEATURES="${RUSTICL_FEATURES-fp64}"
 else
     enter=env
     export OCL_ICD_VENDORS="$folder/vendors-$icd/"

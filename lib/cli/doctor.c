@@ -1,5 +1,6 @@
 /* clkiln doctor */
 #include "cli/flags.h"
+#include "cli/self-checks.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -46,8 +47,8 @@ static void log_line(void *user, clkiln_log_level level, const char *message)
 
 static void show_settings(void)
 {
-    static const char *const prefixes[] = {"CLKILN_",   "OCL_ICD_",    "OPENCL_",      "POCL_",
-                                           "OCLGRIND_", "CUDA_CACHE_", "CUDA_VISIBLE_"};
+    static const char *const prefixes[] = {"CLKILN_",     "OCL_ICD_",      "OPENCL_",  "POCL_",     "OCLGRIND_",
+                                           "CUDA_CACHE_", "CUDA_VISIBLE_", "RUSTICL_", "CL_CONFIG_"};
     printf("Build\n");
     for (const char *line = clkiln_build_information(); *line; line += strcspn(line, "\n") + 1)
         printf("  %.*s\n", (int)strcspn(line, "\n"), line);
@@ -109,12 +110,16 @@ static void check_drivers(report *r)
     clkiln_device_list_unref(list);
 }
 
+static bool is_set(const char *selector)
+{
+    return selector && *selector;
+}
+
 static void say_choice(report *r, const clkiln_device *device, const char *selector)
 {
-    const char *setting = getenv("CLKILN_DEVICE");
     clkiln_device_type type = clkiln_device_get_type(device);
-    const char *reason = selector && *selector                ? "it matches --device"
-                         : setting && *setting                ? "it matches CLKILN_DEVICE"
+    const char *reason = is_set(selector)                     ? "it matches --device"
+                         : is_set(getenv("CLKILN_DEVICE"))    ? "it matches CLKILN_DEVICE"
                          : type == CLKILN_DEVICE_DISCRETE_GPU ? "it is the first discrete GPU"
                          : type == CLKILN_DEVICE_INTEGRATED_GPU
                              ? "it is an integrated GPU, and there is no discrete one"
@@ -148,43 +153,65 @@ static void check_cache(report *r, const char *folder, bool is_written)
             folder);
 }
 
-static void check_kernel(report *r, clkiln_context_desc desc)
+static void say_wrong(report *r, const clkiln_device *device, const char *title, cli_mismatch mismatch)
 {
-    enum {
-        COUNT = 1000
-    };
-    static const char text[] = "#include <clkiln/mat.clh>\n"
-                               "kernel void square(MAT_OUT(int, m)) {\n"
-                               "    int c = get_global_id(0);\n"
-                               "    if (c < m_cols && get_global_id(1) < m_rows) AT(m, 0, c) = c * c;\n"
-                               "}\n";
-    int32_t squares[COUNT] = {0};
+    const char *version = clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION);
+    say(r, false,
+        "%s gives wrong results: value %zu is %.0f, and must be %.0f\n"
+        "           the driver %s %s computes wrongly on this device; update it, or choose another device",
+        title, mismatch.index, mismatch.actual, mismatch.expected, clkiln_device_platform(device)->name,
+        version ? version : "of an unknown version");
+}
+
+/* Returns false if the later checks could only fail in the same way. */
+static bool run_self_check(report *r, clkiln_context *context, const cli_self_check *check)
+{
     clkiln_error *error = NULL;
+    cli_mismatch mismatch;
+    double start = cli_seconds();
+    bool is_right = cli_self_check_run(context, check, &mismatch, &error);
+    bool is_refused = clkiln_error_status(error) == CLKILN_ERROR_UNSUPPORTED;
+    if (is_right)
+        say(r, true, "%s compiled, ran and gave the right result in %.0f ms", check->title,
+            1e3 * (cli_seconds() - start));
+    else if (is_refused)
+        say(r, false, "%s", clkiln_error_message(error));
+    else if (error)
+        say(r, false, "%s\n           the driver cannot run %s; reinstall it, or choose another device",
+            clkiln_error_message(error), check->title);
+    else
+        say_wrong(r, clkiln_context_device(context), check->title, mismatch);
+    clkiln_error_free(error);
+    return is_right || (!is_refused && check != cli_self_checks);
+}
+
+static void check_device(report *r, clkiln_context_desc desc, clkiln_device *device)
+{
+    printf("Test kernels on device %zu, %s\n", clkiln_device_index(device), clkiln_device_name(device));
+    fflush(stdout);
+    clkiln_error *error = NULL;
+    desc.device = device;
+    desc.selector = NULL;
     desc.cache_mode = CLKILN_CACHE_OFF;
     desc.record_path = "";
-    double start = cli_seconds();
     clkiln_context *context = clkiln_context_new(&desc, &error);
-    clkiln_program_source *source = clkiln_program_source_new(text, &error);
-    clkiln_kernel *kernel = clkiln_kernel_new(context, "square", source, NULL, &error);
-    clkiln_mat *mat = clkiln_mat_new(context, CLKILN_MAT(.rows = 1, .cols = COUNT, .type = CLKILN_S32C1), &error);
-    clkiln_launch(clkiln_context_queue(context), kernel, CLKILN_LAUNCH(.over = mat, CLKILN_ARGS(mat)), &error);
-    clkiln_mat_read(clkiln_context_queue(context), mat, squares, 0, &error);
-    int32_t right = 0;
-    while (right < COUNT && squares[right] == right * right)
-        right++;
-    if (error)
-        say(r, false,
-            "%s\n           the driver cannot run a trivial kernel; reinstall it, or choose another with --device",
-            clkiln_error_message(error));
-    else if (right < COUNT)
-        say(r, false, "a trivial kernel gives wrong results; reinstall the driver, or choose another with --device");
-    else
-        say(r, true, "compiled, ran and gave the right result in %.0f ms", 1e3 * (cli_seconds() - start));
-    clkiln_error_free(error);
-    clkiln_mat_unref(mat);
-    clkiln_kernel_unref(kernel);
-    clkiln_program_source_unref(source);
+    if (!say_error(r, &error))
+        for (const cli_self_check *check = cli_self_checks; check->title && run_self_check(r, context, check);)
+            check++;
     clkiln_context_unref(context);
+}
+
+/* The chosen device comes first, in case another's driver crashes. */
+static void check_devices(report *r, clkiln_context_desc desc, clkiln_device *chosen, bool only_chosen)
+{
+    check_device(r, desc, chosen);
+    clkiln_device_list *list = only_chosen ? NULL : clkiln_device_list_new(NULL, NULL);
+    for (size_t i = 0; i < clkiln_device_list_count(list); i++) {
+        clkiln_device *device = clkiln_device_list_get(list, i);
+        if (clkiln_device_index(device) != clkiln_device_index(chosen) && !clkiln_device_unusable_reason(device))
+            check_device(r, desc, device);
+    }
+    clkiln_device_list_unref(list);
 }
 
 int cli_doctor(int argc, char **argv)
@@ -194,8 +221,10 @@ int cli_doctor(int argc, char **argv)
     cli_parse(
         &(struct argp){
             .children = children,
-            .doc = "Checks the loader, the drivers, the chosen device, the caches and a test kernel. It changes no "
-                   "cache, and its output is fit for a bug report."},
+            .doc =
+                "Checks the loader, the drivers, the chosen device and the caches, and compares a few kernels' "
+                "results with the host's. It runs those on every device, unless --device or CLKILN_DEVICE names one. "
+                "It changes no cache, and its output is fit for a bug report."},
         argc, argv, &flags);
     report r = {0};
     show_settings();
@@ -215,8 +244,8 @@ int cli_doctor(int argc, char **argv)
             check_cache(&r, clkiln_context_binary_path(context), true);
         for (size_t i = 0; clkiln_context_system_path(context, i); i++)
             check_cache(&r, clkiln_context_system_path(context, i), false);
-        printf("Test kernel\n");
-        check_kernel(&r, desc);
+        check_devices(&r, desc, clkiln_context_device(context),
+                      is_set(flags.device) || is_set(getenv("CLKILN_DEVICE")));
     }
     clkiln_context_unref(context);
     printf(r.problems == 1 ? "%zu problem\n" : "%zu problems\n", r.problems);
