@@ -3,8 +3,6 @@
 
 #include "device/driver.h"
 
-#include <stdlib.h>
-
 const char *clkiln_device_text(const clkiln_device *device, clkiln_property property)
 {
     return device && (size_t)property < KILN_PROPERTY_COUNT ? device->values[property].text : NULL;
@@ -104,10 +102,7 @@ bool clkiln_device_supports(const clkiln_device *device, clkiln_feature feature)
 
 bool kiln_device_has_fence(const clkiln_device *device)
 {
-    const char *version = clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION);
-    return device->driver == &kiln_nvidia_driver ||
-           (device->driver == &kiln_amd_driver && kiln_mentions(version, kiln_bytes_of(",LC)"))) ||
-           (device->driver == &kiln_pocl_driver && device->type == CLKILN_DEVICE_CPU);
+    return device->driver->has_device_fence && device->driver->has_device_fence(device);
 }
 
 const char *kiln_device_skeleton_obstacle(const clkiln_device *device)
@@ -115,42 +110,13 @@ const char *kiln_device_skeleton_obstacle(const clkiln_device *device)
     if (kiln_mentions(clkiln_device_text(device, CLKILN_PROPERTY_PROFILE), kiln_bytes_of("EMBEDDED")) &&
         !clkiln_device_has_extension(device, "cles_khr_int64"))
         return "they need 64-bit integers, and its embedded profile lacks the extension cles_khr_int64";
-    const char *version = clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION);
-    bool is_llvmpipe = kiln_mentions(clkiln_device_name(device), kiln_bytes_of("llvmpipe"));
-    return is_llvmpipe && version && strtol(version, NULL, 10) < 25
-               ? "before Mesa 25, llvmpipe may end a kernel's loops after 65,535 turns and report no error"
-               : NULL;
+    return device->driver->known_fault ? device->driver->known_fault(device) : NULL;
 }
 
 bool clkiln_device_free_memory(const clkiln_device *device, uint64_t *bytes)
 {
     return device && bytes && !kiln_forked() && device->driver->free_memory &&
            device->driver->free_memory(device, bytes);
-}
-
-static void add_line(kiln_buffer *identity, const char *name, const char *value)
-{
-    kiln_buffer_printf(identity, "%s=", name);
-    for (kiln_bytes rest = kiln_bytes_of(value), part; kiln_bytes_split(&rest, '\n', &part);)
-        kiln_buffer_printf(identity, "%.*s%s", KILN_SHOW(part), rest.size ? "\n " : "");
-    kiln_buffer_puts(identity, "\n");
-}
-
-void kiln_device_identity(const clkiln_device *device, kiln_buffer *identity)
-{
-    add_line(identity, "platform", device->platform->shown.name);
-    add_line(identity, "platform version", device->platform->shown.version);
-    add_line(identity, "device", clkiln_device_text(device, CLKILN_PROPERTY_NAME));
-    add_line(identity, "device vendor", clkiln_device_text(device, CLKILN_PROPERTY_VENDOR));
-    add_line(identity, "device version", clkiln_device_text(device, CLKILN_PROPERTY_VERSION));
-    add_line(identity, "driver version", clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION));
-    kiln_buffer_printf(identity, "address bits=%u\n",
-                       (unsigned)kiln_device_value(device, CLKILN_PROPERTY_ADDRESS_BITS));
-    for (const char *const *name = device->driver->environment; name && *name; name++) {
-        const char *value = getenv(*name);
-        if (value && *value)
-            add_line(identity, *name, value);
-    }
 }
 
 cl_device_id clkiln_device_cl(const clkiln_device *device)

@@ -49,10 +49,6 @@ static inline uint64_t kiln_device_value(const clkiln_device *device, clkiln_pro
     return device->values[property].number;
 }
 
-/* All that decides what the device's compiler makes, as lines of NAME=VALUE. It reads the environment each time, as
- * drivers do. */
-void kiln_device_identity(const clkiln_device *device, kiln_buffer *identity);
-
 /* Whether its compiler has a fence that orders memory between work-groups, and skeletons/last-group.clh knows it. */
 bool kiln_device_has_fence(const clkiln_device *device);
 
