@@ -25,9 +25,9 @@ static kiln_abstract blurred(kiln_abstract value)
     return kiln_abstract_mix(value, value);
 }
 
-static kiln_symbol *symbol_at(kiln_guard_reader *r, size_t index)
+static kiln_guard_symbol *symbol_at(kiln_guard_reader *r, size_t index)
 {
-    return &KILN_ITEMS(&r->symbols, kiln_symbol)[index];
+    return &KILN_ITEMS(&r->symbols, kiln_guard_symbol)[index];
 }
 
 static void note_access(kiln_guard_reader *r, const kiln_abstract *address, bool writes)
@@ -59,13 +59,13 @@ static void store(kiln_guard_reader *r, operand o, kiln_abstract value)
 {
     bool is_variable = o.kind == VARIABLE || o.kind == MEMBER;
     if (is_variable && o.symbol < r->program_symbol_count)
-        kiln_give_up(r, "it writes a variable at program scope");
+        kiln_guard_give_up(r, "it writes a variable at program scope");
     else if (o.kind == VARIABLE)
-        kiln_assign(r, o.symbol, value);
+        kiln_guard_assign(r, o.symbol, value);
     else if (o.kind == MEMBER)
-        kiln_assign(r, o.symbol, kiln_abstract_mix(symbol_at(r, o.symbol)->value, value));
+        kiln_guard_assign(r, o.symbol, kiln_abstract_mix(symbol_at(r, o.symbol)->value, value));
     else if (o.kind == POINTED_TO && !o.value.is_global)
-        kiln_assign(r, KILN_MEMORY_SYMBOL, value);
+        kiln_guard_assign(r, KILN_MEMORY_SYMBOL, value);
     else
         note_access(r, &o.value, true);
 }
@@ -81,11 +81,11 @@ static kiln_abstract address_of(kiln_guard_reader *r, operand o)
 {
     if (o.kind != VARIABLE && o.kind != MEMBER)
         return blurred(o.value);
-    kiln_symbol *symbol = symbol_at(r, o.symbol);
+    kiln_guard_symbol *symbol = symbol_at(r, o.symbol);
     if (!symbol->has_address_taken && o.symbol < r->first_changed)
         r->first_changed = o.symbol;
     symbol->has_address_taken = true;
-    kiln_assign(r, KILN_MEMORY_SYMBOL, symbol->value);
+    kiln_guard_assign(r, KILN_MEMORY_SYMBOL, symbol->value);
     return (kiln_abstract){.is_global = symbol->type.is_in_global && !symbol->type.is_pointer};
 }
 
@@ -105,13 +105,13 @@ static operand member_of(kiln_guard_reader *r, operand o, const kiln_token *name
 static size_t read_list(kiln_guard_reader *r, kiln_buffer *values, kiln_abstract *mixed)
 {
     *mixed = (kiln_abstract){0};
-    if (!kiln_take(r, ")")) {
+    if (!kiln_guard_take(r, ")")) {
         do {
             kiln_abstract value = kiln_read_assignment(r);
             kiln_buffer_add(values, &value, sizeof value);
             *mixed = kiln_abstract_mix(*mixed, value);
-        } while (kiln_take(r, ","));
-        kiln_expect(r, ")");
+        } while (kiln_guard_take(r, ","));
+        kiln_guard_expect(r, ")");
     }
     r->lacks_memory |= values->failed;
     return KILN_ITEM_COUNT(values, kiln_abstract);
@@ -152,7 +152,7 @@ static kiln_abstract call_builtin(kiln_guard_reader *r, const kiln_token *name, 
     static const char *const readers[] = {"vload*", "read_image*", "get_image_*", "prefetch", NULL};
     static const char *const opaque[] = {"asm", "__asm*", "enqueue_*", "get_global_linear_id", "to_global", NULL};
     if (kiln_token_is_one_of(name, opaque))
-        kiln_give_up(r, "it uses assembly, or a built-in function of OpenCL 2 that is not followed");
+        kiln_guard_give_up(r, "it uses assembly, or a built-in function of OpenCL 2 that is not followed");
     bool is_collective = kiln_token_is_one_of(name, collective), only_reads = kiln_token_is_one_of(name, readers);
     r->sees_work_group |= is_collective || kiln_token_is_one_of(name, group_queries);
     for (unsigned axis = 0; is_collective && r->facts != KILN_UNREACHABLE && axis < 3; axis++)
@@ -182,14 +182,15 @@ static kiln_abstract read_call(kiln_guard_reader *r, const kiln_token *name)
 static operand read_name(kiln_guard_reader *r)
 {
     const kiln_token *name = r->at++;
-    const kiln_symbol *symbol = kiln_find_symbol(r, name);
+    const kiln_guard_symbol *symbol = kiln_guard_find_symbol(r, name);
     if (symbol) {
         kiln_abstract value = symbol->value;
         if (symbol->has_address_taken)
-            value = kiln_convert(kiln_abstract_mix(value, symbol_at(r, KILN_MEMORY_SYMBOL)->value), &symbol->type);
+            value =
+                kiln_guard_convert(kiln_abstract_mix(value, symbol_at(r, KILN_MEMORY_SYMBOL)->value), &symbol->type);
         return (operand){VARIABLE, value, (size_t)(symbol - symbol_at(r, 0))};
     }
-    if (kiln_take(r, "("))
+    if (kiln_guard_take(r, "("))
         return of_value(read_call(r, name));
     if (kiln_token_is(name, "true") || kiln_token_is(name, "false"))
         return of_value(kiln_constant(kiln_token_is(name, "true")));
@@ -220,16 +221,17 @@ static kiln_abstract read_cast(kiln_guard_reader *r)
 {
     kiln_declared_type type = kiln_read_specifiers(r);
     kiln_read_declarator(r, &type);
-    kiln_expect(r, ")");
+    kiln_guard_expect(r, ")");
     if (kiln_token_is(r->at, "{"))
-        return kiln_convert(kiln_read_initializer(r), &type);
+        return kiln_guard_convert(kiln_read_initializer(r), &type);
     bool is_literal =
-        type.lanes > 1 && !type.is_pointer && kiln_token_is(r->at, "(") && !kiln_starts_type(r, r->at + 1);
-    if (is_literal && kiln_take(r, "("))
-        return kiln_convert(read_vector(r, &type), &type);
+        type.lanes > 1 && !type.is_pointer && kiln_token_is(r->at, "(") && !kiln_guard_starts_type(r, r->at + 1);
+    if (is_literal && kiln_guard_take(r, "("))
+        return kiln_guard_convert(read_vector(r, &type), &type);
     operand o = read_operand(r);
     /* What is cast to a pointer is no value in memory, but an array there. */
-    return kiln_convert(type.is_pointer && o.kind == POINTED_TO && o.value.is_global ? o.value : load(r, o), &type);
+    return kiln_guard_convert(type.is_pointer && o.kind == POINTED_TO && o.value.is_global ? o.value : load(r, o),
+                              &type);
 }
 
 /* GNU C's ({ ... }), whose value may be anything. */
@@ -237,7 +239,7 @@ static kiln_abstract read_statement_expression(kiln_guard_reader *r)
 {
     const unsigned all = KILN_ALL_AXES | KILN_LOCAL_ID;
     kiln_read_statement(r);
-    kiln_expect(r, ")");
+    kiln_guard_expect(r, ")");
     return (kiln_abstract){.ids = all, .unclamped = all, .is_global = true};
 }
 
@@ -246,17 +248,17 @@ static operand read_primary(kiln_guard_reader *r)
     int64_t number;
     if (r->at->is_name)
         return read_name(r);
-    if (kiln_take(r, "(")) {
-        if (kiln_starts_type(r, r->at))
+    if (kiln_guard_take(r, "(")) {
+        if (kiln_guard_starts_type(r, r->at))
             return of_value(read_cast(r));
         if (kiln_token_is(r->at, "{"))
             return of_value(read_statement_expression(r));
         operand o = read_assignable(r);
-        while (kiln_take(r, ",")) {
+        while (kiln_guard_take(r, ",")) {
             load(r, o);
             o = read_assignable(r);
         }
-        kiln_expect(r, ")");
+        kiln_guard_expect(r, ")");
         return o;
     }
     if (kiln_token_integer(r->at, &number)) {
@@ -264,7 +266,7 @@ static operand read_primary(kiln_guard_reader *r)
         return of_value(kiln_constant(number));
     }
     if (!r->at->text.size || !strchr("0123456789.'\"", r->at->text.data[0]))
-        kiln_expect(r, "0");
+        kiln_guard_expect(r, "0");
     else
         do
             r->at++;
@@ -283,16 +285,16 @@ static kiln_abstract update(kiln_guard_reader *r, operand o, kiln_bytes op, kiln
     if (op.size)
         value = kiln_abstract_binary(r->guard, op, load(r, o), value);
     store(r, o, value);
-    return o.kind == VARIABLE ? kiln_convert(value, &symbol_at(r, o.symbol)->type) : blurred(value);
+    return o.kind == VARIABLE ? kiln_guard_convert(value, &symbol_at(r, o.symbol)->type) : blurred(value);
 }
 
 static operand read_postfix(kiln_guard_reader *r)
 {
     operand o = read_primary(r);
     for (;;) {
-        if (kiln_take(r, "[")) {
+        if (kiln_guard_take(r, "[")) {
             o = point_into(r, o, kiln_read_expression(r));
-            kiln_expect(r, "]");
+            kiln_guard_expect(r, "]");
         } else if (kiln_token_is(r->at, "->") && r->at[1].is_name) {
             o = point_into(r, o, (kiln_abstract){0});
             r->at += 2;
@@ -314,22 +316,22 @@ static operand read_unary(kiln_guard_reader *r)
     static const char *const unevaluated[] = {"sizeof", "vec_step", "_Alignof", "__alignof*", NULL};
     if (kiln_token_is_one_of(r->at, unevaluated) && kiln_token_is(r->at + 1, "(")) {
         r->at++;
-        kiln_skip_brackets(r);
+        kiln_guard_skip_brackets(r);
         return of_value((kiln_abstract){.min = kiln_constant(1).min});
     }
     if (is_step(r->at)) {
         kiln_bytes op = {r->at++->text.data, 1};
         return of_value(update(r, read_operand(r), op, kiln_constant(1)));
     }
-    if (kiln_take(r, "*"))
+    if (kiln_guard_take(r, "*"))
         return point_into(r, read_operand(r), (kiln_abstract){0});
-    if (kiln_take(r, "&"))
+    if (kiln_guard_take(r, "&"))
         return of_value(address_of(r, read_operand(r)));
-    if (kiln_take(r, "-"))
+    if (kiln_guard_take(r, "-"))
         return of_value(kiln_abstract_binary(r->guard, kiln_bytes_of("-"), kiln_constant(0), load(r, read_operand(r))));
-    if (kiln_take(r, "~") || kiln_take(r, "+") || kiln_take(r, "sizeof"))
+    if (kiln_guard_take(r, "~") || kiln_guard_take(r, "+") || kiln_guard_take(r, "sizeof"))
         return of_value(blurred(load(r, read_operand(r))));
-    if (!kiln_take(r, "!"))
+    if (!kiln_guard_take(r, "!"))
         return read_postfix(r);
     kiln_abstract value = load(r, read_operand(r));
     return of_value((kiln_abstract){
@@ -338,7 +340,7 @@ static operand read_unary(kiln_guard_reader *r)
 
 static operand read_operand(kiln_guard_reader *r)
 {
-    operand o = kiln_descend(r) ? read_unary(r) : (operand){0};
+    operand o = kiln_guard_descend(r) ? read_unary(r) : (operand){0};
     r->depth--;
     return o;
 }
@@ -393,11 +395,11 @@ static kiln_abstract read_arm(kiln_guard_reader *r, kiln_facts passed, kiln_abst
 
 static operand read_assignable(kiln_guard_reader *r)
 {
-    operand o = kiln_descend(r) ? read_binary(r, 1) : (operand){0};
+    operand o = kiln_guard_descend(r) ? read_binary(r, 1) : (operand){0};
     kiln_bytes op = r->at->text;
-    if (kiln_take(r, "?")) {
+    if (kiln_guard_take(r, "?")) {
         kiln_abstract condition = load(r, o), first = read_arm(r, condition.if_true, kiln_read_expression);
-        kiln_expect(r, ":");
+        kiln_guard_expect(r, ":");
         o = of_value(kiln_abstract_join(first, read_arm(r, condition.if_false, kiln_read_assignment)));
         o.value.unclamped &= ~condition.tested;
     } else if (op.size && op.data[op.size - 1] == '=') {
@@ -416,24 +418,24 @@ kiln_abstract kiln_read_assignment(kiln_guard_reader *r)
 kiln_abstract kiln_read_expression(kiln_guard_reader *r)
 {
     kiln_abstract value = kiln_read_assignment(r);
-    while (kiln_take(r, ","))
+    while (kiln_guard_take(r, ","))
         value = kiln_read_assignment(r);
     return value;
 }
 
 kiln_abstract kiln_read_initializer(kiln_guard_reader *r)
 {
-    if (!kiln_take(r, "{"))
+    if (!kiln_guard_take(r, "{"))
         return kiln_read_assignment(r);
     kiln_abstract mixed = {0};
-    for (bool more = kiln_descend(r); more && !kiln_token_is(r->at, "}"); more = kiln_take(r, ",")) {
+    for (bool more = kiln_guard_descend(r); more && !kiln_token_is(r->at, "}"); more = kiln_guard_take(r, ",")) {
         if (kiln_token_is(r->at, ".") && r->at[1].is_name && kiln_token_is(r->at + 2, "="))
             r->at += 3;
         mixed = kiln_abstract_mix(mixed, kiln_read_initializer(r));
     }
     r->depth--;
-    kiln_expect(r, "}");
+    kiln_guard_expect(r, "}");
     /* The elements of an array are loaded through a pointer. */
-    kiln_assign(r, KILN_MEMORY_SYMBOL, mixed);
+    kiln_guard_assign(r, KILN_MEMORY_SYMBOL, mixed);
     return mixed;
 }

@@ -8,7 +8,7 @@ enum {
 
 #define UNKNOWN_SYNTAX "it has syntax that is not followed, such as goto"
 
-void kiln_give_up(kiln_guard_reader *r, const char *reason)
+void kiln_guard_give_up(kiln_guard_reader *r, const char *reason)
 {
     static const kiln_token end[4];
     r->at = end;
@@ -16,33 +16,33 @@ void kiln_give_up(kiln_guard_reader *r, const char *reason)
         r->guard->unread = reason;
 }
 
-bool kiln_descend(kiln_guard_reader *r)
+bool kiln_guard_descend(kiln_guard_reader *r)
 {
     if (++r->depth > MAX_DEPTH || ++r->steps > MAX_STEPS || r->lacks_memory)
-        kiln_give_up(r, "it is too long, or nests too deeply");
+        kiln_guard_give_up(r, "it is too long, or nests too deeply");
     return !r->guard->unread;
 }
 
-void kiln_move_to(kiln_guard_reader *r, const kiln_token *token)
+void kiln_guard_move_to(kiln_guard_reader *r, const kiln_token *token)
 {
     if (!r->guard->unread)
         r->at = token;
 }
 
-bool kiln_take(kiln_guard_reader *r, const char *text)
+bool kiln_guard_take(kiln_guard_reader *r, const char *text)
 {
     bool found = kiln_token_is(r->at, text);
     r->at += found;
     return found;
 }
 
-void kiln_expect(kiln_guard_reader *r, const char *text)
+void kiln_guard_expect(kiln_guard_reader *r, const char *text)
 {
-    if (!kiln_take(r, text))
-        kiln_give_up(r, UNKNOWN_SYNTAX);
+    if (!kiln_guard_take(r, text))
+        kiln_guard_give_up(r, UNKNOWN_SYNTAX);
 }
 
-void kiln_skip_brackets(kiln_guard_reader *r)
+void kiln_guard_skip_brackets(kiln_guard_reader *r)
 {
     for (size_t open = 0; r->at->text.size;) {
         char c = r->at++->text.data[0];
@@ -55,19 +55,19 @@ void kiln_skip_brackets(kiln_guard_reader *r)
 
 static size_t symbol_count(const kiln_guard_reader *r)
 {
-    return KILN_ITEM_COUNT(&r->symbols, kiln_symbol);
+    return KILN_ITEM_COUNT(&r->symbols, kiln_guard_symbol);
 }
 
 static void close_scope(kiln_guard_reader *r, size_t count)
 {
-    kiln_buffer_truncate(&r->symbols, count * sizeof(kiln_symbol));
+    kiln_buffer_truncate(&r->symbols, count * sizeof(kiln_guard_symbol));
 }
 
 /* value is NULL for a variable that has none yet. */
 static void declare(kiln_guard_reader *r, const kiln_token *name, kiln_declared_type type, const kiln_abstract *value)
 {
-    kiln_symbol symbol = {.type = type, .level = r->level, .is_set = value != NULL};
-    symbol.value = kiln_convert(value ? *value : symbol.value, &type);
+    kiln_guard_symbol symbol = {.type = type, .level = r->level, .is_set = value != NULL};
+    symbol.value = kiln_guard_convert(value ? *value : symbol.value, &type);
     if (name)
         symbol.name = name->text;
     kiln_buffer_add(&r->symbols, &symbol, sizeof symbol);
@@ -80,27 +80,27 @@ static void read_declaration(kiln_guard_reader *r)
     do {
         kiln_declared_type type = specified;
         const kiln_token *name = kiln_read_declarator(r, &type);
-        bool has_value = kiln_take(r, "=");
+        bool has_value = kiln_guard_take(r, "=");
         kiln_abstract value = has_value ? kiln_read_initializer(r) : (kiln_abstract){0};
         declare(r, name, type, has_value && !type.is_array ? &value : NULL);
-    } while (kiln_take(r, ","));
+    } while (kiln_guard_take(r, ","));
 }
 
 /* A declaration or an expression, with its semicolon. */
 static void read_simple_statement(kiln_guard_reader *r)
 {
-    if (kiln_starts_type(r, r->at) || (r->at->is_name && r->at[1].is_name))
+    if (kiln_guard_starts_type(r, r->at) || (r->at->is_name && r->at[1].is_name))
         read_declaration(r);
     else if (!kiln_token_is(r->at, ";"))
         kiln_read_expression(r);
-    kiln_expect(r, ";");
+    kiln_guard_expect(r, ";");
 }
 
 static kiln_abstract read_condition(kiln_guard_reader *r)
 {
-    kiln_expect(r, "(");
+    kiln_guard_expect(r, "(");
     kiln_abstract condition = kiln_read_expression(r);
-    kiln_expect(r, ")");
+    kiln_guard_expect(r, ")");
     return condition;
 }
 
@@ -115,7 +115,7 @@ static void read_if(kiln_guard_reader *r)
     kiln_read_statement(r);
     kiln_facts after_first = r->facts;
     r->facts = before | condition.if_false;
-    if (kiln_take(r, "else"))
+    if (kiln_guard_take(r, "else"))
         kiln_read_statement(r);
     r->facts &= after_first;
     r->tested = outer_tested;
@@ -143,9 +143,9 @@ static void read_while_turn(kiln_guard_reader *r)
 static void read_do_turn(kiln_guard_reader *r)
 {
     read_loop_body(r);
-    kiln_expect(r, "while");
+    kiln_guard_expect(r, "while");
     test_loop(r, read_condition(r));
-    kiln_expect(r, ";");
+    kiln_guard_expect(r, ";");
 }
 
 /* From after the first semicolon. */
@@ -153,17 +153,17 @@ static void read_for_turn(kiln_guard_reader *r)
 {
     if (!kiln_token_is(r->at, ";"))
         test_loop(r, kiln_read_expression(r));
-    kiln_expect(r, ";");
+    kiln_guard_expect(r, ";");
     const kiln_token *step = r->at;
-    while (r->at->text.size && !kiln_take(r, ")"))
-        kiln_skip_brackets(r);
+    while (r->at->text.size && !kiln_guard_take(r, ")"))
+        kiln_guard_skip_brackets(r);
     read_loop_body(r);
     const kiln_token *end = r->at;
-    kiln_move_to(r, step);
+    kiln_guard_move_to(r, step);
     if (!kiln_token_is(r->at, ")"))
         kiln_read_expression(r);
-    kiln_expect(r, ")");
-    kiln_move_to(r, end);
+    kiln_guard_expect(r, ")");
+    kiln_guard_move_to(r, end);
 }
 
 static void read_loop(kiln_guard_reader *r, void (*read_turn)(kiln_guard_reader *))
@@ -173,7 +173,7 @@ static void read_loop(kiln_guard_reader *r, void (*read_turn)(kiln_guard_reader 
     size_t outer_symbols = symbol_count(r), first_changed = r->first_changed;
     r->level++;
     do {
-        kiln_move_to(r, start);
+        kiln_guard_move_to(r, start);
         r->facts = before;
         r->call.at_break = r->call.at_continue = KILN_UNREACHABLE;
         r->first_changed = SIZE_MAX;
@@ -205,7 +205,7 @@ static void read_label(kiln_guard_reader *r)
 {
     if (!kiln_token_is(r->at, ":"))
         kiln_read_assignment(r);
-    kiln_expect(r, ":");
+    kiln_guard_expect(r, ":");
     r->facts = r->call.at_switch;
     r->level++;
 }
@@ -214,7 +214,7 @@ static void leave(kiln_guard_reader *r, kiln_facts *destination)
 {
     *destination &= r->facts;
     r->facts = KILN_UNREACHABLE;
-    kiln_expect(r, ";");
+    kiln_guard_expect(r, ";");
 }
 
 static void read_return(kiln_guard_reader *r)
@@ -233,32 +233,32 @@ static void read_return(kiln_guard_reader *r)
 void kiln_read_statement(kiln_guard_reader *r)
 {
     size_t outer_symbols = symbol_count(r);
-    while (kiln_take(r, "case") || kiln_take(r, "default"))
+    while (kiln_guard_take(r, "case") || kiln_guard_take(r, "default"))
         read_label(r);
-    if (!kiln_descend(r) || kiln_token_is(r->at, "goto")) {
-        kiln_give_up(r, UNKNOWN_SYNTAX);
-    } else if (kiln_take(r, "{")) {
-        while (!kiln_take(r, "}") && !r->guard->unread)
+    if (!kiln_guard_descend(r) || kiln_token_is(r->at, "goto")) {
+        kiln_guard_give_up(r, UNKNOWN_SYNTAX);
+    } else if (kiln_guard_take(r, "{")) {
+        while (!kiln_guard_take(r, "}") && !r->guard->unread)
             kiln_read_statement(r);
         close_scope(r, outer_symbols);
-    } else if (kiln_take(r, "if")) {
+    } else if (kiln_guard_take(r, "if")) {
         read_if(r);
-    } else if (kiln_take(r, "for")) {
-        kiln_expect(r, "(");
+    } else if (kiln_guard_take(r, "for")) {
+        kiln_guard_expect(r, "(");
         read_simple_statement(r);
         read_loop(r, read_for_turn);
         close_scope(r, outer_symbols);
-    } else if (kiln_take(r, "while")) {
+    } else if (kiln_guard_take(r, "while")) {
         read_loop(r, read_while_turn);
-    } else if (kiln_take(r, "do")) {
+    } else if (kiln_guard_take(r, "do")) {
         read_loop(r, read_do_turn);
-    } else if (kiln_take(r, "switch")) {
+    } else if (kiln_guard_take(r, "switch")) {
         read_switch(r);
-    } else if (kiln_take(r, "break")) {
+    } else if (kiln_guard_take(r, "break")) {
         leave(r, &r->call.at_break);
-    } else if (kiln_take(r, "continue")) {
+    } else if (kiln_guard_take(r, "continue")) {
         leave(r, &r->call.at_continue);
-    } else if (kiln_take(r, "return")) {
+    } else if (kiln_guard_take(r, "return")) {
         read_return(r);
     } else {
         read_simple_statement(r);
@@ -275,10 +275,10 @@ typedef struct function {
 static size_t read_parameters(kiln_guard_reader *r, const kiln_abstract *args, size_t count)
 {
     size_t i = 0;
-    kiln_expect(r, "(");
+    kiln_guard_expect(r, "(");
     if (kiln_token_is(r->at, "void") && kiln_token_is(r->at + 1, ")"))
         r->at++;
-    for (bool more = !kiln_token_is(r->at, ")"); more; more = kiln_take(r, ","), i++) {
+    for (bool more = !kiln_token_is(r->at, ")"); more; more = kiln_guard_take(r, ","), i++) {
         kiln_declared_type type = kiln_read_specifiers(r);
         const kiln_token *name = kiln_read_declarator(r, &type);
         kiln_abstract value = i < count ? args[i] : (kiln_abstract){0};
@@ -288,7 +288,7 @@ static size_t read_parameters(kiln_guard_reader *r, const kiln_abstract *args, s
         }
         declare(r, name, type, &value);
     }
-    kiln_expect(r, ")");
+    kiln_guard_expect(r, ")");
     return i;
 }
 
@@ -297,17 +297,17 @@ static bool read_function(kiln_guard_reader *r, const function *f, const kiln_ab
                           kiln_abstract *result)
 {
     const kiln_token *caller = r->at;
-    const kiln_call outer = r->call;
-    r->call = (kiln_call){.first_symbol = symbol_count(r), .at_return = KILN_UNREACHABLE};
-    kiln_move_to(r, f->name + 1);
+    const kiln_guard_call outer = r->call;
+    r->call = (kiln_guard_call){.first_symbol = symbol_count(r), .at_return = KILN_UNREACHABLE};
+    kiln_guard_move_to(r, f->name + 1);
     bool fits = read_parameters(r, args, args ? count : 0) == count;
     if (fits)
         kiln_read_statement(r);
     r->facts &= r->call.at_return;
-    *result = kiln_convert(r->call.result, &f->result_type);
+    *result = kiln_guard_convert(r->call.result, &f->result_type);
     close_scope(r, r->call.first_symbol);
     r->call = outer;
-    kiln_move_to(r, caller);
+    kiln_guard_move_to(r, caller);
     return fits;
 }
 
@@ -341,22 +341,22 @@ static void read_program_item(kiln_guard_reader *r)
         kiln_declared_type type = specified;
         const kiln_token *name = kiln_read_declarator(r, &type);
         if (name && kiln_token_is(r->at, "(")) {
-            kiln_skip_brackets(r);
+            kiln_guard_skip_brackets(r);
             if (!kiln_token_is(r->at, "{"))
                 continue;
             kiln_buffer_add(&r->functions, &(function){name, type}, sizeof(function));
-            kiln_skip_brackets(r);
+            kiln_guard_skip_brackets(r);
             return;
         }
         kiln_abstract value = {0};
-        bool has_value = kiln_take(r, "=");
+        bool has_value = kiln_guard_take(r, "=");
         if (has_value && kiln_token_is(r->at, "{"))
-            kiln_skip_brackets(r);
+            kiln_guard_skip_brackets(r);
         else if (has_value)
             value = kiln_read_assignment(r);
         declare(r, name, type, &value);
-    } while (kiln_take(r, ","));
-    kiln_expect(r, ";");
+    } while (kiln_guard_take(r, ","));
+    kiln_guard_expect(r, ";");
 }
 
 static void narrow_guard(const kiln_guard_reader *r, const kiln_signature *signature)

@@ -21,25 +21,25 @@ typedef struct kiln_declared_type {
 } kiln_declared_type;
 
 /* A variable or a typedef. */
-typedef struct kiln_symbol {
+typedef struct kiln_guard_symbol {
     kiln_bytes name;
     kiln_declared_type type;
     kiln_abstract value;
     size_t level;     /* the reader's, where it was declared */
     unsigned clamped; /* the axes along which it has been, as by `if (x >= cols) x = cols - 1` */
     bool is_set, has_address_taken;
-} kiln_symbol;
+} kiln_guard_symbol;
 
 /* The symbol that stands for all private and local memory that is reached through a pointer. */
 #define KILN_MEMORY_SYMBOL 0
 
 /* What the function that is being read has done so far. */
-typedef struct kiln_call {
+typedef struct kiln_guard_call {
     size_t first_symbol;
     kiln_facts at_return, at_break, at_continue, at_switch;
     kiln_abstract result;
     bool has_result;
-} kiln_call;
+} kiln_guard_call;
 
 typedef struct kiln_guard_reader {
     const kiln_token *at;
@@ -48,14 +48,14 @@ typedef struct kiln_guard_reader {
     size_t steps, depth;
 
     kiln_buffer functions; /* that the program defines */
-    kiln_buffer symbols;   /* kiln_symbol: the program's, and then those in scope in each open call */
+    kiln_buffer symbols;   /* kiln_guard_symbol: the program's, and then those in scope in each open call */
     kiln_buffer lanes;     /* kiln_abstract */
     size_t program_symbol_count;
     size_t first_changed; /* the first symbol whose value has changed in this turn of a loop */
     size_t level;         /* how many branches and loops are open */
     kiln_facts facts;
     unsigned tested; /* by the condition of the innermost open if */
-    kiln_call call;
+    kiln_guard_call call;
 
     /* For each axis, what is known at every write, and at every read or write that follows the work-item's position and
      * has no comparison of that position before it. */
@@ -67,23 +67,23 @@ typedef struct kiln_guard_reader {
 } kiln_guard_reader;
 
 /* After this the reader is at the end of the text, so every loop ends. */
-void kiln_give_up(kiln_guard_reader *r, const char *reason);
+void kiln_guard_give_up(kiln_guard_reader *r, const char *reason);
 /* Counts one level of nesting, to be taken off r->depth afterwards. False past a limit. */
-bool kiln_descend(kiln_guard_reader *r);
-void kiln_move_to(kiln_guard_reader *r, const kiln_token *token);
-bool kiln_take(kiln_guard_reader *r, const char *text);
-void kiln_expect(kiln_guard_reader *r, const char *text);
+bool kiln_guard_descend(kiln_guard_reader *r);
+void kiln_guard_move_to(kiln_guard_reader *r, const kiln_token *token);
+bool kiln_guard_take(kiln_guard_reader *r, const char *text);
+void kiln_guard_expect(kiln_guard_reader *r, const char *text);
 /* From an opening bracket of any kind to after its partner. */
-void kiln_skip_brackets(kiln_guard_reader *r);
+void kiln_guard_skip_brackets(kiln_guard_reader *r);
 
 /* NULL if no such name is in scope. It moves when another is declared. */
-kiln_symbol *kiln_find_symbol(kiln_guard_reader *r, const kiln_token *name);
-bool kiln_starts_type(kiln_guard_reader *r, const kiln_token *token);
+kiln_guard_symbol *kiln_guard_find_symbol(kiln_guard_reader *r, const kiln_token *name);
+bool kiln_guard_starts_type(kiln_guard_reader *r, const kiln_token *token);
 kiln_declared_type kiln_read_specifiers(kiln_guard_reader *r);
 /* Returns the name, or NULL if there is none. It stops before a function's parameters. */
 const kiln_token *kiln_read_declarator(kiln_guard_reader *r, kiln_declared_type *type);
-kiln_abstract kiln_convert(kiln_abstract value, const kiln_declared_type *type);
-void kiln_assign(kiln_guard_reader *r, size_t symbol, kiln_abstract value);
+kiln_abstract kiln_guard_convert(kiln_abstract value, const kiln_declared_type *type);
+void kiln_guard_assign(kiln_guard_reader *r, size_t symbol, kiln_abstract value);
 
 /* With commas, and without. */
 kiln_abstract kiln_read_expression(kiln_guard_reader *r);

@@ -9,10 +9,10 @@ static const char *const qualifiers[] = {
 static const char *const tags[] = {"struct", "union", "enum", NULL};
 static const char *const typeof_names[] = {"typeof", "__typeof", "__typeof__", NULL};
 
-kiln_symbol *kiln_find_symbol(kiln_guard_reader *r, const kiln_token *name)
+kiln_guard_symbol *kiln_guard_find_symbol(kiln_guard_reader *r, const kiln_token *name)
 {
-    kiln_symbol *symbols = KILN_ITEMS(&r->symbols, kiln_symbol);
-    for (size_t i = KILN_ITEM_COUNT(&r->symbols, kiln_symbol); name->is_name && i-- > 0;)
+    kiln_guard_symbol *symbols = KILN_ITEMS(&r->symbols, kiln_guard_symbol);
+    for (size_t i = KILN_ITEM_COUNT(&r->symbols, kiln_guard_symbol); name->is_name && i-- > 0;)
         if ((i >= r->call.first_symbol || i < r->program_symbol_count) && kiln_bytes_equal(symbols[i].name, name->text))
             return &symbols[i];
     return NULL;
@@ -47,9 +47,9 @@ static bool read_builtin_type(const kiln_token *token, kiln_declared_type *type)
     return true;
 }
 
-bool kiln_starts_type(kiln_guard_reader *r, const kiln_token *token)
+bool kiln_guard_starts_type(kiln_guard_reader *r, const kiln_token *token)
 {
-    const kiln_symbol *symbol = kiln_find_symbol(r, token);
+    const kiln_guard_symbol *symbol = kiln_guard_find_symbol(r, token);
     if (symbol || !token->is_name)
         return symbol && symbol->type.is_typedef;
     return read_builtin_type(token, &(kiln_declared_type){0}) || kiln_token_is_one_of(token, global_spaces) ||
@@ -60,7 +60,7 @@ bool kiln_starts_type(kiln_guard_reader *r, const kiln_token *token)
 static bool read_base_type(kiln_guard_reader *r, kiln_declared_type *type)
 {
     const kiln_token *token = r->at;
-    const kiln_symbol *symbol = kiln_find_symbol(r, token);
+    const kiln_guard_symbol *symbol = kiln_guard_find_symbol(r, token);
     if (symbol && symbol->type.is_typedef) {
         *type = symbol->type;
         type->is_typedef = false;
@@ -68,7 +68,7 @@ static bool read_base_type(kiln_guard_reader *r, kiln_declared_type *type)
     } else if (kiln_token_is_one_of(token, tags) || kiln_token_is_one_of(token, typeof_names)) {
         r->at += token[1].is_name ? 2 : 1;
         if (kiln_token_is(r->at, kiln_token_is_one_of(token, tags) ? "{" : "("))
-            kiln_skip_brackets(r);
+            kiln_guard_skip_brackets(r);
     } else if (!symbol && token[1].is_name) {
         r->at++; /* a type of the driver's */
     } else {
@@ -116,8 +116,8 @@ const kiln_token *kiln_read_declarator(kiln_guard_reader *r, kiln_declared_type 
     for (;;) {
         if (kiln_token_is(r->at, "[")) {
             type->is_array = true;
-            kiln_skip_brackets(r);
-        } else if (open && kiln_take(r, ")")) {
+            kiln_guard_skip_brackets(r);
+        } else if (open && kiln_guard_take(r, ")")) {
             open--;
         } else {
             return name;
@@ -125,7 +125,7 @@ const kiln_token *kiln_read_declarator(kiln_guard_reader *r, kiln_declared_type 
     }
 }
 
-kiln_abstract kiln_convert(kiln_abstract value, const kiln_declared_type *type)
+kiln_abstract kiln_guard_convert(kiln_abstract value, const kiln_declared_type *type)
 {
     bool is_address = type->is_pointer || type->is_array;
     kiln_abstract converted = value;
@@ -142,10 +142,10 @@ kiln_abstract kiln_convert(kiln_abstract value, const kiln_declared_type *type)
     return converted;
 }
 
-void kiln_assign(kiln_guard_reader *r, size_t index, kiln_abstract value)
+void kiln_guard_assign(kiln_guard_reader *r, size_t index, kiln_abstract value)
 {
-    kiln_symbol *symbol = &KILN_ITEMS(&r->symbols, kiln_symbol)[index];
-    value = kiln_convert(value, &symbol->type);
+    kiln_guard_symbol *symbol = &KILN_ITEMS(&r->symbols, kiln_guard_symbol)[index];
+    value = kiln_guard_convert(value, &symbol->type);
     value.if_true |= r->facts;
     value.if_false |= r->facts;
     /* In a branch or a loop that was opened since the declaration, the old value may survive. */
@@ -159,5 +159,5 @@ void kiln_assign(kiln_guard_reader *r, size_t index, kiln_abstract value)
     symbol->value = value;
     symbol->is_set = true;
     if (symbol->has_address_taken)
-        kiln_assign(r, KILN_MEMORY_SYMBOL, value);
+        kiln_guard_assign(r, KILN_MEMORY_SYMBOL, value);
 }

@@ -17,7 +17,7 @@ static bool read_each_outcome(kiln_preprocessor *p, const kiln_signature *signat
 {
     bool found = false;
     for (p->outcomes = 0; !guard->unread && p->outcomes < 1U << p->condition_count; p->outcomes++) {
-        kiln_preprocessed result = kiln_preprocess(p);
+        kiln_preprocessed result = kiln_preprocessor_run(p);
         if (result == KILN_PREPROCESS_NO_MEMORY)
             return false;
         if (result == KILN_NOT_FOLLOWED)

@@ -451,7 +451,7 @@ void kiln_preprocessor_free(kiln_preprocessor *preprocessor)
     kiln_buffer_free(&preprocessor->output);
 }
 
-kiln_preprocessed kiln_preprocess(kiln_preprocessor *preprocessor)
+kiln_preprocessed kiln_preprocessor_run(kiln_preprocessor *preprocessor)
 {
     kiln_preprocessor_free(preprocessor);
     run r = {.p = preprocessor};

@@ -31,7 +31,7 @@ typedef struct kiln_preprocessor {
 } kiln_preprocessor;
 
 /* Replaces the output of the run before. */
-kiln_preprocessed kiln_preprocess(kiln_preprocessor *preprocessor);
+kiln_preprocessed kiln_preprocessor_run(kiln_preprocessor *preprocessor);
 void kiln_preprocessor_free(kiln_preprocessor *preprocessor);
 
 #endif
