@@ -1,4 +1,4 @@
-/* Multiplies two square matrices with the variant that a sweep has stored for their size, or else with the kernel's
+/* Multiplies two square matrices with the variant that a sweep has stored for their shape, or else with the kernel's
  * defaults. Takes the path of matmul.cl and the side. */
 #include <clkiln.h>
 #include <stdio.h>

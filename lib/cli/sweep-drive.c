@@ -12,7 +12,8 @@
 #include <xxhash.h>
 
 enum {
-    BATCH = 1024
+    BATCH = 1024,
+    RUNS_IN_A_STEP = 200
 };
 
 typedef struct drive {
@@ -246,15 +247,45 @@ static bool begin(drive *d)
     return !*d->error && !cli_interruption();
 }
 
+/* A step runs the winner and its references many times over. */
+static double step_timeout(const drive *d)
+{
+    size_t count;
+    const clkiln_result *ranking = clkiln_search_ranking(d->results->search, &count);
+    const clkiln_winner *winner = &d->results->winner;
+    double run_us = winner->rival_us;
+    for (const clkiln_result *result = ranking; result < ranking + count; result++)
+        if (result == ranking || result->variant == winner->references[0] || result->variant == winner->references[1])
+            run_us += result->median_us;
+    return d->plan->timeout > 0 ? 2 * d->plan->timeout + RUNS_IN_A_STEP * run_us / 1e6 : 0;
+}
+
+static void take_step(const drive *d)
+{
+    clkiln_winner *winner = &d->results->winner;
+    cli_outcome outcome;
+    if (ask_worker(d, json_pack("{so}", "step", cli_winner_to_json(winner)), step_timeout(d), &outcome)) {
+        const char *cause = outcome.timed_out ? "it did not finish; --timeout gives it longer" : outcome.last_words;
+        bool is_passed_over =
+            !outcome.reply && clkiln_winner_fail_step(
+                                  winner, outcome.timed_out ? CLKILN_VERDICT_TIMED_OUT : CLKILN_VERDICT_CRASHED, cause);
+        if (!is_passed_over && cli_outcome_check(&outcome, d->error))
+            *winner = cli_winner_from_json(json_object_get(outcome.reply, "winner"));
+    }
+    cli_outcome_free(&outcome);
+}
+
 static void keep_winner(const drive *d)
 {
-    const clkiln_result *best = clkiln_search_ranking(d->results->search, NULL);
-    cli_outcome outcome;
-    if (!best || best->verdict != CLKILN_VERDICT_OK || d->plan->search.shard_count > 1)
+    clkiln_winner *winner = &d->results->winner;
+    if (!cli_sweep_stores(d->plan) || !clkiln_search_winner(d->results->search, winner))
         return;
-    if (ask_worker(d, json_pack("{sI}", "store", (json_int_t)best->variant), 0, &outcome) &&
-        cli_outcome_check(&outcome, d->error))
-        d->results->stored = json_is_true(json_object_get(outcome.reply, "stored"));
+    winner->may_crash = true;
+    while (!winner->is_stored && !*d->error && !cli_interruption())
+        take_step(d);
+    cli_outcome outcome = {0};
+    if (winner->is_stored && d->plan->export_path && ask_worker(d, json_pack("{sb}", "export", true), 0, &outcome))
+        cli_outcome_check(&outcome, d->error);
     cli_outcome_free(&outcome);
 }
 
@@ -273,10 +304,11 @@ bool cli_sweep_drive(cli_sweep_results *results, clkiln_error **error)
     bool finished = !*error && !cli_interruption();
     if (finished)
         keep_winner(&d);
+    finished &= !cli_interruption();
     cli_workers_free(d.workers);
     if (d.journal)
         fclose(d.journal);
-    if (finished && d.journal_path)
+    if (finished && !*error && d.journal_path)
         unlink(d.journal_path);
     free(d.journal_path);
     free(trials);

@@ -42,6 +42,35 @@ static bool expects_files(const cli_arguments *arguments)
     return true;
 }
 
+static bool is_first_stored(const clkiln_winner *winner)
+{
+    return winner->is_stored && !winner->is_rival_kept;
+}
+
+static const char *outcome_on(const clkiln_winner *winner, clkiln_shape_kind kind)
+{
+    return winner->passed & 1U << kind ? "passed" : winner->failed & 1U << kind ? "failed" : "unchecked";
+}
+
+static int first_line(const char *text)
+{
+    return (int)strcspn(text, "\n");
+}
+
+static void print_winner(const clkiln_winner *winner)
+{
+    if (winner->rival_verdict == CLKILN_VERDICT_OK)
+        printf("Side by side, the first takes %.2f us and the stored winner %.2f us, so that is %s.\n",
+               winner->median_us, winner->rival_us, winner->is_rival_kept ? "kept" : "replaced");
+    else if (winner->rival_verdict)
+        printf("The stored winner is replaced, because it no longer works (%s): %.*s\n",
+               clkiln_verdict_name(winner->rival_verdict), first_line(winner->rival_message), winner->rival_message);
+    printf("The winner serves the swept shape%s\n", winner->passed ? ", and the kinds that it passed:" : " only:");
+    for (clkiln_shape_kind kind = 0; kind < CLKILN_SHAPE_KINDS; kind++)
+        printf("  %-7s %s%s%.*s\n", clkiln_shape_kind_name(kind), outcome_on(winner, kind),
+               *winner->reasons[kind] ? ": " : "", first_line(winner->reasons[kind]), winner->reasons[kind]);
+}
+
 void cli_sweep_print_table(const cli_sweep_results *results)
 {
     const cli_sweep_plan *plan = results->plan;
@@ -60,11 +89,13 @@ void cli_sweep_print_table(const cli_sweep_results *results)
     printf("%zu of %zu variants tried, %zu ok", count, clkiln_space_count(plan->space), ok);
     if (ties)
         printf("; %zu tie with the first (=)", ties);
-    printf("%s%s\n", results->stored ? "; the first is stored" : "",
+    printf("%s%s\n", is_first_stored(&results->winner) ? "; the first is stored" : "",
            ok > SHOWN_OK || count - ok > SHOWN_FAILED ? "; -v shows all" : "");
     if (ok && wrong > ok && !expects_files(&plan->call.arguments))
         printf("Most variants differ from the first one that ran, which may be the one that is wrong; give "
                "expect=PATH.\n");
+    if (results->winner.is_stored)
+        print_winner(&results->winner);
 }
 
 static json_t *sizes_json(const size_t sizes[3])
@@ -99,6 +130,29 @@ static json_t *result_json(const cli_sweep_plan *plan, const clkiln_result *resu
     return object;
 }
 
+static json_t *rival_json(const clkiln_winner *winner)
+{
+    if (!winner->rival_verdict)
+        return json_null();
+    json_t *rival =
+        json_pack("{ss sb}", "status", clkiln_verdict_name(winner->rival_verdict), "kept", winner->is_rival_kept);
+    json_object_update_new(rival,
+                           winner->rival_verdict == CLKILN_VERDICT_OK
+                               ? json_pack("{sf sf}", "median_us", winner->rival_us, "first_us", winner->median_us)
+                               : json_pack("{so}", "message", cli_json_text(winner->rival_message)));
+    return rival;
+}
+
+static json_t *shapes_json(const clkiln_winner *winner)
+{
+    json_t *shapes = cli_need(json_object());
+    for (clkiln_shape_kind kind = 0; winner->is_stored && kind < CLKILN_SHAPE_KINDS; kind++)
+        json_object_set_new(
+            shapes, clkiln_shape_kind_name(kind),
+            json_pack("{ss so}", "status", outcome_on(winner, kind), "message", cli_json_text(winner->reasons[kind])));
+    return shapes;
+}
+
 json_t *cli_sweep_json(const cli_sweep_results *results)
 {
     size_t count;
@@ -106,9 +160,10 @@ json_t *cli_sweep_json(const cli_sweep_results *results)
     json_t *variants = cli_need(json_array());
     for (size_t i = 0; i < count; i++)
         json_array_append_new(variants, result_json(results->plan, &ranking[i]));
-    return json_pack("{ss so so sI sb so}", "sweep", results->id, "kernel", cli_json_text(results->plan->call.kernel),
-                     "device", cli_json_text(results->device), "space",
-                     (json_int_t)clkiln_space_count(results->plan->space), "stored", results->stored, "variants",
+    return json_pack("{ss so so sI sb so so so}", "sweep", results->id, "kernel",
+                     cli_json_text(results->plan->call.kernel), "device", cli_json_text(results->device), "space",
+                     (json_int_t)clkiln_space_count(results->plan->space), "stored", is_first_stored(&results->winner),
+                     "rival", rival_json(&results->winner), "shapes", shapes_json(&results->winner), "variants",
                      variants);
 }
 

@@ -35,6 +35,22 @@ clkiln_trial cli_trial_from_json(const json_t *object)
     return trial;
 }
 
+json_t *cli_winner_to_json(const clkiln_winner *winner)
+{
+    json_t *bytes = cli_need(json_array());
+    for (size_t i = 0; i < sizeof *winner; i++)
+        json_array_append_new(bytes, json_integer(((const unsigned char *)winner)[i]));
+    return bytes;
+}
+
+clkiln_winner cli_winner_from_json(const json_t *bytes)
+{
+    clkiln_winner winner;
+    for (size_t i = 0; i < sizeof winner; i++)
+        ((unsigned char *)&winner)[i] = (unsigned char)json_integer_value(json_array_get(bytes, i));
+    return winner;
+}
+
 /* Only the worker that measures needs the matrices. They last until it ends. */
 static clkiln_rig_desc describe_rig(const cli_sweep_plan *plan, clkiln_context *context, clkiln_error **error)
 {
@@ -50,11 +66,50 @@ static clkiln_rig_desc describe_rig(const cli_sweep_plan *plan, clkiln_context *
                        .relative = plan->relative, .absolute = plan->absolute);
 }
 
+/* The library only warns of a gap in a recording, but an export is asked for. */
+static void note_export_warning(void *gaps, clkiln_log_level level, const char *message)
+{
+    if (gaps && level == CLKILN_LOG_WARNING && strstr(message, "the recording") == message &&
+        !strstr(message, "lacks a launch"))
+        json_array_append_new(gaps, cli_json_text(message));
+    else
+        cli_forward_warning(NULL, level, message);
+}
+
+/* What its recording lacks is added to the list of gaps. */
+static clkiln_context *open_exporter(const cli_sweeper *s, json_t *gaps, clkiln_error **error)
+{
+    return clkiln_context_new(CLKILN_CONTEXT(.device = clkiln_context_device(s->context), .log = note_export_warning,
+                                             .log_user = gaps, .binary_path = clkiln_context_binary_path(s->context),
+                                             .record_path = s->plan->export_path, .trace_path = ""),
+                              error);
+}
+
+static void check_winner_can_be_kept(const cli_sweeper *s, const char *options, clkiln_error **error)
+{
+    const cli_sweep_plan *plan = s->plan;
+    const clkiln_rig_desc *rig = CLKILN_RIG(.source = plan->source, .kernel = plan->call.kernel, .space = plan->space,
+                                            .arg_count = plan->call.arguments.count);
+    clkiln_error *trouble = NULL;
+    if (cli_sweep_stores(plan) && clkiln_winner_check_store(s->context, rig, &trouble) != CLKILN_OK)
+        cli_fail(error, clkiln_error_status(trouble), "%s\nWith --no-store the variants are only ranked.",
+                 clkiln_error_message(trouble));
+    if (plan->export_path && !trouble) {
+        clkiln_context *exporter = open_exporter(s, NULL, error);
+        clkiln_free(clkiln_precompile(
+            exporter, CLKILN_PRECOMPILE(.source = plan->source, .options = options, .check = true), error));
+        clkiln_winner_check_store(exporter, rig, error);
+        clkiln_context_unref(exporter);
+    }
+    clkiln_error_free(trouble);
+}
+
 static json_t *describe(const cli_sweeper *s, clkiln_error **error)
 {
     clkiln_variant *first = clkiln_space_variant(s->plan->space, 0, error);
     if (!first)
         return NULL;
+    check_winner_can_be_kept(s, first->options, error);
     /* A source that cannot be cached has no key, and its sweep cannot be told from that of another text. */
     clkiln_precompiled *state = clkiln_precompile(
         s->context, CLKILN_PRECOMPILE(.source = s->plan->source, .options = first->options, .check = true), NULL);
@@ -98,15 +153,20 @@ static json_t *build(const cli_sweeper *s, const json_t *request, clkiln_error *
     return reply;
 }
 
-static json_t *measure(cli_sweeper *s, const json_t *request, clkiln_error **error)
+static clkiln_rig *rig_of(cli_sweeper *s, clkiln_error **error)
 {
-    clkiln_trial trial = cli_trial_from_json(json_object_get(request, "measure"));
     if (!s->rig) {
         s->rig_desc = describe_rig(s->plan, s->context, error);
         s->rig = clkiln_rig_new(s->context, &s->rig_desc, error);
     }
+    return s->rig;
+}
+
+static json_t *measure(cli_sweeper *s, const json_t *request, clkiln_error **error)
+{
+    clkiln_trial trial = cli_trial_from_json(json_object_get(request, "measure"));
     clkiln_error *trouble = NULL;
-    if (s->rig)
+    if (rig_of(s, error))
         clkiln_rig_run(s->rig, &trial, count_at(request, "reference"), &trouble);
     /* A kernel that faults can take a GPU's whole context with it. It has its verdict, and the next needs a new worker.
      */
@@ -119,47 +179,40 @@ static json_t *measure(cli_sweeper *s, const json_t *request, clkiln_error **err
     return reply;
 }
 
-/* Launching it in a context that records writes its manifest and its sources. */
-static void export_winner(const cli_sweeper *s, size_t variant, clkiln_error **error)
+static json_t *take_step(cli_sweeper *s, const json_t *request, clkiln_error **error)
 {
-    const cli_sweep_plan *plan = s->plan;
-    clkiln_context *context = clkiln_context_new(
-        CLKILN_CONTEXT(.device = clkiln_context_device(s->context), .log = cli_forward_warning,
-                       .cache_mode = CLKILN_CACHE_READ_ONLY, .binary_path = clkiln_context_binary_path(s->context),
-                       .record_path = plan->export_path),
-        error);
-    clkiln_rig_desc rig = describe_rig(plan, context, error);
-    clkiln_variant *best = clkiln_space_variant(plan->space, variant, error);
-    clkiln_launch_desc launch = *CLKILN_LAUNCH(.args = rig.args, .arg_count = rig.arg_count);
-    if (best) {
-        launch.over = best->global[0] ? NULL : rig.over;
-        memcpy(launch.per_item, best->per_item, sizeof launch.per_item);
-        memcpy(launch.local, best->local, sizeof launch.local);
-        memcpy(launch.global, best->global, sizeof launch.global);
-        clkiln_launch(clkiln_context_queue(context),
-                      clkiln_kernel_new(context, rig.kernel, rig.source, best->options, error), &launch, error);
-    }
-    clkiln_queue_finish(clkiln_context_queue(context), error);
-    clkiln_winner_store(
-        clkiln_context_new(CLKILN_CONTEXT(.device = clkiln_context_device(s->context), .cache_mode = CLKILN_CACHE_ON,
-                                          .binary_path = plan->export_path, .cache_shared = true),
-                           error),
-        &rig, variant, error);
-    clkiln_free(best);
+    clkiln_winner winner = cli_winner_from_json(json_object_get(request, "step"));
+    size_t step = winner.step;
+    clkiln_error *trouble = NULL;
+    if (rig_of(s, error))
+        clkiln_winner_take_step(&winner, s->rig, &trouble);
+    bool spent = trouble && winner.step > step;
+    if (trouble && !spent)
+        clkiln_error_set(clkiln_error_status(trouble), clkiln_error_message(trouble), error);
+    clkiln_error_free(trouble);
+    return json_pack("{so sb}", "winner", cli_winner_to_json(&winner), "spent", spent);
 }
 
-static json_t *store(cli_sweeper *s, size_t variant, clkiln_error **error)
+/* Using the winner as an application would, in a context that records, writes it with its manifest and its sources. */
+static json_t *export_winner(const cli_sweeper *s, clkiln_error **error)
 {
-    if (!s->rig)
-        s->rig_desc = describe_rig(s->plan, s->context, error);
-    clkiln_error *trouble = NULL;
-    bool stored = !*error && clkiln_winner_store(s->context, &s->rig_desc, variant, &trouble) == CLKILN_OK;
-    if (trouble)
-        cli_forward_warning(NULL, CLKILN_LOG_WARNING, clkiln_error_message(trouble));
-    clkiln_error_free(trouble);
-    if (s->plan->export_path)
-        export_winner(s, variant, error);
-    return json_pack("{sb}", "stored", stored);
+    const cli_sweep_plan *plan = s->plan;
+    json_t *gaps = cli_need(json_array());
+    clkiln_context *context = open_exporter(s, gaps, error);
+    clkiln_rig_desc rig = describe_rig(plan, context, error);
+    clkiln_launch_desc *launch = CLKILN_LAUNCH(.over = rig.over, .args = rig.args, .arg_count = rig.arg_count);
+    char *options =
+        clkiln_winner_options(context, rig.kernel, rig.source, clkiln_options_text(plan->call.options), launch, error);
+    if (!options)
+        cli_fail(error, CLKILN_ERROR_IO, "the winner was stored, but cannot be read back to export it");
+    clkiln_kernel *kernel = clkiln_kernel_new(context, rig.kernel, rig.source, options, error);
+    clkiln_launch(clkiln_context_queue(context), kernel, launch, error);
+    clkiln_queue_finish(clkiln_context_queue(context), error);
+    if (json_array_size(gaps))
+        cli_fail(error, CLKILN_ERROR_IO, "%s", json_string_value(json_array_get(gaps, 0)));
+    json_decref(gaps);
+    clkiln_free(options);
+    return json_object();
 }
 
 json_t *cli_sweeper_serve(void *sweeper, const json_t *request)
@@ -177,7 +230,8 @@ json_t *cli_sweeper_serve(void *sweeper, const json_t *request)
                     : json_object_get(request, "describe") ? describe(s, &error)
                     : json_object_get(request, "build")    ? build(s, request, &error)
                     : json_object_get(request, "measure")  ? measure(s, request, &error)
-                                                           : store(s, count_at(request, "store"), &error);
+                    : json_object_get(request, "step")     ? take_step(s, request, &error)
+                                                           : export_winner(s, &error);
     if (!error)
         return reply;
     json_decref(reply);

@@ -1,6 +1,7 @@
 /* clkiln sweep: its flags, and what is done with the results. */
 #include "cli/sweep.h"
 
+#include "cli/paths.h"
 #include "cli/workers.h"
 
 #include <stdlib.h>
@@ -17,6 +18,7 @@ enum {
     KEY_MERGE,
     KEY_TIMEOUT,
     KEY_RESTART,
+    KEY_NO_STORE,
     KEY_JSON,
     KEY_CSV,
     KEY_CHART,
@@ -105,13 +107,20 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         plan->timeout = read_real(state, "--timeout", arg, &end);
         break;
     case KEY_RESTART:
+    case KEY_NO_STORE:
     case KEY_JSON:
-        *(key == KEY_JSON ? &plan->json : &plan->restart) = true;
+        *(key == KEY_JSON ? &plan->json : key == KEY_RESTART ? &plan->restart : &plan->no_store) = true;
         break;
     case KEY_CSV:
     case KEY_CHART:
     case KEY_EXPORT:
         *(key == KEY_CSV ? &plan->csv_path : key == KEY_CHART ? &plan->chart_path : &plan->export_path) = arg;
+        break;
+    case ARGP_KEY_END:
+        if (plan->export_path && !cli_sweep_stores(plan))
+            argp_error(state, "--export needs a stored winner, so it goes with neither --no-store nor --shard");
+        if (plan->export_path && !*plan->export_path)
+            argp_error(state, "--export needs the name of a folder");
         break;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -119,11 +128,25 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     return 0;
 }
 
+static void check_paths(const cli_sweep_plan *plan, clkiln_error **error)
+{
+    cli_will_read_source(plan->source, clkiln_options_text(plan->call.options), error);
+    cli_will_use_arguments(&plan->call.arguments, false, error);
+    for (size_t i = 0; i < plan->merge_count; i++)
+        cli_will_read(plan->merges[i], error);
+    char *manifest = plan->export_path ? cli_format("%s/manifest.json", plan->export_path) : NULL;
+    cli_will_write(manifest, error);
+    cli_will_write(plan->csv_path, error);
+    cli_will_write(plan->chart_path, error);
+    free(manifest);
+}
+
 /* The files are opened first, so that a slip in a name does not cost a sweep. */
 static void sweep(const cli_sweep_plan *plan, clkiln_error **error)
 {
     cli_output csv = {0}, chart = {0};
     cli_sweep_results results = {.plan = plan, .search = clkiln_search_new(plan->space, &plan->search, error)};
+    check_paths(plan, error);
     if (plan->csv_path)
         cli_output_open(&csv, plan->csv_path, error);
     if (plan->chart_path)
@@ -144,6 +167,7 @@ static void sweep(const cli_sweep_plan *plan, clkiln_error **error)
     } else {
         cli_fail(error, CLKILN_ERROR_IO, "interrupted; the same command goes on from here");
     }
+    cli_output_flush(&chart, error);
     cli_output_close(&csv, error);
     cli_output_close(&chart, error);
     clkiln_error_set(clkiln_error_status(late), clkiln_error_message(late), error);
@@ -182,6 +206,7 @@ int cli_sweep(int argc, char **argv)
         {"shard", KEY_SHARD, "I/N", 0, "Only the Ith of N parts; keep its --json", 0},
         {"merge", KEY_MERGE, "FILE", 0, "Start from that --json of the same sweep; give it once for each shard", 0},
         {"restart", KEY_RESTART, NULL, 0, "Do not go on from an interrupted run", 0},
+        {"no-store", KEY_NO_STORE, NULL, 0, "Only rank the variants, and store no winner", 0},
         {"json", KEY_JSON, NULL, 0, "Print every result as JSON", 0},
         {"csv", KEY_CSV, "FILE", 0, "Write every result there", 0},
         {"chart", KEY_CHART, "FILE.svg", 0, "Draw time by each parameter there", 0},
@@ -204,7 +229,8 @@ int cli_sweep(int argc, char **argv)
                 "Checks and times variants of a kernel, ranks them, and stores the winner.\v" CLI_ARGUMENT_HELP
                 "Here no ARG file is written, and outputs start as poison. They must equal the first variant's, or the "
                 "file of an expect=PATH that follows. The sizes of --per-item, --local and --global may be "
-                "expressions."},
+                "expressions. The fastest variant replaces a stored winner only if it beats it. It is then checked on "
+                "ragged, tiny, mixed and offset shapes, and serves the kinds that it passes."},
         argc, argv, &plan);
     const cli_invocation *call = &plan.call;
     clkiln_error *error = NULL;

@@ -18,7 +18,7 @@ typedef struct cli_sweep_plan {
     const char **merges;
     size_t merge_count;
     const char *export_path, *csv_path, *chart_path;
-    bool json, restart;
+    bool json, restart, no_store;
 
     clkiln_program_source *source;
     clkiln_space *space;
@@ -29,7 +29,7 @@ typedef struct cli_sweep_results {
     clkiln_search *search;
     char *device;
     char id[17]; /* of all that decides what a measurement means */
-    bool stored;
+    clkiln_winner winner;
 } cli_sweep_results;
 
 /* Runs the search in worker processes. True if it came to its end, though storing the winner may then have failed. */
@@ -40,7 +40,8 @@ bool cli_sweep_drive(cli_sweep_results *results, clkiln_error **error);
  *   {"describe": true}                        {"device", "key", "folder"}
  *   {"build": [VARIANT...], "check": bool}    {"there": bool}
  *   {"measure": TRIAL, "reference"}           the trial
- *   {"store": VARIANT}                        {"stored": bool}
+ *   {"step": WINNER}                          {"winner": WINNER}, after one more step
+ *   {"export": true}                          {}
  */
 typedef struct cli_sweeper {
     const cli_sweep_plan *plan;
@@ -55,6 +56,15 @@ json_t *cli_sweeper_serve(void *sweeper, const json_t *request);
  * in the results. */
 json_t *cli_trial_to_json(const clkiln_trial *trial);
 clkiln_trial cli_trial_from_json(const json_t *object);
+
+/* A winner as its bytes, for a message: both ends are the same program. */
+json_t *cli_winner_to_json(const clkiln_winner *winner);
+clkiln_winner cli_winner_from_json(const json_t *bytes);
+
+static inline bool cli_sweep_stores(const cli_sweep_plan *plan)
+{
+    return !plan->no_store && plan->search.shard_count < 2;
+}
 
 void cli_sweep_print_table(const cli_sweep_results *results);
 json_t *cli_sweep_json(const cli_sweep_results *results);

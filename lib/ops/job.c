@@ -2,6 +2,7 @@
 
 #include "memory/scratch.h"
 #include "ops/workshop.h"
+#include "tune/builtin.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -73,14 +74,13 @@ static const char *or_one(const char *expression)
     return expression ? expression : "1";
 }
 
-/* The job's variants, each with the work of a whole work-group as its per_item, or else with the grid that comes of
- * that. */
-static clkiln_space *make_space(kiln_run *run, const kiln_job *job, bool with_grid)
+/* The job's variants, each with the work of a whole work-group as its per_item. */
+static clkiln_space *make_space(kiln_run *run, const kiln_job *job)
 {
     const kiln_tunables *t = run->is_gpu ? job->frame->gpu : job->frame->cpu;
 
     const char *local[] = {or_one(t->local[0]), or_one(t->local[1])};
-    char fits[256], shares[2][128], per_groups[sizeof shares], locals[128], grid[1024];
+    char fits[256], shares[2][128], per_groups[sizeof shares], locals[128];
     for (size_t axis = 0; axis < 2; axis++)
         snprintf(shares[axis], sizeof shares[axis], "(%s) * (%s)", or_one(t->per_item[axis]),
                  t->per_group[axis] ? t->per_group[axis] : local[axis]);
@@ -90,22 +90,43 @@ static clkiln_space *make_space(kiln_run *run, const kiln_job *job, bool with_gr
              kiln_run_property(run, CLKILN_PROPERTY_MAX_WORK_ITEMS_Y));
     snprintf(per_groups, sizeof per_groups, "%s,%s", shares[0], shares[1]);
     snprintf(locals, sizeof locals, "%s,%s", local[0], local[1]);
-    int used = 0;
-    for (size_t axis = 0; axis < 2; axis++)
-        used += snprintf(grid + used, sizeof grid - (size_t)used, "(%zu / (%s) + 1) * (%s),",
-                         job->work[axis] - (job->work[axis] > 0), shares[axis], local[axis]);
-    snprintf(grid + used, sizeof grid - (size_t)used, "%zu", job->work[2] + !job->work[2]);
     size_t axis_count = 0;
     while (axis_count < KILN_COUNT(t->axes) && t->axes[axis_count].name)
         axis_count++;
     char *options = write_options(run, job);
-    clkiln_space *space = clkiln_space_new(
-        CLKILN_SPACE(.options = options, .axes = t->axes, .axis_count = axis_count,
-                     .constraints = (const char *[]){fits, or_one(t->constraint)}, .constraint_count = 2,
-                     .per_item = with_grid ? NULL : per_groups, .local = locals, .global = with_grid ? grid : NULL),
-        &run->error);
+    clkiln_space *space = clkiln_space_new(CLKILN_SPACE(.options = options, .axes = t->axes, .axis_count = axis_count,
+                                                        .constraints = (const char *[]){fits, or_one(t->constraint)},
+                                                        .constraint_count = 2, .per_item = per_groups, .local = locals),
+                                           &run->error);
     free(options);
     return space;
+}
+
+static size_t group_size(const size_t local[3])
+{
+    return (local[0] + !local[0]) * (local[1] + !local[1]) * (local[2] + !local[2]);
+}
+
+/* Moves a plan to the first variant whose work-group has fewer work-items than this. False if there is none. */
+static bool use_variant_below(kiln_run *run, const kiln_job *job, kiln_plan *plan, size_t limit)
+{
+    clkiln_space *space = make_space(run, job);
+    bool found = false;
+    for (size_t i = 0; !found && !run->error && i < clkiln_space_count(space); i++) {
+        clkiln_variant *variant = clkiln_space_variant(space, i, &run->error);
+        found = variant && group_size(variant->local) < limit;
+        if (found) {
+            free(plan->options);
+            plan->options = strdup(variant->options);
+            memcpy(plan->per_group, variant->per_item, sizeof plan->per_group);
+            memcpy(plan->local, variant->local, sizeof plan->local);
+        }
+        clkiln_free(variant);
+    }
+    clkiln_space_unref(space);
+    if (!plan->options)
+        kiln_raise_memory(&run->error);
+    return found && !run->error;
 }
 
 static kiln_plan *make_plan(kiln_run *run, const kiln_job *job, XXH128_hash_t key)
@@ -118,63 +139,64 @@ static kiln_plan *make_plan(kiln_run *run, const kiln_job *job, XXH128_hash_t ke
     *plan = (kiln_plan){.key = key, .refs = 1, .source = kiln_job_source(run, job)};
     clkiln_launch_desc sizes = *CLKILN_LAUNCH(.over = job->over);
     char *options = write_options(run, job);
-    plan->options = clkiln_winner_options(run->context, job->frame->kernel, plan->source, options, &sizes, &run->error);
+    plan->options =
+        kiln_builtin_winner_options(run->context, job->frame->kernel, plan->source, options, &sizes, &run->error);
     free(options);
-    if (!plan->options) {
-        clkiln_space *space = make_space(run, job, false);
-        clkiln_variant *first = clkiln_space_variant(space, 0, &run->error);
-        plan->options = first ? strdup(first->options) : NULL;
-        if (first) {
-            memcpy(sizes.per_item, first->per_item, sizeof sizes.per_item);
-            memcpy(sizes.local, first->local, sizeof sizes.local);
-        }
-        clkiln_free(first);
-        clkiln_space_unref(space);
-    }
-    for (size_t axis = 0; axis < 3; axis++) {
-        plan->per_group[axis] = sizes.per_item[axis] + !sizes.per_item[axis];
-        plan->local[axis] = sizes.local[axis] + !sizes.local[axis];
-    }
+    memcpy(plan->per_group, sizes.per_item, sizeof plan->per_group);
+    memcpy(plan->local, sizes.local, sizeof plan->local);
     if (!plan->options)
-        kiln_raise_memory(&run->error);
+        use_variant_below(run, job, plan, SIZE_MAX);
     return plan;
 }
 
-/* The sweep runs on this very grid. Its winner is stored again without the grid, to serve the whole size class. */
 static void tune(kiln_run *run, const kiln_job *job)
 {
-    clkiln_rig_desc rig = *CLKILN_RIG(.source = kiln_job_source(run, job), .kernel = job->frame->kernel,
-                                      .space = make_space(run, job, true), .args = job->args,
-                                      .arg_count = job->arg_count, .over = job->over);
+    const clkiln_rig_desc *rig =
+        CLKILN_RIG(.source = kiln_job_source(run, job), .kernel = job->frame->kernel, .space = make_space(run, job),
+                   .args = job->args, .arg_count = job->arg_count, .over = job->over);
     clkiln_queue_finish(run->queue, &run->error);
-    clkiln_search *search = clkiln_sweep(run->context, &rig, run->prepare.tune, &run->error);
+    clkiln_search *search = kiln_builtin_sweep(run->context, rig, job->work, run->prepare.tune, &run->error);
     const clkiln_result *best = clkiln_search_ranking(search, NULL);
-    clkiln_space_unref(rig.space);
-    rig.space = make_space(run, job, false);
     if (best && best->verdict != CLKILN_VERDICT_OK)
         kiln_run_raise(run, best->verdict == CLKILN_VERDICT_BUILD_FAILED ? CLKILN_ERROR_BUILD : CLKILN_ERROR_INVALID,
                        "no variant works; of the first: %s", best->message);
-    else if (best)
-        clkiln_winner_store(run->context, &rig, best->variant, &run->error);
     if (!run->error && run->prepare.tuned)
-        run->prepare.tuned(run->prepare.user, job->frame->kernel, rig.space, search);
+        run->prepare.tuned(run->prepare.user, job->frame->kernel, rig->space, search);
     kiln_workshop_forget(run->workshop);
     clkiln_search_unref(search);
-    clkiln_space_unref(rig.space);
-    clkiln_program_source_unref(rig.source);
+    clkiln_space_unref(rig->space);
+    clkiln_program_source_unref(rig->source);
 }
 
-static void launch(kiln_run *run, const kiln_job *job, const kiln_plan *plan)
+static void use_plan(kiln_run *run, const kiln_job *job, const kiln_plan *plan)
 {
     clkiln_launch_desc desc = *CLKILN_LAUNCH(.args = job->args, .arg_count = job->arg_count);
-    for (size_t axis = 0; axis < 3; axis++) {
-        size_t local = desc.local[axis] = plan->local[axis];
-        desc.global[axis] = kiln_divide_up(job->work[axis] + !job->work[axis], plan->per_group[axis]) * local;
+    memcpy(desc.local, plan->local, sizeof desc.local);
+    kiln_builtin_grid(job->work, plan->per_group, &desc);
+    if (run->prepare.precompile) {
+        kiln_run_precompile(run, plan->source, plan->options, job->frame->kernel, desc.local);
+        return;
     }
     clkiln_kernel *kernel =
         clkiln_kernel_new(run->context, job->frame->kernel, plan->source, plan->options, &run->error);
     clkiln_launch(run->queue, kernel, &desc, &run->error);
     clkiln_kernel_unref(kernel);
+}
+
+/* A kernel's own limit on its work-group can be under the device's, and shows only once it is built, or on some drivers
+ * launched. If no variant fits, the last refusal stands. */
+static void use_variant_that_fits(kiln_run *run, const kiln_job *job, kiln_plan *plan)
+{
+    while (clkiln_error_status(run->error) == CLKILN_ERROR_LIMIT) {
+        clkiln_error *refusal = run->error;
+        run->error = NULL;
+        if (!use_variant_below(run, job, plan, group_size(plan->local))) {
+            kiln_forward(&run->error, refusal);
+            return;
+        }
+        clkiln_error_free(refusal);
+        use_plan(run, job, plan);
+    }
 }
 
 void kiln_job_launch(kiln_run *run, const kiln_job *job)
@@ -190,10 +212,11 @@ void kiln_job_launch(kiln_run *run, const kiln_job *job)
     kiln_plan *plan = kiln_workshop_find(run->workshop, key);
     bool is_new = !plan;
     plan = is_new ? make_plan(run, job, key) : plan;
-    if (plan && !run->error && run->prepare.precompile)
-        kiln_run_precompile(run, plan->source, plan->options, job->frame->kernel, plan->local);
-    else if (plan && !run->error)
-        launch(run, job, plan);
+    if (plan && !run->error) {
+        use_plan(run, job, plan);
+        if (is_new)
+            use_variant_that_fits(run, job, plan);
+    }
     /* One that failed is not kept, so that a mended header is read again. */
     if (is_new && !run->error)
         kiln_workshop_add(run->workshop, plan);

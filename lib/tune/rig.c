@@ -1,5 +1,7 @@
 /* Running one variant: checked, timed, and checked again. */
-#include "tune/specimen.h"
+#include "tune/rig.h"
+
+#include "tune/builtin.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,20 +13,6 @@ enum {
 #define SLOW 1.5 /* times the best so far: dropped after one sample */
 #define MAX_TRIAL_US 1000000.0
 #define WARM_UP_NS 30000000 /* for the device's clock to rise */
-
-struct clkiln_rig {
-    kiln_refs refs;
-    clkiln_rig_desc desc;
-    clkiln_queue *queue;
-    clkiln_kernel *differs;
-    clkiln_mat *flags; /* an int for each specimen */
-    clkiln_arg *args;
-    clkiln_mat *over;
-    kiln_specimen *specimens;
-    size_t specimen_count;
-    bool has_run;
-    double best_us;
-};
 
 /* One variant under way. Whatever goes wrong with it ends up in failure, or else in wrong. */
 typedef struct attempt {
@@ -42,12 +30,14 @@ static kiln_specimen *specimen_of(const clkiln_rig *rig, const clkiln_mat *mat)
     return NULL;
 }
 
-static void add_specimen(clkiln_rig *rig, size_t argument, clkiln_error **error)
+static void add_specimen(clkiln_rig *rig, size_t argument, const kiln_room *rooms, clkiln_error **error)
 {
     const clkiln_rig_desc *desc = &rig->desc;
     kiln_specimen *s = &rig->specimens[rig->specimen_count++];
     bool needs_no_offset = false;
     *s = (kiln_specimen){.argument = argument, .original = desc->args[argument].value.mat};
+    if (rooms)
+        s->room = rooms[argument];
     for (size_t i = argument; i < desc->arg_count; i++) {
         const clkiln_arg *arg = &desc->args[i];
         if (arg->kind != CLKILN_ARG_MAT || arg->value.mat != s->original)
@@ -60,7 +50,7 @@ static void add_specimen(clkiln_rig *rig, size_t argument, clkiln_error **error)
     kiln_specimen_make(s, rig->queue, needs_no_offset, error);
 }
 
-static void set_up(clkiln_rig *rig, clkiln_context *context, clkiln_error **error)
+static void set_up(clkiln_rig *rig, clkiln_context *context, const kiln_room *rooms, clkiln_error **error)
 {
     const clkiln_rig_desc *desc = &rig->desc;
     rig->args = calloc(desc->arg_count + 1, sizeof *rig->args);
@@ -69,6 +59,7 @@ static void set_up(clkiln_rig *rig, clkiln_context *context, clkiln_error **erro
         kiln_raise_memory(error);
         return;
     }
+    kiln_shape_of_sweep(desc->over, desc->args, desc->arg_count, &rig->shape);
     clkiln_queue_finish(clkiln_context_queue(context), error);
     rig->queue = clkiln_queue_new(context, CLKILN_QUEUE(.timing = true), error);
     for (size_t i = 0; !*error && i < desc->arg_count; i++) {
@@ -77,7 +68,7 @@ static void set_up(clkiln_rig *rig, clkiln_context *context, clkiln_error **erro
         if (mat && !mat->layout.span)
             kiln_raise(error, CLKILN_ERROR_INVALID, "argument %zu of the sweep is an empty matrix", i + 1);
         else if (mat && !specimen_of(rig, mat))
-            add_specimen(rig, i, error);
+            add_specimen(rig, i, rooms, error);
         if (mat && !*error)
             rig->args[i].value.mat = specimen_of(rig, mat)->view;
     }
@@ -110,6 +101,27 @@ static void free_rig(clkiln_rig *rig)
     free(rig);
 }
 
+clkiln_rig *kiln_rig_new(clkiln_context *context, const clkiln_rig_desc *desc, const kiln_room *rooms,
+                         clkiln_error **error)
+{
+    if (kiln_stuck(error))
+        return NULL;
+    clkiln_rig *rig = malloc(sizeof *rig);
+    if (!rig) {
+        kiln_raise_memory(error);
+        return NULL;
+    }
+    *rig = (clkiln_rig){.refs = 1, .desc = *desc};
+    clkiln_program_source_ref(desc->source);
+    clkiln_space_ref(desc->space);
+    clkiln_error *trouble = NULL;
+    set_up(rig, context, rooms, &trouble);
+    if (kiln_forward(error, trouble) == CLKILN_OK)
+        return rig;
+    free_rig(rig);
+    return NULL;
+}
+
 clkiln_rig *clkiln_rig_new(clkiln_context *context, const clkiln_rig_desc *desc, clkiln_error **error)
 {
     clkiln_rig_desc ours;
@@ -117,20 +129,7 @@ clkiln_rig *clkiln_rig_new(clkiln_context *context, const clkiln_rig_desc *desc,
         KILN_ENTER_CL(error, context && ours.source && ours.kernel && ours.space && (ours.args || !ours.arg_count),
                       "a context, a source, a kernel's name, a space and its arguments") != CLKILN_OK)
         return NULL;
-    clkiln_rig *rig = malloc(sizeof *rig);
-    if (!rig) {
-        kiln_raise_memory(error);
-        return NULL;
-    }
-    *rig = (clkiln_rig){.refs = 1, .desc = ours};
-    clkiln_program_source_ref(ours.source);
-    clkiln_space_ref(ours.space);
-    clkiln_error *trouble = NULL;
-    set_up(rig, context, &trouble);
-    if (kiln_forward(error, trouble) == CLKILN_OK)
-        return rig;
-    free_rig(rig);
-    return NULL;
+    return kiln_rig_new(context, &ours, NULL, error);
 }
 
 clkiln_rig *clkiln_rig_ref(clkiln_rig *rig)
@@ -146,7 +145,7 @@ void clkiln_rig_unref(clkiln_rig *rig)
         free_rig(rig);
 }
 
-static void restore(const clkiln_rig *rig, bool inputs_too, clkiln_error **error)
+void kiln_rig_restore(const clkiln_rig *rig, bool inputs_too, clkiln_error **error)
 {
     for (const kiln_specimen *s = rig->specimens; s < rig->specimens + rig->specimen_count; s++)
         if (s->is_written || inputs_too)
@@ -158,7 +157,7 @@ static void run(const clkiln_rig *rig, attempt *a, size_t count, double *samples
 {
     clkiln_event *events[CLKILN_MAX_SAMPLES] = {NULL};
     for (size_t i = 0; i < count; i++) {
-        restore(rig, false, &a->failure);
+        kiln_rig_restore(rig, false, &a->failure);
         a->launch.event = &events[i];
         clkiln_launch(rig->queue, a->kernel, &a->launch, &a->failure);
     }
@@ -207,9 +206,9 @@ static bool is_sound(const attempt *a)
     return !a->failure && !a->wrong.size;
 }
 
-/* A variant that turns out wrong must not stay the reference for the matrices that it had passed. */
-static void forget_reference(clkiln_rig *rig)
+void kiln_rig_forget_reference(clkiln_rig *rig)
 {
+    rig->has_run = false;
     for (kiln_specimen *s = rig->specimens; s < rig->specimens + rig->specimen_count; s++) {
         free(s->reference);
         s->reference = NULL;
@@ -217,11 +216,13 @@ static void forget_reference(clkiln_rig *rig)
     }
 }
 
-static void measure(clkiln_rig *rig, attempt *a, clkiln_trial *trial)
+static void measure(clkiln_rig *rig, attempt *a, clkiln_trial *trial, bool is_timed)
 {
     double first = 0, *samples = trial->samples_us;
     run(rig, a, 1, &first);
     judge(rig, a);
+    if (!is_timed)
+        return;
     for (uint64_t start = kiln_now_ns(); !rig->has_run && is_sound(a) && kiln_now_ns() - start < WARM_UP_NS;)
         run(rig, a, 1, &first);
     if (!is_sound(a))
@@ -242,23 +243,41 @@ static void measure(clkiln_rig *rig, attempt *a, clkiln_trial *trial)
         rig->best_us = mean;
 }
 
-static clkiln_status try_variant(clkiln_rig *rig, clkiln_trial *trial, clkiln_error **error)
+static attempt begin_attempt(const clkiln_rig *rig, const clkiln_variant *variant)
 {
-    clkiln_error *trouble = NULL;
-    clkiln_variant *variant = clkiln_space_variant(rig->desc.space, trial->variant, &trouble);
-    if (!variant)
-        return kiln_forward(error, trouble);
-    attempt a = {.launch = {.struct_size = sizeof a.launch,
-                            .args = rig->args,
-                            .arg_count = rig->desc.arg_count,
-                            .over = variant->global[0] ? NULL : rig->over}};
-    memcpy(a.launch.per_item, variant->per_item, sizeof a.launch.per_item);
+    attempt a = {.launch = {.struct_size = sizeof a.launch, .args = rig->args, .arg_count = rig->desc.arg_count}};
     memcpy(a.launch.local, variant->local, sizeof a.launch.local);
-    memcpy(a.launch.global, variant->global, sizeof a.launch.global);
+    if (rig->work) {
+        kiln_builtin_grid(rig->work, variant->per_item, &a.launch);
+    } else {
+        a.launch.over = variant->global[0] ? NULL : rig->over;
+        memcpy(a.launch.per_item, variant->per_item, sizeof a.launch.per_item);
+        memcpy(a.launch.global, variant->global, sizeof a.launch.global);
+    }
     a.kernel = clkiln_kernel_new(rig->queue->context, rig->desc.kernel, rig->desc.source, variant->options, &a.failure);
+    return a;
+}
+
+clkiln_status kiln_rig_launch(clkiln_rig *rig, const clkiln_variant *variant, clkiln_error **error)
+{
+    if (kiln_stuck(error))
+        return kiln_stuck(error);
+    attempt a = begin_attempt(rig, variant);
+    clkiln_launch(rig->queue, a.kernel, &a.launch, &a.failure);
+    clkiln_kernel_unref(a.kernel);
+    return kiln_forward(error, a.failure);
+}
+
+clkiln_status kiln_rig_try(clkiln_rig *rig, const clkiln_variant *variant, bool is_timed, clkiln_trial *trial,
+                           clkiln_error **error)
+{
+    if (kiln_stuck(error))
+        return kiln_stuck(error);
+    clkiln_error *trouble = NULL;
+    attempt a = begin_attempt(rig, variant);
     trial->count = 0;
     if (a.kernel)
-        measure(rig, &a, trial);
+        measure(rig, &a, trial, is_timed);
     trial->verdict = !a.kernel      ? CLKILN_VERDICT_BUILD_FAILED
                      : a.failure    ? CLKILN_VERDICT_LAUNCH_FAILED
                      : a.wrong.size ? CLKILN_VERDICT_WRONG_OUTPUT
@@ -270,29 +289,45 @@ static clkiln_status try_variant(clkiln_rig *rig, clkiln_trial *trial, clkiln_er
                          : kiln_buffer_text(&a.wrong));
     if (clkiln_error_status(a.failure) == CLKILN_ERROR_MEMORY)
         kiln_raise_copy(&trouble, a.failure);
+    /* A variant that turns out wrong must not stay the reference for the matrices that it had passed. */
     if (!is_sound(&a) && !rig->has_run)
-        forget_reference(rig);
+        kiln_rig_forget_reference(rig);
     if (!is_sound(&a) && a.kernel) {
-        restore(rig, true, &trouble);
+        kiln_rig_restore(rig, true, &trouble);
         clkiln_queue_finish(rig->queue, &trouble);
     }
     rig->has_run |= is_sound(&a);
     clkiln_error_free(a.failure);
     kiln_buffer_free(&a.wrong);
     clkiln_kernel_unref(a.kernel);
+    return kiln_forward(error, trouble);
+}
+
+static clkiln_status try_variant(clkiln_rig *rig, clkiln_trial *trial, clkiln_error **error)
+{
+    clkiln_error *trouble = NULL;
+    clkiln_variant *variant = clkiln_space_variant(rig->desc.space, trial->variant, &trouble);
+    kiln_rig_try(rig, variant, true, trial, &trouble);
     free(variant);
     return kiln_forward(error, trouble);
+}
+
+clkiln_status kiln_rig_use_reference(clkiln_rig *rig, size_t reference, clkiln_error **error)
+{
+    if (rig->has_run || reference == CLKILN_NO_VARIANT)
+        return CLKILN_OK;
+    clkiln_trial first = {.variant = reference, .wanted = 1};
+    clkiln_status status = try_variant(rig, &first, error);
+    if (status == CLKILN_OK && first.verdict != CLKILN_VERDICT_OK)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "the reference variant was right before, and is not now: %s",
+                         first.message);
+    return status;
 }
 
 clkiln_status clkiln_rig_run(clkiln_rig *rig, clkiln_trial *trial, size_t reference, clkiln_error **error)
 {
     clkiln_status status = KILN_ENTER_CL(error, rig && trial, "a rig and a trial");
-    if (status == CLKILN_OK && !rig->has_run && reference != CLKILN_NO_VARIANT && reference != trial->variant) {
-        clkiln_trial first = {.variant = reference, .wanted = 1};
-        status = try_variant(rig, &first, error);
-        if (status == CLKILN_OK && first.verdict != CLKILN_VERDICT_OK)
-            return KILN_FAIL(error, CLKILN_ERROR_INVALID, "the reference variant was right before, and is not now: %s",
-                             first.message);
-    }
+    if (status == CLKILN_OK && reference != trial->variant)
+        status = kiln_rig_use_reference(rig, reference, error);
     return status == CLKILN_OK ? try_variant(rig, trial, error) : status;
 }

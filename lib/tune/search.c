@@ -1,4 +1,6 @@
 /* What to measure next, and the ranking of what has been. */
+#include "tune/search.h"
+
 #include "tune/guide.h"
 
 #include <stdlib.h>
@@ -12,7 +14,6 @@ enum {
     MAX_CANDIDATES = 4096,
     NEIGHBOURS_OF = 3 /* in a larger space, the candidates include all that is one step from this many of the best */
 };
-#define TIE 1.01
 #define CLOSE 1.1            /* worth a second look, whatever its first samples say */
 #define CLOSE_IF_DROPPED 2.0 /* since one disturbance can spoil a single sample */
 #define ENOUGH_US 2000000.0  /* of one variant's running */
@@ -34,6 +35,7 @@ struct clkiln_search {
     kiln_buffer records, ranking;
     size_t reference;
     size_t own_count, own_tried; /* variants of this shard */
+    clkiln_winner settled;       /* by clkiln_sweep */
 };
 
 const char *clkiln_verdict_name(clkiln_verdict verdict)
@@ -199,13 +201,45 @@ const clkiln_result *clkiln_search_ranking(clkiln_search *search, size_t *count)
         ranking[i] = result_of(&KILN_ITEMS(&search->records, record)[i]);
     qsort(ranking, ranked, sizeof *ranking, better_first);
     for (size_t i = 1; i < ranked && ranking[i].verdict == CLKILN_VERDICT_OK; i++)
-        ranking[i].is_tie = ranking[i].low_us <= ranking->high_us || ranking[i].median_us <= TIE * ranking->median_us;
+        ranking[i].is_tie =
+            ranking[i].low_us <= ranking->high_us || ranking[i].median_us <= KILN_TIE * ranking->median_us;
     return ranking;
 }
 
 size_t clkiln_search_reference(const clkiln_search *search)
 {
     return search ? search->reference : CLKILN_NO_VARIANT;
+}
+
+/* The first variant that is ok and has another build than this one, or CLKILN_NO_VARIANT. */
+static size_t first_of_another_build(const clkiln_search *search, size_t variant)
+{
+    size_t first = CLKILN_NO_VARIANT, build = kiln_space_build(search->space, variant);
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&search->records, record); i++) {
+        const record *r = &KILN_ITEMS(&search->records, record)[i];
+        if (r->verdict == CLKILN_VERDICT_OK && r->variant < first &&
+            kiln_space_build(search->space, r->variant) != build)
+            first = r->variant;
+    }
+    return first;
+}
+
+bool clkiln_search_winner(clkiln_search *search, clkiln_winner *winner)
+{
+    const clkiln_result *best = clkiln_search_ranking(search, NULL);
+    if (!winner || !best || best->verdict != CLKILN_VERDICT_OK)
+        return false;
+    if (search->settled.is_stored && search->settled.variant == best->variant)
+        *winner = search->settled;
+    else
+        *winner = (clkiln_winner){.variant = best->variant,
+                                  .references = {search->reference, first_of_another_build(search, best->variant)}};
+    return true;
+}
+
+void kiln_search_keep_winner(clkiln_search *search, const clkiln_winner *winner)
+{
+    search->settled = *winner;
 }
 
 static double spent_share_of_time(const clkiln_search *search)
@@ -304,7 +338,7 @@ static size_t ask_finalists(clkiln_search *search, clkiln_trial *trials, size_t 
          i++) {
         const clkiln_result *rival = &ranking[i];
         bool seen_once = rival->count <= FIRST_SAMPLES || best->count <= FIRST_SAMPLES;
-        bool unclear = rival->low_us <= best->high_us && rival->high_us > TIE * best->low_us;
+        bool unclear = rival->low_us <= best->high_us && rival->high_us > KILN_TIE * best->low_us;
         double close = rival->count == 1 ? CLOSE_IF_DROPPED : CLOSE;
         if ((unclear || (seen_once && rival->median_us <= close * best->median_us)) && can_take_more(search, rival))
             trials[count++] = (clkiln_trial){.variant = rival->variant, .wanted = MORE_SAMPLES};

@@ -15,14 +15,16 @@ enum {
 clkiln_status kiln_specimen_make(kiln_specimen *s, clkiln_queue *queue, bool needs_no_offset, clkiln_error **error)
 {
     const kiln_layout *layout = &s->original->layout;
-    size_t guard = layout->step < MAX_GUARD / GUARD_ROWS ? GUARD_ROWS * layout->step : MAX_GUARD;
+    size_t step = layout->step > s->room.step ? layout->step : s->room.step;
+    size_t span = layout->span > s->room.span ? layout->span : s->room.span;
+    size_t guard = step < MAX_GUARD / GUARD_ROWS ? GUARD_ROWS * step : MAX_GUARD;
     guard += GUARD_ALIGNMENT - guard % GUARD_ALIGNMENT;
     /* The view keeps its steps and its alignment, for those bear on its speed. */
     clkiln_mat_desc shape = kiln_layout_desc(layout);
     shape.step = layout->step;
     shape.slice_step = layout->slice_step;
     shape.offset = (needs_no_offset ? 0 : guard) + layout->offset % GUARD_ALIGNMENT;
-    s->size = (shape.offset + layout->span + guard) / 16 * 16;
+    s->size = (shape.offset + span + guard) / 16 * 16;
 
     clkiln_error *trouble = NULL;
     const clkiln_mat_desc *buffer = CLKILN_MAT(.rows = 1, .cols = s->size);

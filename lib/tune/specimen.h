@@ -8,8 +8,14 @@
 
 #define KILN_POISON 0xCD
 
+/* What a buffer must hold, if that is more than its matrix needs. */
+typedef struct kiln_room {
+    size_t step, span;
+} kiln_room;
+
 typedef struct kiln_specimen {
     size_t argument;
+    kiln_room room;
     clkiln_mat *original;
     bool is_read, is_written;
     size_t size;             /* of the three buffers, a multiple of 16 */

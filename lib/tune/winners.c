@@ -1,200 +1,297 @@
-/* Stored winners, in the format of docs/tuning.md. The key leaves out the driver's version, for a winner outlasts an
- * upgrade well enough. */
-#include "base/file.h"
-#include "memory/mat.h"
-#include "program/build.h"
-#include "tune/space.h"
+/* The key leaves out the driver's version, for a winner outlasts an upgrade well enough. */
+#include "tune/winners.h"
 
-#include <clkiln/tune.h>
+#include "base/file.h"
+#include "program/record.h"
+
 #include <stdio.h>
 #include <stdlib.h>
-
-#define MAGIC "clkiln tuned "
-#define HEAD MAGIC "1\n"
-
-typedef struct winner {
-    size_t size_class, shape[3], per_item[3], local[3], global[3];
-} winner;
+#include <unistd.h>
 
 enum {
-    NUMBERS = sizeof(winner) / sizeof(size_t)
+    MAX_FILE_BYTES = 1 << 20
 };
 
-typedef struct file_name {
-    kiln_hash key;
-    char text[64];
-} file_name;
-
-static clkiln_status name_file(clkiln_context *context, const char *kernel, clkiln_program_source *source,
-                               const char *options, file_name *name, clkiln_error **error)
+static void name_file(kiln_winners *winners)
 {
+    snprintf(winners->name, sizeof winners->name, "%s" KILN_WINNERS_SUFFIX, kiln_hash_to_name(winners->key).text);
+}
+
+clkiln_status kiln_winners_init(kiln_winners *winners, clkiln_context *context, const char *kernel,
+                                clkiln_program_source *source, const char *options, clkiln_error **error)
+{
+    *winners = (kiln_winners){.context = context};
     kiln_request request = {0};
     clkiln_status status = kiln_unit_new(source, options, &request.unit, error);
     if (status == CLKILN_OK) {
         kiln_buffer_printf(&request.identity, "kernel=%s\ndevice=%s\n", kernel, clkiln_device_name(context->device));
         kiln_entry entry = kiln_request_entry(&request);
-        if (request.identity.failed || !kiln_entry_key(&entry, &name->key))
+        if (request.identity.failed || !kiln_entry_key(&entry, &winners->key))
             status = KILN_FAIL_MEMORY(error);
-        else
-            snprintf(name->text, sizeof name->text, "%s.tuned", kiln_hash_to_name(name->key).text);
+        name_file(winners);
     }
     kiln_request_free(&request);
     return status;
 }
 
-static winner winner_for(const clkiln_mat *mat)
+void kiln_winners_free(kiln_winners *winners)
 {
-    winner w = {.shape = {clkiln_mat_slices(mat), clkiln_mat_rows(mat), clkiln_mat_cols(mat)}};
-    for (size_t pixels = w.shape[0] * w.shape[1] * w.shape[2]; pixels >= 4; pixels /= 4)
-        w.size_class++;
-    return w;
+    kiln_buffer_free(&winners->file);
 }
 
-/* Leaves the options in *line. */
-static bool read_line(kiln_bytes *line, winner *w)
+static bool is_same_grid(const size_t a[3], const size_t b[3])
 {
-    size_t numbers[NUMBERS];
-    for (size_t i = 0; i < NUMBERS; i++) {
-        kiln_bytes word;
-        if (!kiln_bytes_split(line, ' ', &word) || !word.size || strspn(word.data, "0123456789") != word.size)
+    for (size_t axis = 0; axis < 3; axis++)
+        if (a[axis] + !a[axis] != b[axis] + !b[axis])
             return false;
-        numbers[i] = strtoul(word.data, NULL, 10);
-    }
-    memcpy(w, numbers, sizeof *w);
-    return true;
+    return a[0] && b[0];
 }
 
-/* The lines of a file that is of this format and whole, or nothing. */
-static kiln_bytes lines_of(const kiln_buffer *file)
+/* A grid that the caller gives is never changed. Without one, something else must show that the work is the same. */
+static bool suits_grid(const kiln_winner *w, const kiln_launch_shape *shape, const size_t global[3])
 {
-    bool sound = kiln_bytes_start_with(kiln_buffer_bytes(file), HEAD) && file->data[file->size - 1] == '\n';
-    return sound ? (kiln_bytes){file->data + strlen(HEAD), file->size - strlen(HEAD)} : kiln_bytes_of("");
+    if (global)
+        return is_same_grid(w->global, global) && (shape->arg_count || !kiln_has_over(&w->swept));
+    if (kiln_has_over(shape))
+        return true;
+    return w->global[0] ? w->swept.arg_count && shape->arg_count : !kiln_has_over(&w->swept);
 }
 
-static clkiln_status write_file(const kiln_buffer *old, const winner *w, const char *options, kiln_buffer *file,
-                                clkiln_error **error)
+/* The first line that was swept on this very shape, or else the first that serves it. Gives where that line ends. */
+static const char *find_in(const kiln_winners *winners, const kiln_buffer *file, const kiln_launch_shape *shape,
+                           const size_t global[3], kiln_winner *found)
 {
-    if (kiln_bytes_start_with(kiln_buffer_bytes(old), MAGIC) && !kiln_bytes_start_with(kiln_buffer_bytes(old), HEAD))
-        return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED,
-                         "this kernel's winners were stored by a newer clkiln, and are left as they are");
-    if (strpbrk(options, "\n\r"))
-        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "a winner's options must be one line");
-    kiln_buffer_puts(file, HEAD);
-    for (kiln_bytes rest = lines_of(old), line; kiln_bytes_split(&rest, '\n', &line);) {
-        winner other;
-        if (read_line(&(kiln_bytes){line.data, line.size}, &other) && other.size_class != w->size_class)
-            kiln_buffer_printf(file, "%.*s\n", KILN_SHOW(line));
+    for (int only_swept = 1; only_swept >= 0; only_swept--) {
+        for (kiln_winner_reader reader = kiln_winners_open(file); kiln_winners_next(&reader, found);) {
+            size_t passed = only_swept ? 0 : found->passed;
+            if (winners->is_builtin
+                    ? !found->global[0] && kiln_size_class(&found->swept) == kiln_size_class(shape)
+                    : suits_grid(found, shape, global) && !(kiln_shape_difference(&found->swept, shape) & ~passed))
+                return file->data + file->size - reader.rest.size;
+        }
     }
-    size_t numbers[NUMBERS];
-    memcpy(numbers, w, sizeof numbers);
-    for (size_t i = 0; i < NUMBERS; i++)
-        kiln_buffer_printf(file, "%zu ", numbers[i]);
-    kiln_buffer_printf(file, "%s\n", options);
+    return NULL;
+}
+
+static clkiln_status read_file(kiln_winners *winners, size_t folder, kiln_buffer *file, clkiln_error **error)
+{
+    kiln_buffer_free(file);
+    if (folder < winners->context->cache.folder_count)
+        kiln_cache_read_file(&winners->context->cache, folder, winners->name, file);
     return kiln_buffer_check(file, error);
 }
 
-static clkiln_status store(kiln_cache *cache, const file_name *name, const winner *w, const char *options,
-                           clkiln_error **error)
+bool kiln_winners_find(kiln_winners *winners, const kiln_launch_shape *shape, const size_t global[3],
+                       kiln_winner *found, clkiln_error **error)
+{
+    for (size_t folder = 0; folder < winners->context->cache.folder_count; folder++) {
+        if (read_file(winners, folder, &winners->file, error) != CLKILN_OK)
+            return false;
+        if (find_in(winners, &winners->file, shape, global, found))
+            return true;
+    }
+    return false;
+}
+
+/* A sweep with no .over and a winner of format 1 have only their grid in common. */
+static const size_t *grid_of_rival(const kiln_winner *winner)
+{
+    return !kiln_has_over(&winner->swept) && winner->global[0] ? winner->global : NULL;
+}
+
+bool kiln_winners_find_rival(kiln_winners *winners, const kiln_winner *winner, kiln_winner *found, clkiln_error **error)
+{
+    return kiln_winners_find(winners, &winner->swept, NULL, found, error) ||
+           (grid_of_rival(winner) && kiln_winners_find(winners, &winner->swept, winner->global, found, error));
+}
+
+static clkiln_status read_own_file(kiln_winners *winners, kiln_buffer *file, clkiln_error **error)
+{
+    const kiln_cache *cache = &winners->context->cache;
+    if (!kiln_cache_writes(cache))
+        return KILN_FAIL(error, CLKILN_ERROR_IO, "a winner cannot be stored, because %s",
+                         cache->mode == CLKILN_CACHE_ON ? "there is no folder for the cache; give a binary path"
+                                                        : "the cache is off or read-only");
+    clkiln_status status = read_file(winners, 0, file, error);
+    return status == CLKILN_OK ? kiln_winners_check_format(file, error) : status;
+}
+
+static clkiln_status write_own_file(kiln_winners *winners, const kiln_buffer *file, clkiln_error **error)
+{
+    clkiln_error *trouble = NULL;
+    if (kiln_buffer_check(file, error) != CLKILN_OK)
+        return CLKILN_ERROR_MEMORY;
+    clkiln_status status =
+        kiln_cache_write_file(&winners->context->cache, winners->name, kiln_buffer_bytes(file), &trouble);
+    if (trouble)
+        kiln_raise(error, status, "a winner cannot be stored: %s", clkiln_error_message(trouble));
+    clkiln_error_free(trouble);
+    return status;
+}
+
+/* Only writing the very file shows that it can be written. */
+clkiln_status kiln_winners_check_storable(kiln_winners *winners, clkiln_error **error)
+{
+    kiln_cache *cache = &winners->context->cache;
+    kiln_buffer file = {0};
+    int claim = kiln_cache_claim(cache, winners->key, true);
+    clkiln_status status = read_own_file(winners, &file, error);
+    if (status == CLKILN_OK)
+        status = write_own_file(winners, &file, error);
+    char *empty =
+        status == CLKILN_OK && !file.size ? kiln_format("%s/%s", cache->folders[0].path, winners->name) : NULL;
+    if (empty)
+        unlink(empty);
+    free(empty);
+    kiln_unlock(claim);
+    kiln_buffer_free(&file);
+    return status;
+}
+
+/* The winner goes ahead of no line but its rival and those behind that, so it takes no shape from one that it has not
+ * met. A rival that serves one shape says nothing of the others. */
+static void write_with_winner(const kiln_winners *winners, const kiln_buffer *old, const kiln_winner *winner,
+                              unsigned failed, bool rival_is_wrong, kiln_buffer *file)
+{
+    kiln_winner line;
+    const char *rival = find_in(winners, old, &winner->swept, NULL, &line);
+    if (!rival && grid_of_rival(winner))
+        rival = find_in(winners, old, &winner->swept, winner->global, &line);
+    bool is_written = false;
+    kiln_buffer_puts(file, KILN_WINNERS_HEAD);
+    for (kiln_winner_reader reader = kiln_winners_open(old); kiln_winners_next(&reader, &line);) {
+        bool is_rival = old->data + old->size - reader.rest.size == rival;
+        if (kiln_winner_id(&line) == kiln_winner_id(winner) &&
+            kiln_size_class(&line.swept) == kiln_size_class(&winner->swept))
+            line.passed &= ~(size_t)failed;
+        bool is_replaced = is_rival && (rival_is_wrong || winners->is_builtin || kiln_winner_covers(winner, &line));
+        if (is_rival && (line.passed || !is_replaced || winners->is_builtin)) {
+            kiln_winner_write(file, winner);
+            is_written = true;
+        }
+        if (!is_replaced)
+            kiln_winner_write(file, &line);
+    }
+    if (!is_written)
+        kiln_winner_write(file, winner);
+}
+
+clkiln_status kiln_winners_store(kiln_winners *winners, const kiln_winner *winner, unsigned failed, bool rival_is_wrong,
+                                 clkiln_error **error)
 {
     kiln_buffer old = {0}, file = {0};
-    int claim = kiln_cache_claim(cache, name->key, true);
-    kiln_cache_read_file(cache, 0, name->text, &old);
-    clkiln_status status = kiln_buffer_check(&old, error);
+    clkiln_status status = read_own_file(winners, &old, error);
+    if (status == CLKILN_OK) {
+        write_with_winner(winners, &old, winner, failed, rival_is_wrong, &file);
+        status = write_own_file(winners, &file, error);
+    }
+    kiln_buffer_free(&old);
+    kiln_buffer_free(&file);
+    return status;
+}
+
+/* Whether a file has a winner that covers this one, and with same_variant is the same variant. */
+static bool is_covered_by(const kiln_buffer *file, const kiln_winner *winner, bool same_variant)
+{
+    kiln_winner line;
+    for (kiln_winner_reader reader = kiln_winners_open(file); kiln_winners_next(&reader, &line);)
+        if (kiln_winner_covers(&line, winner) && (!same_variant || kiln_winner_id(&line) == kiln_winner_id(winner)))
+            return true;
+    return false;
+}
+
+/* The lines of one file, and then those of another that they do not cover. */
+static void merge(const kiln_buffer *first, const kiln_buffer *second, kiln_buffer *file)
+{
+    kiln_winner line;
+    kiln_buffer_puts(file, KILN_WINNERS_HEAD);
+    for (kiln_winner_reader reader = kiln_winners_open(first); kiln_winners_next(&reader, &line);)
+        kiln_winner_write(file, &line);
+    for (kiln_winner_reader reader = kiln_winners_open(second); kiln_winners_next(&reader, &line);)
+        if (!is_covered_by(first, &line, false))
+            kiln_winner_write(file, &line);
+}
+
+static clkiln_status add_to_recording(const void *winner, const kiln_buffer *old, kiln_buffer *rewritten,
+                                      clkiln_error **error)
+{
+    kiln_buffer used = {0};
+    kiln_buffer_puts(&used, KILN_WINNERS_HEAD);
+    kiln_winner_write(&used, winner);
+    clkiln_status status = used.failed ? KILN_FAIL_MEMORY(error) : kiln_winners_check_format(old, error);
     if (status == CLKILN_OK)
-        status = write_file(&old, w, options, &file, error);
-    if (status == CLKILN_OK)
-        status = kiln_cache_write_file(cache, name->text, kiln_buffer_bytes(&file), error);
+        merge(&used, old, rewritten);
+    kiln_buffer_free(&used);
+    return status == CLKILN_OK ? kiln_buffer_check(rewritten, error) : status;
+}
+
+void kiln_winners_record(const kiln_winners *winners, const kiln_winner *winner)
+{
+    kiln_record_winner(winners->context, winners->name, add_to_recording, winner);
+}
+
+static clkiln_status read_for_import(kiln_winners *winners, const char *path, clkiln_error **error)
+{
+    const char *name = kiln_base_name(path);
+    if (!kiln_hash_from_name(name, &winners->key) || strcmp(name + 2 * sizeof winners->key, KILN_WINNERS_SUFFIX) != 0)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                         "%s is not named as a file of winners is, with its key of 32 hexadecimal digits", path);
+    name_file(winners);
+    if (!kiln_read_file(path, MAX_FILE_BYTES, &winners->file))
+        return KILN_FAIL_ERRNO(error, "cannot read %s", path);
+    kiln_winner line;
+    kiln_winner_reader reader = kiln_winners_open(&winners->file);
+    while (kiln_winners_next(&reader, &line))
+        continue;
+    if (!reader.format || reader.met_damage)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "%s is damaged, or was written by a newer clkiln", path);
+    return CLKILN_OK;
+}
+
+static clkiln_status check_imported(kiln_winners *winners, const char *path, clkiln_error **error)
+{
+    const kiln_cache *cache = &winners->context->cache;
+    kiln_buffer file = {0};
+    kiln_winner line;
+    clkiln_status status = CLKILN_OK;
+    for (kiln_winner_reader reader = kiln_winners_open(&winners->file);
+         status == CLKILN_OK && kiln_winners_next(&reader, &line);) {
+        bool is_there = false;
+        for (size_t folder = 0; status == CLKILN_OK && !is_there && folder < cache->folder_count; folder++) {
+            status = read_file(winners, folder, &file, error);
+            is_there = is_covered_by(&file, &line, cache->shared);
+        }
+        if (status == CLKILN_OK && !is_there)
+            status = KILN_FAIL(error, CLKILN_ERROR_NOT_FOUND, "the cache lacks a winner of %s", path);
+    }
+    kiln_buffer_free(&file);
+    return status;
+}
+
+static clkiln_status import(kiln_winners *winners, clkiln_error **error)
+{
+    kiln_cache *cache = &winners->context->cache;
+    kiln_buffer old = {0}, file = {0};
+    int claim = kiln_cache_claim(cache, winners->key, true);
+    clkiln_status status = read_own_file(winners, &old, error);
+    if (status == CLKILN_OK) {
+        merge(cache->shared ? &winners->file : &old, cache->shared ? &old : &winners->file, &file);
+        status = write_own_file(winners, &file, error);
+    }
     kiln_unlock(claim);
     kiln_buffer_free(&old);
     kiln_buffer_free(&file);
     return status;
 }
 
-clkiln_status clkiln_winner_store(clkiln_context *context, const clkiln_rig_desc *rig, size_t variant,
-                                  clkiln_error **error)
+clkiln_status clkiln_winners_import(clkiln_context *context, const char *path, bool check, clkiln_error **error)
 {
-    clkiln_rig_desc ours;
-    file_name name;
-    clkiln_status status = kiln_stuck(error) ? kiln_stuck(error) : KILN_DESC_READ(&ours, rig, error);
+    kiln_winners winners = {.context = context};
+    clkiln_status status = KILN_ENTER(error, context && path, "a context and a path");
     if (status == CLKILN_OK)
-        status = KILN_ENTER(error, context && ours.source && ours.kernel && ours.space,
-                            "a context, a source, a kernel's name and a space");
-    if (status == CLKILN_OK && !kiln_cache_writes(&context->cache))
-        return KILN_FAIL(error, CLKILN_ERROR_IO, "the winner is not stored, for no cache is written");
+        status = read_for_import(&winners, path, error);
     if (status == CLKILN_OK)
-        status = name_file(context, ours.kernel, ours.source, ours.space->options, &name, error);
-    if (status != CLKILN_OK)
-        return status;
-    clkiln_error *trouble = NULL;
-    clkiln_variant *best = clkiln_space_variant(ours.space, variant, &trouble);
-    if (best) {
-        winner w = winner_for(ours.over);
-        memcpy(w.per_item, best->per_item, sizeof w.per_item);
-        memcpy(w.local, best->local, sizeof w.local);
-        memcpy(w.global, best->global, sizeof w.global);
-        store(&context->cache, &name, &w, best->own_options, &trouble);
-    }
-    free(best);
-    return kiln_forward(error, trouble);
-}
-
-/* Appends the winner's options, and replaces *w, which has the size to look for. */
-static bool find(kiln_cache *cache, const file_name *name, winner *w, kiln_buffer *options)
-{
-    bool found = false;
-    for (size_t folder = 0; !found && folder < cache->folder_count; folder++) {
-        kiln_buffer file = {0};
-        kiln_cache_read_file(cache, folder, name->text, &file);
-        options->failed |= file.failed;
-        for (kiln_bytes rest = lines_of(&file), line; !found && kiln_bytes_split(&rest, '\n', &line);) {
-            winner stored;
-            found = read_line(&line, &stored) && stored.size_class == w->size_class &&
-                    (!stored.global[0] || memcmp(stored.shape, w->shape, sizeof w->shape) == 0);
-            if (found) {
-                *w = stored;
-                kiln_buffer_printf(options, " %.*s", KILN_SHOW(line));
-            }
-        }
-        kiln_buffer_free(&file);
-    }
-    return found;
-}
-
-char *clkiln_winner_options(clkiln_context *context, const char *name, clkiln_program_source *source,
-                            const char *options, clkiln_launch_desc *launch, clkiln_error **error)
-{
-    file_name file;
-    if (KILN_ENTER_CL(
-            error, context && name && source && launch && launch->struct_size >= offsetof(clkiln_launch_desc, offset),
-            "a context, a name, a source and a launch's descriptor") != CLKILN_OK ||
-        name_file(context, name, source, options, &file, error) != CLKILN_OK)
-        return NULL;
-    winner w = winner_for(launch->over);
-    kiln_buffer all = {0};
-    kiln_buffer_puts(&all, options ? options : "");
-    bool found = find(&context->cache, &file, &w, &all);
-    if (kiln_buffer_check(&all, error) != CLKILN_OK || !found) {
-        kiln_buffer_free(&all);
-        return NULL;
-    }
-    memcpy(launch->per_item, w.per_item, sizeof w.per_item);
-    memcpy(launch->local, w.local, sizeof w.local);
-    memcpy(launch->global, w.global, sizeof w.global);
-    launch->over = w.global[0] ? NULL : launch->over;
-    return kiln_buffer_take(&all);
-}
-
-clkiln_kernel *clkiln_kernel_new_tuned(clkiln_context *context, const char *name, clkiln_program_source *source,
-                                       const char *options, clkiln_launch_desc *launch, bool *is_tuned,
-                                       clkiln_error **error)
-{
-    clkiln_error *trouble = NULL;
-    char *tuned = kiln_stuck(error) ? NULL : clkiln_winner_options(context, name, source, options, launch, &trouble);
-    clkiln_kernel *kernel = kiln_forward(error, trouble) == CLKILN_OK
-                                ? clkiln_kernel_new(context, name, source, tuned ? tuned : options, error)
-                                : NULL;
-    if (is_tuned)
-        *is_tuned = kernel && tuned;
-    free(tuned);
-    return kernel;
+        status = check ? check_imported(&winners, path, error) : import(&winners, error);
+    kiln_winners_free(&winners);
+    return status;
 }

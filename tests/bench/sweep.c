@@ -23,7 +23,7 @@ static char *sweep(const char *flags, const char *csv)
 /* From words of NAME=VALUE. */
 static double time_of(const char *settings)
 {
-    const char *flags = "";
+    const char *flags = "--no-store";
     for (char *rest = text_of("%s", settings), *word = strsep(&rest, " \n"); word; word = strsep(&rest, " \n"))
         flags = *word ? text_of("%s --vary %s", flags, word) : flags;
     return strtod(strstr(sweep(flags, "one.csv"), ",ok,") + strlen(",ok,"), NULL);

@@ -20,10 +20,11 @@ KERNEL = """
 #endif
 kernel void k(MAT_IN(int, a), MAT_OUT(int, b))
 {
-    int x = get_global_id(0);
-    for (int y = get_global_id(1) * ROWS; y < min((int)(get_global_id(1) + 1) * ROWS, b_rows); y++)
-        if (x < b_cols)
-            AT(b, y, x) = 2 * AT(a, y, x) + (MODE == 2);
+    int x = get_global_id(0), first = get_global_id(1) * ROWS;
+    if (x >= b_cols || first >= b_rows)
+        return;
+    for (int y = first; y < min(first + ROWS, b_rows); y++)
+        AT(b, y, x) = 2 * AT(a, y, x) + (MODE == 2);
     if (MODE == 3)
         *(volatile global int *)(size_t)(8 * (a_rows > 0)) = 1;
     while (MODE == 4 && *(volatile global int *)ROW(a, 0) >= 0)
@@ -31,6 +32,22 @@ kernel void k(MAT_IN(int, a), MAT_OUT(int, b))
 }
 """
 SWEEP = ["sweep", "k.cl", "k", "--per-item", "1,ROWS", "in:9x21:s32=random:7", "out=never.npy"]
+# Each MODE but 0 is fast, and right on the swept shape. 1 skips a row's tail, and 2 crashes on tiny shapes.
+SHAPED = """
+#include <clkiln/mat.clh>
+kernel void k(MAT_IN(int, a), MAT_OUT(int, b))
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x >= b_cols || y >= b_rows || (MODE == 1 && x >= b_cols / 16 * 16))
+        return;
+    for (volatile int turn = 0; MODE == 0 && turn < 4000; turn++)
+        ;
+    if (MODE == 2 && b_cols < 8)
+        *(volatile global int *)(size_t)(8 * (a_rows > 0)) = 1;
+    AT(b, y, x) = 2 * AT(a, y, x);
+}
+"""
+SHAPED_SWEEP = ["sweep", "shaped.cl", "k", "in:64x64:s32=random", "out=b"]
 # A GPU is not hung on purpose.
 on_cpu = unittest.skipUnless(any(device["chosen"] and device["type"] == "cpu" for device in json.loads(
     subprocess.run([CLKILN, "devices", "--json"], capture_output=True, check=True).stdout)), "needs a CPU device")
@@ -40,10 +57,19 @@ def statuses(results, name):
     return {variant["defines"][name]: variant["status"] for variant in results["variants"]}
 
 
+def shapes(results):
+    return {kind: outcome["status"] for kind, outcome in results["shapes"].items()}
+
+
+def winners(folder="cache"):
+    return [line.split("-D ", 1)[-1] for path in Path(folder).glob("*.tuned") for line in path.read_text().splitlines()[1:]]
+
+
 class Sweep(Case):
     def setUp(self):
         super().setUp()
         write("k.cl", KERNEL)
+        write("shaped.cl", SHAPED)
 
     @on_cpu
     def test_each_bad_kind_is_labelled_and_the_rest_go_on(self):
@@ -122,6 +148,56 @@ class Sweep(Case):
         self.clkiln("precompile", "winners/manifest.json", "--binary-path", "shipped")
         self.assertEqual([path.read_text() for path in Path("shipped").glob("*.tuned")], [next(Path("cache").glob("*.tuned")).read_text()])
         self.assertEqual(len(entries("shipped")), 1)
+
+    def test_the_winner_is_checked_on_other_shapes_unasked(self):
+        table = self.clkiln(*SHAPED_SWEEP, "--vary", "MODE=1,0").stdout
+        self.assertIn("ragged  failed: on 63x63 s32c1, argument 2, at row 0, col 48, was not written", table)
+        self.assertIn("tiny    unchecked: it did not pass on ragged shapes", table)
+        self.assertIn("offset  passed", table)
+
+    @on_cpu
+    def test_a_crash_on_one_kind_of_shape_costs_only_that_kind(self):
+        results = self.json(*SHAPED_SWEEP, "--vary", "MODE=2")
+        self.assertEqual(shapes(results), {"ragged": "passed", "tiny": "failed", "mixed": "passed", "offset": "passed"})
+        self.assertTrue(results["stored"])
+
+    def test_the_stored_winner_competes(self):
+        self.clkiln(*SHAPED_SWEEP, "--vary", "MODE=0")
+        self.clkiln(*SHAPED_SWEEP, "--vary", "MODE=3")
+        self.assertEqual(winners(), ["MODE=3"])
+        results = self.json(*SHAPED_SWEEP, "--vary", "MODE=0", "--local", "1,1", "--export", "kept")
+        self.assertEqual((winners(), winners("kept")), (["MODE=3"], ["MODE=3"]))
+        self.assertEqual((results["stored"], results["rival"]["kept"]), (False, True))
+        self.assertLess(results["rival"]["median_us"], results["rival"]["first_us"])
+
+    @on_cpu
+    def test_a_stored_winner_that_crashes_or_is_shown_wrong_is_replaced(self):
+        np.save("a.npy", np.arange(20, dtype=np.int32).reshape(4, 5))
+        np.save("b.npy", 2 * np.load("a.npy"))
+        words = ["sweep", "k.cl", "k", "-DROWS=1", "--vary", "MODE=0", "in=a.npy", "out=b"]
+        self.clkiln(*words)
+        (path,) = Path("cache").glob("*.tuned")
+        for mode, status in ("MODE=3", "crashed"), ("MODE=2", "wrong-output"):
+            path.write_text(path.read_text().replace("MODE=0", mode))
+            if status == "wrong-output":
+                self.refused(words, "the stored winner is kept", path.name)
+            self.assertEqual(self.json(*words, "expect=b.npy")["rival"]["status"], status)
+            self.assertEqual(winners(), ["MODE=0"])
+
+    def test_a_winner_that_cannot_be_kept_is_refused_before_the_work(self):
+        words = [*SWEEP, "-DMODE=0", "--vary", "ROWS=1"]
+        manifest = '{ "programs": [ { "source": "k.cl" } ] }'
+        write("typed/manifest.json", manifest)
+        write("file", "")
+        for flags, env, cause in (([], {"CLKILN_CACHE": "off"}, "--no-store"),
+                                  (["--binary-path", "file/cache"], {}, "a winner cannot be stored"),
+                                  (["--export", "file/out"], {}, "file/out"),
+                                  (["--export", "typed"], {}, "manifest.json")):
+            self.assertEqual(self.refused([*words, *flags], cause, env=env).stdout, "")
+        self.refused([*words, "--shard", "1/2", "--export", "out"], "--shard", status=2)
+        self.assertEqual((entries(), winners(), Path("typed/manifest.json").read_text()), ([], [], manifest))
+        results = self.json(*words, "--no-store", env={"CLKILN_CACHE": "off"})
+        self.assertEqual((statuses(results, "ROWS"), results["stored"]), ({"1": "ok"}, False))
 
     def test_a_budget_tries_only_so_many(self):
         results = self.json(*SWEEP, "-DMODE=0", "-DROWS=1", "--vary", "local=" + ",".join(f"{x}x1" for x in range(1, 31)), "--trials", "4")

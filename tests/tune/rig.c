@@ -1,4 +1,4 @@
-/* Checking variants on a real driver, and keeping the winner. */
+/* Checking variants on a real driver. */
 #include "support/support.h"
 
 #include <math.h>
@@ -110,72 +110,4 @@ TEST(work_groups_share_a_build_and_one_that_is_refused_is_labelled, "oclgrind")
     ck_assert(program_of(text, "-D MODE=0") && COUNTED(COMPILES) == compiles);
     ck_assert_uint_eq(count_files("cache/*.entry"), compiles);
     ck_assert_uint_le(compiles, 3); /* with the rig's own two */
-}
-
-static const char *tuned(clkiln_mat *over, const char *options)
-{
-    bool is_tuned;
-    clkiln_launch_desc *launch = CLKILN_LAUNCH(.over = over, .local = {7});
-    clkiln_kernel *kernel = KEEP(clkiln_kernel_new_tuned(
-        ctx, "k", KEEP(clkiln_program_source_new(RESULT_KERNEL " {}", &err)), options, launch, &is_tuned, &err));
-    assert_ok();
-    const char *built_with = "other options";
-    for (int n = 0; n < 3; n++)
-        if (strcmp(clkiln_program_key(clkiln_kernel_program(kernel)),
-                   clkiln_program_key(program_of(RESULT_KERNEL " {}", text_of(n ? "%s -D N=%d" : "%s", options, n)))) ==
-            0)
-            built_with = text_of("N=%d", n);
-    return text_of("%s %s local %zu per item %zu global %zu", is_tuned ? "tuned" : "default", built_with,
-                   launch->local[0], launch->per_item[1], launch->global[0]);
-}
-
-static void store(clkiln_mat *over, size_t variant, const char *global)
-{
-    clkiln_space *space = KEEP(clkiln_space_new(
-        CLKILN_SPACE(.options = "-D T=int", .axes = (clkiln_axis[]){CLKILN_AXIS("N", "1", "2")}, .axis_count = 1,
-                     .local = "N * 8", .per_item = global ? NULL : "1,N", .global = global),
-        &err));
-    clkiln_winner_store(ctx,
-                        CLKILN_RIG(.source = KEEP(clkiln_program_source_new(RESULT_KERNEL " {}", &err)), .kernel = "k",
-                                   .space = space, .over = over),
-                        variant, &err);
-}
-
-TEST(winners_are_kept_by_size_class_options_and_device, "")
-{
-    use_fake_driver();
-    setenv("FAKE_CL_DEVICES", "dgpu,cpu", 1);
-    store(matrix(64, 64, CLKILN_U8C1, NULL), 0, NULL);
-    store(matrix(64, 64, CLKILN_U8C1, NULL), 1, NULL);
-    store(matrix(128, 128, CLKILN_U8C1, NULL), 0, NULL);
-    store(matrix(4, 4, CLKILN_U8C1, NULL), 1, "64 / N");
-    clkiln_cache_prune(NULL, CLKILN_CACHE_PRUNE(.all = true), NULL, &err);
-
-    setenv("FAKE_CL_DRIVER_VERSION", "2.0", 1);
-    open_context(CLKILN_CONTEXT(.binary_path = "own", .system_path = "cache"));
-    ck_assert_str_eq(tuned(matrix(100, 100, CLKILN_U8C1, NULL), "-DT=int"), "tuned N=2 local 16 per item 2 global 0");
-    ck_assert_str_eq(tuned(matrix(128, 200, CLKILN_U8C1, NULL), "-DT=int"), "tuned N=1 local 8 per item 1 global 0");
-    ck_assert_str_eq(tuned(matrix(4, 4, CLKILN_U8C1, NULL), "-DT=int"), "tuned N=2 local 16 per item 0 global 32");
-    const char *untuned = "default N=0 local 7 per item 0 global 0";
-    ck_assert_str_eq(tuned(matrix(4, 5, CLKILN_U8C1, NULL), "-DT=int"), untuned);
-    ck_assert_str_eq(tuned(matrix(63, 64, CLKILN_U8C1, NULL), "-DT=int"), untuned);
-    ck_assert_str_eq(tuned(matrix(64, 64, CLKILN_U8C1, NULL), "-DT=long"), untuned);
-    open_context(CLKILN_CONTEXT(.selector = "cpu"));
-    ck_assert_str_eq(tuned(matrix(64, 64, CLKILN_U8C1, NULL), "-DT=int"), untuned);
-}
-
-TEST(winners_of_format_1_open_and_a_newer_file_is_left_alone, "")
-{
-    use_fake_driver();
-    const char *path = "cache/91989c08062ebfe3fba81208105cf4eb.tuned";
-    write_file(path, "clkiln tuned 1\n6 1 64 64 1 2 0 16 0 0 0 0 0 -D N=2\n");
-    clkiln_mat *over = matrix(64, 64, CLKILN_U8C1, NULL);
-    ck_assert_str_eq(tuned(over, "-DT=int"), "tuned N=2 local 16 per item 2 global 0");
-    chmod(path, 0666);
-    assert_contains(tuned(over, "-DT=int"), "default");
-    chmod(path, 0600);
-    write_file(path, "clkiln tuned 2\n6 1 64 64 1 2 0 16 0 0 0 0 0 -D N=2\n");
-    assert_contains(tuned(over, "-DT=int"), "default");
-    store(over, 0, NULL);
-    assert_error(CLKILN_ERROR_UNSUPPORTED, "newer clkiln");
 }

@@ -1,0 +1,130 @@
+/* Giving an application the winner for its launch. */
+#include "tune/builtin.h"
+
+#include "device/opencl.h"
+#include "kernel/kernel.h"
+#include "tune/winners.h"
+
+#include <stdlib.h>
+
+/* The options to build with, or NULL. It leaves launch alone, and winner->options is not for use. */
+static char *look_up(clkiln_context *context, const char *name, clkiln_program_source *source, const char *options,
+                     const clkiln_launch_desc *launch, bool is_builtin, kiln_winner *winner, clkiln_error **error)
+{
+    clkiln_launch_desc ours;
+    if (kiln_desc_read(&ours, sizeof ours, launch, "clkiln_winner_options", error) != CLKILN_OK)
+        return NULL;
+    /* No sweep runs with a global offset, and clkiln_launch refuses a launch with two grids. */
+    bool has_grid = ours.global[0] || ours.global[1] || ours.global[2];
+    if (ours.offset[0] || ours.offset[1] || ours.offset[2] || (has_grid && ours.over))
+        return NULL;
+    kiln_winners winners;
+    kiln_launch_shape shape;
+    char *all = NULL;
+    kiln_shape_of_launch(ours.over, ours.args, ours.arg_count, &shape);
+    clkiln_status status = kiln_winners_init(&winners, context, name, source, options, error);
+    winners.is_builtin = is_builtin;
+    if (status == CLKILN_OK && kiln_winners_find(&winners, &shape, has_grid ? ours.global : NULL, winner, error)) {
+        kiln_winners_record(&winners, winner);
+        all = kiln_format("%s %.*s", options ? options : "", KILN_SHOW(winner->options));
+        if (!all)
+            kiln_raise_memory(error);
+    }
+    kiln_winners_free(&winners);
+    return all;
+}
+
+static void use_grid(const kiln_winner *winner, clkiln_launch_desc *launch)
+{
+    memcpy(launch->per_item, winner->per_item, sizeof launch->per_item);
+    memcpy(launch->local, winner->local, sizeof launch->local);
+    memcpy(launch->global, winner->global, sizeof launch->global);
+    launch->over = winner->global[0] ? NULL : launch->over;
+}
+
+#define NEEDS "a context, a name, a source and a launch's descriptor"
+
+static bool is_writable(const clkiln_launch_desc *launch)
+{
+    return launch && launch->struct_size >= offsetof(clkiln_launch_desc, offset);
+}
+
+static char *fetch_options(clkiln_context *context, const char *name, clkiln_program_source *source,
+                           const char *options, clkiln_launch_desc *launch, bool is_builtin, clkiln_error **error)
+{
+    kiln_winner winner;
+    char *all = look_up(context, name, source, options, launch, is_builtin, &winner, error);
+    if (all)
+        use_grid(&winner, launch);
+    return all;
+}
+
+char *clkiln_winner_options(clkiln_context *context, const char *name, clkiln_program_source *source,
+                            const char *options, clkiln_launch_desc *launch, clkiln_error **error)
+{
+    if (KILN_ENTER_CL(error, context && name && source && is_writable(launch), NEEDS) != CLKILN_OK)
+        return NULL;
+    return fetch_options(context, name, source, options, launch, false, error);
+}
+
+char *kiln_builtin_winner_options(clkiln_context *context, const char *name, clkiln_program_source *source,
+                                  const char *options, clkiln_launch_desc *launch, clkiln_error **error)
+{
+    return kiln_stuck(error) ? NULL : fetch_options(context, name, source, options, launch, true, error);
+}
+
+static clkiln_status check_launch(const void *restriction, const clkiln_launch_desc *launch, clkiln_error **error)
+{
+    const kiln_winner *winner = restriction;
+    kiln_launch_shape shape;
+    kiln_shape_of_launch(launch->over, launch->args, launch->arg_count, &shape);
+    size_t missing = kiln_shape_difference(&winner->swept, &shape) & ~(winner->passed | KILN_DISTANT);
+    if (!missing)
+        return CLKILN_OK;
+    const char *kind = clkiln_shape_kind_name((clkiln_shape_kind)__builtin_ctzl(missing));
+    return KILN_FAIL(
+        error, CLKILN_ERROR_INVALID,
+        "this kernel is the winner of a sweep that has not shown it to be right on %s shapes, such as this "
+        "launch's; call clkiln_kernel_new_tuned with this launch to get a kernel for it",
+        kind ? kind : "other");
+}
+
+/* An application keeps the kernel, and may launch it on a shape that it did not ask for. */
+static clkiln_kernel *restrict_to_passed(clkiln_kernel *kernel, const kiln_winner *winner, clkiln_error **error)
+{
+    if (!kernel || winner->passed == KILN_ALL_SHAPES)
+        return kernel;
+    kernel->restriction = malloc(sizeof *winner);
+    if (!kernel->restriction) {
+        kiln_raise_memory(error);
+        clkiln_kernel_unref(kernel);
+        return NULL;
+    }
+    memcpy(kernel->restriction, winner, sizeof *winner);
+    kernel->check_launch = check_launch;
+    return kernel;
+}
+
+clkiln_kernel *clkiln_kernel_new_tuned(clkiln_context *context, const char *name, clkiln_program_source *source,
+                                       const char *options, clkiln_launch_desc *launch, bool *is_tuned,
+                                       clkiln_error **error)
+{
+    if (is_tuned)
+        *is_tuned = false;
+    if (KILN_ENTER_CL(error, context && name && source && is_writable(launch), NEEDS) != CLKILN_OK)
+        return NULL;
+    kiln_winner winner;
+    clkiln_error *trouble = NULL;
+    char *tuned = look_up(context, name, source, options, launch, false, &winner, &trouble);
+    clkiln_kernel *kernel = kiln_forward(error, trouble) == CLKILN_OK
+                                ? clkiln_kernel_new(context, name, source, tuned ? tuned : options, error)
+                                : NULL;
+    if (tuned)
+        kernel = restrict_to_passed(kernel, &winner, error);
+    if (kernel && tuned)
+        use_grid(&winner, launch);
+    if (is_tuned)
+        *is_tuned = kernel && tuned;
+    free(tuned);
+    return kernel;
+}

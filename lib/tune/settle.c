@@ -1,0 +1,251 @@
+/* From the fastest variant of a search to a stored winner, a step at a time. */
+#include "base/file.h"
+#include "tune/casts.h"
+#include "tune/check.h"
+#include "tune/resize.h"
+#include "tune/search.h"
+#include "tune/space.h"
+#include "tune/winners.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    STEP_COMPETE,
+    STEP_CHECK, /* and one more for each further kind of shape */
+    STEP_STORE = STEP_CHECK + CLKILN_SHAPE_KINDS,
+    ROUNDS = 3,
+    ROUND_SAMPLES = 8
+};
+
+typedef struct settling {
+    clkiln_rig *rig;
+    clkiln_winner *state;
+    kiln_winners winners;
+    clkiln_variant *fastest;
+    kiln_winner challenger; /* the fastest */
+    kiln_winner stored;
+    uint64_t stored_id; /* 0 if none serves the swept shape */
+    clkiln_variant stored_variant;
+    char *stored_options;
+} settling;
+
+static void find_stored(settling *s, clkiln_error **error)
+{
+    if (*error || !kiln_winners_find_rival(&s->winners, &s->challenger, &s->stored, error))
+        return;
+    s->stored_id = kiln_winner_id(&s->stored);
+    s->stored_options = kiln_format("%s %.*s", s->rig->desc.space->options, KILN_SHOW(s->stored.options));
+    if (!s->stored_options)
+        kiln_raise_memory(error);
+    s->stored_variant.options = s->stored_options;
+    memcpy(s->stored_variant.per_item, s->stored.per_item, sizeof s->stored.per_item);
+    memcpy(s->stored_variant.local, s->stored.local, sizeof s->stored.local);
+    memcpy(s->stored_variant.global, s->stored.global, sizeof s->stored.global);
+}
+
+/* Forgets what was learnt beside another stored winner. */
+static void start_over(settling *s)
+{
+    clkiln_winner *w = s->state;
+    *w = (clkiln_winner){.variant = w->variant,
+                         .references = {w->references[0], w->references[1]},
+                         .may_crash = w->may_crash,
+                         .rival_id = s->stored_id};
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+typedef struct contender {
+    const clkiln_variant *variant;
+    clkiln_trial last;
+    size_t count;
+    double samples_us[ROUNDS * ROUND_SAMPLES];
+} contender;
+
+static bool run_round(clkiln_rig *rig, contender *c, clkiln_error **error)
+{
+    c->last = (clkiln_trial){.wanted = ROUND_SAMPLES};
+    if (kiln_rig_try(rig, c->variant, true, &c->last, error) != CLKILN_OK || c->last.verdict != CLKILN_VERDICT_OK)
+        return false;
+    for (size_t i = 0; i < c->last.count; i++)
+        c->samples_us[c->count++] = c->last.samples_us[i];
+    return true;
+}
+
+static double median_of(contender *c)
+{
+    qsort(c->samples_us, c->count, sizeof *c->samples_us, ascending);
+    return c->count ? (c->samples_us[(c->count - 1) / 2] + c->samples_us[c->count / 2]) / 2 : 0;
+}
+
+/* Whether something better than the first variant's word says what is right. */
+static bool knows_right_output(const clkiln_rig *rig)
+{
+    for (size_t i = 0; i < rig->specimen_count; i++)
+        if (rig->specimens[i].is_written && !rig->specimens[i].expected && !rig->desc.check)
+            return rig->work != NULL;
+    return true;
+}
+
+/* They take turns, so that a drift in the device's speed falls on both. */
+static void compete(settling *s, clkiln_error **error)
+{
+    clkiln_winner *w = s->state;
+    if (!s->stored_id || s->stored_id == kiln_winner_id(&s->challenger)) {
+        w->step++;
+        return;
+    }
+    contender stored = {.variant = &s->stored_variant}, fastest = {.variant = s->fastest};
+    if (kiln_rig_use_reference(s->rig, w->references[0], error) != CLKILN_OK)
+        return;
+    for (size_t round = 0; round < ROUNDS; round++)
+        if (!run_round(s->rig, &stored, error) || !run_round(s->rig, &fastest, error))
+            break;
+    if (stored.last.verdict == CLKILN_VERDICT_WRONG_OUTPUT && !knows_right_output(s->rig)) {
+        kiln_raise(error, CLKILN_ERROR_INVALID,
+                   "the stored winner is kept, because its output differs from this sweep's and nothing says which is "
+                   "right: %s. Give the expected output, or delete %s from the cache",
+                   stored.last.message, s->winners.name);
+    } else if (stored.last.verdict > CLKILN_VERDICT_OK) {
+        clkiln_winner_fail_step(w, stored.last.verdict, stored.last.message);
+    } else if (fastest.last.verdict > CLKILN_VERDICT_OK) {
+        kiln_raise(error, CLKILN_ERROR_INVALID, "the fastest variant was right before, and is not now: %s",
+                   fastest.last.message);
+    } else if (!*error) {
+        w->rival_verdict = CLKILN_VERDICT_OK;
+        w->rival_us = median_of(&stored);
+        w->median_us = median_of(&fastest);
+        w->is_rival_kept = w->rival_us <= KILN_TIE * w->median_us;
+        w->step++;
+    }
+}
+
+static void why_unchecked(const settling *s, const kiln_check *c, clkiln_shape_kind kind, kiln_buffer *reason,
+                          clkiln_error **error)
+{
+    if (s->rig->desc.only_swept_shape)
+        kiln_buffer_puts(reason, "the sweep has .only_swept_shape");
+    kiln_why_not_resizable(s->rig, c->winner, reason);
+    const clkiln_variant *const variants[] = {c->winner, c->references[0], c->references[1]};
+    for (size_t i = 0; !reason->size && !s->state->may_crash && i < KILN_COUNT(variants); i++)
+        if (variants[i] && kiln_may_need_alignment(s->rig, variants[i]->options, error))
+            kiln_buffer_puts(reason, "the kernel casts pointers, so a misaligned row could crash this process; "
+                                     "clkiln sweep checks such a kernel in a process of its own");
+    if (!reason->size && (kind == CLKILN_SHAPE_TINY || kind == CLKILN_SHAPE_MIXED) &&
+        !(c->passed & 1U << CLKILN_SHAPE_RAGGED))
+        kiln_buffer_puts(reason, "it did not pass on ragged shapes");
+    kiln_buffer_check(reason, error);
+}
+
+static void check_next_kind(settling *s, clkiln_error **error)
+{
+    clkiln_winner *w = s->state;
+    clkiln_shape_kind kind = (clkiln_shape_kind)(w->step - STEP_CHECK);
+    kiln_check c = {.rig = s->rig, .winner = w->is_rival_kept ? &s->stored_variant : s->fastest, .passed = w->passed};
+    clkiln_variant *references[KILN_COUNT(c.references)] = {NULL};
+    for (size_t i = 0; i < KILN_COUNT(references); i++) {
+        size_t variant = w->references[i];
+        /* A space with a grid has no variant that can run on another shape. */
+        bool is_useful = variant != CLKILN_NO_VARIANT && (w->is_rival_kept || variant != w->variant) &&
+                         (i == 0 || variant != w->references[0]) && !s->fastest->global[0];
+        c.references[i] = references[i] = is_useful ? clkiln_space_variant(s->rig->desc.space, variant, error) : NULL;
+    }
+    kiln_buffer reason = {0};
+    why_unchecked(s, &c, kind, &reason, error);
+    if (!*error && reason.size) {
+        snprintf(w->reasons[kind], sizeof w->reasons[kind], "%s", reason.data);
+        w->step++;
+    } else if (!*error) {
+        kiln_check_kind(&c, kind, &reason, error);
+        if (clkiln_error_status(*error) == CLKILN_ERROR_MEMORY) {
+            snprintf(w->reasons[kind], sizeof w->reasons[kind], "there was too little memory to check it");
+            clkiln_error_free(*error);
+            *error = NULL;
+            w->step++;
+        } else if (*error || reason.size) {
+            clkiln_winner_fail_step(w, CLKILN_VERDICT_WRONG_OUTPUT,
+                                    reason.size ? reason.data : clkiln_error_message(*error));
+        } else {
+            w->passed |= 1U << kind;
+            w->step++;
+        }
+    }
+    kiln_buffer_free(&reason);
+    for (size_t i = 0; i < KILN_COUNT(references); i++)
+        free(references[i]);
+}
+
+static void store(settling *s, clkiln_error **error)
+{
+    clkiln_winner *w = s->state;
+    kiln_winner *winner = w->is_rival_kept ? &s->stored : &s->challenger;
+    winner->passed = w->passed;
+    winner->swept = s->challenger.swept;
+    bool rival_is_wrong = w->rival_verdict > CLKILN_VERDICT_OK;
+    w->is_stored = kiln_winners_store(&s->winners, winner, w->failed, rival_is_wrong, error) == CLKILN_OK;
+    w->step += w->is_stored;
+}
+
+static void take_step(settling *s, clkiln_error **error)
+{
+    clkiln_winner *w = s->state;
+    kiln_cache *cache = &s->rig->queue->context->cache;
+    int claim = w->step == STEP_STORE ? kiln_cache_claim(cache, s->winners.key, true) : -1;
+    find_stored(s, error);
+    /* Finding the rival is a step of its own, so that the caller knows of it if it then crashes. Another sweep may also
+     * have stored a new one since the last step. */
+    if (!*error && s->stored_id != w->rival_id)
+        start_over(s);
+    else if (!*error && w->step == STEP_COMPETE)
+        compete(s, error);
+    else if (!*error && w->step < STEP_STORE && s->rig->work)
+        w->step = STEP_STORE;
+    else if (!*error && w->step < STEP_STORE)
+        check_next_kind(s, error);
+    else if (!*error)
+        store(s, error);
+    kiln_unlock(claim);
+}
+
+clkiln_status clkiln_winner_take_step(clkiln_winner *winner, clkiln_rig *rig, clkiln_error **error)
+{
+    clkiln_status status = KILN_ENTER_CL(error, rig && winner, "a winner and a rig");
+    if (status != CLKILN_OK || winner->step > STEP_STORE)
+        return status;
+    const clkiln_rig_desc *desc = &rig->desc;
+    clkiln_error *trouble = NULL;
+    settling s = {.rig = rig, .state = winner};
+    kiln_winners_init(&s.winners, rig->queue->context, desc->kernel, desc->source, desc->space->options, &trouble);
+    s.winners.is_builtin = rig->work != NULL;
+    s.fastest = clkiln_space_variant(desc->space, winner->variant, &trouble);
+    if (s.fastest && kiln_check_line_fits(desc, &trouble) == CLKILN_OK) {
+        kiln_winner_of_variant(s.fastest, &s.challenger);
+        s.challenger.swept = rig->shape;
+        s.challenger.swept.arg_count = rig->work ? 0 : rig->shape.arg_count;
+        take_step(&s, &trouble);
+    }
+    free(s.stored_options);
+    free(s.fastest);
+    kiln_winners_free(&s.winners);
+    return kiln_forward(error, trouble);
+}
+
+bool clkiln_winner_fail_step(clkiln_winner *winner, clkiln_verdict verdict, const char *message)
+{
+    if (!winner || winner->step >= STEP_STORE || verdict <= CLKILN_VERDICT_OK ||
+        (winner->step == STEP_COMPETE && !winner->rival_id))
+        return false;
+    bool is_check = winner->step != STEP_COMPETE;
+    snprintf(is_check ? winner->reasons[winner->step - STEP_CHECK] : winner->rival_message,
+             sizeof winner->rival_message, "%s", message ? message : "");
+    if (is_check)
+        winner->failed |= 1U << (winner->step - STEP_CHECK);
+    else
+        winner->rival_verdict = verdict;
+    winner->step++;
+    return true;
+}

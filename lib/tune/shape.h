@@ -1,0 +1,58 @@
+/* The shape of a launch, and how it differs from the shape that was swept. */
+#ifndef KILN_TUNE_SHAPE_H
+#define KILN_TUNE_SHAPE_H
+
+#include "base/error.h"
+
+#include <clkiln/tune.h>
+
+enum {
+    KILN_SLICES,
+    KILN_ROWS,
+    KILN_COLS,
+    KILN_AXES,
+    KILN_NO_AXIS = KILN_AXES
+};
+
+enum {
+    KILN_MAX_SHAPE_ARGS = 128,
+    KILN_ALL_SHAPES = (1U << CLKILN_SHAPE_KINDS) - 1,
+    /* Differences that no check covers. A winner is not fetched for either, but one that is kept may be launched on a
+     * distant shape. */
+    KILN_DISTANT = 1U << CLKILN_SHAPE_KINDS,
+    KILN_UNLIKE = KILN_DISTANT << 1
+};
+
+/* An argument. An integer has only its value, in sides[0], and the rest of what is no matrix or image is zeros. */
+typedef struct kiln_arg_shape {
+    size_t type, sides[KILN_AXES];
+    size_t step, slice_step, offset; /* zeros if it is packed and starts on a page */
+} kiln_arg_shape;
+
+typedef struct kiln_launch_shape {
+    kiln_arg_shape over;
+    size_t arg_count; /* 0 if they are not known */
+    kiln_arg_shape args[KILN_MAX_SHAPE_ARGS];
+} kiln_launch_shape;
+
+/* over may be NULL. Arguments past the limit make all of them unknown. */
+void kiln_shape_of_launch(const clkiln_mat *over, const clkiln_arg *args, size_t count, kiln_launch_shape *shape);
+/* The same, keeping only those integers that equal one of its sizes: the kernel may take its size from them. */
+void kiln_shape_of_sweep(const clkiln_mat *over, const clkiln_arg *args, size_t count, kiln_launch_shape *shape);
+
+static inline bool kiln_has_over(const kiln_launch_shape *shape)
+{
+    return shape->over.sides[KILN_SLICES] != 0;
+}
+
+/* Half the base-2 logarithm of the pixels, rounded down. */
+size_t kiln_size_class(const kiln_launch_shape *shape);
+
+/* The axis of .over whose length a side of a matrix shares, and so changes with; or KILN_NO_AXIS. */
+unsigned kiln_leading_axis(const size_t over[KILN_AXES], unsigned axis, size_t side);
+
+/* What a winner must have passed to serve a launch: a bit for each clkiln_shape_kind, and the two above. It is 0 for
+ * the shape that was swept. */
+unsigned kiln_shape_difference(const kiln_launch_shape *swept, const kiln_launch_shape *launch);
+
+#endif

@@ -1,0 +1,5 @@
+#include <clkiln/mat.clh>
+
+kernel void k(MAT_IN(uchar, a), MAT_OUT(uchar, b))
+{
+}
