@@ -1,5 +1,6 @@
 /* clkiln op */
 #include "cli/flags.h"
+#include "cli/paths.h"
 #include "cli/primitive.h"
 #include "cli/results.h"
 
@@ -133,6 +134,9 @@ static void print_results(const request *r, clkiln_queue *queue, clkiln_mat *res
 
 static void run(request *r, clkiln_error **error)
 {
+    for (size_t i = 0; i < r->path_count; i++)
+        (i < r->input_count ? cli_will_read_matrix : cli_will_write)(r->paths[i], error);
+    cli_will_read(r->mask, error);
     clkiln_context *context = cli_open_context(&r->context, error);
     clkiln_queue *queue = clkiln_context_queue(context);
     clkiln_mat *inputs[CLKILN_MAX_OP_MATS] = {NULL}, *outputs[CLKILN_MAX_OP_MATS] = {NULL};

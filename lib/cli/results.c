@@ -55,9 +55,6 @@ void cli_mats_save(clkiln_queue *queue, clkiln_mat *const *mats, const char *con
 {
     cli_output *outputs = cli_alloc(count, sizeof *outputs);
     for (size_t i = 0; !*error && i < count; i++) {
-        for (size_t j = 0; j < i; j++)
-            if (strcmp(paths[i], paths[j]) == 0)
-                cli_fail(error, CLKILN_ERROR_INVALID, "two results would be written to %s", paths[i]);
         cli_array array = fetch(queue, mats[i], paths[i], error);
         if (array.rows == like->rows && array.cols == like->cols) {
             array.is_1d = like->is_1d && clkiln_type_channels(array.type) == 1;
@@ -97,10 +94,11 @@ void cli_numbers_print(clkiln_queue *queue, clkiln_mat *numbers, const char *con
             if (!as_json)
                 printf("%s%c", cli_real(number).text, col + 1 < array.cols ? ' ' : '\n');
         }
-        if (labels)
-            json_object_set_new(all, labels[row], line);
-        else
+        if (!labels)
             json_array_append_new(all, line);
+        else if (json_object_set_new(all, labels[row], line) != 0 && as_json)
+            cli_fail(error, CLKILN_ERROR_INVALID,
+                     "the result '%s' cannot be named in JSON, because it is not UTF-8 text", labels[row]);
     }
     if (as_json && !*error) {
         json_dumpf(all, stdout, 0);
