@@ -45,7 +45,8 @@ static void serve_frame(clkiln_queue *queue, long frame, clkiln_error **err)
     clkiln_launch(queue, brighten, CLKILN_LAUNCH(.over = picture, CLKILN_ARGS(picture, 7)), err);
     clkiln_gaussian_blur(queue, picture, 5, 5, 0, CLKILN_BORDER_DEFAULT, &blurred, err);
     clkiln_mean(queue, blurred, NULL, &result, err);
-    if (clkiln_mat_read(queue, result, &mean, 0, err) == CLKILN_OK && mean != shade + 7)
+    if (clkiln_read_doubles(queue, result, &mean, 1, err) == CLKILN_OK &&
+        (mean < shade + 6.999 || mean > shade + 7.001))
         clkiln_error_set(CLKILN_ERROR_INVALID, "a frame came out wrong", err);
     clkiln_mat_unref(result);
     clkiln_mat_unref(blurred);

@@ -37,8 +37,11 @@ typedef enum clkiln_match {
 } clkiln_match;
 
 /* A score, over all channels, for each place at which the pattern fits inside a: F32C1, or F64C1 for 32-bit integers
- * and F64. Past 324 pixels all but ABSOLUTE go by FFT if that was built, and errors are then relative to the whole
- * picture's values. Each size of pattern, and by FFT each size of picture, is a program. */
+ * and F64. The normed methods need a device with doubles. Each size of pattern compiles a separate program.
+ *
+ * Past 324 pixels all but ABSOLUTE go by FFT if that was built, and each size of picture then compiles a program too.
+ * Rounding errors are then relative to the whole picture's values, or for the squared methods to their differences from
+ * the pattern's mean, and one NaN in the picture spoils every score. */
 CLKILN_API clkiln_status clkiln_match_template(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *pattern,
                                                clkiln_match method, clkiln_mat **out, clkiln_error **error);
 

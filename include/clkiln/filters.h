@@ -11,10 +11,11 @@
 
 CLKILN_BEGIN_DECLS
 
-/* Sides are odd. One of 0 follows sigma, and a sigma of 0 follows the sides. */
+/* Sides are odd. One of 0 follows sigma, and a sigma of 0 follows the sides. A side may be up to 32767, or on a
+ * picture of up to 8192 pixels that way, up to 2^20 - 1. Past the picture's own size a larger window costs no more. */
 CLKILN_API clkiln_status clkiln_gaussian_blur(clkiln_queue *queue, clkiln_mat *a, int width, int height, double sigma,
                                               clkiln_border border, clkiln_mat **out, clkiln_error **error);
-/* The mean. */
+/* The mean, rounded once. OpenCV's can differ by 1 on bytes. */
 CLKILN_API clkiln_status clkiln_box(clkiln_queue *queue, clkiln_mat *a, int width, int height, clkiln_border border,
                                     clkiln_mat **out, clkiln_error **error);
 /* Twice a pixel less the mean of the rest of its window; and the sum of its differences from those. size is odd. */
@@ -53,7 +54,8 @@ CLKILN_API clkiln_status clkiln_separable_filter(clkiln_queue *queue, clkiln_mat
                                                  const double *down, size_t height, clkiln_depth depth,
                                                  clkiln_border border, clkiln_mat **out, clkiln_error **error);
 
-/* With a rectangle. By default what lies outside does not count. A window with NaN in it gives NaN or its other
+/* With a rectangle. As in OpenCV the default border is CONSTANT, and what lies outside then does not count, unless
+ * clkiln_op_run is given a fill. A window with NaN in it gives NaN or its other
  * extreme. */
 CLKILN_API clkiln_status clkiln_erode(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                       clkiln_border border, clkiln_mat **out, clkiln_error **error);

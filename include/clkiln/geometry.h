@@ -1,7 +1,12 @@
 /* Primitives that move pixels. op.h has the rules that hold for all primitives. Matrices are 2-D.
  *
- * The default border is CONSTANT, which is 0; clkiln_op_run takes a fill. Places are worked out in floats, or for
- * depths of 32-bit integers and F64 in doubles, and are not rounded to 1/32 pixel as OpenCV 4 does.
+ * The default border is CONSTANT, which is 0; clkiln_op_run takes a fill. A place that lies on a pixel takes nothing
+ * from the pixels beside it, even if they are NaN or infinite.
+ *
+ * Rotating, shearing and warping find the nearest pixel as OpenCV does: a place halfway between two takes the later
+ * one. To interpolate they work places out in floats, and do not round them to 1/32 pixel as OpenCV 4 does. They use
+ * doubles for 32-bit integers and F64, and for a transform that reaches more than 65536 pixels from the corner; a
+ * device without doubles refuses those. With a border that reflects or wraps, a transform may reach 2^30 pixels.
  */
 #ifndef CLKILN_GEOMETRY_H
 #define CLKILN_GEOMETRY_H
@@ -36,11 +41,13 @@ CLKILN_API clkiln_status clkiln_warp_affine(clkiln_queue *queue, clkiln_mat *a, 
                                             clkiln_interpolation interpolation, clkiln_border border, clkiln_mat **out,
                                             clkiln_error **error);
 
-/* x and y are F32C1 of the output's size, and say where in the input each pixel comes from. */
+/* x and y are F32C1 of the output's size, and say where in the input each pixel comes from. As in OpenCV, the nearest
+ * pixel to a place halfway between two is the even one. A place beyond 2^30 counts as 2^30. */
 CLKILN_API clkiln_status clkiln_remap(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *x, clkiln_mat *y,
                                       clkiln_interpolation interpolation, clkiln_border border, clkiln_mat **out,
                                       clkiln_error **error);
-/* CLKILN_AREA is the mean of what each pixel covers, whichever way the size changes. */
+/* CLKILN_AREA is the mean of what each pixel covers. But as in OpenCV, where one side shrinks and the other grows, it
+ * blends only two pixels each way; for the true mean, resize one side at a time. */
 CLKILN_API clkiln_status clkiln_resize(clkiln_queue *queue, clkiln_mat *a, size_t width, size_t height,
                                        clkiln_interpolation interpolation, clkiln_mat **out, clkiln_error **error);
 

@@ -143,7 +143,8 @@ CLKILN_API clkiln_status clkiln_not(clkiln_queue *queue, clkiln_mat *a, clkiln_m
 
 /* Lookup. */
 
-/* a is U8 or S8, whose -128 is entry 0. The table has 256 pixels of the output's depth, with one channel or a's. */
+/* a is U8 or S8. The table has 256 pixels of the output's depth, with one channel or a's. As in OpenCV, S8's values
+ * from -128 to -1 have the entries from 128 to 255. */
 CLKILN_API clkiln_status clkiln_lut(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *table, clkiln_mat **out,
                                     clkiln_error **error);
 /* 2 to 4096 rising levels. A pixel becomes the value of the level at or below it, or with _linear lies on the line to

@@ -1,12 +1,13 @@
 /* Statistics and histograms. op.h has the rules that hold for all primitives.
  *
  * Each channel is taken by itself. A mask is U8C1, and may be NULL. The result stays on the device, as a matrix with a
- * column for each channel and the rows that are named below. It is F64C1, or F32C1 on a device without doubles:
+ * column for each channel and the rows that are named below. It is F64C1, or F32C1 on a device without doubles,
+ * and clkiln_read_doubles reads either:
  *
  *   clkiln_mat *result = NULL;
  *   double sums[3];
  *   clkiln_sum(queue, picture, NULL, &result, &err);
- *   clkiln_mat_read(queue, result, sums, 0, &err);
+ *   clkiln_read_doubles(queue, result, sums, 3, &err);
  *
  * Sums cannot overflow, and the same call gives the same bits every time. With no pixels, values are 0 and places -1.
  */
@@ -16,6 +17,11 @@
 #include <clkiln/op.h>
 
 CLKILN_BEGIN_DECLS
+
+/* Waits for the queue, and gives a matrix's values as doubles, row by row, whatever its depth. It is refused if there
+ * are more than `capacity`. */
+CLKILN_API clkiln_status clkiln_read_doubles(clkiln_queue *queue, clkiln_mat *mat, double *values, size_t capacity,
+                                             clkiln_error **error);
 
 /* One row. The extremes pass over NaN. */
 CLKILN_API clkiln_status clkiln_minimum(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
@@ -50,7 +56,8 @@ CLKILN_API clkiln_status clkiln_min_max(clkiln_queue *queue, clkiln_mat *a, clki
                                         clkiln_error **error);
 CLKILN_API clkiln_status clkiln_min_max_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                               clkiln_error **error);
-/* The standard deviation of the population, then the mean. */
+/* The standard deviation of the population, then the mean. It stays accurate however large the mean is. With a mask,
+ * depths of more than 8 bits take two passes. 32-bit integers need a device with doubles. */
 CLKILN_API clkiln_status clkiln_deviation(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                           clkiln_error **error);
 

@@ -5,9 +5,9 @@
 #include "reach.clh"
 
 #define CHANNELS SOURCE_CHANNELS
-#define PARAMETERS                                                                                        \
-    global uchar *restrict out, long step, long offset, int rows, int cols, int from_rows, int from_cols, \
-        ulong step_y, ulong step_x, KILN_SOURCE_PARAMETERS
+#define PARAMETERS                                                                                                  \
+    global uchar *restrict out, long step, long offset, int rows, int cols, AXIS_PARAMETERS(x), AXIS_PARAMETERS(y), \
+        int either_grows, KILN_SOURCE_PARAMETERS
 #define OUT(row) ((global SOURCE_T *)(out + offset + (row)*step))
 #define ROUND KILN_PASTE(kiln_to_, SOURCE_T)
 
@@ -26,7 +26,7 @@ KILN_INLINE int2 span_of(const kiln_source *s, axis x, int left, int width)
              KILN_MIN(COUNT(across), (start + SEGMENT) / CHANNELS + 1 - s.x - (across).first)) {               \
         const uint i =                                                                                         \
             kiln_bring_inside(s.x + (across).first + j, s.cols) * CHANNELS + (uint)(value) % CHANNELS - start; \
-        if (i < SEGMENT)                                                                                       \
+        if (i < SEGMENT && COUNTS(across, j))                                                                  \
             step;                                                                                              \
     }
 
@@ -49,9 +49,12 @@ KILN_INLINE void blend_rows(local KILN_BLEND *to, const kiln_source *s, reach do
             kiln_fetch(run.words, (global const uchar *)(row + first), RUN_BYTES);
             kiln_align(run.words, KILN_SHIFT(row + first, RUN_BYTES), RUN_BYTES, sizeof(SOURCE_T));
         }
-        KILN_EACH(i, RUN)
-            sums[i] += WEIGHT(down, j) * kiln_as_real(is_inner ? (SOURCE_T)KILN_GET(run, SOURCE_T, i)
-                                                               : row[min(first + i, s->cols * CHANNELS - 1)]);
+        KILN_EACH(i, RUN) {
+            const KILN_BLEND value = kiln_as_real(is_inner ? (SOURCE_T)KILN_GET(run, SOURCE_T, i)
+                                                           : row[min(first + i, s->cols * CHANNELS - 1)]);
+            const KILN_BLEND sum = sums[i] + WEIGHT(down, j) * value;
+            sums[i] = COUNTS(down, j) ? sum : sums[i];
+        }
     }
     KILN_EACH(i, RUN)
         to[i] = sums[i];
@@ -62,7 +65,7 @@ KILN_KERNEL_2D resize(PARAMETERS)
 {
     local KILN_BLEND tile[KILN_ROWS][SEGMENT] __attribute__((aligned(32)));
     const kiln_source s = KILN_SOURCE;
-    const axis x = {from_cols, cols, step_x}, y = {from_rows, rows, step_y};
+    const axis x = AXIS(x), y = AXIS(y);
     const int id = get_local_id(0), left = get_group_id(0) * KILN_GROUP_X, top = get_group_id(1) * KILN_ROWS;
     const int width = min(cols * CHANNELS - left, KILN_GROUP_X), value = left + min(id, width - 1);
     const uint team = (uint)id / TEAM, member = (uint)id % TEAM;
@@ -114,6 +117,13 @@ KILN_INLINE void turn(column *to, int to_step, const column *from, int from_step
 
 KILN_INLINE void blend_rows(KILN_BLEND *restrict to, const kiln_source *s, reach down, int start, long count)
 {
+    /* Of a place that lies on a row, only that row's tap counts. */
+    if (!COUNTS(down, KILN_TAPS / 2)) {
+        global const SOURCE_T *row = kiln_source_row(s, s->y + down.first + KILN_TAPS / 2 - 1) + start;
+        for (long i = 0; i < count; i++)
+            to[i] = row[i];
+        return;
+    }
     for (int run = 0; run < COUNT(down); run += KILN_TAPS) {
         global const SOURCE_T *rows[KILN_TAPS];
         KILN_EACH(j, KILN_TAPS)
@@ -132,7 +142,7 @@ KILN_KERNEL_2D resize(PARAMETERS)
     column tile[STRIP * PITCH], turned[SEGMENT], sums[KILN_LANES];
     reach acrosses[KILN_LANES];
     const kiln_source s = KILN_SOURCE;
-    const axis x = {from_cols, cols, step_x}, y = {from_rows, rows, step_y};
+    const axis x = AXIS(x), y = AXIS(y);
     const int left = get_group_id(0) * KILN_LANES, width = min(cols * CHANNELS - left, KILN_LANES);
     const int band = get_group_id(1) * KILN_ROWS, bottom = min(band + KILN_ROWS, rows);
     const int2 span = span_of(&s, x, left, width);

@@ -3,6 +3,10 @@
 
 #include <clkiln/geometry.h>
 
+enum {
+    MAX_PLACE = 1 << 30
+};
+
 static void turn_over(const kiln_call *call, clkiln_flip_direction direction)
 {
     static const char *const codes[] = {"a(col, last_row - row)", "a(last_col - col, row)",
@@ -45,23 +49,63 @@ static size_t side_of(const kiln_call *call, size_t param, size_t axis, double f
                                   : kiln_side(call, given != 0 ? given : rint(own * factor), CLKILN_MAX_SIDE, false);
 }
 
+/* A bound on the terms of the places that an inverse transform gives. */
+static double reach_of(const double *inverse, size_t rows, size_t cols)
+{
+    double reach = 0;
+    for (const double *m = inverse; m < inverse + 6; m += 3)
+        reach = fmax(reach, fabs(m[0]) * (double)cols + fabs(m[1]) * (double)rows + fabs(m[2]));
+    return reach;
+}
+
+static void locate_in_fixed_point(kiln_recipe *recipe, const double *inverse)
+{
+    static const char *const names[][2] = {{"xx_high", "xx_low"}, {"xy_high", "xy_low"}, {"x0_high", "x0_low"},
+                                           {"yx_high", "yx_low"}, {"yy_high", "yy_low"}, {"y0_high", "y0_low"}};
+    recipe->desc.header = KILN_INCLUDE("geometry");
+    recipe->desc.code = "a(nearest(FIXED(xx) * col, FIXED(xy) * row + FIXED(x0)),"
+                        "nearest(FIXED(yx) * col, FIXED(yy) * row + FIXED(y0)))";
+    for (size_t i = 0; i < KILN_COUNT(names); i++)
+        kiln_recipe_add_fixed_point(recipe, names[i], inverse[i]);
+}
+
+static void locate_in_reals(const kiln_call *call, kiln_recipe *recipe, const double *inverse, double reach)
+{
+    static const char *const names[] = {"xx", "xy", "x0", "yx", "yy", "y0"};
+    if (reach > KILN_MAX_FLOAT_PLACE)
+        kiln_require_depth(call->run, "a transform that reaches more than 65536 pixels from the corner", CLKILN_F64);
+    clkiln_depth depth = reach > KILN_MAX_FLOAT_PLACE ? CLKILN_F64 : kiln_fraction_depth(call->depth);
+    recipe->desc.code = "a(xx * col + (xy * row + x0), yx * col + (yy * row + y0))";
+    for (size_t i = 0; i < KILN_COUNT(names); i++)
+        kiln_recipe_add_scalar(recipe, names[i], depth, inverse[i]);
+}
+
 /* m takes the input's places to the output's. The parameters from `first` on are the size and the interpolation. */
 static void warp(const kiln_call *call, const double *m, size_t first)
 {
-    static const char *const names[] = {"xx", "xy", "x0", "yx", "yy", "y0"};
     double determinant = m[0] * m[4] - m[1] * m[3];
-    const double inverse[] = {m[4], -m[1], m[1] * m[5] - m[2] * m[4], -m[3], m[0], m[2] * m[3] - m[0] * m[5]};
+    double inverse[] = {m[4], -m[1], m[1] * m[5] - m[2] * m[4], -m[3], m[0], m[2] * m[3] - m[0] * m[5]};
+    for (size_t i = 0; i < KILN_COUNT(inverse); i++) {
+        inverse[i] /= determinant;
+        if (!isfinite(inverse[i]))
+            kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "the transform has no inverse");
+    }
     const kiln_source border = kiln_border_of(call, CLKILN_BORDER_CONSTANT);
+    clkiln_interpolation interpolation = (clkiln_interpolation)kiln_number(call, first + 1);
+    size_t rows = side_of(call, first, 1, 1), cols = side_of(call, first, 0, 1);
+    double reach = reach_of(inverse, rows, cols);
+    /* The kernel stops places at the limit, which matters only where the border repeats the picture. */
+    if (reach > MAX_PLACE && border.border > CLKILN_BORDER_REPLICATE)
+        kiln_run_raise(call->run, CLKILN_ERROR_LIMIT,
+                       "the transform reaches %g pixels from the corner, and with this border the limit is %d", reach,
+                       MAX_PLACE);
     kiln_recipe recipe;
     kiln_recipe_start_with_source(call, &recipe);
-    recipe.desc.code = "a(xx * col + (xy * row + x0), yx * col + (yy * row + y0))";
-    for (size_t i = 0; i < KILN_COUNT(names); i++) {
-        if (!isfinite(inverse[i] / determinant))
-            kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "the transform has no inverse");
-        kiln_recipe_add_scalar(&recipe, names[i], kiln_fraction_depth(call->depth), inverse[i] / determinant);
-    }
-    kiln_recipe_resample(call, &recipe, &border, (clkiln_interpolation)kiln_number(call, first + 1),
-                         side_of(call, first, 1, 1), side_of(call, first, 0, 1));
+    if (interpolation == CLKILN_NEAREST && reach <= MAX_PLACE)
+        locate_in_fixed_point(&recipe, inverse);
+    else
+        locate_in_reals(call, &recipe, inverse, reach);
+    kiln_recipe_resample(call, &recipe, &border, interpolation, rows, cols);
 }
 
 static void warp_affine(kiln_call *call)
@@ -95,6 +139,7 @@ static void remap(kiln_call *call)
     kiln_run_expect(call->run, "the map of y", *call->inputs[2], &shape);
     kiln_recipe recipe;
     kiln_recipe_start_with_source(call, &recipe);
+    kiln_recipe_define(&recipe, "kiln_ties_to_even", 1); /* as OpenCV's remap has them, unlike its warps */
     kiln_recipe_resample(call, &recipe, &border, (clkiln_interpolation)kiln_number(call, 0), shape.rows, shape.cols);
 }
 
@@ -104,10 +149,20 @@ static void shape_maps(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, 
     inputs[1].type = inputs[2].type = CLKILN_F32C1;
 }
 
+/* As in OpenCV, the step follows the scale even where the size that it gives is rounded, unless neither side changes.
+ */
 static void resize(kiln_call *call)
 {
-    kiln_resize(call, side_of(call, 0, 1, kiln_pair(call, 1, 1)), side_of(call, 0, 0, kiln_pair(call, 1, 0)),
-                (clkiln_interpolation)kiln_number(call, 2));
+    const size_t from[] = {clkiln_mat_cols(*call->inputs[0]), clkiln_mat_rows(*call->inputs[0])};
+    const size_t to[] = {side_of(call, 0, 0, kiln_pair(call, 1, 0)), side_of(call, 0, 1, kiln_pair(call, 1, 1))};
+    bool needs_steps = from[0] && from[1] && (from[0] != to[0] || from[1] != to[1]);
+    double steps[] = {1, 1};
+    /* Divided in OpenCV's order, for the nearest pixel can hang on the last bit. */
+    for (size_t axis = 0; needs_steps && axis < 2; axis++)
+        steps[axis] =
+            1 / (kiln_pair(call, 0, axis) != 0 ? (double)to[axis] / (double)from[axis] : kiln_pair(call, 1, axis));
+    if (!call->run->error)
+        kiln_resize(call, to[1], to[0], steps, (clkiln_interpolation)kiln_number(call, 2));
 }
 
 static const char *const directions[] = {"vertical", "horizontal", "both", NULL};
@@ -148,7 +203,7 @@ static const kiln_op rows[] = {
      .code = "a(b, c)"},
     {ROW("resize", "A at another size", resize,
          KILN_PAIR("size", "the output's width and height; 0 follows the scale", "0", 0),
-         KILN_PAIR("scale", "for both ways or for each; the size that it gives is rounded", "0.75", 1),
+         KILN_PAIR("scale", "for both ways or for each; the size is rounded, and the scale is not", "0.75", 1),
          INTERPOLATION(resizings))},
 };
 

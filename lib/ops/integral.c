@@ -3,7 +3,7 @@
 
 #include <clkiln/analysis.h>
 
-void kiln_integrate(const kiln_call *call, const char *summand, clkiln_type type)
+void kiln_integrate(const kiln_call *call, const char *summand, clkiln_mat *centre, clkiln_type type)
 {
     kiln_run *run = call->run;
     size_t rows = clkiln_mat_rows(*call->inputs[0]), cols = clkiln_mat_cols(*call->inputs[0]);
@@ -17,6 +17,8 @@ void kiln_integrate(const kiln_call *call, const char *summand, clkiln_type type
     kiln_recipe_define(&recipe, "channels", (long)call->channels);
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("sum", clkiln_type_depth(type)));
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_OUT("out", &inner, type));
+    if (centre)
+        kiln_recipe_add(&recipe, (clkiln_operand){"centre", CLKILN_ROLE_TABLE, .mats = &centre});
     recipe.desc.code = "sum";
     recipe.desc.header = KILN_INCLUDE("filters");
     recipe.desc.per_pixel = clkiln_type_channels(type) < call->channels;
@@ -39,7 +41,7 @@ static void integral(kiln_call *call)
     if (clkiln_type_depth(type) < CLKILN_U32 || clkiln_type_depth(type) == CLKILN_F16)
         kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "the sums are u32, s32, f32 or f64, not %s",
                        clkiln_type_name(type));
-    kiln_integrate(call, call->op->code, type);
+    kiln_integrate(call, call->op->code, NULL, type);
 }
 
 #define ROW(name, summary, usual)                                                               \

@@ -1,4 +1,4 @@
-/* Template matching. All but the two plain distances come of the correlation, which for a large template is by FFT. */
+/* Template matching. A small template is compared at each place, and a large one is correlated by FFT. */
 #include "ops/analysis.h"
 
 #include <clkiln/analysis.h>
@@ -8,9 +8,10 @@ enum {
 };
 
 typedef struct matching {
-    kiln_call *call;
+    const kiln_call *call;
     clkiln_match method;
-    clkiln_mat *pattern; /* the template in the working depth, less its mean where the method says so */
+    clkiln_mat *pattern; /* the template in the working depth, less its mean or the centre where the method says so */
+    clkiln_mat *centre;  /* if not NULL, a value for each channel that is taken from the picture too */
     clkiln_mat_desc result;
 } matching;
 
@@ -19,23 +20,35 @@ static bool takes_mean_away(clkiln_match method)
     return method == CLKILN_MATCH_COEFFICIENT || method == CLKILN_MATCH_COEFFICIENT_NORMED;
 }
 
-static clkiln_mat *make_pattern(const kiln_call *call, clkiln_match method)
+static bool is_normed(clkiln_match method)
+{
+    return method == CLKILN_MATCH_SQUARED_NORMED || method == CLKILN_MATCH_CORRELATION_NORMED ||
+           method == CLKILN_MATCH_COEFFICIENT_NORMED;
+}
+
+static clkiln_mat *template_means(const kiln_call *call, bool are_rounded)
 {
     kiln_run *run = call->run;
-    clkiln_mat *given = *call->inputs[1],
-               *means = kiln_run_temporary(run, 1, call->channels, run->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
-    clkiln_mat *pattern = kiln_run_temporary(run, clkiln_mat_rows(given), clkiln_mat_cols(given),
-                                             clkiln_type_make(kiln_fraction_depth(call->depth), call->channels));
-    if (takes_mean_away(method))
-        kiln_reduce(run, CLKILN_REDUCE(.code = "a", CLKILN_OPERANDS(CLKILN_IN("a", given)),
-                                       CLKILN_TOTALS(CLKILN_TOTAL("sum", CLKILN_SUM, 0)), CLKILN_RESULTS("sum / count"),
-                                       .to_device = &means));
+    clkiln_mat *means = kiln_run_temporary(run, 1, call->channels, run->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
+    kiln_reduce(run,
+                CLKILN_REDUCE(.code = "a", CLKILN_OPERANDS(CLKILN_IN("a", *call->inputs[1])),
+                              CLKILN_TOTALS(CLKILN_TOTAL("sum", CLKILN_SUM, 0)),
+                              CLKILN_RESULTS(are_rounded ? "rint(sum / count)" : "sum / count"), .to_device = &means));
+    return means;
+}
+
+/* means may be NULL. */
+static clkiln_mat *make_pattern(const kiln_call *call, clkiln_depth depth, clkiln_mat *means)
+{
+    clkiln_mat *given = *call->inputs[1];
+    clkiln_mat *pattern = kiln_run_temporary(call->run, clkiln_mat_rows(given), clkiln_mat_cols(given),
+                                             clkiln_type_make(depth, call->channels));
     const clkiln_operand operands[] = {CLKILN_IN("a", given), CLKILN_OUT("out", &pattern, 0),
                                        CLKILN_TABLE("means", means)};
-    kiln_map(run,
-             CLKILN_MAP(.code = takes_mean_away(method) ? "a - means[channel]" : "a", .operands = operands,
-                        .operand_count = takes_mean_away(method) ? 3 : 2),
-             false);
+    kiln_map(
+        call->run,
+        CLKILN_MAP(.code = means ? "a - means[channel]" : "a", .operands = operands, .operand_count = means ? 3 : 2),
+        false);
     return pattern;
 }
 
@@ -72,18 +85,23 @@ static size_t smooth_length(size_t least)
     }
 }
 
-/* One channel, with zeros after it, to a spectrum. */
-static void transform(const matching *m, clkiln_mat *from, size_t channel, clkiln_mat *spectrum)
+/* One channel, less any centre, to a spectrum. Zeros follow the pattern. What follows the picture reaches no score, and
+ * need only be as small as the rest. */
+static void transform(const matching *m, clkiln_mat *from, clkiln_mat *centre, size_t channel, clkiln_mat *spectrum)
 {
+    static const char *const codes[][2] = {
+        {"out[0] = a(col, row)", "out[0] = a(col, row, which)"},
+        {"out[0] = a(col, row) - centre[0]", "out[0] = a(col, row, which) - centre[which]"}};
     kiln_run *run = m->call->run;
     clkiln_mat *alone =
         kiln_run_keep(run, clkiln_mat_view(from, 0, 0, clkiln_mat_cols(from), clkiln_mat_rows(from), &run->error));
-    kiln_resample(
-        run, CLKILN_RESAMPLE(.per_pixel = true, .border = CLKILN_BORDER_CONSTANT,
-                             .code = m->call->channels > 1 ? "out[0] = a(col, row, which)" : "out[0] = a(col, row)",
-                             CLKILN_OPERANDS(CLKILN_SOURCE("a", alone),
-                                             CLKILN_SCALAR_OF("which", CLKILN_S32, (double)channel),
-                                             CLKILN_OUT("out", &spectrum, 0))));
+    const clkiln_operand operands[] = {CLKILN_SOURCE("a", alone),
+                                       CLKILN_SCALAR_OF("which", CLKILN_S32, (double)channel),
+                                       CLKILN_OUT("out", &spectrum, 0), CLKILN_TABLE("centre", centre)};
+    kiln_resample(run, CLKILN_RESAMPLE(.per_pixel = true,
+                                       .border = centre ? CLKILN_BORDER_REPLICATE : CLKILN_BORDER_CONSTANT,
+                                       .code = codes[centre != NULL][m->call->channels > 1], .operands = operands,
+                                       .operand_count = centre ? 4 : 3));
     kiln_fft(run, spectrum, false);
 }
 
@@ -98,10 +116,10 @@ static void correlate_by_fft(const matching *m, clkiln_mat **out)
                          ? spectra[0]
                          : kiln_run_temporary(run, smooth_length(clkiln_mat_rows(picture)),
                                               smooth_length(clkiln_mat_cols(picture)),
-                                              clkiln_type_make(clkiln_type_depth(m->result.type), 2));
+                                              clkiln_type_make(clkiln_type_depth(clkiln_mat_type(m->pattern)), 2));
     for (size_t c = 0; c < m->call->channels; c++) {
-        transform(m, picture, c, spectra[0]);
-        transform(m, m->pattern, c, spectra[1]);
+        transform(m, picture, m->centre, c, spectra[0]);
+        transform(m, m->pattern, NULL, c, spectra[1]);
         kiln_map(run,
                  CLKILN_MAP(.per_pixel = true, .code = product,
                             CLKILN_OPERANDS(CLKILN_IN("a", spectra[0]), CLKILN_IN("t", spectra[1]),
@@ -115,7 +133,7 @@ static void correlate_by_fft(const matching *m, clkiln_mat **out)
         kiln_run_keep(run, clkiln_mat_view(spectra[2], 0, 0, m->result.cols, m->result.rows, &run->error));
     kiln_map(run,
              CLKILN_MAP(.per_pixel = true, .code = "a[0]",
-                        CLKILN_OPERANDS(CLKILN_IN("a", valid), CLKILN_OUT("out", out, m->result.type))),
+                        CLKILN_OPERANDS(CLKILN_IN("a", valid), CLKILN_OUT("out", out, 0))),
              false);
 }
 
@@ -128,7 +146,7 @@ static void add_corners(const matching *m, const char *summand, size_t channels,
     clkiln_mat *sums = kiln_run_temporary(run, clkiln_mat_rows(picture) + 1, clkiln_mat_cols(picture) + 1,
                                           clkiln_type_make(CLKILN_F64, channels));
     const kiln_call step = kiln_step(m->call, m->call->inputs[0], &sums);
-    kiln_integrate(&step, summand, clkiln_mat_type(sums));
+    kiln_integrate(&step, summand, m->centre, clkiln_mat_type(sums));
     for (size_t i = 0; i < 4; i++) {
         corners[i] = kiln_run_keep(run, clkiln_mat_view(sums, i % 2 * clkiln_mat_cols(m->pattern),
                                                         i / 2 * clkiln_mat_rows(m->pattern), m->result.cols,
@@ -137,40 +155,83 @@ static void add_corners(const matching *m, const char *summand, size_t channels,
     }
 }
 
-#define SQUARES \
-    "const double squares = q3 - q2 - (q1 - q0), own = pattern_squares[0], apart = fmax(squares - 2.0 * a + own, 0);"
+#define SQUARES "const double squares = q3 - q2 - (q1 - q0), own = pattern_squares[0];"
+#define SUM_OF_SQUARES(value) "double t = 0; KILN_EACH(c, CHANNELS) { const double v = " value "; t += v * v; } sum = t"
 
-static void weigh_by_energy(const matching *m, clkiln_mat *correlation)
+/* Makes the method's scores of plain ones, which are a, and of the squares of each window and of the pattern. */
+static void weigh_by_energy(const matching *m, clkiln_mat *scores, clkiln_mat **out)
 {
     static const char *const codes[] = {
-        [CLKILN_MATCH_SQUARED] = SQUARES "out = apart",
-        [CLKILN_MATCH_SQUARED_NORMED] = SQUARES "out = normalise(apart, squares, squares, own, 1)",
+        [CLKILN_MATCH_SQUARED] = SQUARES "const double apart = squares - 2.0 * a + own; out = apart < 0 ? 0 : apart",
+        [CLKILN_MATCH_SQUARED_NORMED] = SQUARES "out = normalise(a, squares, squares, own, 1)",
         [CLKILN_MATCH_CORRELATION_NORMED] = SQUARES "out = normalise(a, squares, squares, own, 0)",
         [CLKILN_MATCH_COEFFICIENT_NORMED] = SQUARES
         "double variance = squares; KILN_EACH(c, CHANNELS) {"
         "const double sum = OF(s3, c) - OF(s2, c) - (OF(s1, c) - OF(s0, c)); variance -= sum * sum / area; }"
         "out = own < DBL_EPSILON ? 1 : normalise(a, squares, variance, own, 0)",
     };
-    const char *squares = m->call->channels > 1
-                              ? "double t = 0; KILN_EACH(c, CHANNELS) t += (double)a[c] * a[c]; sum = t"
-                              : "(double)a * a";
+    static const char *const summands[][2] = {
+        {"(double)a * a", SUM_OF_SQUARES("a[c]")},
+        {"(a - centre[0]) * (a - centre[0])", SUM_OF_SQUARES("a[c] - centre[c]")}};
     kiln_run *run = m->call->run;
     clkiln_mat *corners[8], *own = kiln_run_temporary(run, 1, 1, CLKILN_F64C1);
     kiln_call step = *m->call;
-    step.inputs[0] = &correlation;
+    step.inputs[0] = &scores;
+    step.outputs[0] = out;
     step.input_count = 1;
     kiln_recipe recipe;
     start_recipe(&step, &recipe, codes[m->method]);
-    kiln_reduce(run, CLKILN_REDUCE(.per_pixel = true, .code = squares, .options = recipe.options,
+    kiln_reduce(run, CLKILN_REDUCE(.per_pixel = true, .code = summands[0][step.channels > 1], .options = recipe.options,
                                    CLKILN_OPERANDS(CLKILN_IN("a", m->pattern)),
                                    CLKILN_TOTALS(CLKILN_TOTAL("sum", CLKILN_SUM, CLKILN_F64)), .to_device = &own));
-    add_corners(m, squares, 1, (const char *const[]){"q0", "q1", "q2", "q3"}, corners, &recipe);
+    add_corners(m, summands[m->centre != NULL][step.channels > 1], 1, (const char *const[]){"q0", "q1", "q2", "q3"},
+                corners, &recipe);
     if (takes_mean_away(m->method))
         add_corners(m, "a", step.channels, (const char *const[]){"s0", "s1", "s2", "s3"}, corners + 4, &recipe);
     kiln_recipe_add(&recipe, (clkiln_operand){"pattern_squares", CLKILN_ROLE_TABLE, .mats = &own});
     kiln_recipe_add_scalar(&recipe, "area", CLKILN_F64,
                            (double)(clkiln_mat_rows(m->pattern) * clkiln_mat_cols(m->pattern)));
     kiln_recipe_map(&step, &recipe, m->result.type);
+}
+
+/* A distance is what is left of three large sums. Taking the template's mean from both sides changes no distance, and
+ * makes the sums as small as they can be. Even so, those of 16-bit values have more digits than a float. */
+static void find_distances_by_fft(const kiln_call *call, const clkiln_mat_desc *result, clkiln_mat **out)
+{
+    clkiln_depth depth = call->depth <= CLKILN_S8 || call->depth == CLKILN_F32 ? CLKILN_F32 : CLKILN_F64;
+    clkiln_mat *centre = template_means(call, call->depth <= CLKILN_S32);
+    const matching m = {call, CLKILN_MATCH_SQUARED, make_pattern(call, depth, centre), centre, *result};
+    clkiln_mat *correlation = kiln_run_temporary(call->run, result->rows, result->cols, clkiln_type_make(depth, 1));
+    correlate_by_fft(&m, &correlation);
+    weigh_by_energy(&m, correlation, out);
+}
+
+static void score(const kiln_call *call, clkiln_match method, const clkiln_mat_desc *result)
+{
+    kiln_run *run = call->run;
+    bool is_squared = method == CLKILN_MATCH_SQUARED || method == CLKILN_MATCH_SQUARED_NORMED;
+    bool is_direct = clkiln_mat_rows(*call->inputs[1]) * clkiln_mat_cols(*call->inputs[1]) <= MAX_DIRECT_AREA ||
+                     !kiln_has_fft() || method == CLKILN_MATCH_ABSOLUTE || (is_squared && !run->has_doubles);
+    if (method == CLKILN_MATCH_SQUARED && !is_direct) {
+        find_distances_by_fft(call, result, call->outputs[0]);
+        return;
+    }
+    clkiln_mat *means = takes_mean_away(method) ? template_means(call, false) : NULL;
+    matching m = {call, method, make_pattern(call, clkiln_type_depth(result->type), means), NULL, *result};
+    clkiln_mat *scores =
+        is_normed(method) ? kiln_run_temporary(run, result->rows, result->cols, result->type) : *call->outputs[0];
+    if (is_direct)
+        compare_directly(&m,
+                         method == CLKILN_MATCH_ABSOLUTE ? "COMPARE(sum, pattern, fabs(x - y)); out = sum"
+                         : is_squared                    ? "COMPARE(sum, pattern, (x - y) * (x - y)); out = sum"
+                                                         : "COMPARE(sum, pattern, x * y); out = sum",
+                         &scores);
+    else if (is_squared)
+        find_distances_by_fft(call, result, &scores);
+    else
+        correlate_by_fft(&m, &scores);
+    if (is_normed(method))
+        weigh_by_energy(&m, scores, call->outputs[0]);
 }
 
 static void match_template(kiln_call *call)
@@ -185,28 +246,14 @@ static void match_template(kiln_call *call)
         return;
     }
     clkiln_match method = (clkiln_match)kiln_number(call, 0);
-    matching m = {call, method, make_pattern(call, method),
-                  *CLKILN_MAT(.rows = picture.rows - given.rows + 1, .cols = picture.cols - given.cols + 1,
-                              .type = clkiln_type_make(kiln_fraction_depth(call->depth), 1))};
-    bool is_direct = given.rows * given.cols <= MAX_DIRECT_AREA || !kiln_has_fft();
-    bool is_correlation = method == CLKILN_MATCH_CORRELATION || method == CLKILN_MATCH_COEFFICIENT;
-    if (!kiln_run_output(run, "out", call->outputs[0], &m.result))
-        return;
-    if (method == CLKILN_MATCH_ABSOLUTE || (method == CLKILN_MATCH_SQUARED && is_direct)) {
-        compare_directly(&m,
-                         method == CLKILN_MATCH_SQUARED ? "COMPARE(sum, pattern, (x - y) * (x - y)); out = sum"
-                                                        : "COMPARE(sum, pattern, fabs(x - y)); out = sum",
-                         call->outputs[0]);
-        return;
-    }
-    clkiln_mat *correlation =
-        is_correlation ? *call->outputs[0] : kiln_run_temporary(run, m.result.rows, m.result.cols, m.result.type);
-    if (is_direct)
-        compare_directly(&m, "COMPARE(sum, pattern, x * y); out = sum", &correlation);
-    else
-        correlate_by_fft(&m, &correlation);
-    if (!is_correlation)
-        weigh_by_energy(&m, correlation);
+    const clkiln_mat_desc *result =
+        CLKILN_MAT(.rows = picture.rows - given.rows + 1, .cols = picture.cols - given.cols + 1,
+                   .type = clkiln_type_make(kiln_fraction_depth(call->depth), 1));
+    kiln_require_depth(run, "this depth", clkiln_type_depth(result->type));
+    if (is_normed(method))
+        kiln_require_depth(run, "a normed method", CLKILN_F64);
+    if (kiln_run_output(run, "out", call->outputs[0], result))
+        score(call, method, result);
 }
 
 static void shape_template(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, size_t *count)

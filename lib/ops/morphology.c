@@ -41,7 +41,7 @@ static void take_extreme(const kiln_call *call, bool is_most, clkiln_mat **other
     if (kiln_should_slide(call->run, &window)) {
         clkiln_mat *extremes = other ? like_input(call) : NULL;
         kiln_call step = kiln_step(call, call->inputs[0], other ? &extremes : call->outputs[0]);
-        kiln_slide(&step, kiln_border_of(call, CLKILN_BORDER_REPLICATE), &window, combiner);
+        kiln_slide(&step, kiln_border_of(call, CLKILN_BORDER_CONSTANT), &window, combiner);
         if (!other)
             return;
         step = kiln_step(call, &extremes, call->outputs[0]);
@@ -58,7 +58,7 @@ static void take_extreme(const kiln_call *call, bool is_most, clkiln_mat **other
         kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_IN_LIST("b", other));
     recipe.desc.code = other ? fused[how] : "FOLD(EACH_DY, h, IS_MOST); out = (T)extreme";
     kiln_recipe_stencil(call, &recipe, "FOLD(EACH_DX, a, IS_MOST); h = (T)extreme",
-                        &(kiln_stencil_extras){.window = window}, CLKILN_BORDER_REPLICATE, type);
+                        &(kiln_stencil_extras){.window = window}, CLKILN_BORDER_CONSTANT, type);
 }
 
 static void erode(kiln_call *call)
@@ -118,7 +118,7 @@ static void gradient(kiln_call *call)
         "WIDE most; { FOLD(EACH_DY, high, true); most = (T)extreme; } FOLD(EACH_DY, low, false); out = most - extreme";
     kiln_recipe_stencil(call, &recipe,
                         "{ FOLD(EACH_DX, a, true); high = (T)extreme; } FOLD(EACH_DX, a, false); low = (T)extreme",
-                        &(kiln_stencil_extras){.window = window}, CLKILN_BORDER_REPLICATE,
+                        &(kiln_stencil_extras){.window = window}, CLKILN_BORDER_CONSTANT,
                         clkiln_type_make(call->depth, call->channels));
 }
 
@@ -131,7 +131,8 @@ static void gradient(kiln_call *call)
      .params = {KILN_SIZE_PARAM,                                                                                   \
                 KILN_PARAM(KILN_NOT_PASSED, "iterations", "of each erosion and dilation", CLKILN_PARAM_WHOLE, "1", \
                            KILN_OPTIONAL(1), .least = 1, .most = CLKILN_MAX_WINDOW),                               \
-                KILN_BORDER_PARAMS("nothing that counts")}},                                                       \
+                KILN_BORDER_PARAM("constant"),                                                                     \
+                KILN_FILL_PARAM("a constant border's pixel (default: one that does not count)", (double)NAN)}},    \
         .run = (function), .runs_entries_apart = true, .header = KILN_INCLUDE("filters")
 
 static const kiln_op rows[] = {

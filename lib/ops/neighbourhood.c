@@ -24,7 +24,11 @@ kiln_source kiln_border_of(const kiln_call *call, clkiln_border usual)
         if (params[i]->choices != kiln_border_names)
             continue;
         source.border = kiln_number(call, i) != 0 ? (clkiln_border)kiln_number(call, i) : usual;
-        for (size_t c = 0; c < KILN_COUNT(source.fill); c++)
+        /* Morphology's fill has no default, and without one a constant border does not count. The edge's own pixels,
+         * which the window holds already, change no extreme. */
+        if (source.border == CLKILN_BORDER_CONSTANT && !call->values[i + 1].count)
+            source.border = CLKILN_BORDER_REPLICATE;
+        for (size_t c = 0; call->values[i + 1].count && c < KILN_COUNT(source.fill); c++)
             source.fill[c] = kiln_pair(call, i + 1, c);
     }
     return source;
@@ -34,6 +38,13 @@ void kiln_recipe_start_with_source(const kiln_call *call, kiln_recipe *recipe)
 {
     kiln_recipe_start(call, recipe);
     recipe->operands[0].role = CLKILN_ROLE_SOURCE;
+}
+
+void kiln_recipe_add_fixed_point(kiln_recipe *recipe, const char *const names[2], double value)
+{
+    double scaled = rint(value * 0x1p32), high = floor(scaled * 0x1p-32);
+    kiln_recipe_add_scalar(recipe, names[0], CLKILN_S32, high);
+    kiln_recipe_add_scalar(recipe, names[1], CLKILN_U32, scaled - high * 0x1p32);
 }
 
 void kiln_recipe_stencil(const kiln_call *call, kiln_recipe *recipe, const char *across,

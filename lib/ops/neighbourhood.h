@@ -5,14 +5,19 @@
 #include "ops/stencil.h"
 #include "ops/table.h"
 
+enum {
+    KILN_MAX_FLOAT_PLACE = 1 << 16 /* up to which floats find a place to within 1/64 pixel */
+};
+
 extern const char *const kiln_border_names[];
 
 /* The last two parameters of a row that has a border. */
-#define KILN_BORDER_PARAMS(usual)                                                                                 \
+#define KILN_BORDER_PARAM(usual)                                                                                  \
     KILN_PARAM(KILN_NOT_PASSED, "border", "what lies outside, by default " usual, CLKILN_PARAM_CHOICE, "default", \
-               KILN_OPTIONAL(0), .choices = kiln_border_names),                                                   \
-        KILN_PARAM(KILN_NOT_PASSED, "fill", "a constant border's pixel", CLKILN_PARAM_PER_CHANNEL, "0",           \
-                   KILN_OPTIONAL(0))
+               KILN_OPTIONAL(0), .choices = kiln_border_names)
+#define KILN_FILL_PARAM(summary, preset) \
+    KILN_PARAM(KILN_NOT_PASSED, "fill", summary, CLKILN_PARAM_PER_CHANNEL, "0", KILN_OPTIONAL(preset))
+#define KILN_BORDER_PARAMS(usual) KILN_BORDER_PARAM(usual), KILN_FILL_PARAM("a constant border's pixel", 0)
 #define KILN_PAIR(name, summary, example, preset) \
     KILN_PARAM(KILN_NOT_PASSED, name, summary, CLKILN_PARAM_LIST, example, KILN_OPTIONAL(preset), .least = 1, .most = 2)
 #define KILN_SIZE_PARAM KILN_PAIR("size", "the window's side, or its width and height", "5", 3)
@@ -36,6 +41,8 @@ kiln_source kiln_border_of(const kiln_call *call, clkiln_border usual);
 
 /* With the first input as the source. */
 void kiln_recipe_start_with_source(const kiln_call *call, kiln_recipe *recipe);
+/* Adds the two halves of a FIXED number of kernels/ops/geometry.clh, the high one first. */
+void kiln_recipe_add_fixed_point(kiln_recipe *recipe, const char *const names[2], double value);
 /* These add the output, and run the skeleton. */
 void kiln_recipe_stencil(const kiln_call *call, kiln_recipe *recipe, const char *across,
                          const kiln_stencil_extras *extras, clkiln_border usual, clkiln_type out_type);
@@ -44,7 +51,9 @@ void kiln_recipe_resample(const kiln_call *call, kiln_recipe *recipe, const kiln
 
 /* out has the other's columns as its rows, and does not overlap it. */
 void kiln_transpose(kiln_run *run, clkiln_mat *from, clkiln_mat *out);
-void kiln_resize(const kiln_call *call, size_t rows, size_t cols, clkiln_interpolation interpolation);
+/* steps are the source's pixels for each of the output's, across and down. */
+void kiln_resize(const kiln_call *call, size_t rows, size_t cols, const double steps[2],
+                 clkiln_interpolation interpolation);
 /* Whether a window is so large that sliding it costs less than reading all of it. */
 bool kiln_should_slide(const kiln_run *run, const kiln_window *window);
 /* The minimum, the maximum, or for CLKILN_SUM the mean, of each window of the call's input, in its output. source has

@@ -117,7 +117,7 @@ void kiln_recipe_start(const kiln_call *call, kiln_recipe *recipe)
 
 void kiln_look_up(const kiln_call *call, clkiln_mat *table)
 {
-    static const char *const codes[] = {"table[a - LOWEST]", "table[(a - LOWEST) * CHANNELS + channel]"};
+    static const char *const codes[] = {"table[INDEX_OF(a)]", "table[INDEX_OF(a) * CHANNELS + channel]"};
     clkiln_type type = clkiln_mat_type(table);
     kiln_recipe recipe = {.desc = *CLKILN_MAP(.code = codes[clkiln_type_channels(type) > 1],
                                               .header = KILN_INCLUDE("types"), .options = recipe.options,

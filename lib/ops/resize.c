@@ -1,5 +1,7 @@
 #include "ops/neighbourhood.h"
 
+#include <float.h>
+
 static const kiln_tunables for_gpu = {{CLKILN_AXIS("KILN_GROUP_X", "128", "256", "64"),
                                        CLKILN_AXIS("KILN_GROUP_Y", "1"), CLKILN_AXIS("KILN_ROWS", "8", "16", "4")},
                                       .per_item = {NULL, "KILN_ROWS"},
@@ -10,26 +12,60 @@ static const kiln_tunables for_cpu = {{CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_
                                       .per_item = {"KILN_LANES", "KILN_ROWS"}};
 static const kiln_frame frame = {"ops/resize.cl", "resize", &for_gpu, &for_cpu};
 
-/* Divided as OpenCV does, for the nearest pixel can hang on the last bit. */
-static double step_of(size_t from, size_t to)
+static void resample(const kiln_call *call, size_t rows, size_t cols, const double *steps,
+                     clkiln_interpolation interpolation)
 {
-    return to ? 1 / ((double)to / (double)from) : 0;
-}
-
-static void resample(const kiln_call *call, size_t rows, size_t cols, clkiln_interpolation interpolation)
-{
-    bool is_nearest = interpolation == CLKILN_NEAREST;
-    clkiln_depth real = is_nearest && call->run->has_doubles ? CLKILN_F64 : kiln_fraction_depth(call->depth);
+    static const char *const names[] = {"x", "y"}, *const halves[][2] = {{"x_high", "x_low"}, {"y_high", "y_low"}};
+    bool is_nearest = interpolation == CLKILN_NEAREST, is_fixed_point = is_nearest && !call->run->has_doubles;
     kiln_recipe recipe;
     kiln_recipe_start_with_source(call, &recipe);
-    recipe.desc.code = is_nearest ? "a((int)(col * step_x), (int)(row * step_y))"
-                                  : "a((col + 0.5f) * step_x - 0.5f, (row + 0.5f) * step_y - 0.5f)";
-    kiln_recipe_add_scalar(&recipe, "step_x", real, step_of(clkiln_mat_cols(*call->inputs[0]), cols));
-    kiln_recipe_add_scalar(&recipe, "step_y", real, step_of(clkiln_mat_rows(*call->inputs[0]), rows));
+    recipe.desc.header = is_fixed_point ? KILN_INCLUDE("geometry") : NULL;
+    recipe.desc.code = is_fixed_point ? "a((int)(col * FIXED(x) >> 32), (int)(row * FIXED(y) >> 32))"
+                       : is_nearest   ? "a((int)(col * x), (int)(row * y))"
+                                      : "a((col + 0.5f) * x - 0.5f, (row + 0.5f) * y - 0.5f)";
+    for (size_t axis = 0; axis < 2; axis++) {
+        /* In fixed point it is rounded up, so that a place on a pixel's edge does not fall short of it. */
+        if (is_fixed_point)
+            kiln_recipe_add_fixed_point(&recipe, halves[axis], ceil(steps[axis] * 0x1p32) * 0x1p-32);
+        else
+            kiln_recipe_add_scalar(&recipe, names[axis], is_nearest ? CLKILN_F64 : kiln_fraction_depth(call->depth),
+                                   steps[axis]);
+    }
     kiln_recipe_resample(call, &recipe, &(kiln_source){.border = CLKILN_BORDER_REPLICATE}, interpolation, rows, cols);
 }
 
-static void one_axis_at_a_time(const kiln_call *call, size_t rows, size_t cols, clkiln_interpolation interpolation)
+/* So many of the source's pixels make so many of the output's. */
+typedef struct ratio {
+    double from, to;
+} ratio;
+
+/* By continued fractions, with terms that the kernel can hold. A step that came of two sizes gives their ratio. */
+static ratio ratio_of(double step)
+{
+    double rest = fmin(step, CLKILN_MAX_SIDE);
+    ratio before = {1, 0}, best = {floor(rest), 1};
+    while (fabs(best.from - step * best.to) > 2 * DBL_EPSILON * best.from && rest != floor(rest)) {
+        rest = 1 / (rest - floor(rest));
+        const ratio next = {floor(rest) * best.from + before.from, floor(rest) * best.to + before.to};
+        if (fmax(next.from, next.to) > CLKILN_MAX_SIDE)
+            break;
+        before = best, best = next;
+    }
+    return best;
+}
+
+/* The AXIS_PARAMETERS of kernels/ops/reach.clh. */
+static void add_axis(kiln_job *job, size_t size, double step)
+{
+    const ratio r = ratio_of(step);
+    kiln_job_add(job, clkiln_arg_uint(size));
+    kiln_job_add(job, clkiln_arg_uint((uint64_t)r.from));
+    kiln_job_add(job, clkiln_arg_uint((uint64_t)r.to));
+    kiln_job_add(job, clkiln_arg_uint(((uint64_t)r.from << 31) / (uint64_t)r.to));
+}
+
+static void one_axis_at_a_time(const kiln_call *call, size_t rows, size_t cols, const double *steps,
+                               clkiln_interpolation interpolation)
 {
     kiln_run *run = call->run;
     const clkiln_mat_desc from = kiln_shape_of(*call->inputs[0]);
@@ -45,16 +81,19 @@ static void one_axis_at_a_time(const kiln_call *call, size_t rows, size_t cols, 
     kiln_job job = {.frame = &frame, .over = out, .work = {cols * call->channels, rows}, .args = args};
     kiln_job_define_blending(run, &job, from.type, interpolation);
     kiln_job_add(&job, clkiln_arg_mat(out, CLKILN_READ_WRITE));
-    kiln_job_add(&job, clkiln_arg_uint(from.rows));
-    kiln_job_add(&job, clkiln_arg_uint(from.cols));
-    kiln_job_add(&job, clkiln_arg_uint(((uint64_t)from.rows << 31) / rows));
-    kiln_job_add(&job, clkiln_arg_uint(((uint64_t)from.cols << 31) / cols));
+    add_axis(&job, from.cols, steps[0]);
+    add_axis(&job, from.rows, steps[1]);
+    kiln_job_add(&job, clkiln_arg_int(steps[0] < 1 || steps[1] < 1));
     kiln_job_add_source(&job, &source);
     kiln_job_launch(run, &job);
 }
 
-void kiln_resize(const kiln_call *call, size_t rows, size_t cols, clkiln_interpolation interpolation)
+void kiln_resize(const kiln_call *call, size_t rows, size_t cols, const double steps[2],
+                 clkiln_interpolation interpolation)
 {
-    bool has_few_taps = interpolation == CLKILN_NEAREST || (interpolation == CLKILN_LINEAR && call->run->is_gpu);
-    (has_few_taps ? resample : one_axis_at_a_time)(call, rows, cols, interpolation);
+    const clkiln_mat *input = *call->inputs[0];
+    bool fits_floats = clkiln_mat_rows(input) <= KILN_MAX_FLOAT_PLACE && clkiln_mat_cols(input) <= KILN_MAX_FLOAT_PLACE;
+    bool has_few_taps =
+        interpolation == CLKILN_NEAREST || (interpolation == CLKILN_LINEAR && call->run->is_gpu && fits_floats);
+    (has_few_taps ? resample : one_axis_at_a_time)(call, rows, cols, steps, interpolation);
 }

@@ -5,6 +5,11 @@
 #include <clkiln/filters.h>
 #include <stdlib.h>
 
+enum {
+    MAX_GAUSSIAN_SIDE = (1 << 20) - 1,
+    MIN_FOLDED_RADIUS = 128 /* so that the usual windows have one program for all sizes of picture */
+};
+
 /* From the centre out. Without a sigma, small windows have OpenCV's fixed taps. */
 static void weigh_gaussian(size_t size, double sigma, double *taps)
 {
@@ -34,14 +39,68 @@ static void to_fixed_point(size_t radius, double *taps)
     }
 }
 
+/* Beyond the picture's side, each offset reads the same pixels as a nearer one, which can take over its tap. Returns
+ * the radius that is left. That is a power of two, because each radius compiles a separate program. */
+static size_t fold_taps(double *taps, size_t radius, size_t side, clkiln_border border)
+{
+    size_t kept = MIN_FOLDED_RADIUS;
+    while (kept < side)
+        kept *= 2;
+    size_t period = border <= CLKILN_BORDER_REPLICATE || side < 2 ? 1
+                    : border == CLKILN_BORDER_WRAP                ? side
+                    : border == CLKILN_BORDER_REFLECT             ? 2 * side
+                                                                  : 2 * side - 2;
+    for (size_t i = radius; i > kept; i--) {
+        size_t nearer = i > period ? i - period : period - i;
+        taps[nearer] += nearer ? taps[i] : 2 * taps[i];
+    }
+    return radius < kept ? radius : kept;
+}
+
+/* The sigma down the columns defaults to the one across, as in OpenCV. */
+static double sigma_of(const kiln_call *call, size_t axis)
+{
+    return kiln_pair(call, 1, kiln_pair(call, 1, axis) != 0 ? axis : 0);
+}
+
+static size_t gaussian_side(const kiln_call *call, size_t axis)
+{
+    double sigma = sigma_of(call, axis), size = kiln_pair(call, 0, axis);
+    if (!(sigma >= 0 && isfinite(sigma)))
+        kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "sigma must be finite and not negative, and is %g", sigma);
+    if (size == 0)
+        size = sigma > 0 ? floor(rint(sigma * (call->depth == CLKILN_U8 ? 6 : 8) + 1) / 2) * 2 + 1 : 3;
+    if (size > MAX_GAUSSIAN_SIDE)
+        kiln_run_raise(call->run, CLKILN_ERROR_LIMIT, "the window would be %.0f pixels a side, and the limit is %d",
+                       size, MAX_GAUSSIAN_SIDE);
+    return kiln_side(call, size, MAX_GAUSSIAN_SIDE, true);
+}
+
+/* Fills the taps of one axis, and returns the side of the window that they need. */
+static size_t make_gaussian_taps(const kiln_call *call, size_t axis, size_t size, double *taps)
+{
+    size_t x, y;
+    const clkiln_mat *readable = clkiln_mat_surroundings(*call->inputs[0], &x, &y);
+    weigh_gaussian(size, sigma_of(call, axis), taps);
+    if (call->depth == CLKILN_U8)
+        to_fixed_point(size / 2, taps);
+    size_t radius = fold_taps(taps, size / 2, axis ? clkiln_mat_rows(readable) : clkiln_mat_cols(readable),
+                              kiln_border_of(call, CLKILN_BORDER_REFLECT_101).border);
+    if (radius > CLKILN_MAX_WINDOW / 2)
+        kiln_run_raise(call->run, CLKILN_ERROR_LIMIT,
+                       "the window would be %zu pixels a side, and on so large a picture the limit is %d", size,
+                       CLKILN_MAX_WINDOW);
+    return 2 * radius + 1;
+}
+
 /* The usual taps of a small window are constants, so that bytes need no multiplying and no more than 16 bits. */
 static void blur_binomially(const kiln_call *call, const size_t *sizes)
 {
     kiln_recipe recipe;
     kiln_recipe_start_with_source(call, &recipe);
     kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", call->run->is_gpu ? CLKILN_S32 : CLKILN_U16));
-    recipe.desc.code = "SYMMETRIC_SUM(int, EACH_DY, BINOMIAL(WINDOW_HEIGHT), h); out = BINOMIAL_MEAN(sum)";
-    kiln_recipe_stencil(call, &recipe, "SYMMETRIC_SUM(int, EACH_DX, BINOMIAL(WINDOW_WIDTH), a); h = sum",
+    recipe.desc.code = "SYMMETRIC_SUM(int, EACH_BELOW, BINOMIAL(WINDOW_HEIGHT), h); out = BINOMIAL_MEAN(sum)";
+    kiln_recipe_stencil(call, &recipe, "SYMMETRIC_SUM(int, EACH_RIGHT, BINOMIAL(WINDOW_WIDTH), a); h = sum",
                         &(kiln_stencil_extras){.window = kiln_window_of(sizes[0], sizes[1])}, CLKILN_BORDER_REFLECT_101,
                         clkiln_type_make(call->depth, call->channels));
 }
@@ -50,18 +109,8 @@ static void gaussian_blur(kiln_call *call)
 {
     bool is_fixed_point = call->depth == CLKILN_U8;
     clkiln_depth work = is_fixed_point ? CLKILN_S32 : kiln_fraction_depth(call->depth);
-    bool is_binomial = is_fixed_point;
-    size_t sizes[2];
-    for (size_t axis = 0; axis < 2; axis++) {
-        double sigma = kiln_pair(call, 1, axis), size = kiln_pair(call, 0, axis);
-        if (!(sigma >= 0 && isfinite(sigma)))
-            kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "sigma must not be negative, and is %g", sigma);
-        if (size == 0)
-            size = sigma > 0 ? floor(rint(sigma * (is_fixed_point ? 6 : 8) + 1) / 2) * 2 + 1 : 3;
-        sizes[axis] = kiln_side(call, size, CLKILN_MAX_WINDOW, true);
-        is_binomial &= sigma == 0 && size <= 5;
-    }
-    if (is_binomial) {
+    const size_t sizes[] = {gaussian_side(call, 0), gaussian_side(call, 1)};
+    if (is_fixed_point && sigma_of(call, 1) == 0 && sizes[0] <= 5 && sizes[1] <= 5) {
         blur_binomially(call, sizes);
         return;
     }
@@ -70,21 +119,20 @@ static void gaussian_blur(kiln_call *call)
         kiln_raise_memory(&call->run->error);
     kiln_recipe recipe;
     kiln_recipe_start_with_source(call, &recipe);
+    size_t sides[] = {1, 1};
     for (size_t axis = 0; taps && !call->run->error && axis < 2; axis++) {
         double *own = taps + axis * sizes[0];
-        weigh_gaussian(sizes[axis], kiln_pair(call, 1, axis), own);
-        if (is_fixed_point)
-            to_fixed_point(sizes[axis] / 2, own);
-        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_TAPS(axis ? "down" : "across", work, own, sizes[axis] / 2 + 1));
+        sides[axis] = make_gaussian_taps(call, axis, sizes[axis], own);
+        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_TAPS(axis ? "down" : "across", work, own, sides[axis] / 2 + 1));
     }
     kiln_recipe_add(&recipe,
                     (clkiln_operand)CLKILN_PARTIAL("h", is_fixed_point && !call->run->is_gpu ? CLKILN_U16 : work));
-    recipe.desc.code = is_fixed_point ? "SYMMETRIC_SUM(int, EACH_DY, down, h); out = (uchar)((sum + 32768) >> 16)"
-                                      : "SYMMETRIC_SUM(FRACTION, EACH_DY, down, h); out = sum";
+    recipe.desc.code = is_fixed_point ? "SYMMETRIC_SUM(int, EACH_BELOW, down, h); out = (uchar)((sum + 32768) >> 16)"
+                                      : "SYMMETRIC_SUM(FRACTION, EACH_BELOW, down, h); out = sum";
     kiln_recipe_stencil(call, &recipe,
-                        is_fixed_point ? "SYMMETRIC_SUM(int, EACH_DX, across, a); h = (ushort)sum"
-                                       : "SYMMETRIC_SUM(FRACTION, EACH_DX, across, a); h = sum",
-                        &(kiln_stencil_extras){.window = kiln_window_of(sizes[0], sizes[1])}, CLKILN_BORDER_REFLECT_101,
+                        is_fixed_point ? "SYMMETRIC_SUM(int, EACH_RIGHT, across, a); h = (ushort)sum"
+                                       : "SYMMETRIC_SUM(FRACTION, EACH_RIGHT, across, a); h = sum",
+                        &(kiln_stencil_extras){.window = kiln_window_of(sides[0], sides[1])}, CLKILN_BORDER_REFLECT_101,
                         clkiln_type_make(call->depth, call->channels));
     free(taps);
 }
@@ -215,7 +263,8 @@ static void median(kiln_call *call)
 static const kiln_op rows[] = {
     {ROW("gaussian-blur", "A blurred by a Gaussian",
          KILN_PAIR("size", "the window's side, or its width and height; 0 follows sigma, or else is 3", "5", 0),
-         KILN_PAIR("sigma", "for both ways or for each; 0 follows the size", "1.5", 0),
+         KILN_PAIR("sigma", "for both ways or for each; 0 follows the size, but a second 0 repeats the first", "1.5",
+                   0),
          KILN_BORDER_PARAMS("reflect-101")),
      .run = gaussian_blur, .header = KILN_INCLUDE("filters")},
     {ROW("box", "the mean of each window", KILN_SIZE_PARAM, KILN_BORDER_PARAMS("reflect-101")), .run = box,

@@ -30,6 +30,7 @@ class Op(WithPictures):
         names = re.findall(r"^  (\S+) ", self.clkiln("op").stdout, re.M)
         declared = {name for header in ("pointwise", "statistics", "filters", "geometry", "analysis")
                     for name in re.findall(r"clkiln_status clkiln_(\w+)\(", (SOURCE / f"include/clkiln/{header}.h").read_text())}
+        declared.remove("read_doubles")
         self.assertEqual({name.replace("-", "_") for name in names}, declared)
         self.assertEqual(len(names), len(declared))
         text = " ".join(self.clkiln("op", "threshold", "--help").stdout.split())

@@ -72,7 +72,7 @@ static line gaussian(const trial *t, long axis)
     static const double fixed[][9] = {
         {1}, {1, 2, 1}, {1, 4, 6, 4, 1}, {2, 7, 14, 18, 14, 7, 2}, {4, 13, 30, 51, 60, 51, 30, 13, 4}};
     bool is_bytes = t->inputs[0].depth == CLKILN_U8;
-    double sigma = param(t, "sigma", axis), sum = 0, carried = 0;
+    double sigma = param(t, "sigma", param(t, "sigma", axis) ? axis : 0), sum = 0, carried = 0;
     long size = (long)param(t, "size", axis);
     size = size ? size : sigma > 0 ? lrint(sigma * (is_bytes ? 6 : 8) + 1) | 1 : 3;
     double *taps = KEEP((double *)calloc(size, sizeof(double))),
@@ -195,7 +195,7 @@ static picture morph(const trial *t, const picture *a, folding how)
         lines[axis] = (line){NULL, (size - 1) * times + 1, size / 2 * times};
     }
     border b = border_of(t, CLKILN_BORDER_CONSTANT);
-    for (size_t c = 0; param(t, "border", 0) == 0 && c < COUNT(b.fill); c++)
+    for (size_t c = 0; !param_list(t, "fill").count && c < COUNT(b.fill); c++)
         b.fill[c] = how == LEAST ? INFINITY : -INFINITY;
     return fold(a, b, how, lines[0], lines[1]);
 }

@@ -77,20 +77,35 @@ static void expect_warp(const trial *t, picture *out)
             y = (double)(a->rows - 1) / 2 - hypot(u, v) * sin(turned);
         }
         double reach = (double)(a->rows + a->cols + out->rows + out->cols + 20) * (1 + 2 / fabs(determinant));
-        expect_at(t, b, x, y, 4 * epsilon_of(a->depth) * reach, out, row, col);
+        bool is_nearest = param(t, "interpolation", 0) == CLKILN_NEAREST;
+        expect_at(t, b, x, y, is_nearest ? 0x1.01p-10 : 4 * epsilon_of(a->depth) * reach, out, row, col);
     }
 }
 
-static double covered(long pixel, double from, double to)
+/* A pixel's share in the span that starts at `from`. Where a side grows, OpenCV blends only the first two. */
+static double share(long pixel, double from, double step, long size, bool either_grows)
 {
+    double to = either_grows ? from + step : fmin(from + step, (double)size), first = floor(from + 1e-9);
+    if (either_grows && (double)pixel > first)
+        return (double)pixel == first + 1 ? fmax(to - (double)pixel, 0) / step : 0;
     return fmax(fmin((double)pixel + 1, to) - fmax((double)pixel, from), 0) / (to - from);
+}
+
+static double step_of(const trial *t, const picture *out, long axis)
+{
+    const picture *a = &t->inputs[0];
+    double ratio = axis ? (double)out->rows / (double)a->rows : (double)out->cols / (double)a->cols;
+    return a->rows == out->rows && a->cols == out->cols
+               ? 1
+               : 1 / (param(t, "size", axis) ? ratio : param(t, "scale", axis));
 }
 
 static void expect_resize(const trial *t, picture *out)
 {
     const picture *a = &t->inputs[0];
     const border b = {CLKILN_BORDER_REPLICATE};
-    double across = 1 / ((double)out->cols / (double)a->cols), down = 1 / ((double)out->rows / (double)a->rows);
+    double across = step_of(t, out, 0), down = step_of(t, out, 1);
+    bool grows = across < 1 || down < 1;
     EACH_PIXEL(out) {
         double x = (double)col * across, y = (double)row * down;
         if (param(t, "interpolation", 0) == CLKILN_NEAREST) {
@@ -103,7 +118,8 @@ static void expect_resize(const trial *t, picture *out)
                 double sum = 0, size = 0;
                 for (long j = (long)y; (double)j < y + down; j++)
                     for (long i = (long)x; (double)i < x + across; i++)
-                        sum += covered(i, x, x + across) * covered(j, y, y + down) * beyond(a, b, j, i, c),
+                        sum += share(i, x, across, a->cols, grows) * share(j, y, down, a->rows, grows) *
+                               beyond(a, b, j, i, c),
                             size += fabs(beyond(a, b, j, i, c));
                 expect_value(out, row, col, c, sum, size * (8 * epsilon_of(a->depth) + 1e-12));
             }

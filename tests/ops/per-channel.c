@@ -109,7 +109,7 @@ static outcome lookup(const trial *t, long double a, long c)
 {
     const picture *table = &t->inputs[1];
     if (IS("lut"))
-        return exactly(AT(table, 0, (long)(a - lowest_of(t->inputs[0].depth)), c % table->channels));
+        return exactly(AT(table, 0, (long)(a < 0 ? a + 256 : a), c % table->channels));
     clkiln_value levels = param_list(t, "levels");
     const double *at = levels.numbers, *to = param_list(t, "values").numbers;
     for (size_t i = 0; i + 1 < levels.count; i++)

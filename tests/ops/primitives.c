@@ -27,7 +27,8 @@ static bool same_shape(const picture *a, const picture *b)
     return a->rows == b->rows && a->cols == b->cols && a->channels == b->channels && a->depth == b->depth;
 }
 
-static void check(const char *what, const trial *t, destination to, bool is_packed)
+/* Returns how many values were compared with OpenCV's too, as does check_type. */
+static size_t check(const char *what, const trial *t, destination to, bool is_packed)
 {
     picture expected[CLKILN_MAX_OP_MATS];
     placement inputs[CLKILN_MAX_OP_MATS], outputs[CLKILN_MAX_OP_MATS] = {0};
@@ -60,12 +61,17 @@ static void check(const char *what, const trial *t, destination to, bool is_pack
         if (outputs[i].mat)
             assert_outside_untouched(what, &outputs[i]);
     }
-    if (!t->mask.values && to != IN_PLACE && !t->inputs[0].parent)
-        compare_with_opencv(what, t, in, out);
+    return compare_with_opencv(what, t, out);
 }
 
-static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, int shape, const char *settings,
-                       bool is_long)
+typedef enum way_kind {
+    PLAIN,
+    LONG, /* a pixel takes a thousand steps */
+    TIES
+} way_kind;
+
+static size_t check_type(const clkiln_op *op, clkiln_type type, unsigned variant, int shape, const char *settings,
+                         way_kind kind)
 {
     use_shape(shape);
     /* The last is large enough for several work-groups or stretches. A simulator takes only the first few. */
@@ -81,18 +87,33 @@ static void check_type(const clkiln_op *op, clkiln_type type, unsigned variant, 
     const long own_sizes[][2] = {{24 + variant % 7, 33 + variant % 9}, {1 + variant % 2, 19 + variant % 5}};
     size_t count = is_sized          ? (is_simulated() ? 1 : COUNT(own_sizes))
                    : !is_simulated() ? COUNT(sizes)
-                   : is_long         ? 1
+                   : kind == LONG    ? 1
                                      : 4;
+    size_t compared = 0;
     for (size_t i = 0; i < count; i++) {
         const long *size = is_sized ? own_sizes[i] : sizes[i];
         if (!size[0] && strcmp(op->name, "resize") == 0 && strstr(settings, "size="))
             continue;
+        if (strstr(text_of("%s ", settings), "scale=0.5 ") && (size[0] == 1 || size[1] == 1))
+            continue; /* half a pixel rounds to none, which is refused */
         trial t =
             make_trial(op, type, size[0] * (strcmp(op->family, "blobs") == 0 ? 3 : 1), size[1], variant, settings);
-        check(text_of("%s %s on %s (variant %u, shape %d, size %zu)", op->name, settings, clkiln_type_name(type),
-                      variant, shape, i),
-              &t, (destination)((i + variant) % 3), (i + variant / 3) % 3 == 1);
+        t.has_ties = kind == TIES;
+        compared += check(text_of("%s %s on %s (variant %u, shape %d, size %zu)", op->name, settings,
+                                  clkiln_type_name(type), variant, shape, i),
+                          &t, (destination)((i + variant) % 3), (i + variant / 3) % 3 == 1);
     }
+    return compared;
+}
+
+/* OpenCV has nothing like renumber, which opencv.c compares together with label. A simulator takes too few sizes
+ * to be sure of one that OpenCV takes. */
+static void assert_compared(const clkiln_op *op, const char *settings, size_t values)
+{
+#ifdef HAVE_OPENCV
+    ck_assert_msg(values || is_simulated() || strcmp(op->name, "renumber") == 0, "%s %s was never compared with OpenCV",
+                  op->name, settings);
+#endif
 }
 
 static bool is_chosen(const clkiln_op *op, int shape)
@@ -124,8 +145,12 @@ static void check_primitive(size_t index, int shape)
     ck_assert_uint_gt(count, 0);
     for (size_t i = 0; i < (every ? count : 1) && is_chosen(op, shape); i++) {
         unsigned variant = (unsigned)((index * 2 + shape + 1) * 7919 + i * 131);
-        if (!every || (index + i) % parts == part % parts)
-            check_type(op, every ? type_for(op, i) : sampled_type(op, variant, shape), variant, shape, "", false);
+        if (every && (index + i) % parts != part % parts)
+            continue;
+        size_t compared =
+            check_type(op, every ? type_for(op, i) : sampled_type(op, variant, shape), variant, shape, "", PLAIN);
+        if (!every && !shape)
+            assert_compared(op, "", compared);
     }
 }
 
@@ -143,6 +168,7 @@ TEST_CASES(each_primitive_matches_its_reference, "plain oclgrind", BATCHES)
         for (int shape = 0; shape < 2; shape++)
             if (is_sampled(i, shape))
                 check_primitive(i, shape);
+    report_comparisons();
 }
 
 /* Each way that a primitive has of going about its work, and each border. */
@@ -150,15 +176,15 @@ static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in th
     const char *name;
     clkiln_type type;
     const char *settings;
-    bool is_long; /* a pixel takes a thousand steps */
+    way_kind kind;
 } ways[] = {
     {"gaussian-blur", CLKILN_U8C3, "size=5"},
     {"gaussian-blur", CLKILN_U8C1, "sigma=2.5 border=3"},
-    {"gaussian-blur", CLKILN_F64C1, "size=3,901 border=1 fill=2", true},
+    {"gaussian-blur", CLKILN_F64C1, "size=3,901 border=1 fill=2", LONG},
     {"box", CLKILN_U8C3, "size=40,33 border=1 fill=1,2,3"},
     {"box", CLKILN_S16C1, "size=300,2 border=5"},
     {"box", CLKILN_F32C2, "size=1,35"},
-    {"high-pass", CLKILN_F64C1, "size=41,301", true},
+    {"high-pass", CLKILN_F64C1, "size=41,301", LONG},
     {"black-hat", CLKILN_U8C1, "size=6,18 iterations=2"},
     {"gradient", CLKILN_F32C1, "size=45,2 border=4"},
     {"median", CLKILN_F32C1, "size=3"},
@@ -167,10 +193,10 @@ static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in th
     {"median", CLKILN_S16C1, "size=7 border=5"},
     {"sobel", CLKILN_U8C1, "gradient=0 type=4"},
     {"sobel", CLKILN_U8C1, "gradient=3 size=11 type=8"},
-    {"laplace", CLKILN_F64C2, "size=31 border=1 fill=3", true},
+    {"laplace", CLKILN_F64C2, "size=31 border=1 fill=3", LONG},
     {"median", CLKILN_F64C1, "size=5"},
-    {"filter", CLKILN_U8C1, "taps=*289 border=2", true},
-    {"filter", CLKILN_F64C1, "taps=*1000 width=2 border=3", true},
+    {"filter", CLKILN_U8C1, "taps=*289 border=2", LONG},
+    {"filter", CLKILN_F64C1, "taps=*1000 width=2 border=3", LONG},
     {"resize", CLKILN_U8C3, "scale=0.7 interpolation=0"},
     {"resize", CLKILN_U8C3, "scale=1.3 interpolation=2"},
     {"resize", CLKILN_U8C1, "scale=0.8 interpolation=3"},
@@ -184,6 +210,28 @@ static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in th
     {"match-template", CLKILN_U8C3, "method=5 pattern=19,20"},
     {"match-template", CLKILN_U8C1, "method=6 pattern=19,20"},
     {"match-template", CLKILN_F32C1, "method=1 pattern=3,2"},
+    {"match-template", CLKILN_U8C3, "method=1 pattern=19,20"},
+    {"gaussian-blur", CLKILN_U8C1, "sigma=2,0"},
+    {"open", CLKILN_U8C1, "border=1"},
+    {"dilate", CLKILN_S16C1, "size=40,3 fill=9"},
+    {"lut", CLKILN_S8C1, ""},
+    {"resize", CLKILN_U8C1, "scale=0.55,2.19 interpolation=4"},
+    /* Places on and halfway between pixels, and results halfway between integers. */
+    {"warp-affine", CLKILN_U8C3, "matrix=1,0,0.5,0,1,-1.5 interpolation=0", TIES},
+    {"warp-affine", CLKILN_U8C3, "matrix=6,0,0,0,1.2,0 interpolation=0", TIES},
+    {"rotate", CLKILN_U8C3, "angle=90 interpolation=0", TIES},
+    {"rotate", CLKILN_U8C3, "angle=30 interpolation=0", TIES},
+    {"shear", CLKILN_U8C3, "x=0.5 interpolation=0", TIES},
+    {"remap", CLKILN_U8C1, "interpolation=0", TIES},
+    {"warp-affine", CLKILN_F32C1, "matrix=2,0,0.5,0,1,0.5 interpolation=1", TIES},
+    {"rotate", CLKILN_F32C1, "angle=90 interpolation=2 border=2", TIES},
+    {"resize", CLKILN_F32C1, "scale=0.5", TIES},
+    {"resize", CLKILN_F32C1, "scale=3", TIES},
+    {"resize", CLKILN_U8C3, "scale=1.5,2 interpolation=0", TIES},
+    {"convert", CLKILN_S16C1, "type=2 scale=0.5 offset=1", TIES},
+    {"add-weighted", CLKILN_U8C1, "alpha=0.5 beta=0.25 gamma=0.5", TIES},
+    {"divide-constant", CLKILN_U8C1, "value=2", TIES},
+    {"threshold-less", CLKILN_U8C1, "level=1 value=0", TIES},
 };
 
 TEST_CASES(each_way_matches_its_reference, "plain oclgrind", BATCHES)
@@ -192,7 +240,11 @@ TEST_CASES(each_way_matches_its_reference, "plain oclgrind", BATCHES)
         const clkiln_op *op = clkiln_op_find(ways[i / 2].name, &err);
         ck_assert_ptr_nonnull(op);
         const int shape = (int)(i % 2);
-        if (is_chosen(op, shape))
-            check_type(op, ways[i / 2].type, i, shape, ways[i / 2].settings, ways[i / 2].is_long);
+        if (!is_chosen(op, shape))
+            continue;
+        size_t compared = check_type(op, ways[i / 2].type, i, shape, ways[i / 2].settings, ways[i / 2].kind);
+        if (ways[i / 2].kind == TIES)
+            assert_compared(op, ways[i / 2].settings, compared);
     }
+    report_comparisons();
 }

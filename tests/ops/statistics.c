@@ -45,9 +45,11 @@ static void expect_numbers(const trial *t, long c, picture *out)
         expect_value(out, 0, c, 0, s.squares / (MENTIONS("mean") ? n : 1),
                      (double)(MENTIONS("mean") ? divided * s.squares / n : error * s.squares));
     } else if (IS("deviation")) {
-        long double variance = fmaxl(s.squares / n - mean * mean, 0), doubt = 4 * divided * s.squares / n;
-        expect_value(out, 0, c, 0, sqrtl(variance), (double)(sqrtl(variance + doubt) - sqrtl(variance)) * 2);
-        expect_value(out, 1, c, 0, mean, (double)(divided * s.magnitudes / n));
+        long double spread = 0;
+        EACH_PIXEL(&t->inputs[0])
+            spread += is_taken(t, row, col) ? powl(AT(&t->inputs[0], row, col, c) - mean, 2) : 0;
+        expect_value(out, 0, c, 0, sqrtl(spread / n), 1e-11 * (double)sqrtl(spread / n));
+        expect_value(out, 1, c, 0, mean, divided * fmax(fabs(s.low[0]), fabs(s.high[0])));
     } else {
         for (long row = 0; row < out->rows; row++)
             AT(out, row, c, 0) = IS("count-non-zero") ? (double)s.non_zero

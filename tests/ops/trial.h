@@ -10,6 +10,7 @@ typedef struct trial {
     size_t input_count, output_count;
     clkiln_value values[CLKILN_MAX_OP_PARAMS];
     size_t value_count;
+    bool has_ties; /* its numbers are such that OpenCV rounds nothing before the result */
 } trial;
 
 #define IS(text) (strcmp(t->op->name, text) == 0)
@@ -40,8 +41,10 @@ bool expect_filtered(const trial *t, picture *out);
 bool expect_geometry(const trial *t, picture *out);
 bool expect_analysis(const trial *t, picture *out);
 
-/* If OpenCV was built in, and has the operation for these types. */
-void compare_with_opencv(const char *what, const trial *t, clkiln_mat **inputs, clkiln_mat **outputs);
+/* Returns how many values it compared. What it could not compare is noted, with the reason. */
+size_t compare_with_opencv(const char *what, const trial *t, clkiln_mat **outputs);
+/* Prints how many comparisons this process made, and names and counts those that it skipped. */
+void report_comparisons(void);
 
 size_t op_count(void);
 /* The types that a primitive takes, and 0 past the last. */

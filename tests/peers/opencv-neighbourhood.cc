@@ -9,14 +9,6 @@ cv::Size pair(const opencv_call &c, const char *name)
     return {int(c.number(name, 0)), int(c.number(name, 1))};
 }
 
-// Isolated, a view costs no copy.
-int border(const opencv_call &c, int usual)
-{
-    const int borders[] = {
-        usual, cv::BORDER_CONSTANT, cv::BORDER_REPLICATE, cv::BORDER_REFLECT, cv::BORDER_REFLECT_101, cv::BORDER_WRAP};
-    return borders[int(c.number("border"))];
-}
-
 cv::Mat numbers(const opencv_call &c, const char *name)
 {
     const clkiln_value value = peer_values(&c.task, name);
@@ -25,10 +17,13 @@ cv::Mat numbers(const opencv_call &c, const char *name)
 
 std::function<void()> filter(opencv_call &c)
 {
-    const int edge = border(c, cv::BORDER_REFLECT_101) | cv::BORDER_ISOLATED, to = c.out().depth();
+    // Isolated, a view costs no copy.
+    const int edge = opencv_border(c, cv::BORDER_REFLECT_101) | cv::BORDER_ISOLATED, to = c.out().depth();
     WHEN(c.is("median") && c.number("border") == 0 && (!c.on_device || c.number("size") <= 5),
          cv::medianBlur(A, c.out(), int(c.number("size"))));
-    if (c.number("border") == CLKILN_BORDER_CONSTANT && c.scalar("fill") != cv::Scalar())
+    // Its filters take no fill, and do not promise to wrap.
+    if ((c.number("border") == CLKILN_BORDER_CONSTANT && c.scalar("fill") != cv::Scalar()) ||
+        c.number("border") == CLKILN_BORDER_WRAP)
         return {};
     // A side of 1 makes OpenCV shrink the window, whatever the border.
     const bool has_window = A.rows() > 1 && A.cols() > 1;
@@ -42,7 +37,7 @@ std::function<void()> filter(opencv_call &c)
     const cv::Vec3f change(-1, 0, 1), flat(1, 1, 1);
     WHEN(part != CLKILN_GRADIENT_MAGNITUDE && c.is("sobel"),
          cv::Sobel(A, c.out(), to, dx, dy, int(c.number("size")), 1.0, 0.0, edge));
-    WHEN(part != CLKILN_GRADIENT_MAGNITUDE && c.is("scharr"), cv::Scharr(A, c.out(), to, dx, dy, 1, 0, edge));
+    WHEN(part <= CLKILN_GRADIENT_Y && c.is("scharr"), cv::Scharr(A, c.out(), to, dx, dy, 1, 0, edge));
     WHEN(part != CLKILN_GRADIENT_MAGNITUDE,
          cv::sepFilter2D(A, c.out(), to, dx ? change : flat, dy ? change : flat, {-1, -1}, 0, edge));
     cv::Mat taps, down;
@@ -70,9 +65,18 @@ std::function<void()> morphology(opencv_call &c)
     const cv::Mat rectangle = cv::getStructuringElement(cv::MORPH_RECT, pair(c, "size"));
     // Isolated, it would fall back on the CPU.
     WHEN(true, cv::morphologyEx(A, c.out(), kind, rectangle, {-1, -1}, int(c.number("iterations")),
-                                border(c, cv::BORDER_CONSTANT) | (c.on_device ? 0 : cv::BORDER_ISOLATED),
-                                c.number("border") == 0 ? cv::morphologyDefaultBorderValue() : c.scalar("fill")));
+                                opencv_border(c, cv::BORDER_CONSTANT) | (c.on_device ? 0 : cv::BORDER_ISOLATED),
+                                std::isnan(c.number("fill")) ? cv::morphologyDefaultBorderValue() : c.scalar("fill")));
     return {};
+}
+
+// OpenCV does not saturate a fill to 32 bits.
+cv::Scalar fill(const opencv_call &c)
+{
+    cv::Scalar value = c.scalar("fill");
+    for (double &number : value.val)
+        number = A.depth() == CV_32S ? std::min<double>(std::max<double>(number, INT_MIN), INT_MAX) : number;
+    return value;
 }
 
 std::function<void()> geometry(opencv_call &c)
@@ -85,22 +89,18 @@ std::function<void()> geometry(opencv_call &c)
     const int ways[] = {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_CUBIC, cv::INTER_LANCZOS4, cv::INTER_AREA},
               way = ways[int(c.number("interpolation"))];
     const cv::Size from = A.size(), to = c.out().size();
-    const bool is_mixed = (to.width < from.width) != (to.height < from.height);
     if (c.on_device && (way == cv::INTER_LANCZOS4 || (way == cv::INTER_CUBIC && (c.is("resize") || c.is("remap")))))
         return {};
-    if (c.is("resize")) {
-        WHEN(way != cv::INTER_AREA || !is_mixed, cv::resize(A, c.out(), to, 0, 0, way));
-        return {};
-    }
-    const int edge = border(c, cv::BORDER_CONSTANT);
-    WHEN(c.is("remap"), cv::remap(A, c.out(), c.in(1), c.in(2), way, edge, c.scalar("fill")));
+    WHEN(c.is("resize"), cv::resize(A, c.out(), pair(c, "size"), c.number("scale", 0), c.number("scale", 1), way));
+    const int edge = opencv_border(c, cv::BORDER_CONSTANT);
+    WHEN(c.is("remap"), cv::remap(A, c.out(), c.in(1), c.in(2), way, edge, fill(c)));
     cv::Mat_<double> m = c.is("rotate")
                              ? cv::getRotationMatrix2D(cv::Point2f(from - cv::Size(1, 1)) / 2, c.number("angle"), 1)
                          : c.is("shear") ? cv::Mat(cv::Matx23d(1, c.number("x"), 0, c.number("y"), 1, 0))
                                          : numbers(c, "matrix").reshape(1, 2);
     if (c.is("rotate"))
         m(0, 2) += (to.width - from.width) / 2., m(1, 2) += (to.height - from.height) / 2.;
-    WHEN(true, cv::warpAffine(A, c.out(), m, to, way, edge, c.scalar("fill")));
+    WHEN(true, cv::warpAffine(A, c.out(), m, to, way, edge, fill(c)));
     return {};
 }
 
@@ -112,6 +112,13 @@ template <class M> void blur_then_hsv(opencv_call &c)
 }
 
 } // namespace
+
+int opencv_border(const opencv_call &c, int usual)
+{
+    const int borders[] = {
+        usual, cv::BORDER_CONSTANT, cv::BORDER_REPLICATE, cv::BORDER_REFLECT, cv::BORDER_REFLECT_101, cv::BORDER_WRAP};
+    return borders[int(c.number("border"))];
+}
 
 std::function<void()> opencv_neighbourhood(opencv_call &c)
 {

@@ -63,7 +63,7 @@ std::function<void()> conversion(opencv_call &c)
     WHEN(c.is("select-channel"), cv::extractChannel(A, c.out(), int(c.number("index"))));
     WHEN(c.is("split"), c.on_device ? cv::split(A, c.device_out) : cv::split(A, c.host_out));
     WHEN(c.is("merge"), c.on_device ? cv::merge(c.device_in, c.out()) : cv::merge(c.host_in, c.out()));
-    WHEN(c.is("lut") && depth == CV_8U, cv::LUT(A, c.in(1), c.out()));
+    WHEN(c.is("lut"), cv::LUT(A, c.in(1), c.out()));
 
     const std::map<std::string, int> codes = {
         {"rgb-to-gray", cv::COLOR_RGB2GRAY},
@@ -96,6 +96,9 @@ std::function<void()> threshold(opencv_call &c)
     WHEN(one_level && c.is("threshold-greater") && c.number("level") == c.number("value") &&
              c.number("level") == std::floor(c.number("level")),
          cv::threshold(A, c.out(), c.number("level"), 0, cv::THRESH_TRUNC));
+    // THRESH_TOZERO clears the pixels that equal its level too.
+    WHEN(one_level && c.is("threshold-less") && c.number("value") == 0 && A.depth() != CV_64F,
+         cv::threshold(A, c.out(), std::nextafter(float(c.number("level")), -INFINITY), 0, cv::THRESH_TOZERO));
     WHEN(c.is("in-range"), cv::inRange(A, c.scalar("low"), c.scalar("high"), c.out()));
     return {};
 }

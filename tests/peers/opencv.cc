@@ -51,35 +51,17 @@ void add_input(opencv_call &call, clkiln_mat *mat)
         call.device_in.push_back(device_inputs()[mat]);
 }
 
-// OpenCV says that it does not take a type by throwing.
+std::function<void()> find_one_call(opencv_call &c)
+{
+    std::function<void()> step;
+    for (auto find : {opencv_pointwise, opencv_statistics, opencv_neighbourhood})
+        step = step ? step : find(c);
+    return step;
+}
+
 template <bool on_device> void *prepare(const peer_task *task)
 {
-    auto call = std::make_unique<opencv_call>();
-    call->task = *task;
-    call->on_device = on_device;
-    for (size_t i = 0; i < task->input_count + task->output_count; i++) {
-        const clkiln_mat *mat = i < task->input_count ? task->inputs[i] : task->outputs[i - task->input_count];
-        if (!clkiln_mat_rows(mat) || (type_of(mat) < 0 && strcmp(task->name, "histogram") != 0) ||
-            (i == 0 && type_of(mat) < 0))
-            return nullptr;
-    }
-    for (size_t i = 0; i < task->input_count; i++)
-        add_input(*call, task->inputs[i]);
-    for (size_t i = 0; i < task->output_count; i++) {
-        call->host_out.push_back(on_device ? cv::Mat() : laid_out_as<cv::Mat>(task->outputs[i]));
-        call->device_out.push_back(on_device ? laid_out_as<cv::UMat>(task->outputs[i]) : cv::UMat());
-    }
-    for (auto find : {opencv_pointwise, opencv_statistics, opencv_neighbourhood})
-        call->step = call->step ? call->step : find(*call);
-    try {
-        if (call->step)
-            call->step();
-        if (on_device)
-            cv::ocl::finish(); // or it would share the device with whatever is timed next
-    } catch (const cv::Exception &) {
-        return nullptr;
-    }
-    return call->step ? call.release() : nullptr;
+    return opencv_prepare(task, on_device, find_one_call);
 }
 
 void run(void *prepared, int count)
@@ -115,6 +97,40 @@ void forget_inputs()
 }
 
 } // namespace
+
+// OpenCV says that it does not take a type by throwing.
+void *opencv_prepare(const peer_task *task, bool on_device, std::function<void()> (*find)(opencv_call &))
+{
+    auto call = std::make_unique<opencv_call>();
+    call->task = *task;
+    call->on_device = on_device;
+    for (size_t i = 0; i < task->input_count + task->output_count; i++) {
+        const clkiln_mat *mat = i < task->input_count ? task->inputs[i] : task->outputs[i - task->input_count];
+        if (!clkiln_mat_rows(mat) || (type_of(mat) < 0 && strcmp(task->name, "histogram") != 0) ||
+            (i == 0 && type_of(mat) < 0))
+            return nullptr;
+    }
+    for (size_t i = 0; i < task->input_count; i++)
+        add_input(*call, task->inputs[i]);
+    for (size_t i = 0; i < task->output_count; i++) {
+        call->host_out.push_back(on_device ? cv::Mat() : laid_out_as<cv::Mat>(task->outputs[i]));
+        call->device_out.push_back(on_device ? laid_out_as<cv::UMat>(task->outputs[i]) : cv::UMat());
+    }
+    if (task->input_count && !on_device)
+        call->mask = cv::Mat::ones(call->host_in[0].size(), CV_8U);
+    if (task->mask && task->input_count)
+        CV_Assert(clkiln_mat_read(task->queue, task->mask, call->mask.data, 0, nullptr) == CLKILN_OK);
+    call->step = find(*call);
+    try {
+        if (call->step)
+            call->step();
+        if (on_device)
+            cv::ocl::finish(); // or it would share the device with whatever is timed next
+    } catch (const cv::Exception &) {
+        return nullptr;
+    }
+    return call->step ? call.release() : nullptr;
+}
 
 const primitive_peer opencv_on_host = {prepare<false>, run, result, release, forget_inputs};
 const primitive_peer opencv_on_device = {prepare<true>, run, result, release, forget_inputs};

@@ -14,6 +14,7 @@ struct opencv_call {
     std::vector<cv::UMat> device_in, device_out;
     std::vector<double> numbers; // where OpenCV gives the result so
     std::function<void()> step;
+    cv::Mat mask; // for opencv_prepare_in_steps; all ones if the task has none
 
     cv::_InputArray in(size_t i) const
     {
@@ -41,6 +42,10 @@ struct opencv_call {
 std::function<void()> opencv_pointwise(opencv_call &c);
 std::function<void()> opencv_statistics(opencv_call &c);
 std::function<void()> opencv_neighbourhood(opencv_call &c);
+
+// As primitive_peer's prepare, with the call that `find` gives.
+void *opencv_prepare(const peer_task *task, bool on_device, std::function<void()> (*find)(opencv_call &));
+int opencv_border(const opencv_call &c, int usual);
 
 #define A c.in(0)
 #define WHEN(condition, ...) \

@@ -23,6 +23,7 @@ typedef struct peer_task {
     clkiln_mat *inputs[CLKILN_MAX_OP_MATS], *outputs[CLKILN_MAX_OP_MATS];
     size_t input_count, output_count;
     const clkiln_value *values;
+    clkiln_mat *mask; /* for opencv_prepare_in_steps only */
 } peer_task;
 
 typedef struct primitive_peer {
@@ -35,6 +36,8 @@ typedef struct primitive_peer {
 } primitive_peer;
 
 extern const primitive_peer opencv_on_host, opencv_on_device;
+/* Instead of opencv_on_host.prepare, for what takes OpenCV several calls. */
+void *opencv_prepare_in_steps(const peer_task *task);
 
 static inline clkiln_value peer_values(const peer_task *task, const char *name)
 {
