@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs the tests that are tagged for it under Oclgrind, and fails on anything that Oclgrind reports.
 set -eu
-command -v oclgrind >/dev/null || { echo 'SKIPPED oclgrind.sh: Oclgrind is not installed, and Debian 13 has no package of it'; exit 77; }
+command -v oclgrind >/dev/null || { echo 'NOT RUN: Oclgrind is not installed, and Debian 13 has no package of it'; exit 77; }
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 unset CLKILN_DEVICE

@@ -162,7 +162,7 @@ def main():
         for target in arguments.targets:
             compiler = TARGETS[target]()
             if not compiler.is_installed:
-                print(f"SKIPPED {target}: it needs {compiler.needs}")
+                print(f"NOT RUN: {target}: it needs {compiler.needs}")
                 continue
             distinct = {}
             for program in list_programs(folder, arguments.types, compiler.fake_settings):

@@ -48,7 +48,7 @@ int main(int argc, char **argv)
         if (is_named && is_ours && clkiln_op_shapes(rehearsal.op, &rehearsal.picture, shapes, NULL))
             cli_rehearse(context, &rehearsal, &error);
         if (clkiln_error_status(error) == CLKILN_ERROR_UNSUPPORTED) {
-            fprintf(stderr, "SKIPPED %s\n", clkiln_error_message(error));
+            fprintf(stderr, "left out: %s\n", clkiln_error_message(error));
             clkiln_error_free(error);
             error = NULL;
         }
