@@ -1,6 +1,8 @@
 #include "context/context.h"
 
 #include "base/file.h"
+#include "context/event.h"
+#include "context/exit.h"
 #include "context/queue.h"
 #include "context/trace.h"
 
@@ -75,8 +77,10 @@ clkiln_context *kiln_context_make(const clkiln_context_desc *desc, cl_context id
     atomic_init(&context->holds, 1);
     pthread_mutex_init(&context->lock, NULL);
     if (apply_settings(context, desc, error) == CLKILN_OK && open_device(context, desc, id, error) == CLKILN_OK &&
-        kiln_queue_make(context, false, queue, &context->queue, error) == CLKILN_OK)
+        kiln_queue_make(context, false, queue, &context->queue, error) == CLKILN_OK) {
+        kiln_exit_watch(context);
         return context;
+    }
     kiln_context_drop(context);
     return NULL;
 }
@@ -128,6 +132,8 @@ void kiln_context_drop(clkiln_context *context)
         return;
     /* Handles that outlived the caller's reference may have queued more. */
     flush(context, NULL);
+    kiln_exit_forget(context);
+    kiln_user_events_free(context);
     for (kiln_part_id id = 0; id < KILN_PART_COUNT; id++)
         if (context->parts[id])
             context->part_types[id]->destroy(context->parts[id]);

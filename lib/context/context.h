@@ -58,8 +58,11 @@ struct clkiln_context {
 
     pthread_mutex_t lock; /* for what follows */
     clkiln_queue *queues;
+    kiln_buffer user_events; /* cl_event: those that were adopted, and were unset when last looked at */
     void *_Atomic parts[KILN_PART_COUNT];
     const kiln_part_type *part_types[KILN_PART_COUNT];
+
+    clkiln_context *prev, *next; /* in the process's list, under its lock */
 };
 
 /* id and queue are the caller's, to be retained, or NULL for new ones. */

@@ -40,6 +40,51 @@ clkiln_event *clkiln_queue_mark(clkiln_queue *queue, clkiln_error **error)
     return event;
 }
 
+bool kiln_cl_event_is_done(cl_event id)
+{
+    cl_int state = CL_COMPLETE;
+    clGetEventInfo(id, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state <= CL_COMPLETE;
+}
+
+bool kiln_user_event_is_pending(clkiln_context *context)
+{
+    size_t kept = 0;
+    pthread_mutex_lock(&context->lock);
+    cl_event *events = KILN_ITEMS(&context->user_events, cl_event);
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&context->user_events, cl_event); i++) {
+        if (kiln_cl_event_is_done(events[i]))
+            clReleaseEvent(events[i]);
+        else
+            events[kept++] = events[i];
+    }
+    kiln_buffer_truncate(&context->user_events, kept * sizeof(cl_event));
+    pthread_mutex_unlock(&context->lock);
+    return kept;
+}
+
+void kiln_user_events_free(clkiln_context *context)
+{
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&context->user_events, cl_event); i++)
+        clReleaseEvent(KILN_ITEMS(&context->user_events, cl_event)[i]);
+    kiln_buffer_free(&context->user_events);
+}
+
+static cl_int note_if_user_event(clkiln_context *context, cl_event event)
+{
+    cl_command_type type = 0;
+    cl_int code = clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+    if (code != CL_SUCCESS || type != CL_COMMAND_USER)
+        return code;
+    kiln_user_event_is_pending(context); /* lets go of those that have been set */
+    pthread_mutex_lock(&context->lock);
+    kiln_buffer_add(&context->user_events, &event, sizeof(cl_event));
+    code = context->user_events.failed ? CL_OUT_OF_HOST_MEMORY : clRetainEvent(event);
+    context->user_events.failed = false;
+    pthread_mutex_unlock(&context->lock);
+    return code;
+}
+
 clkiln_event *clkiln_event_adopt(clkiln_context *context, cl_event event, clkiln_error **error)
 {
     if (KILN_ENTER_CL(error, context && event, "a context and an event") != CLKILN_OK)
@@ -50,6 +95,8 @@ clkiln_event *clkiln_event_adopt(clkiln_context *context, cl_event event, clkiln
         kiln_raise(error, CLKILN_ERROR_INVALID, "the cl_event is of another context");
         return NULL;
     }
+    if (code == CL_SUCCESS)
+        code = note_if_user_event(context, event);
     if (code == CL_SUCCESS)
         code = clRetainEvent(event);
     return KILN_CHECK_CL(error, code, "cannot adopt the cl_event") == CLKILN_OK ? wrap(context, event, error) : NULL;
@@ -102,10 +149,7 @@ clkiln_status clkiln_event_wait(clkiln_event *event, clkiln_error **error)
 
 bool clkiln_event_is_done(const clkiln_event *event)
 {
-    cl_int state = CL_COMPLETE;
-    if (event && !kiln_forked())
-        clGetEventInfo(event->id, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-    return event && state <= CL_COMPLETE;
+    return event && (kiln_forked() || kiln_cl_event_is_done(event->id));
 }
 
 clkiln_status clkiln_event_times(clkiln_event *event, uint64_t *start_ns, uint64_t *end_ns, clkiln_error **error)

@@ -1,9 +1,11 @@
 #include "context/queue.h"
 
 #include "base/table.h"
+#include "context/event.h"
 #include "context/trace.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static void take_seat(clkiln_context *context, clkiln_queue *queue)
 {
@@ -136,6 +138,29 @@ clkiln_status kiln_queues_finish(clkiln_context *context, kiln_queue_set queues,
         clReleaseCommandQueue(id);
     }
     return status;
+}
+
+bool kiln_queues_finish_by(clkiln_context *context, uint64_t deadline_ns)
+{
+    kiln_queue_set busy = kiln_queues_busy(context, KILN_ALL_QUEUES);
+    bool finished = true;
+    uintptr_t after = 0;
+    kiln_seat *seat = NULL;
+    for (cl_command_queue id; (id = next_of(context, busy, &after, &seat)); clReleaseCommandQueue(id)) {
+        uint64_t submitted = atomic_load(&seat->submitted);
+        cl_event mark = NULL;
+        if (clEnqueueMarkerWithWaitList(id, 0, NULL, &mark) != CL_SUCCESS)
+            continue;
+        clFlush(id);
+        while (!kiln_cl_event_is_done(mark) && kiln_now_ns() < deadline_ns)
+            usleep(500);
+        if (kiln_cl_event_is_done(mark))
+            reach(context, seat, submitted);
+        else
+            finished = false;
+        clReleaseEvent(mark);
+    }
+    return finished;
 }
 
 kiln_queue_set kiln_queues_busy(const clkiln_context *context, kiln_queue_set queues)

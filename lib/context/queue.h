@@ -27,6 +27,8 @@ void kiln_queue_destroy(clkiln_queue *queue);
 void kiln_queue_reached(clkiln_queue *queue, uint64_t submitted);
 
 clkiln_status kiln_queues_finish(clkiln_context *context, kiln_queue_set queues, clkiln_error **error);
+/* The same for all that have work, but false if that is not done by this time of kiln_now_ns. */
+bool kiln_queues_finish_by(clkiln_context *context, uint64_t deadline_ns);
 /* Those of a set that may still have work. */
 kiln_queue_set kiln_queues_busy(const clkiln_context *context, kiln_queue_set queues);
 /* Holds a queue's later work until all that some others have been given is done. */

@@ -3,6 +3,7 @@
 #include "context/trace.h"
 
 #include "base/file.h"
+#include "context/event.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -158,9 +159,7 @@ void kiln_trace_collect(kiln_trace *trace)
     command *commands = KILN_ITEMS(&trace->commands, command);
     size_t kept = 0;
     for (size_t i = 0; i < KILN_ITEM_COUNT(&trace->commands, command); i++) {
-        cl_int state = CL_COMPLETE;
-        clGetEventInfo(commands[i].event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-        if (state > CL_COMPLETE) {
+        if (!kiln_cl_event_is_done(commands[i].event)) {
             commands[kept++] = commands[i];
         } else {
             add_command(trace, &events, &commands[i]);

@@ -36,7 +36,8 @@ static void pass_milestone(clkiln_queue *queue, uint64_t number)
     clEnqueueMarkerWithWaitList(queue->id, 0, NULL, &mark);
     cl_event old = atomic_exchange(&queue->milestones[number % KILN_COUNT(queue->milestones)], mark);
     if (old) {
-        clWaitForEvents(1, &old);
+        if (!kiln_user_event_is_pending(queue->context))
+            clWaitForEvents(1, &old);
         clReleaseEvent(old);
     }
     kiln_trace_collect(queue->context->trace);

@@ -3,6 +3,7 @@
 #include "memory/storage.h"
 
 #include "base/table.h"
+#include "context/event.h"
 #include "context/work.h"
 
 #include <inttypes.h>
@@ -124,7 +125,7 @@ clkiln_status kiln_storage_over(clkiln_context *context, cl_mem id, size_t size,
         return KILN_FAIL_MEMORY(error);
     }
     *storage = (kiln_storage){
-        .refs = 1, .context = context, .id = id, .size = size, .serial = kiln_serial(), .is_foreign = true};
+        .refs = 1, .context = context, .id = id, .root = id, .size = size, .serial = kiln_serial(), .is_foreign = true};
     pthread_mutex_init(&storage->sending, NULL);
     *made = storage;
     return CLKILN_OK;
@@ -133,7 +134,8 @@ clkiln_status kiln_storage_over(clkiln_context *context, cl_mem id, size_t size,
 /* A caller that makes and drops matrices faster than the device works would otherwise take memory without bound. */
 static void wait_for_backlog(pool *p)
 {
-    if (p->backlog_bytes > MIN_BACKLOG_BYTES && p->backlog_bytes > p->context->pool_limit) {
+    if (p->backlog_bytes > MIN_BACKLOG_BYTES && p->backlog_bytes > p->context->pool_limit &&
+        !kiln_user_event_is_pending(p->context)) {
         p->backlog_bytes = 0;
         kiln_queues_finish(p->context, atomic_exchange(&p->backlog_queues, 0), NULL);
     }

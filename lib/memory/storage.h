@@ -11,6 +11,10 @@ typedef struct kiln_storage {
     cl_mem id;
     size_t size;
     uint64_t serial;
+    /* Where its bytes really are, since several buffers can have the same ones. */
+    cl_mem root;         /* the buffer that it is a sub-buffer of, or else id */
+    size_t root_offset;  /* of its first byte in that */
+    uintptr_t address;   /* of its first byte, if the buffer was made over host memory; else 0 */
     size_t misalignment; /* of its first byte, from the largest vector's boundary */
 
     _Atomic kiln_queue_set users; /* queues that have been ordered after `inherited`, and have used it */

@@ -119,6 +119,15 @@ TEST(the_trace_is_whole_json_without_any_release, "")
     ck_assert_uint_eq(count_of(warnings, "the trace"), 1);
 }
 
+TEST(the_trace_is_valid_json_whatever_bytes_a_name_has, "")
+{
+    setenv("CLKILN_TRACE", "trace.json", 1);
+    write_file("caf\xe9 \xc3\xa9\x01\xed\xa0\x80\xf0.cl", spin);
+    program_of_file("caf\xe9 \xc3\xa9\x01\xed\xa0\x80\xf0.cl", NULL);
+    assert_contains(traced(), "compile caf");
+    assert_contains(traced(), " \xc3\xa9\x01");
+}
+
 TEST(with_no_trace_a_launch_is_one_driver_call, "")
 {
     fake_state *fake = use_fake_driver();
