@@ -10,7 +10,8 @@ CLKILN_BEGIN_DECLS
  * that memory itself. Any other gets a copy at the matrix's first use.
  *
  * The memory must outlive the matrix and its views; releasing the last of them waits for the work that uses it. The two
- * calls below make the same code right on both kinds of device. */
+ * calls below make the same code right on both kinds of device. They, and mapping, leave the bytes between rows alone.
+ */
 CLKILN_API clkiln_mat *clkiln_mat_wrap(clkiln_context *context, void *data, const clkiln_mat_desc *desc,
                                        clkiln_error **error);
 /* Waits for the queue, and brings the device's changes to these pixels into the caller's memory. */

@@ -2,7 +2,9 @@
  *
  * The pixel at (slice, row, col) lies offset + slice * slice_step + row * step + col * pixel size bytes into a buffer.
  * A view is a matrix that shares its parent's buffer and keeps it alive. A matrix with no pixels is valid, and work on
- * it does nothing.
+ * it does nothing. But so that a size which was left out is noticed, a call that is given pixels (.data, memory to
+ * wrap, a buffer to adopt, a matrix to reshape) refuses a descriptor with columns and no rows, or several rows and no
+ * columns.
  */
 #ifndef CLKILN_MAT_H
 #define CLKILN_MAT_H
@@ -65,6 +67,7 @@ typedef enum clkiln_overlap {
     CLKILN_OVERLAPPING,
 } clkiln_overlap;
 
+/* It sees through views, sub-buffers, and buffers over the same host memory. */
 CLKILN_API clkiln_overlap clkiln_mat_overlap(const clkiln_mat *a, const clkiln_mat *b);
 
 /* Copy the pixels to and from host memory, after the queue's earlier work, and return when done. step is the host's,

@@ -281,10 +281,11 @@ clkiln_arg *cli_arguments_send(const cli_arguments *arguments, clkiln_context *c
         if (args[i].kind != CLKILN_ARG_MAT)
             continue;
         args[i].wscale = argument->by_channel ? (uint32_t)clkiln_type_channels(array->type) : 1;
-        args[i].value.mat = clkiln_mat_new(context,
-                                           CLKILN_MAT(.slices = array->slices, .rows = array->rows, .cols = array->cols,
-                                                      .type = array->type, .data = array->data),
-                                           error);
+        args[i].value.mat =
+            clkiln_mat_new(context,
+                           CLKILN_MAT(.slices = array->slices, .rows = array->rows, .cols = array->cols,
+                                      .type = array->type, .data = array->rows && array->cols ? array->data : NULL),
+                           error);
         if (!array->data)
             clkiln_mat_fill(clkiln_context_queue(context), args[i].value.mat, &(double){0}, 1, error);
     }

@@ -43,13 +43,13 @@ static clkiln_status copy_directly(clkiln_queue *queue, const clkiln_mat *from, 
     return status == CLKILN_OK ? kiln_work_end(&work, "copy", "matrix to matrix", error) : status;
 }
 
-/* Within one buffer, OpenCL copies only between places that are apart and have the same step. */
+/* Within one buffer, and among its sub-buffers, OpenCL copies only between places that are apart and have the same
+ * step. */
 static bool needs_detour(const clkiln_mat *from, const clkiln_mat *to)
 {
     const kiln_layout *a = &from->layout, *b = &to->layout;
-    bool apart = a->offset + a->span <= b->offset || b->offset + b->span <= a->offset;
-    return a->span && from->storage->id == to->storage->id &&
-           !(apart && a->step == b->step && a->slice_step == b->slice_step);
+    return kiln_spans_overlap(from, to) || (a->span && from->storage->root == to->storage->root &&
+                                            (a->step != b->step || a->slice_step != b->slice_step));
 }
 
 clkiln_status clkiln_mat_copy(clkiln_queue *queue, clkiln_mat *from, clkiln_mat *to, clkiln_error **error)

@@ -27,7 +27,8 @@ static clkiln_status store_over_host(clkiln_context *context, char *data, const 
     storage->whole = *layout;
     storage->is_mirror = is_mirror;
     storage->unsent = is_mirror;
-    storage->misalignment = is_mirror ? 0 : (uintptr_t)data % LARGEST_VECTOR;
+    storage->address = is_mirror ? 0 : (uintptr_t)data;
+    storage->misalignment = storage->address % LARGEST_VECTOR;
     return CLKILN_OK;
 }
 
@@ -38,10 +39,34 @@ clkiln_mat *clkiln_mat_wrap(clkiln_context *context, void *data, const clkiln_ma
     kiln_storage *storage = NULL;
     if (KILN_ENTER_CL(error, context && data, "a context and host memory") != CLKILN_OK ||
         kiln_mat_desc_read(&ours, desc, __func__, false, false, error) != CLKILN_OK ||
+        kiln_mat_desc_check_sizes(&ours, __func__, error) != CLKILN_OK ||
         kiln_layout_make(&ours, &layout, error) != CLKILN_OK ||
         (layout.span && store_over_host(context, data, &layout, &storage, error) != CLKILN_OK))
         return NULL;
     return kiln_mat_make(context, storage, &layout, error);
+}
+
+typedef struct location {
+    cl_mem root;
+    size_t offset;
+    uintptr_t address;
+} location;
+
+/* A sub-buffer's parent is never a sub-buffer, and lives as long as it does. */
+static cl_int locate(cl_mem buffer, location *where)
+{
+    cl_mem_flags flags = 0;
+    void *host = NULL;
+    cl_int code = clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &where->root, NULL);
+    if (code == CL_SUCCESS && where->root)
+        code = clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof where->offset, &where->offset, NULL);
+    where->root = where->root ? where->root : buffer;
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(where->root, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    if (code == CL_SUCCESS && (flags & CL_MEM_USE_HOST_PTR))
+        code = clGetMemObjectInfo(where->root, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
+    where->address = host ? (uintptr_t)host + where->offset : 0;
+    return code;
 }
 
 static clkiln_status store_over_buffer(clkiln_context *context, cl_mem buffer, const kiln_layout *layout,
@@ -50,14 +75,11 @@ static clkiln_status store_over_buffer(clkiln_context *context, cl_mem buffer, c
     cl_context owner = NULL;
     cl_mem_object_type kind = 0;
     size_t size = 0;
-    void *host = NULL;
     cl_int code = clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &owner, NULL);
     if (code == CL_SUCCESS)
         code = clGetMemObjectInfo(buffer, CL_MEM_TYPE, sizeof kind, &kind, NULL);
     if (code == CL_SUCCESS)
         code = clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
-    if (code == CL_SUCCESS)
-        code = clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
     if (code == CL_SUCCESS && (owner != context->id || kind != CL_MEM_OBJECT_BUFFER))
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "the cl_mem is %s",
                          owner != context->id ? "of another context" : "not a buffer");
@@ -65,14 +87,22 @@ static clkiln_status store_over_buffer(clkiln_context *context, cl_mem buffer, c
         return KILN_FAIL(error, CLKILN_ERROR_INVALID,
                          "a %s matrix at offset %zu is out of range: the cl_mem has %zu bytes",
                          kiln_layout_name(layout).text, layout->offset, size);
+    location where = {0};
+    if (code == CL_SUCCESS)
+        code = locate(buffer, &where);
     if (code == CL_SUCCESS)
         code = clRetainMemObject(buffer);
     clkiln_status status = KILN_CHECK_CL(error, code, "cannot adopt the cl_mem");
     if (status == CLKILN_OK)
         status = kiln_storage_over(context, buffer, size, storage, error);
-    if (status == CLKILN_OK && kiln_device_value(context->device, CLKILN_PROPERTY_UNIFIED_MEMORY))
-        (*storage)->misalignment = (uintptr_t)host % LARGEST_VECTOR;
-    return status;
+    if (status != CLKILN_OK)
+        return status;
+    (*storage)->root = where.root;
+    (*storage)->root_offset = where.offset;
+    (*storage)->address = where.address;
+    if (kiln_device_value(context->device, CLKILN_PROPERTY_UNIFIED_MEMORY))
+        (*storage)->misalignment = where.address % LARGEST_VECTOR;
+    return CLKILN_OK;
 }
 
 clkiln_mat *clkiln_mat_adopt(clkiln_context *context, cl_mem buffer, const clkiln_mat_desc *desc, clkiln_error **error)
@@ -82,6 +112,7 @@ clkiln_mat *clkiln_mat_adopt(clkiln_context *context, cl_mem buffer, const clkil
     kiln_storage *storage = NULL;
     if (KILN_ENTER_CL(error, context && buffer, "a context and a buffer") != CLKILN_OK ||
         kiln_mat_desc_read(&ours, desc, __func__, false, true, error) != CLKILN_OK ||
+        kiln_mat_desc_check_sizes(&ours, __func__, error) != CLKILN_OK ||
         kiln_layout_make(&ours, &layout, error) != CLKILN_OK ||
         store_over_buffer(context, buffer, &layout, &storage, error) != CLKILN_OK)
         return NULL;

@@ -2,7 +2,14 @@
 #include "memory/mat.h"
 #include "memory/transfer.h"
 
-static clkiln_status sync_mirror(clkiln_queue *queue, const clkiln_mat *mat, bool to_host, clkiln_error **error)
+/* A driver may keep a copy even of memory that it says it uses, and a mapping then moves the bytes between the rows
+ * too. Those are not this matrix's to change, so its rows go by a transfer, as a mirror's do. */
+static bool syncs_by_transfer(const clkiln_mat *mat)
+{
+    return mat->storage->is_mirror || (mat->storage->host && !kiln_is_contiguous(&mat->layout));
+}
+
+static clkiln_status transfer_rows(clkiln_queue *queue, const clkiln_mat *mat, bool to_host, clkiln_error **error)
 {
     kiln_storage *storage = mat->storage;
     return kiln_transfer_now(queue,
@@ -57,12 +64,12 @@ void *clkiln_mat_map(clkiln_queue *queue, clkiln_mat *mat, clkiln_map_access acc
         return NULL;
     }
     kiln_storage *storage = mat->storage;
-    void *pixels = storage->is_mirror ? storage->host + mat->layout.offset : NULL;
+    void *pixels = syncs_by_transfer(mat) ? storage->host + mat->layout.offset : NULL;
     clkiln_status status = kiln_mat_use(mat, queue, error);
-    if (status == CLKILN_OK && !storage->is_mirror)
+    if (status == CLKILN_OK && !syncs_by_transfer(mat))
         status = map_buffer(queue, mat, flags_for(mat, access), &pixels, error);
     else if (status == CLKILN_OK)
-        status = access & CLKILN_MAP_READ ? sync_mirror(queue, mat, true, error) : clkiln_queue_finish(queue, error);
+        status = access & CLKILN_MAP_READ ? transfer_rows(queue, mat, true, error) : clkiln_queue_finish(queue, error);
     if (status != CLKILN_OK)
         return NULL;
     mat->mapping = pixels;
@@ -81,10 +88,10 @@ clkiln_status clkiln_mat_unmap(clkiln_queue *queue, clkiln_mat *mat, clkiln_erro
                          mat->mapping ? "of another context than the queue" : "not mapped through this handle");
     kiln_storage *storage = mat->storage;
     status = kiln_storage_enter(storage, queue, error);
-    if (status == CLKILN_OK && !storage->is_mirror)
+    if (status == CLKILN_OK && !syncs_by_transfer(mat))
         status = unmap_buffer(queue, mat, mat->mapping, error);
     else if (status == CLKILN_OK && (mat->mapped_for & CLKILN_MAP_WRITE))
-        status = sync_mirror(queue, mat, false, error);
+        status = transfer_rows(queue, mat, false, error);
     /* The driver may still count it as mapped. */
     if (status != CLKILN_OK)
         storage->is_foreign = true;
@@ -107,8 +114,8 @@ static clkiln_status synchronize(const char *function, clkiln_queue *queue, clki
     if (mat->storage->unsent && mat->context == queue->context)
         return CLKILN_OK;
     status = kiln_mat_use(mat, queue, error);
-    if (status != CLKILN_OK || mat->storage->is_mirror)
-        return status == CLKILN_OK ? sync_mirror(queue, mat, to_host, error) : status;
+    if (status != CLKILN_OK || syncs_by_transfer(mat))
+        return status == CLKILN_OK ? transfer_rows(queue, mat, to_host, error) : status;
     void *pixels = NULL;
     status = map_buffer(queue, mat, to_host ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION, &pixels, error);
     return status == CLKILN_OK ? unmap_buffer(queue, mat, pixels, error) : status;

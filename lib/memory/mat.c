@@ -18,6 +18,20 @@ clkiln_mat *kiln_mat_make(clkiln_context *context, kiln_storage *storage, const 
     return mat;
 }
 
+clkiln_status kiln_mat_desc_check_sizes(const clkiln_mat_desc *desc, const char *function, clkiln_error **error)
+{
+    /* One row of no columns is how an empty array comes out. */
+    if (!desc->rows && desc->cols)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                         "%s is given pixels and .cols = %zu, but .rows is 0; for a single row, set .rows = 1",
+                         function, desc->cols);
+    if (!desc->cols && desc->rows > 1)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                         "%s is given pixels and .rows = %zu, but .cols is 0; for a single column, set .cols = 1",
+                         function, desc->rows);
+    return CLKILN_OK;
+}
+
 clkiln_status kiln_mat_desc_read(clkiln_mat_desc *ours, const clkiln_mat_desc *theirs, const char *function,
                                  bool takes_data, bool takes_offset, clkiln_error **error)
 {
@@ -27,7 +41,7 @@ clkiln_status kiln_mat_desc_read(clkiln_mat_desc *ours, const clkiln_mat_desc *t
     if (status == CLKILN_OK && ((ours->data && !takes_data) || (ours->offset && !takes_offset)))
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "%s has no use for %s", function,
                          ours->data && !takes_data ? ".data" : ".offset");
-    return status;
+    return status == CLKILN_OK && ours->data ? kiln_mat_desc_check_sizes(ours, function, error) : status;
 }
 
 clkiln_mat *clkiln_mat_new(clkiln_context *context, const clkiln_mat_desc *desc, clkiln_error **error)
@@ -174,7 +188,8 @@ clkiln_mat *clkiln_mat_reshape(clkiln_mat *mat, const clkiln_mat_desc *desc, clk
     clkiln_mat_desc ours;
     kiln_layout layout;
     if (KILN_ENTER(error, mat, "a matrix") != CLKILN_OK ||
-        kiln_mat_desc_read(&ours, desc, __func__, false, true, error) != CLKILN_OK)
+        kiln_mat_desc_read(&ours, desc, __func__, false, true, error) != CLKILN_OK ||
+        (mat->layout.span && kiln_mat_desc_check_sizes(&ours, __func__, error) != CLKILN_OK))
         return NULL;
     size_t start = ours.offset;
     ours.type = ours.type ? ours.type : mat->layout.type;

@@ -22,6 +22,12 @@ clkiln_mat *kiln_mat_make(clkiln_context *context, kiln_storage *storage, const 
 clkiln_status kiln_mat_desc_read(clkiln_mat_desc *ours, const clkiln_mat_desc *theirs, const char *function,
                                  bool takes_data, bool takes_offset, clkiln_error **error);
 
+/* Refuses a descriptor that is given pixels and has no room for any, since a size was most likely left out. */
+clkiln_status kiln_mat_desc_check_sizes(const clkiln_mat_desc *desc, const char *function, clkiln_error **error);
+
+/* Whether the stretches from each one's first byte to its last meet. */
+bool kiln_spans_overlap(const clkiln_mat *a, const clkiln_mat *b);
+
 clkiln_status kiln_mat_prepare(clkiln_mat *mat, clkiln_queue *queue, clkiln_error **error);
 
 /* Comes before any work on a matrix: it checks the context, and orders the queue after what the buffer still owes. */

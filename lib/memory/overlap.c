@@ -1,15 +1,21 @@
 /* Whether two matrices share bytes. */
 #include "memory/mat.h"
 
-/* Two wraps of one piece of host memory have different buffers, and the same bytes. */
+/* In the memory that the two share. */
 static size_t start_of(const clkiln_mat *mat)
 {
-    return mat->layout.offset + (mat->storage->host && !mat->storage->is_mirror ? (size_t)mat->storage->host : 0);
+    return mat->layout.offset + (mat->storage->address ? mat->storage->address : mat->storage->root_offset);
 }
 
 static bool share_memory(const kiln_storage *a, const kiln_storage *b)
 {
-    return a->id == b->id || (a->host && !a->is_mirror && b->host && !b->is_mirror);
+    return a->root == b->root || (a->address && b->address);
+}
+
+bool kiln_spans_overlap(const clkiln_mat *a, const clkiln_mat *b)
+{
+    return a->layout.span && b->layout.span && share_memory(a->storage, b->storage) &&
+           start_of(a) < start_of(b) + b->layout.span && start_of(b) < start_of(a) + a->layout.span;
 }
 
 /* Whether the bytes from `from` to `to`, counted from the layout's first, touch a row of it. */
@@ -27,7 +33,7 @@ static bool touches(const kiln_layout *layout, size_t from, size_t to)
 
 clkiln_overlap clkiln_mat_overlap(const clkiln_mat *a, const clkiln_mat *b)
 {
-    if (!a || !b || !a->layout.span || !b->layout.span || !share_memory(a->storage, b->storage))
+    if (!a || !b || !kiln_spans_overlap(a, b))
         return CLKILN_APART;
     if (start_of(a) > start_of(b))
         return clkiln_mat_overlap(b, a);
@@ -40,7 +46,7 @@ clkiln_overlap clkiln_mat_overlap(const clkiln_mat *a, const clkiln_mat *b)
         return CLKILN_SAME_PIXELS;
     /* With equal steps, every row of the later lies in the other's as its first does. */
     size_t rows = first->slices == 1 && first->step == later->step ? 1 : later->rows;
-    for (size_t slice = 0; distance < first->span && slice < later->slices; slice++) {
+    for (size_t slice = 0; slice < later->slices; slice++) {
         for (size_t row = 0; row < rows; row++) {
             size_t from = distance + slice * later->slice_step + row * later->step;
             if (touches(first, from, from + width))

@@ -190,3 +190,22 @@ TEST(work_on_an_empty_matrix_does_nothing, "oclgrind")
     ck_assert_int_eq(clkiln_mat_read(queue, none, NULL, 0, &err), CLKILN_OK);
     ck_assert_int_eq(clkiln_mat_write_async(queue, none, NULL, NULL, &err), CLKILN_OK);
 }
+
+TEST(pixels_for_a_matrix_whose_size_was_left_out_are_refused, "")
+{
+    char data[128] = {0};
+    clkiln_mat *parent = matrix(1, sizeof data, CLKILN_U8C1, data);
+    clkiln_mat_new(ctx, CLKILN_MAT(.cols = 128, .data = data), &err);
+    assert_error(CLKILN_ERROR_INVALID, "clkiln_mat_new", ".rows is 0");
+    clkiln_mat_new(ctx, CLKILN_MAT(.rows = 128, .data = data), &err);
+    assert_error(CLKILN_ERROR_INVALID, ".cols is 0");
+    clkiln_host_mat_new(ctx, CLKILN_MAT(.cols = 128, .data = data), &err);
+    assert_error(CLKILN_ERROR_INVALID, ".rows is 0");
+    clkiln_mat_wrap(ctx, data, CLKILN_MAT(.cols = 128), &err);
+    assert_error(CLKILN_ERROR_INVALID, ".rows is 0");
+    clkiln_mat_reshape(parent, CLKILN_MAT(.cols = 128), &err);
+    assert_error(CLKILN_ERROR_INVALID, ".rows is 0");
+    clkiln_mat_adopt(ctx, clkiln_mat_cl(parent, &err), CLKILN_MAT(.cols = 128), &err);
+    assert_error(CLKILN_ERROR_INVALID, ".rows is 0");
+    ck_assert_uint_eq(clkiln_mat_rows(matrix(1, 0, CLKILN_U8C1, data)), 1);
+}
