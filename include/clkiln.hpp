@@ -308,7 +308,7 @@ inline clkiln_operand out(const char *name, Mat &mat, uint32_t type = 0) noexcep
     return {name, CLKILN_ROLE_OUT, type, mat.slot(), nullptr, 0};
 }
 
-inline clkiln_operand scalar(const char *name, const double &value, clkiln_depth depth = CLKILN_F32) noexcept
+inline clkiln_operand scalar(const char *name, const double &value, clkiln_depth depth = clkiln_depth{}) noexcept
 {
     return {name, CLKILN_ROLE_SCALAR, depth, nullptr, &value, 1};
 }

@@ -5,7 +5,9 @@
  *   2-D                pointer, step, offset, rows, cols * wscale / iwscale
  *   3-D                pointer, slice step, step, offset, slices, rows, cols * wscale / iwscale
  *   CLKILN_NO_SIZE     the same without slices, rows and cols
- *   CLKILN_PTR_ONLY    pointer; a view with an offset is refused
+ *   CLKILN_PTR_ONLY    pointer to the start of its buffer; a view with an offset needs CLKILN_IGNORE_OFFSET too
+ *
+ * An empty matrix is refused, unless the grid is empty too or it has CLKILN_MAY_BE_EMPTY.
  *
  * The parameters after the pointer may be of any integer type. If step or offset is an int, a matrix whose last byte an
  * int cannot reach is refused.
@@ -44,7 +46,9 @@ typedef enum clkiln_arg_flags {
     CLKILN_WRITE_ONLY = 2, /* refused by MAT_IN */
     CLKILN_NO_SIZE = 4,
     CLKILN_PTR_ONLY = 8,
-    CLKILN_REINTERPRET = 16, /* the pointer may be of any type */
+    CLKILN_REINTERPRET = 16,   /* the pointer may be of any type */
+    CLKILN_IGNORE_OFFSET = 32, /* with CLKILN_PTR_ONLY: other arguments tell the kernel where in its buffer a view is */
+    CLKILN_MAY_BE_EMPTY = 64,  /* the kernel can run with this matrix empty, when its pointer may be null */
 } clkiln_arg_flags;
 
 /* It borrows what it points to until the call that takes it returns. Unused fields are zero. */
@@ -132,7 +136,8 @@ static inline clkiln_arg clkiln_arg_null(void)
     return clkiln_arg_of_kind(CLKILN_ARG_NULL, 0);
 }
 
-/* A table for a constant pointer, or a global one to const. It is copied, and sent again only when it changes. */
+/* A table for a constant pointer, or a global one to const. It is copied, and sent again only when it changes. For a
+ * parameter that is passed by value, as OpenCV's KernelArg::Constant is, this is the same as clkiln_arg_bytes. */
 static inline clkiln_arg clkiln_arg_constant(const void *bytes, size_t size)
 {
     clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_CONSTANT, size);

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define ALL_FLAGS (CLKILN_READ_ONLY | CLKILN_WRITE_ONLY | CLKILN_NO_SIZE | CLKILN_PTR_ONLY | CLKILN_REINTERPRET)
+#define ALL_FLAGS                                                                                   \
+    (CLKILN_READ_ONLY | CLKILN_WRITE_ONLY | CLKILN_NO_SIZE | CLKILN_PTR_ONLY | CLKILN_REINTERPRET | \
+     CLKILN_IGNORE_OFFSET | CLKILN_MAY_BE_EMPTY)
 
 /* Words for a pointer's slot that no serial equals. */
 #define NULL_WORD 0
@@ -167,6 +169,49 @@ static clkiln_status check_mat_clh(const kiln_binding *b, const clkiln_arg *arg)
     return CLKILN_OK;
 }
 
+static void drop_table(kiln_slot *slot)
+{
+    if (slot->table)
+        clReleaseMemObject(slot->table);
+    kiln_buffer_free(&slot->table_bytes);
+    slot->table = NULL;
+    slot->is_set = false;
+}
+
+/* Whether buffers of this size for all of the kernel's constant pointers would fit the device together. */
+static bool fits_constant_memory(const kiln_binding *b, size_t size)
+{
+    const kiln_signature *signature = b->point->signature;
+    uint64_t total = 0;
+    for (size_t i = 0; i < signature->param_count; i++)
+        total += signature->params[i].space == KILN_CONSTANT ? size : 0;
+    return total <= kiln_device_value(b->point->build->context->device, CLKILN_PROPERTY_CONSTANT_MEMORY);
+}
+
+/* A driver counts the whole buffer against constant memory, and a view's or a pooled one can be larger than the matrix.
+ * Where that may matter, the kernel gets a sub-buffer that ends with the matrix. */
+static clkiln_status bind_constant_mat(kiln_binding *b, const clkiln_arg *arg)
+{
+    const kiln_layout *layout = &arg->value.mat->layout;
+    const kiln_storage *storage = arg->value.mat->storage;
+    size_t size = layout->offset + layout->span;
+    clkiln_status status = check_constant_size(b, size);
+    if (status != CLKILN_OK)
+        return status;
+    /* A kernel that finds the view for itself may read around it too. */
+    bool needs_all = (arg->flags & CLKILN_IGNORE_OFFSET) && layout->offset;
+    if (size == storage->size || !size || needs_all || fits_constant_memory(b, storage->size))
+        return set(b, storage->serial, sizeof(cl_mem), &storage->id);
+    kiln_slot *slot = next_slot(b);
+    drop_table(slot);
+    cl_int code = CL_SUCCESS;
+    slot->table = clCreateSubBuffer(storage->root, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                    &(cl_buffer_region){storage->root_offset, size}, &code);
+    b->has_sub_buffers = true;
+    status = KILN_CHECK_CL(b->error, code, "cannot pass a %s matrix as constant memory", kiln_layout_name(layout).text);
+    return status == CLKILN_OK ? set(b, TABLE_WORD, sizeof(cl_mem), &slot->table) : status;
+}
+
 static clkiln_status bind_pointer(kiln_binding *b, const clkiln_arg *arg)
 {
     const kiln_param *param = next_param(b);
@@ -180,19 +225,27 @@ static clkiln_status bind_pointer(kiln_binding *b, const clkiln_arg *arg)
                              kiln_scalars[param->scalar].name, kiln_layout_name(&mat->layout).text);
     if (arg->flags & ~(unsigned)ALL_FLAGS)
         return kiln_mismatch(b, "is given a matrix with the unknown flags %#x", (unsigned)arg->flags);
-    if ((arg->flags & CLKILN_PTR_ONLY) && mat->layout.offset && mat->layout.span)
-        return kiln_mismatch(
-            b,
-            "is given only the pointer of a view at offset %zu, which it would read from the wrong place; "
-            "pass the step and offset too, or copy the view",
-            mat->layout.offset);
+    if (!mat->layout.span && b->will_run && !(arg->flags & (CLKILN_MAY_BE_EMPTY | CLKILN_NO_SIZE)))
+        return kiln_mismatch(b,
+                             "is given the empty %s matrix, and the grid is not empty; check the matrix's .rows and "
+                             ".cols, or add CLKILN_MAY_BE_EMPTY if the kernel is written for that",
+                             kiln_layout_name(&mat->layout).text);
+    unsigned pointer_flags = arg->flags & (CLKILN_PTR_ONLY | CLKILN_IGNORE_OFFSET);
+    if (pointer_flags == CLKILN_IGNORE_OFFSET)
+        return kiln_mismatch(b, "is given a matrix with CLKILN_IGNORE_OFFSET, which goes only with CLKILN_PTR_ONLY");
+    if (pointer_flags == CLKILN_PTR_ONLY && mat->layout.offset && mat->layout.span)
+        return kiln_mismatch(b,
+                             "is given only the pointer of a view at offset %zu, and that points to the start of the "
+                             "view's buffer; if other arguments tell the kernel where the view is, add "
+                             "CLKILN_IGNORE_OFFSET, and otherwise pass the step and offset too, or copy the view",
+                             mat->layout.offset);
     clkiln_status status = param->from_mat_clh ? check_mat_clh(b, arg) : CLKILN_OK;
-    if (status == CLKILN_OK && param->space == KILN_CONSTANT)
-        status = check_constant_size(b, mat->layout.offset + mat->layout.span);
     if (status != CLKILN_OK)
         return status;
-    return set(b, mat->storage ? mat->storage->serial : NULL_WORD, sizeof(cl_mem),
-               mat->storage ? &mat->storage->id : NULL);
+    if (!mat->storage)
+        return set(b, NULL_WORD, sizeof(cl_mem), NULL);
+    return param->space == KILN_CONSTANT ? bind_constant_mat(b, arg)
+                                         : set(b, mat->storage->serial, sizeof(cl_mem), &mat->storage->id);
 }
 
 static clkiln_status fail_count(const kiln_binding *b)
@@ -234,7 +287,7 @@ static clkiln_status bind_table(kiln_binding *b, const clkiln_arg *arg)
 {
     const kiln_param *param = next_param(b);
     kiln_slot *slot = next_slot(b);
-    if (!takes_buffer(param) || (param->space == KILN_GLOBAL && !param->is_const) || !arg->value.bytes || !arg->size)
+    if ((param->space == KILN_GLOBAL && !param->is_const) || !arg->value.bytes || !arg->size)
         return kiln_wrong_kind(b, arg, NULL);
     clkiln_status status = check_constant_size(b, arg->size);
     if (status != CLKILN_OK)
@@ -242,11 +295,7 @@ static clkiln_status bind_table(kiln_binding *b, const clkiln_arg *arg)
     /* A new buffer each time it changes, for launches that are still queued read the old one. */
     if (!slot->table ||
         !kiln_bytes_equal(kiln_buffer_bytes(&slot->table_bytes), (kiln_bytes){arg->value.bytes, arg->size})) {
-        if (slot->table)
-            clReleaseMemObject(slot->table);
-        kiln_buffer_free(&slot->table_bytes);
-        slot->table = NULL;
-        slot->is_set = false;
+        drop_table(slot);
         kiln_buffer_add(&slot->table_bytes, arg->value.bytes, arg->size);
         status = kiln_buffer_check(&slot->table_bytes, b->error);
         if (status == CLKILN_OK)
@@ -290,6 +339,11 @@ static clkiln_status bind_one(kiln_binding *b, const clkiln_arg *arg)
         return bind_number(b, arg);
     case CLKILN_ARG_VECTOR:
         return bind_vector(b, arg);
+    case CLKILN_ARG_CONSTANT:
+        if (takes_buffer(param))
+            return bind_table(b, arg);
+        /* OpenCV passes its constants by value. */
+        __attribute__((fallthrough));
     case CLKILN_ARG_BYTES:
         if (arg->value.bytes && arg->size &&
             (param->kind == KILN_PARAM_UNKNOWN ||
@@ -305,8 +359,6 @@ static clkiln_status bind_one(kiln_binding *b, const clkiln_arg *arg)
         if (takes_buffer(param))
             return set(b, NULL_WORD, sizeof(cl_mem), NULL);
         break;
-    case CLKILN_ARG_CONSTANT:
-        return bind_table(b, arg);
     case CLKILN_ARG_IMAGE:
         return bind_image(b, arg);
     case CLKILN_ARG_SAMPLER:
@@ -322,4 +374,11 @@ clkiln_status kiln_bind(kiln_binding *b)
     for (size_t i = 0; status == CLKILN_OK && i < b->arg_count; i++)
         status = b->next_param < b->point->signature->param_count ? bind_one(b, &b->args[i]) : fail_count(b);
     return status;
+}
+
+void kiln_release_sub_buffers(kiln_entry_point *point)
+{
+    for (size_t i = 0; i < point->signature->param_count; i++)
+        if (point->slots[i].table && !point->slots[i].table_bytes.size)
+            drop_table(&point->slots[i]);
 }

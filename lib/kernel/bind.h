@@ -33,12 +33,23 @@ typedef struct kiln_binding {
     kiln_entry_point *point;
     const clkiln_arg *args;
     size_t arg_count, first_param;
+    bool will_run; /* on a grid that is not empty */
     size_t next_param;
+    bool has_sub_buffers;
     uint64_t local_bytes;
     clkiln_error **error;
 } kiln_binding;
 
 clkiln_status kiln_bind(kiln_binding *binding);
+
+void kiln_release_sub_buffers(kiln_entry_point *point);
+
+/* Comes before the lock is given up, since a sub-buffer would keep all of a matrix's memory. */
+static inline void kiln_unbind(const kiln_binding *binding)
+{
+    if (binding->has_sub_buffers)
+        kiln_release_sub_buffers(binding->point);
+}
 
 /* Raises CLKILN_ERROR_SIGNATURE for next_param, with the arguments' expansion beside the signature. */
 clkiln_status kiln_mismatch(const kiln_binding *binding, const char *format, ...) KILN_PRINTF(2, 3);

@@ -37,6 +37,8 @@ static bool read_source(const kiln_request *request, const kiln_signature *signa
     kiln_input input = {.unit = request->unit};
     kiln_buffer tokens = {0};
     kiln_buffer_puts(&input.text, IGNORED);
+    if (request->unit->options.extra_defines)
+        kiln_buffer_puts(&input.text, kiln_buffer_text(&request->unit->options.extra_defines->text));
     bool enough_memory = true;
     if (request->unit->open_reason || !kiln_flatten(&input)) {
         guard->unread = "only the compiler can follow its includes";

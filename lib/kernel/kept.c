@@ -69,6 +69,7 @@ int clkiln_kernel_set(clkiln_kernel *kernel, int index, const clkiln_arg *arg, c
     kiln_binding binding = {.point = point, .args = arg, .arg_count = 1, .first_param = (size_t)index, .error = error};
     pthread_mutex_lock(&point->lock);
     clkiln_status status = kiln_bind(&binding);
+    kiln_unbind(&binding);
     pthread_mutex_unlock(&point->lock);
     if (status != CLKILN_OK)
         return -1;

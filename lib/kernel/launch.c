@@ -16,18 +16,18 @@ static clkiln_status use_matrices(clkiln_queue *queue, const clkiln_launch_desc 
 }
 
 /* PoCL aborts the process on too much local memory, so it is not left to the driver. */
-static clkiln_status bind_all(kiln_entry_point *point, const clkiln_launch_desc *desc, clkiln_error **error)
+static clkiln_status bind_all(kiln_binding *binding, clkiln_error **error)
 {
-    kiln_binding binding = {.point = point, .args = desc->args, .arg_count = desc->arg_count, .error = error};
-    clkiln_status status = kiln_bind(&binding);
-    if (status == CLKILN_OK && binding.next_param < point->signature->param_count)
-        return kiln_wrong_kind(&binding, NULL, NULL);
+    const kiln_entry_point *point = binding->point;
+    clkiln_status status = kiln_bind(binding);
+    if (status == CLKILN_OK && binding->next_param < point->signature->param_count)
+        return kiln_wrong_kind(binding, NULL, NULL);
     const clkiln_device *device = point->build->context->device;
-    uint64_t local = binding.local_bytes + point->info.local_memory,
+    uint64_t local = binding->local_bytes + point->info.local_memory,
              most = kiln_device_value(device, CLKILN_PROPERTY_LOCAL_MEMORY);
     /* NVIDIA counts a byte for a kernel that declares none. */
     if (status == CLKILN_OK && local > most &&
-        (binding.local_bytes > most || point->info.local_memory > sizeof(uint64_t)))
+        (binding->local_bytes > most || point->info.local_memory > sizeof(uint64_t)))
         return KILN_FAIL(error, CLKILN_ERROR_LIMIT,
                          "kernel %s needs %" PRIu64 " bytes of local memory, and %s has %" PRIu64,
                          point->signature->name, local, clkiln_device_name(device), most);
@@ -73,13 +73,16 @@ static clkiln_status launch(clkiln_queue *queue, kiln_entry_point *point, const 
     if (status != CLKILN_OK)
         return status;
 
+    kiln_binding binding = {
+        .point = point, .args = desc->args, .arg_count = desc->arg_count, .will_run = !grid.is_empty, .error = error};
     pthread_mutex_lock(&point->lock);
-    status = bind_all(point, desc, error);
+    status = bind_all(&binding, error);
     if (status == CLKILN_OK && !grid.is_empty)
         status = kiln_grid_fit(point, &grid, error);
     if (status == CLKILN_OK && !grid.is_empty)
         status = enqueue(point, desc, &grid, &work, error);
     bool is_new = status == CLKILN_OK && !grid.is_empty && kiln_entry_point_note(point, &grid.shape);
+    kiln_unbind(&binding);
     pthread_mutex_unlock(&point->lock);
 
     if (is_new)

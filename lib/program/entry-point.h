@@ -15,7 +15,7 @@ typedef struct kiln_slot {
     bool is_set;
     uint64_t word;        /* a value of up to 8 bytes, an object's serial, or a size of local memory */
     unsigned char *bytes; /* room for a larger value */
-    cl_mem table;         /* made for clkiln_arg_constant, from table_bytes */
+    cl_mem table;         /* made from table_bytes for clkiln_arg_constant; or without those, a launch's sub-buffer */
     kiln_buffer table_bytes;
 } kiln_slot;
 

@@ -279,3 +279,82 @@ TEST(an_argument_that_has_not_changed_is_not_set_again, "")
     }
     ck_assert_int_eq(fake->set_args, 5);
 }
+
+TEST(an_empty_matrix_never_reaches_a_grid_that_runs, "")
+{
+    clkiln_kernel *kernel =
+        kernel_of("kernel void k(global int *a, int step, int offset, int rows, int cols, global int *out)"
+                  "{ if (get_global_id(0) < cols) *out = a[get_global_id(0)]; }",
+                  NULL);
+    clkiln_mat *none = matrix(0, 128, CLKILN_S32C1, NULL), *out = matrix(1, 1, CLKILN_S32C1, &(int){7});
+    clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {128}, CLKILN_ARGS(none, PTR(out))), &err);
+    assert_error(CLKILN_ERROR_SIGNATURE, "parameter 0", "empty 0x128 s32c1 matrix", ".rows");
+    clkiln_launch(queue, kernel, CLKILN_LAUNCH(.over = out, CLKILN_ARGS(none, PTR(out))), &err);
+    assert_error(CLKILN_ERROR_SIGNATURE, "empty");
+    CLKILN_KERNEL_SET(kernel, CLKILN_KERNEL_SET(kernel, 0, none, &err), PTR(out), &err);
+    ck_assert_int_eq(clkiln_launch(queue, kernel, CLKILN_LAUNCH(.over = none), &err), CLKILN_OK);
+    clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {128}), &err);
+    assert_error(CLKILN_ERROR_SIGNATURE, "empty");
+    clkiln_launch(
+        queue, kernel,
+        CLKILN_LAUNCH(.global = {1},
+                      CLKILN_ARGS(clkiln_arg_mat(matrix(1, 0, CLKILN_S32C1, NULL), CLKILN_MAY_BE_EMPTY), PTR(out))),
+        &err);
+    ck_assert_int_eq(*(int *)pixels_of(out), 7);
+}
+
+/* Oclgrind has 64 KiB of it, and counts whole buffers. */
+TEST(a_matrix_that_fits_constant_memory_runs_whatever_its_buffer, "oclgrind")
+{
+    clkiln_program *program =
+        program_of("kernel void k(global int *out, constant uchar *a, int n) { *out = a[n - 1]; }\n"
+                   "kernel void two(global int *out, constant uchar *a, constant uchar *b) { *out = a[9] + b[9]; }",
+                   NULL);
+    clkiln_kernel *one = KEEP(clkiln_program_kernel_new(program, "k", &err));
+    clkiln_kernel *two = KEEP(clkiln_program_kernel_new(program, "two", &err));
+    const unsigned char *bytes = random_bytes(100000);
+    clkiln_mat *out = matrix(1, 1, CLKILN_S32C1, NULL);
+    clkiln_mat_unref(clkiln_mat_new(ctx, CLKILN_MAT(.rows = 1, .cols = 70000), &err));
+    LAUNCH_ONE(one, PTR(out), PTR(matrix(1, 65536, CLKILN_U8C1, bytes)), 65536);
+    ck_assert_uint_eq(COUNTED(POOL_HITS), 1);
+    ck_assert_int_eq(*(int *)pixels_of(out), bytes[65535]);
+
+    clkiln_mat *view = KEEP(clkiln_mat_view(matrix(1, 100000, CLKILN_U8C1, bytes), 0, 0, 50, 1, &err));
+    LAUNCH_ONE(one, PTR(out), PTR(view), 50);
+    ck_assert_int_eq(*(int *)pixels_of(out), bytes[49]);
+    clkiln_mat_fill(queue, view, &(double){3}, 1, &err);
+    clkiln_mat_unref(clkiln_mat_new(ctx, CLKILN_MAT(.rows = 1, .cols = 66000), &err));
+    LAUNCH_ONE(two, PTR(out), PTR(view), PTR(matrix(1, 60000, CLKILN_U8C1, bytes)));
+    ck_assert_int_eq(*(int *)pixels_of(out), 3 + bytes[9]);
+}
+
+TEST(a_constant_goes_by_value_as_opencvs_does, "oclgrind")
+{
+    clkiln_kernel *kernel = kernel_of("typedef struct { int a[3]; } s;\n"
+                                      "kernel void k(global int *out, uchar4 v, s t, constant int *p) "
+                                      "{ *out = v.w + t.a[2] + p[1]; }",
+                                      NULL);
+    clkiln_mat *out = matrix(1, 1, CLKILN_S32C1, NULL);
+    const clkiln_arg vector = clkiln_arg_constant("\1\2\3\4", 4), ints = clkiln_arg_constant((int[]){0, 20, 300}, 12);
+    LAUNCH_ONE(kernel, PTR(out), vector, ints, ints);
+    ck_assert_int_eq(*(int *)pixels_of(out), 324);
+    LAUNCH_ONE(kernel, PTR(out), ints, ints, ints);
+    assert_error(CLKILN_ERROR_SIGNATURE, "uchar4 v", "(4 bytes)", "of 12 bytes");
+}
+
+TEST(a_region_goes_as_a_pointer_when_other_arguments_place_it, "oclgrind")
+{
+    clkiln_kernel *kernel = kernel_of(
+        "kernel void k(global int *out, global const uchar *src, int step, int x, int y) { *out = src[y * step + x]; }",
+        NULL);
+    clkiln_mat *out = matrix(1, 1, CLKILN_S32C1, NULL);
+    clkiln_mat *region = KEEP(clkiln_mat_view(matrix(3, 3, CLKILN_U8C1, "abcdefghi"), 2, 1, 1, 2, &err));
+    const size_t step = clkiln_mat_step(region), offset = clkiln_mat_offset(region);
+    LAUNCH_ONE(kernel, PTR(out), PTR(region), step, offset % step, offset / step);
+    assert_error(CLKILN_ERROR_SIGNATURE, "offset 5", "add CLKILN_IGNORE_OFFSET");
+    LAUNCH_ONE(kernel, PTR(out), clkiln_arg_mat(region, CLKILN_PTR_ONLY | CLKILN_IGNORE_OFFSET), step, offset % step,
+               offset / step);
+    ck_assert_int_eq(*(int *)pixels_of(out), 'f');
+    LAUNCH_ONE(kernel, PTR(out), clkiln_arg_mat(region, CLKILN_NO_SIZE | CLKILN_IGNORE_OFFSET), 0);
+    assert_error(CLKILN_ERROR_SIGNATURE, "only with CLKILN_PTR_ONLY");
+}
