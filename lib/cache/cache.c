@@ -48,15 +48,6 @@ bool kiln_cache_load_from(kiln_cache *cache, size_t index, kiln_hash key, bool i
     return wanted;
 }
 
-const char *kiln_cache_load(kiln_cache *cache, kiln_hash key, unsigned look, kiln_entry *entry)
-{
-    *entry = (kiln_entry){0};
-    for (size_t i = 0; i < (look & KILN_LOOK_OWN_ONLY ? 1 : cache->folder_count); i++)
-        if (kiln_cache_load_from(cache, i, key, look & KILN_LOOK_USE, entry))
-            return cache->folders[i].path;
-    return NULL;
-}
-
 static clkiln_status open_for_writing(const kiln_cache *cache, int *fd, clkiln_error **error)
 {
     const char *path = cache->folders[0].path;

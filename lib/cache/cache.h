@@ -38,9 +38,6 @@ typedef enum kiln_look {
     KILN_LOOK_OWN_ONLY = 2, /* not in the read-only folders */
 } kiln_look;
 
-/* The folder that holds a sound entry, which the caller then frees, or NULL. look is kiln_look bits. */
-const char *kiln_cache_load(kiln_cache *cache, kiln_hash key, unsigned look, kiln_entry *entry);
-
 /* Whether the folder at this index holds a sound entry, which the caller then frees. A use marks the entry, and logs
  * any trouble with it. */
 bool kiln_cache_load_from(kiln_cache *cache, size_t index, kiln_hash key, bool is_use, kiln_entry *entry);

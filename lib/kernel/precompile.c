@@ -52,9 +52,8 @@ static void forget_entry(task *t)
 static clkiln_status look(task *t, clkiln_error **error)
 {
     forget_entry(t);
-    t->found = kiln_cache_load(&t->context->cache, t->request.key, t->desc.check ? 0 : KILN_LOOK_OWN_ONLY, &t->entry);
-    clkiln_status status =
-        t->found ? kiln_signatures_decode(t->entry.fields[KILN_FIELD_SIGNATURES], &t->signatures) : CLKILN_OK;
+    t->found = kiln_request_load(t->context, &t->request, t->desc.check ? 0 : KILN_LOOK_OWN_ONLY, &t->entry);
+    clkiln_status status = t->found ? kiln_entry_signatures(t->context->device, &t->entry, &t->signatures) : CLKILN_OK;
     if (status == CLKILN_ERROR_MEMORY)
         return KILN_FAIL_MEMORY(error);
     t->found &= status == CLKILN_OK;
