@@ -102,6 +102,15 @@ static json_t *precompile(cli_precompiler *p, const json_t *request)
     return cli_error_reply(error);
 }
 
+static json_t *import_winners(cli_precompiler *p, const json_t *request)
+{
+    clkiln_error *error = NULL;
+    use_device(p, (size_t)json_integer_value(json_object_get(request, "device")), &error);
+    clkiln_winners_import(p->context, p->manifest->winners[json_integer_value(json_object_get(request, "winners"))],
+                          flag_in(request, "check"), &error);
+    return error ? cli_error_reply(error) : json_object();
+}
+
 json_t *cli_precompiler_serve(void *precompiler, const json_t *request)
 {
     cli_precompiler *p = precompiler;
@@ -109,5 +118,7 @@ json_t *cli_precompiler_serve(void *precompiler, const json_t *request)
     if (p->scratch)
         setenv("XDG_CACHE_HOME", p->scratch, 1);
     p->scratch = NULL;
+    if (json_object_get(request, "winners"))
+        return import_winners(p, request);
     return json_object_get(request, "devices") ? list_devices(p) : precompile(p, request);
 }

@@ -1,6 +1,7 @@
 /* What a worker of clkiln precompile does. Its requests and replies are
  *
  *   {"devices": true}                                        a list from cli_describe_target, under "devices"
+ *   {"device", "winners": index of a file, "check": bool}    nothing
  *   {"device", "variant", "check": bool, "explain": bool}    the fields of clkiln_precompiled
  *
  * or else what cli_error_reply makes.

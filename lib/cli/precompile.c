@@ -1,13 +1,10 @@
 /* clkiln precompile */
 #include "cli/coverage.h"
-#include "cli/files.h"
 #include "cli/flags.h"
 #include "cli/precompile-worker.h"
 #include "cli/progress.h"
 #include "cli/workers.h"
 
-#include <dirent.h>
-#include <fnmatch.h>
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,9 +154,33 @@ static bool plan(run *r, clkiln_error **error)
     return !*error;
 }
 
+/* Before the programs, since a primitive's winner decides which variant of it is built. */
+static void import_winners(run *r)
+{
+    for (size_t i = 0; i < r->manifest->winner_count; i++) {
+        cli_outcome outcome;
+        clkiln_error *error = NULL;
+        cli_workers_send(r->workers,
+                         json_pack("{sI sO sb}", "winners", (json_int_t)i, "device",
+                                   json_object_get(json_array_get(r->devices, 0), "index"), "check", r->flags->check),
+                         r->flags->timeout);
+        if (!cli_workers_wait(r->workers, &outcome))
+            return;
+        if (!cli_outcome_check(&outcome, &error)) {
+            bool is_missing = clkiln_error_status(error) == CLKILN_ERROR_NOT_FOUND;
+            fprintf(is_missing ? stdout : stderr, "%s: %s\n", is_missing ? "missing or stale" : "failed",
+                    clkiln_error_message(error));
+            r->failed++;
+        }
+        clkiln_error_free(error);
+        cli_outcome_free(&outcome);
+    }
+}
+
 static void carry_out(run *r, const char *folder)
 {
-    size_t total = r->job_count;
+    import_winners(r);
+    size_t program_count = r->job_count, total = program_count + r->failed;
     go_round(r, true, "looking");
     for (const char *label = "building"; r->job_count && !cli_interruption(); label = "finishing") {
         go_round(r, false, label);
@@ -169,7 +190,7 @@ static void carry_out(run *r, const char *folder)
         r->uncovered +=
             cli_report_uncovered(r->flags->check ? stdout : stderr, r->manifest, json_array_get(r->devices, i));
     if (r->flags->check)
-        printf("%zu of %zu are in %s; %zu missing or stale\n", r->present, total, folder, r->failed);
+        printf("%zu of %zu are in %s; %zu missing or stale\n", r->present, program_count, folder, r->failed);
     else
         printf("%zu built, %zu already there, %zu failed, in %s\n", r->built, r->present, r->failed, folder);
     if (r->uncovered)
@@ -179,33 +200,6 @@ static void carry_out(run *r, const char *folder)
     if (cli_interruption())
         fprintf(stderr, "clkiln: interrupted with %zu to go; run it again to go on\n",
                 total - r->built - r->present - r->failed);
-}
-
-/* Winners that a sweep exported lie beside its manifest, and go with it. */
-static void install_winners(const char *manifest, const char *folder, bool shared, clkiln_error **error)
-{
-    const char *slash = strrchr(manifest, '/');
-    char *beside = cli_format("%.*s.", slash ? (int)(slash + 1 - manifest) : 0, manifest);
-    DIR *listing = opendir(beside);
-    mode_t mask = umask(shared ? 022 : 077);
-    for (const struct dirent *item = listing ? readdir(listing) : NULL; item; item = readdir(listing)) {
-        if (fnmatch("*.tuned", item->d_name, 0) != 0)
-            continue;
-        size_t size;
-        cli_output output = {0};
-        char *from = cli_format("%s/%s", beside, item->d_name), *to = cli_format("%s/%s", folder, item->d_name);
-        char *text = cli_read_file(from, CLKILN_MAX_SOURCE_BYTES, &size, error);
-        if (cli_output_open(&output, to, error))
-            fwrite(text, 1, size, output.file);
-        cli_output_close(&output, error);
-        free(text);
-        free(from);
-        free(to);
-    }
-    umask(mask);
-    if (listing)
-        closedir(listing);
-    free(beside);
 }
 
 static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *place)
@@ -248,8 +242,6 @@ static bool precompile(flags *f, const cli_manifest *manifest, clkiln_error **er
     if (plan(&r, error))
         carry_out(&r, folder);
     cli_workers_free(r.workers);
-    if (f->manifest && !f->check && r.built + r.present > 0)
-        install_winners(f->manifest, folder, precompiler.desc.cache_shared, error);
     if (precompiler.scratch)
         nftw(scratch, remove_one, 8, FTW_DEPTH | FTW_PHYS);
     json_decref(r.devices);

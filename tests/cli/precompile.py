@@ -3,17 +3,24 @@
 import json
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
 import time
 from pathlib import Path
 
-from support import BUILD, CLKILN, EXAMPLES, PLAIN_KERNEL, Case, entries, main, write
+import numpy as np
+from support import BUILD, CLKILN, EXAMPLES, PLAIN_KERNEL, POCL, SOURCE, Case, device, driver_is, entries, main, write
 
 
 def manifest(**fields):
     return {"programs": [{"source": "a.cl", **fields}]}
+
+
+def compiler(*files):
+    return [*os.environ["TEST_CC"].split(), "-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-DCL_TARGET_OPENCL_VERSION=120",
+            *files, f"-I{SOURCE}/include", f"-L{BUILD}/.libs", f"-Wl,-rpath,{BUILD}/.libs", "-lclkiln"]
 
 
 class WithFakeDriver(Case):
@@ -117,6 +124,9 @@ class WithFakeDriver(Case):
             (manifest(defines={"a b": 1}), "not a macro's name"),
             (manifest(defines={name: list(range(200)) for name in "ABC"}), "1000000 variants"),
             (manifest(options="-I inc"), '"include"'),
+            (manifest(options="-w\t-Iinc"), '"include"'),
+            ({}, '"programs"'),
+            ({"programs": [good], "recorded_on": ["cpu"]}, "recorded_on[0]"),
             (manifest(launches=[{"kernel": "k", "local": [64, 0]}]), "programs[0].launches[0].local"),
         ]:
             write("kernels/m.json", contents)
@@ -124,6 +134,32 @@ class WithFakeDriver(Case):
         self.assertEqual(self.compiles(), 0)
         write("kernels/m.json", "\ufeff" + json.dumps({"programs": [good]}, indent=1).replace("\n", "\r\n"))
         self.assertIn("1 built", self.precompile().stdout)
+
+    def test_a_macro_that_looks_like_an_include_folder_survives_recording(self):
+        write("a.cl", PLAIN_KERNEL)
+        self.clkiln("build", "a.cl", "-D", "LOW=x -INFINITY", env={"CLKILN_RECORD": "record"})
+        self.clkiln("precompile", "record/manifest.json", "--check")
+
+    def test_what_cannot_be_recorded_is_not_covered_and_spoils_nothing_else(self):
+        latin = os.fsdecode("é".encode("latin-1"))
+        write(f"{latin}.h", "")
+        write("header.cl", '#include "é.h"\n'.encode("latin-1") + PLAIN_KERNEL.encode())
+        write("a.cl", PLAIN_KERNEL)
+        self.env["CLKILN_RECORD"] = "record"
+        for words in (["header.cl"], ["a.cl", f"-DNAME={latin}"]):
+            self.assertIn("UTF-8", self.clkiln("build", *words).stderr)
+        self.clkiln("build", "a.cl", "-DNAME=é")
+        self.assertEqual([entry["options"] for entry in json.loads(Path("record/manifest.json").read_bytes())["programs"]], ["-D NAME=é"])
+        self.assertIn("1 built", self.clkiln("precompile", "record/manifest.json", "--binary-path", "made").stdout)
+        report = self.clkiln("precompile", "record/manifest.json", "--binary-path", "made", "--check", status=1).stdout
+        self.assertRegex(report, r"not covered: header.cl .*'\?.h'.*\nnot covered: a.cl .*NAME=\?.*\n1 of 1 are in")
+
+    def test_a_recording_does_not_spoil_a_manifest_that_was_typed(self):
+        typed = '{"programs": [\n{"source": "a.cl"}\n], "primitives": [\n{"name": "invert", "type": "u8"}\n]}\n'
+        write("kernels/manifest.json", typed)
+        write("a.cl", PLAIN_KERNEL)
+        self.assertIn("another folder", self.clkiln("build", "a.cl", env={"CLKILN_RECORD": "kernels"}).stderr)
+        self.assertEqual(Path("kernels/manifest.json").read_text(), typed)
 
     def test_embedded_kernels_share_entries_with_their_files(self):
         write("3-x.cl", '#include "é/b.h"\n#include <b.h>\n' + PLAIN_KERNEL)
@@ -141,12 +177,19 @@ class WithFakeDriver(Case):
                 clkiln_program_unref(program), clkiln_program_source_unref(source), clkiln_context_unref(ctx);
                 return origin != CLKILN_ORIGIN_DISK;
             }""")
-        self.call(*os.environ["TEST_CC"].split(), "-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "main.c", "out.c",
-                  f"-I{EXAMPLES}/../include", f"-L{BUILD}/.libs", f"-Wl,-rpath,{BUILD}/.libs", "-lclkiln")
+        self.call(*compiler("main.c", "out.c"))
         self.call("./a.out")
 
 
 class WithRealDriver(Case):
+    def test_an_entry_is_native_although_the_drivers_own_cache_had_it_all(self):
+        self.skip_unless(driver_is(POCL), "the driver is not PoCL")
+        write("a.cl", PLAIN_KERNEL)
+        write("m.json", manifest())
+        for folder in ("cold", "warm"):
+            self.clkiln("precompile", "m.json", "--binary-path", folder, env={"POCL_CACHE_DIR": str(self.folder / "pocl")})
+            self.assertEqual([entry["code"] for entry in self.json("cache", "list", "--binary-path", folder)], ["native"])
+
     def test_record_precompile_relocate_and_run_read_only(self):
         """The last run is an unprivileged user's, with an empty home and so an empty driver cache."""
         program = shutil.copy(BUILD / "examples/.libs/one-by-one", ".")
@@ -187,6 +230,128 @@ class WithRealDriver(Case):
             self.assertTrue(path.read_bytes() in stored, path)
         for path in home.glob(".nv/**/*"):
             self.assertFalse(path.is_file() and b".text.copy\0" in path.read_bytes(), path)
+
+
+class Recordings(Case):
+    RECORD = {"CLKILN_RECORD": "record"}
+    SHIPPED = {"CLKILN_BINARY_PATH": "empty", "CLKILN_SYSTEM_PATH": "shipped", "CLKILN_CACHE": "fail-on-miss"}
+
+    def precompile(self, *flags, **options):
+        return self.clkiln("precompile", "record/manifest.json", "--binary-path", "shipped", *flags, **options)
+
+    def edit_manifest(self, old, new):
+        text = Path("record/manifest.json").read_text()
+        self.assertIn(old, text)
+        write("record/manifest.json", text.replace(old, new))
+
+    def test_a_primitive_recorded_for_another_kind_of_device_is_not_covered(self):
+        np.save("a.npy", np.zeros((8, 8), np.uint8))
+        blur = "op", "gaussian-blur", "--size", "3", "a.npy", "y.npy"
+        self.clkiln(*blur, env={**self.RECORD, "CLKILN_KERNEL_SHAPE": "cpu"})
+        self.env["CLKILN_KERNEL_SHAPE"] = "gpu"
+        uncovered = r"not covered: clkiln-gaussian-blur.cl .* generated for clkiln \S+ on a CPU .* this is clkiln \S+ on a GPU"
+        self.assertRegex(self.precompile().stderr, uncovered)
+        self.assertRegex(self.precompile("--check", status=1).stdout, uncovered)
+        self.precompile("--check", env={"CLKILN_KERNEL_SHAPE": "cpu"})
+
+        self.clkiln(*blur, env=self.RECORD)
+        self.assertIn("1 built, 0 already there", self.precompile().stdout)
+        self.precompile("--check")
+        self.clkiln(*blur, env=self.SHIPPED)
+
+    def test_an_application_ships_with_the_winner_that_it_used(self):
+        def sweep(side, width, **options):
+            self.clkiln("sweep", EXAMPLES / "matmul.cl", "matmul", "--vary", f"GX={width}", "--vary", "ROWS=2", "--per-item", "1,ROWS",
+                        *[f"in:{side}x{side}:f32=random"] * 2, "out=c", **options)
+
+        def run(side, **options):
+            return self.call(BUILD / "examples/tuned", EXAMPLES / "matmul.cl", side, **options).stdout
+
+        sweep(70, 8)
+        self.assertIn("the winner: 8x16", run(70, env=self.RECORD))
+        sweep(20, 4, env={"CLKILN_BINARY_PATH": "shipped"})
+        self.assertRegex(self.precompile("--check", status=1).stdout, r"missing or stale: .*\.tuned")
+        self.precompile()
+        self.precompile("--check")
+        self.assertIn("the winner: 8x16", run(70, env=self.SHIPPED))
+        self.assertIn("the winner: 4x16", run(20, env=self.SHIPPED))
+        self.edit_manifest(json.dumps(device()["name"]), '"another device"')
+        self.assertIn("not covered: the tuned kernels", self.precompile("--check", status=1).stdout)
+
+    def test_a_listed_primitive_is_built_in_the_variant_of_its_shipped_winner(self):
+        np.save("a.npy", np.zeros((23, 37), np.uint8))
+        self.clkiln("tune", "invert", "--type", "u8c1", "--size", "23x37", "--trials", "1")
+        (winners,) = Path("cache").glob("*.tuned")
+        write(winners, winners.read_text().replace("-D ", "-D WINNER=1 -D ", 1))
+        self.clkiln("op", "invert", "a.npy", "y.npy", env=self.RECORD)
+        write("record/manifest.json", {"primitives": [{"name": "invert", "type": "u8c1", "size": [23, 37]}]})
+        self.precompile()
+        self.assertIn("WINNER", self.json("cache", "list", "--binary-path", "shipped")[0]["options"])
+        self.clkiln("op", "invert", "a.npy", "y.npy", env=self.SHIPPED)
+
+    def test_work_groups_that_were_not_seen_are_not_covered(self):
+        """Only a driver that compiles for each work-group needs to know them."""
+        def check(cause):
+            self.precompile()
+            report = self.precompile("--check", status=int(driver_is(POCL))).stdout
+            self.assertEqual(bool(re.search(f"not covered: .*{cause}", report)), driver_is(POCL), report)
+
+        write("a.cl", PLAIN_KERNEL)
+        self.clkiln("build", "a.cl", env=self.RECORD)
+        check('a.cl .*"launches"')
+        run = ["run", "a.cl", "k", "out:ptr:1x1:s32=y.npy", "--global"]
+        self.clkiln(*run, "4", "--local", "2", env=self.RECORD)
+        self.precompile()
+        self.precompile("--check")
+        seen = Path("record/manifest.json").read_text()
+
+        self.clkiln(*run, "7", env=self.RECORD)
+        check('a.cl .*"launches"')
+        write("record/manifest.json", seen)
+        self.edit_manifest(f'"type": "{device()["type"]}"', '"type": "accelerator"')
+        check("work-groups that clkiln picks")
+
+        write("record/manifest.json", seen)
+        write("main.c", """#include <clkiln.h>
+            #include <clkiln/interop.h>
+            int main(void) {
+                clkiln_context *ctx = clkiln_context_new(NULL, NULL);
+                clkiln_program_source *source = clkiln_program_source_new_file("a.cl", NULL);
+                clkiln_program *program = clkiln_program_new(ctx, source, NULL, NULL);
+                int failed = !clkiln_program_cl(program);
+                clkiln_program_unref(program), clkiln_program_source_unref(source), clkiln_context_unref(ctx);
+                return failed;
+            }""")
+        self.call(*compiler("main.c"))
+        self.call("./a.out", env=self.RECORD)
+        check('a.cl .*"launches"')
+
+    def take_release(self, name):
+        shutil.copytree(SOURCE / "tests/data/manifests-0.1.0" / name, "record")
+        self.assertIn("1 built, 0 already there, 0 failed", self.precompile().stdout)
+
+    def test_a_kernel_that_0_1_0_recorded_precompiles_and_its_recording_can_be_added_to(self):
+        self.take_release("kernel")
+        self.precompile("--check")
+        write("gain.h", next(Path("record/sources").glob("*-gain.h")).read_bytes())
+        write("scale.cl", next(Path("record/sources").glob("*-scale.cl")).read_bytes())
+        np.save("a.npy", np.full((4, 8), 5, np.uint8))
+        run = ["run", "scale.cl", "scale", "-I.", "-DBIAS=1", "in=a.npy", "out=y.npy", "--local"]
+        self.clkiln(*run, "8,2", env=self.SHIPPED)
+        np.testing.assert_array_equal(np.load("y.npy"), np.full((4, 8), 16))
+        self.clkiln(*run, "4,4", env=self.RECORD)
+        (program,) = json.loads(Path("record/manifest.json").read_text())["programs"]
+        self.assertEqual([launch["local"] for launch in program["launches"]], [[4, 4, 1], [8, 2, 1]])
+
+    def test_a_primitive_that_0_1_0_recorded_precompiles_and_is_known_to_be_outdated(self):
+        self.take_release("primitive")
+        self.assertRegex(self.precompile("--check", status=1).stdout, "not covered: clkiln-gaussian-blur.cl .* earlier version.*\n1 of 1 are in")
+
+    def test_a_winner_that_0_1_0_exported_is_installed(self):
+        self.take_release("export")
+        self.precompile("--check")
+        (winners,) = Path("record").glob("*.tuned")
+        self.assertRegex(Path("shipped", winners.name).read_text(), r" 16 1 .* 48 64 .*-D BIAS=1\n")
 
 
 main()
