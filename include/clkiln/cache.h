@@ -16,7 +16,7 @@ typedef enum clkiln_cache_mode {
 } clkiln_cache_mode;
 
 typedef enum clkiln_code {
-    CLKILN_CODE_NONE = 0, /* there is no binary: the source is compiled each time */
+    CLKILN_CODE_NONE = 0, /* the driver gave no binary that it loads, so the source is compiled */
     CLKILN_CODE_PORTABLE, /* the driver's own binary, which it may compile further before the first launch */
     CLKILN_CODE_NATIVE,   /* ready to launch */
 } clkiln_code;

@@ -7,6 +7,7 @@
  *   - -D NAME, -D NAME=VALUE, -U NAME and -I FOLDER may be written with or without the space. clkiln acts on these
  *     itself, so any value and any folder name works. The last mention of a name wins.
  *   - Every other option goes to the driver.
+ *   - Options that the driver takes from the environment, such as POCL_EXTRA_BUILD_FLAGS, come after these.
  *
  * The builder writes such a string from typed values. It does the quoting, and no locale affects it.
  */

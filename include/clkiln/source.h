@@ -1,8 +1,8 @@
 /* OpenCL C text, with the headers that it includes.
  *
  * clkiln resolves #include itself. It looks beside the including file (for "name" only), then among the source's
- * in-memory headers, then its own (<clkiln/mat.clh>), then in the -I folders. The working folder is searched only if
- * -I names it.
+ * in-memory headers, then its own (<clkiln/mat.clh>), then in the -I folders, and last in any that the driver adds from
+ * the environment, as through POCL_EXTRA_BUILD_FLAGS. The working folder is searched only if -I names it.
  *
  * A source reads its includes at its first build for each list of -I folders, and again after a build has failed.
  * To pick up an edit, make a new source.

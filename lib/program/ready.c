@@ -148,8 +148,11 @@ static bool load_if_it_gains(kiln_build *build, kiln_entry *entry, kiln_buffer *
     if (entry->code == CLKILN_CODE_NATIVE)
         kiln_buffer_add(launches, entry->fields[KILN_FIELD_LAUNCHES].data, entry->fields[KILN_FIELD_LAUNCHES].size);
     kiln_build_shapes(build, &shapes);
+    /* A portable entry may hold every launch already, if the driver's own cache was warm. It is finished all the same.
+     */
+    bool gains = entry->code == CLKILN_CODE_PORTABLE && (shapes.size || !driver->holds);
     kiln_keep_missing_shapes(driver, entry, &shapes);
-    bool gains = driver->holds ? list_launches(&shapes, launches) : entry->code == CLKILN_CODE_PORTABLE;
+    gains |= list_launches(&shapes, launches);
     kiln_buffer_free(&shapes);
     return gains && !launches->failed;
 }

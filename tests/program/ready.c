@@ -21,9 +21,10 @@ static clkiln_precompiled *precompile(const char *text, const clkiln_precompile_
 
 TEST(a_miss_stores_portable_code_and_a_flush_makes_it_native, "")
 {
+    skip_unless(!driver_is(RUSTICL), "Rusticl gives no native code");
     open_context(NULL);
     ck_assert_int_eq(result_of(program_of(TEXT, NULL)), 8);
-    ck_assert_int_eq(explain(TEXT, NULL)->code, CLKILN_CODE_PORTABLE);
+    ck_assert_int_eq(explain(TEXT, NULL)->code, driver_is(INTEL) ? CLKILN_CODE_NATIVE : CLKILN_CODE_PORTABLE);
     clkiln_context_flush_cache(ctx, &err);
     ck_assert_int_eq(explain(TEXT, NULL)->code, CLKILN_CODE_NATIVE);
 
@@ -67,6 +68,21 @@ TEST(release_keeps_the_work_groups_that_were_launched, "pocl")
 {
     for (int step = 0; step < 3; step++)
         ck_assert_int_eq(wait_for(start_process(use_in_a_fresh_process, step)), 0);
+}
+
+static void use_with_a_cache_of_its_own(int step)
+{
+    open_context(CLKILN_CONTEXT(.binary_path = text_of("cache-%d", step)));
+    ck_assert_uint_eq(fill(5, 7, 0), step == 0);
+    clkiln_context_flush_cache(ctx, &err);
+    ck_assert_int_eq(explain(FILL_TEXT, NULL)->code, CLKILN_CODE_NATIVE);
+}
+
+TEST(an_entry_becomes_native_though_the_drivers_own_cache_was_warm, "pocl")
+{
+    use_new_pocl_folder();
+    for (int step = 0; step < 2; step++)
+        ck_assert_int_eq(wait_for(start_process(use_with_a_cache_of_its_own, step)), 0);
 }
 
 TEST(a_new_size_under_over_compiles_nothing, "pocl")
@@ -178,7 +194,8 @@ TEST_CASES(where_native_code_is_in_doubt_the_entry_stays_portable_and_says_so, "
 }
 
 static const char features[] =
-    "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+    "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\ntypedef double widest;\n"
+    "#else\ntypedef float widest;\n#endif\n"
     "constant float table[] = {0.1f, 0.7f, 1.3f, 2.9f};\n"
     "#ifdef CALLS\n__attribute__((noinline))\n#endif\n"
     "float helper(float x, int n) { float a[9]; for (int i = 0; i < 9; i++) a[i] = x * i + "
@@ -197,7 +214,7 @@ static const char features[] =
     "    global float *o = out + 8 * i;\n"
     "    o[0] = shared[31 - l] / fixed[(l + 1) % 32];\n"
     "    o[1] = sqrt(x) + sin(x * 1000) * exp(x) - log(x + 1);\n"
-    "    o[2] = (float)(sqrt((double)x) / 3 + (double)x * x);\n"
+    "    o[2] = (float)(sqrt((widest)x) / 3 + (widest)x * x);\n"
     "    o[3] = helper(x, i) * x + x;\n"
     "    o[4] = read_imagef(image, sampler, (float2)(x * 4, 0.7f)).y;\n"
     "    o[5] = x * 1e-39f;\n"
@@ -243,6 +260,6 @@ TEST_CASES(ready_code_gives_the_source_builds_results, "", COUNT(feature_options
         ck_assert_uint_eq(COUNTED(DISK_HITS), warm);
     }
     const clkiln_explanation *why = explain(features, feature_options[_i]);
-    ck_assert(why->code == CLKILN_CODE_NATIVE || (_i >= FIRST_IN_DOUBT && *why->reason));
+    ck_assert(why->code == CLKILN_CODE_NATIVE || ((_i >= FIRST_IN_DOUBT || driver_is(RUSTICL)) && *why->reason));
     ck_assert(memcmp(results[0], results[1], sizeof inputs * 8) == 0);
 }

@@ -177,6 +177,7 @@ TEST_CASES(an_error_names_the_users_file_and_line, "oclgrind", COUNT(preludes))
 TEST(a_warning_is_readable_cold_warm_moved_and_uncached, "oclgrind")
 {
     static const char *const folders[] = {"a", "a", "b", "b"};
+    skip_unless(!driver_is(RUSTICL), "Rusticl gives no log for a build that succeeds");
     for (size_t i = 0; i < COUNT(folders); i++) {
         write_file(text_of("%s/main.cl", folders[i]), "#include \"w.h\"\n" RESULT_KERNEL " {}\n");
         write_file(text_of("%s/w.h", folders[i]), "\n#warning mind the gap\n");
@@ -202,6 +203,7 @@ TEST(pieces_and_headers_come_from_memory, "oclgrind")
         CLKILN_PROGRAM_SOURCE(.pieces = pieces, .piece_count = 2, .headers = headers, .header_count = 3), &err));
     clkiln_program *program = KEEP(clkiln_program_new(ctx, source, NULL, &err));
     ck_assert_int_eq(result_of(program), 7);
+    skip_unless(!driver_is(RUSTICL), "Rusticl gives no log for a build that succeeds");
     assert_contains(clkiln_program_log(program), "second.cl:3:");
 }
 

@@ -26,6 +26,7 @@ TEST(typed_defines_are_exact_under_a_decimal_comma, "oclgrind")
     const char *plain = text_of("%s", clkiln_options_text(real_defines()));
     ck_assert_msg(setlocale(LC_ALL, "de_DE.UTF-8"), "the locale de_DE.UTF-8 is missing; make check builds it");
     ck_assert_str_eq(clkiln_options_text(real_defines()), plain);
+    skip_unless(device_has(CLKILN_FEATURE_DOUBLES), "the device has no doubles");
     clkiln_kernel *kernel = kernel_of("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define DIG(x) x,\n"
                                       "constant float floats[] = {A, B, C, D, E, F, TAPS INTS};\n"
                                       "kernel void k(global uchar *out) {\n"
