@@ -12,7 +12,9 @@ void kiln_why_not_resizable(const clkiln_rig *rig, const clkiln_variant *variant
     bool is_told_size = false;
     for (size_t i = 0; i < rig->shape.arg_count && !reason->size; i++) {
         const clkiln_arg *arg = &rig->args[i];
-        if (arg->kind == CLKILN_ARG_MAT)
+        if (arg->kind == CLKILN_ARG_MAT && (arg->flags & CLKILN_IGNORE_OFFSET))
+            kiln_buffer_printf(reason, "other arguments tell the kernel where argument %zu is in its buffer", i + 1);
+        else if (arg->kind == CLKILN_ARG_MAT)
             is_told_size |= arg->value.mat == rig->over && !(arg->flags & (CLKILN_NO_SIZE | CLKILN_PTR_ONLY));
         else if (arg->kind == CLKILN_ARG_IMAGE)
             kiln_buffer_printf(reason, "argument %zu is an image, which the sweep cannot resize", i + 1);

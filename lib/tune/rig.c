@@ -46,6 +46,7 @@ static void add_specimen(clkiln_rig *rig, size_t argument, const kiln_room *room
         s->is_written |= !(arg->flags & CLKILN_READ_ONLY);
         s->expected = s->expected || !desc->expected ? s->expected : desc->expected[i];
         needs_no_offset |= (arg->flags & CLKILN_PTR_ONLY) != 0;
+        s->keeps_offset |= (arg->flags & CLKILN_IGNORE_OFFSET) != 0;
     }
     kiln_specimen_make(s, rig->queue, needs_no_offset, error);
 }

@@ -12,6 +12,21 @@ enum {
     MAX_GUARD = 16 << 20
 };
 
+/* A kernel that finds an input for itself may read around it too. */
+static void copy_surroundings(const kiln_specimen *s, clkiln_queue *queue, clkiln_error **error)
+{
+    kiln_storage *storage = s->original->storage;
+    kiln_layout bytes;
+    if (*error || kiln_layout_make(CLKILN_MAT(.rows = 1, .cols = storage->size), &bytes, error) != CLKILN_OK)
+        return;
+    kiln_ref(&storage->refs);
+    clkiln_mat *from = kiln_mat_make(s->original->context, storage, &bytes, error);
+    clkiln_mat *to = clkiln_mat_view(s->work, 0, 0, bytes.cols, 1, error);
+    clkiln_mat_copy(queue, from, to, error);
+    clkiln_mat_unref(from);
+    clkiln_mat_unref(to);
+}
+
 clkiln_status kiln_specimen_make(kiln_specimen *s, clkiln_queue *queue, bool needs_no_offset, clkiln_error **error)
 {
     const kiln_layout *layout = &s->original->layout;
@@ -24,6 +39,10 @@ clkiln_status kiln_specimen_make(kiln_specimen *s, clkiln_queue *queue, bool nee
     shape.step = layout->step;
     shape.slice_step = layout->slice_step;
     shape.offset = (needs_no_offset ? 0 : guard) + layout->offset % GUARD_ALIGNMENT;
+    if (s->keeps_offset) {
+        shape.offset = layout->offset;
+        span = s->original->storage->size - layout->offset;
+    }
     s->size = (shape.offset + span + guard) / 16 * 16;
 
     clkiln_error *trouble = NULL;
@@ -33,6 +52,8 @@ clkiln_status kiln_specimen_make(kiln_specimen *s, clkiln_queue *queue, bool nee
     s->accepted = clkiln_mat_new(queue->context, buffer, &trouble);
     s->view = clkiln_mat_reshape(s->work, &shape, &trouble);
     clkiln_mat_fill(queue, s->work, &(double){GUARD_BYTE}, 1, &trouble);
+    if (s->keeps_offset && !s->is_written)
+        copy_surroundings(s, queue, &trouble);
     if (s->is_read) {
         clkiln_mat_copy(queue, s->original, s->view, &trouble);
     } else {

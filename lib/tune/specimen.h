@@ -18,6 +18,7 @@ typedef struct kiln_specimen {
     kiln_room room;
     clkiln_mat *original;
     bool is_read, is_written;
+    bool keeps_offset; /* other arguments tell the kernel where the matrix is in its buffer */
     size_t size;             /* of the three buffers, a multiple of 16 */
     clkiln_mat *work, *view; /* what the kernel gets: the buffer, and the matrix in it */
     clkiln_mat *pristine;    /* the buffer before a run */

@@ -111,3 +111,21 @@ TEST(work_groups_share_a_build_and_one_that_is_refused_is_labelled, "oclgrind")
     ck_assert_uint_eq(count_files("cache/*.entry"), compiles);
     ck_assert_uint_le(compiles, 3); /* with the rig's own two */
 }
+
+TEST(a_region_that_the_kernel_finds_for_itself_keeps_its_place_and_its_surroundings, "")
+{
+    static const char above[] = "kernel void k(global const int *in, int first, global int *out) {\n"
+                                "    out[get_global_id(0)] = in[first - 100 + get_global_id(0)];\n"
+                                "}";
+    int values[20 * 100];
+    for (size_t i = 0; i < COUNT(values); i++)
+        values[i] = (int)i;
+    clkiln_mat *region = KEEP(clkiln_mat_view(matrix(20, 100, CLKILN_S32C1, values), 3, 15, 2, 1, &err));
+    const clkiln_rig_desc *rig = CLKILN_RIG(
+        .source = KEEP(clkiln_program_source_new(above, &err)), .kernel = "k",
+        .space = KEEP(clkiln_space_new(CLKILN_SPACE(.global = "2"), &err)),
+        CLKILN_ARGS(clkiln_arg_mat(region, CLKILN_READ_ONLY | CLKILN_PTR_ONLY | CLKILN_IGNORE_OFFSET), 1503,
+                    clkiln_arg_mat(matrix(1, 2, CLKILN_S32C1, NULL), CLKILN_WRITE_ONLY | CLKILN_PTR_ONLY)),
+        .expected = (const void *[]){NULL, NULL, (int[]){1403, 1404}});
+    ck_assert_str_eq(result_for(KEEP(clkiln_sweep(ctx, rig, NULL, &err)), 0)->message, "");
+}
