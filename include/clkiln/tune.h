@@ -92,8 +92,8 @@ typedef struct clkiln_rig_desc {
     const char *kernel;
     clkiln_space *space;
     /* The rig works on copies of the matrices, between guard bytes, and restores them before each run. Flag the inputs
-     * CLKILN_READ_ONLY, and the outputs CLKILN_WRITE_ONLY, which start as poison: bytes of 0xCD. Images are not
-     * checked. */
+     * CLKILN_READ_ONLY, and the outputs CLKILN_WRITE_ONLY, which start as poison: bytes of 0xCD. Images are copied
+     * and compared too, but are not given to the callback. */
     const clkiln_arg *args;
     size_t arg_count;
     clkiln_mat *over; /* one of them; it gives the size class that a winner is stored for */

@@ -51,6 +51,19 @@ static void add_specimen(clkiln_rig *rig, size_t argument, const kiln_room *room
     kiln_specimen_make(s, rig->queue, needs_no_offset, error);
 }
 
+static clkiln_image *copy_of_image(clkiln_rig *rig, size_t argument, clkiln_error **error)
+{
+    const clkiln_rig_desc *desc = &rig->desc;
+    clkiln_image *image = desc->args[argument].value.image;
+    for (const kiln_specimen *s = rig->specimens; s < rig->specimens + rig->specimen_count; s++)
+        if (s->image && desc->args[s->argument].value.image == image)
+            return s->image;
+    kiln_specimen *s = &rig->specimens[rig->specimen_count++];
+    *s = (kiln_specimen){.argument = argument, .expected = desc->expected ? desc->expected[argument] : NULL};
+    kiln_specimen_make_of_image(s, rig->queue, image, error);
+    return s->image;
+}
+
 static void set_up(clkiln_rig *rig, clkiln_context *context, const kiln_room *rooms, clkiln_error **error)
 {
     const clkiln_rig_desc *desc = &rig->desc;
@@ -72,6 +85,8 @@ static void set_up(clkiln_rig *rig, clkiln_context *context, const kiln_room *ro
             add_specimen(rig, i, rooms, error);
         if (mat && !*error)
             rig->args[i].value.mat = specimen_of(rig, mat)->view;
+        if (desc->args[i].kind == CLKILN_ARG_IMAGE && desc->args[i].value.image)
+            rig->args[i].value.image = copy_of_image(rig, i, error);
     }
     if (desc->over && !specimen_of(rig, desc->over))
         kiln_raise(error, CLKILN_ERROR_INVALID, "a sweep's .over must be one of its arguments");
@@ -148,9 +163,12 @@ void clkiln_rig_unref(clkiln_rig *rig)
 
 void kiln_rig_restore(const clkiln_rig *rig, bool inputs_too, clkiln_error **error)
 {
-    for (const kiln_specimen *s = rig->specimens; s < rig->specimens + rig->specimen_count; s++)
+    for (const kiln_specimen *s = rig->specimens; s < rig->specimens + rig->specimen_count; s++) {
         if (s->is_written || inputs_too)
             clkiln_mat_copy(rig->queue, s->pristine, s->work, error);
+        if (s->image)
+            clkiln_image_copy_from(rig->queue, s->image, s->view, error);
+    }
 }
 
 /* Queues them all before it waits, so that the device is not left idle between. */
@@ -182,6 +200,8 @@ static void judge(clkiln_rig *rig, attempt *a)
     clkiln_mat_fill(rig->queue, rig->flags, &(double){0}, 1, &a->failure);
     for (size_t i = 0; i < rig->specimen_count; i++) {
         const kiln_specimen *s = &rig->specimens[i];
+        if (s->image)
+            clkiln_image_copy_to(rig->queue, s->image, s->view, &a->failure);
         const unsigned bytes = CLKILN_PTR_ONLY | CLKILN_REINTERPRET;
         size_t groups = s->size / DIFFERS_BYTES / DIFFERS_GROUP + 1;
         clkiln_launch(rig->queue, rig->differs,

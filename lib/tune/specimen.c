@@ -69,8 +69,26 @@ clkiln_status kiln_specimen_make(kiln_specimen *s, clkiln_queue *queue, bool nee
     return kiln_forward(error, trouble);
 }
 
+clkiln_status kiln_specimen_make_of_image(kiln_specimen *s, clkiln_queue *queue, clkiln_image *image,
+                                          clkiln_error **error)
+{
+    const clkiln_image_desc *shape = clkiln_image_shape(image);
+    clkiln_error *trouble = NULL;
+    s->is_read = s->is_written = true;
+    s->original = clkiln_mat_new(
+        queue->context,
+        CLKILN_MAT(.slices = shape->slices, .rows = shape->rows, .cols = shape->cols, .type = shape->type), &trouble);
+    s->image = clkiln_image_new(queue->context, shape, &trouble);
+    if (clkiln_image_copy_to(queue, image, s->original, &trouble) == CLKILN_OK)
+        kiln_specimen_make(s, queue, false, &trouble);
+    clkiln_mat_unref(s->original);
+    s->original = NULL;
+    return kiln_forward(error, trouble);
+}
+
 void kiln_specimen_free(kiln_specimen *s)
 {
+    clkiln_image_unref(s->image);
     clkiln_mat_unref(s->view);
     clkiln_mat_unref(s->work);
     clkiln_mat_unref(s->pristine);
@@ -167,7 +185,7 @@ static bool judge_pixels(kiln_specimen *s, unsigned char *pixels, const clkiln_r
         kiln_buffer_printf(message, "it wrote to argument %zu, which is an input", s->argument + 1);
     } else if (s->expected || s->reference) {
         compare(s, (const char *)pixels, s->expected ? s->expected : s->reference, desc, message);
-    } else if (desc->check) {
+    } else if (desc->check && !s->image) {
         if (!desc->check(desc->check_user, s->argument, pixels))
             kiln_buffer_printf(message, "the check refuses argument %zu", s->argument + 1);
     } else if (!s->is_read && run_of(KILN_POISON, pixels, bytes) == bytes) {

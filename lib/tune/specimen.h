@@ -18,12 +18,13 @@ typedef struct kiln_specimen {
     kiln_room room;
     clkiln_mat *original;
     bool is_read, is_written;
-    bool keeps_offset; /* other arguments tell the kernel where the matrix is in its buffer */
+    bool keeps_offset;       /* other arguments tell the kernel where the matrix is in its buffer */
     size_t size;             /* of the three buffers, a multiple of 16 */
     clkiln_mat *work, *view; /* what the kernel gets: the buffer, and the matrix in it */
     clkiln_mat *pristine;    /* the buffer before a run */
     clkiln_mat *accepted;    /* the buffer after the last run that was right, once has_accepted */
     bool has_accepted;
+    clkiln_image *image;  /* for an image argument: what the kernel gets instead, whose pixels pass through view */
     const void *expected; /* packed pixels, or NULL */
     void *reference;      /* owned: those of the reference variant */
 } kiln_specimen;
@@ -31,6 +32,9 @@ typedef struct kiln_specimen {
 /* Free it either way. */
 clkiln_status kiln_specimen_make(kiln_specimen *specimen, clkiln_queue *queue, bool needs_no_offset,
                                  clkiln_error **error);
+/* The same for an image, which may be read and written. */
+clkiln_status kiln_specimen_make_of_image(kiln_specimen *specimen, clkiln_queue *queue, clkiln_image *image,
+                                          clkiln_error **error);
 void kiln_specimen_free(kiln_specimen *specimen);
 
 /* Reads the buffer back. If it is wrong, message, which starts empty, says how. If there is nothing to compare the

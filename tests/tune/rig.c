@@ -121,11 +121,33 @@ TEST(a_region_that_the_kernel_finds_for_itself_keeps_its_place_and_its_surroundi
     for (size_t i = 0; i < COUNT(values); i++)
         values[i] = (int)i;
     clkiln_mat *region = KEEP(clkiln_mat_view(matrix(20, 100, CLKILN_S32C1, values), 3, 15, 2, 1, &err));
-    const clkiln_rig_desc *rig = CLKILN_RIG(
-        .source = KEEP(clkiln_program_source_new(above, &err)), .kernel = "k",
-        .space = KEEP(clkiln_space_new(CLKILN_SPACE(.global = "2"), &err)),
-        CLKILN_ARGS(clkiln_arg_mat(region, CLKILN_READ_ONLY | CLKILN_PTR_ONLY | CLKILN_IGNORE_OFFSET), 1503,
-                    clkiln_arg_mat(matrix(1, 2, CLKILN_S32C1, NULL), CLKILN_WRITE_ONLY | CLKILN_PTR_ONLY)),
-        .expected = (const void *[]){NULL, NULL, (int[]){1403, 1404}});
+    const clkiln_rig_desc *rig =
+        CLKILN_RIG(.source = KEEP(clkiln_program_source_new(above, &err)), .kernel = "k",
+                   .space = KEEP(clkiln_space_new(CLKILN_SPACE(.global = "2"), &err)),
+                   CLKILN_ARGS(clkiln_arg_mat(region, CLKILN_READ_ONLY | CLKILN_PTR_ONLY | CLKILN_IGNORE_OFFSET), 1503,
+                               clkiln_arg_mat(matrix(1, 2, CLKILN_S32C1, NULL), CLKILN_WRITE_ONLY | CLKILN_PTR_ONLY)),
+                   .expected = (const void *[]){NULL, NULL, (int[]){1403, 1404}});
     ck_assert_str_eq(result_for(KEEP(clkiln_sweep(ctx, rig, NULL, &err)), 0)->message, "");
+}
+
+TEST(an_image_that_a_variant_writes_is_checked, "")
+{
+    static const char paint[] = "kernel void k(write_only image2d_t out) {\n"
+                                "    int x = get_global_id(0), y = get_global_id(1);\n"
+                                "    if (x < get_local_size(0) * 2) write_imageui(out, (int2)(x, y), (uint4)(x + 1));\n"
+                                "}";
+    skip_unless(device_has(CLKILN_FEATURE_IMAGES), "the device has no images");
+    clkiln_mat *zeros = matrix(2, 8, CLKILN_U8C4, (uint8_t[2 * 8 * 4]){0});
+    clkiln_image *image = KEEP(clkiln_image_new_from_mat(queue, zeros, false, &err));
+    clkiln_space *space = KEEP(clkiln_space_new(
+        CLKILN_SPACE(.axes = (clkiln_axis[]){CLKILN_AXIS("local", "4x1", "2x1")}, .axis_count = 1, .global = "8,2"),
+        &err));
+    clkiln_search *search = KEEP(clkiln_sweep(ctx,
+                                              CLKILN_RIG(.source = KEEP(clkiln_program_source_new(paint, &err)),
+                                                         .kernel = "k", .space = space, CLKILN_ARGS(image)),
+                                              NULL, &err));
+    ck_assert_str_eq(result_for(search, 0)->message, "");
+    assert_contains(result_for(search, 1)->message, "row 0, col 4, is 0, and should be 5");
+    clkiln_image_copy_to(queue, image, zeros, &err);
+    ck_assert_msg(*(uint8_t *)pixels_of(zeros) == 0, "the caller's own image is left alone");
 }
