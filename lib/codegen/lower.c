@@ -2,6 +2,10 @@
 
 #include "codegen/types.h"
 
+enum {
+    MAX_SMALL_DIVIDEND = 1 << 19 /* for kiln_small_divide */
+};
+
 static bool is_float_work(kiln_work_type type)
 {
     return type >= KILN_WORK_FLOAT;
@@ -25,13 +29,13 @@ static bool fits_float(const kiln_ast *integer)
 
 static bool needs_double(kiln_translator *t, const kiln_ast *node)
 {
-    if (!kiln_is_integer(node->type) || fits_float(node))
+    if (!kiln_is_integer(node->type) || node->work == KILN_WORK_DOUBLE || fits_float(node))
         return node->work == KILN_WORK_DOUBLE;
     if (!t->prelude->has_doubles && t->prelude->has_wide_inputs)
         kiln_reject(t, CLKILN_ERROR_UNSUPPORTED, node->first,
                     "this integer may be too large for a float to hold exactly, and the device lacks doubles; cast it "
                     "with (float) to accept the rounding");
-    return t->prelude->has_doubles;
+    return t->prelude->has_doubles && (t->prelude->has_large_integers || t->prelude->has_wide_operands);
 }
 
 kiln_work_type kiln_lower_floats(kiln_translator *t, kiln_ast *const *nodes, size_t count, kiln_demand demand)
@@ -166,10 +170,13 @@ static void apply(kiln_translator *t, kiln_ast *node)
     }
     const kiln_interval divisor = kiln_values_of(node->b);
     bool may_be_zero = (divisor.min <= 0 && divisor.max >= 0) || (node->has_c_rules && divisor.min != divisor.max);
-    bool is_guarded = (node->op == '/' || node->op == '%') && kiln_work_bits(node->work) && may_be_zero;
+    bool divides = node->op == '/' || node->op == '%';
+    bool is_guarded = divides && kiln_work_bits(node->work) && may_be_zero;
+    bool is_small = divides && node->work == KILN_WORK_INT && divisor.min != divisor.max &&
+                    kiln_magnitude(kiln_hull(kiln_values_of(node->a), divisor)) <= MAX_SMALL_DIVIDEND;
     for (size_t i = 0; i < KILN_COUNT(helpers); i++)
-        if (helpers[i].op == node->op && (is_guarded || node->work == KILN_WORK_INT128))
-            call_helper(t, node, kiln_arena_format(t, "kiln_exact_%s", helpers[i].name));
+        if (helpers[i].op == node->op && (is_small || is_guarded || node->work == KILN_WORK_INT128))
+            call_helper(t, node, kiln_arena_format(t, "kiln_%s_%s", is_small ? "small" : "exact", helpers[i].name));
     if (node->op == '%' && is_float_work(node->work))
         call_helper(t, node, "fmod");
 }
@@ -240,7 +247,9 @@ static void lower_integer_operator(kiln_translator *t, kiln_ast *node, kiln_dema
         lower_low_bits(t, node->a, node->work);
         lower_low_bits(t, node->b, node->work);
     } else if (can_be_double(t, node, demand)) {
-        node->work = kiln_lower_floats(t, both, 2, (kiln_demand){.takes_double = true});
+        node->work = KILN_WORK_DOUBLE;
+        kiln_lower_as(t, node->a, (kiln_c_type){.scalar = KILN_DOUBLE});
+        kiln_lower_as(t, node->b, (kiln_c_type){.scalar = KILN_DOUBLE});
     } else {
         /* A remainder is undefined where the quotient overflows. */
         const kiln_interval quotient = kiln_interval_apply('/', kiln_values_of(node->a), kiln_values_of(node->b), true);

@@ -41,6 +41,7 @@ typedef struct kiln_prelude {
     bool has_float_literals; /* -cl-single-precision-constant */
     bool has_wide_operands;  /* a float cannot hold the values of every operand */
     bool has_wide_inputs;    /* nor those of every input */
+    bool has_large_integers; /* an integer that a float cannot hold must become a double */
     bool has_window;
     kiln_interval window[2]; /* for EACH_DX and EACH_DY */
 } kiln_prelude;

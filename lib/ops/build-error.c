@@ -85,7 +85,9 @@ void kiln_run_retell_build_error(kiln_run *run)
     for (kiln_bytes rest = kiln_bytes_of(clkiln_error_build_log(original)), line;
          count < MAX_COMPLAINTS && kiln_bytes_split(&rest, '\n', &line);) {
         const complaint c = read_complaint(line);
-        if (c.file.size && memmem(line.data, line.size, "error: ", 7)) {
+        /* One about the generated code that comes after another only follows from that. */
+        if (c.file.size && memmem(line.data, line.size, "error: ", 7) &&
+            !(count && memmem(c.reason.data, c.reason.size, "kiln_", 5))) {
             retell(run, &c, &told);
             count++;
         }

@@ -2,36 +2,47 @@
 
 #include <stdio.h>
 
-static void add_text(kiln_buffer *bytes, const char *text)
+static uint64_t hash_text(const char *text, uint64_t seed)
 {
-    kiln_buffer_add(bytes, text ? text : "", text ? strlen(text) + 1 : 1);
+    return XXH3_64bits_withSeed(text, text ? strlen(text) : 0, seed);
+}
+
+static uint64_t hash_texts(const kiln_formula *f)
+{
+    uint64_t hash = hash_text(f->code, hash_text(f->first, hash_text(f->header, hash_text(f->options, 0))));
+    for (size_t i = 0; i < f->result_count; i++)
+        hash = hash_text(f->results[i], hash);
+    KILN_EACH_TERM(term, f) {
+        hash = hash_text(term->name, hash);
+        if (term->total)
+            hash = hash_text(term->total->combine, hash_text(term->total->identity, hash));
+    }
+    return hash;
+}
+
+XXH128_hash_t kiln_formula_hash(const kiln_formula *f, uint64_t seed)
+{
+    uint64_t words[2 + KILN_MAX_TERMS] = {f->translation_hash ? f->translation_hash : hash_texts(f)};
+    const uint8_t counts[sizeof *words] = {f->per_pixel, f->is_first_stage, (uint8_t)f->channels, (uint8_t)f->offsets,
+                                           (uint8_t)f->batch};
+    memcpy(&words[1], counts, sizeof counts);
+    KILN_EACH_TERM(term, f) {
+        const uint8_t facts[sizeof *words] = {(uint8_t)term->role,
+                                              (uint8_t)term->depth,
+                                              (uint8_t)term->channels,
+                                              (uint8_t)kiln_number_count(term),
+                                              (uint8_t)(term->total ? term->total->combiner : 0),
+                                              term->is_untyped,
+                                              term->passes_length};
+        memcpy(&words[2 + (term - f->terms)], facts, sizeof facts);
+    }
+    return XXH3_128bits_withSeed(words, (2 + f->term_count) * sizeof *words, seed);
 }
 
 void kiln_formula_identify(const kiln_formula *f, kiln_buffer *bytes)
 {
-    const size_t counts[] = {f->per_pixel, f->channels, f->offsets, f->batch, f->result_count, f->term_count};
-    kiln_buffer_add(bytes, counts, sizeof counts);
-    add_text(bytes, f->code);
-    add_text(bytes, f->first);
-    add_text(bytes, f->header);
-    add_text(bytes, f->options);
-    for (size_t i = 0; i < f->result_count; i++)
-        add_text(bytes, f->results[i]);
-    KILN_EACH_TERM(term, f) {
-        const uint8_t facts[] = {(uint8_t)term->role,
-                                 (uint8_t)term->depth,
-                                 (uint8_t)term->channels,
-                                 (uint8_t)kiln_number_count(term),
-                                 (uint8_t)(term->total ? term->total->combiner : 0),
-                                 term->is_untyped,
-                                 term->passes_length};
-        kiln_buffer_add(bytes, facts, sizeof facts);
-        add_text(bytes, term->name);
-        if (term->total) {
-            add_text(bytes, term->total->combine);
-            add_text(bytes, term->total->identity);
-        }
-    }
+    const XXH128_hash_t hash = kiln_formula_hash(f, 0);
+    kiln_buffer_add(bytes, &hash, sizeof hash);
 }
 
 kiln_member kiln_member_of(const kiln_formula *formula, const kiln_term *term)

@@ -5,6 +5,8 @@
 
 #include "ops/run.h"
 
+#include <xxhash.h>
+
 typedef enum kiln_role {
     KILN_IN = CLKILN_ROLE_IN,
     KILN_OUT = CLKILN_ROLE_OUT,
@@ -52,6 +54,7 @@ typedef struct kiln_formula {
     kiln_offsets offsets;
     bool per_pixel, is_first_stage;
     bool uses_helpers, leaves_window; /* as in codegen/translate.h */
+    uint64_t translation_hash;        /* stands for all the texts of a formula that has been translated; else 0 */
     size_t channels;                  /* that the code is run for, one after another */
     size_t batch;                     /* sets of matrices among the kernel's parameters */
     const char *const *results;
@@ -135,7 +138,8 @@ kiln_formula kiln_first_stage(const kiln_formula *formula);
 /* Refuses a name that cannot be used, and a depth that the device lacks. */
 bool kiln_check_terms(kiln_run *run, const kiln_formula *formula);
 
-/* Appends bytes that differ whenever the text or the options would. */
+/* It differs whenever the text or the options would. */
+XXH128_hash_t kiln_formula_hash(const kiln_formula *formula, uint64_t seed);
 void kiln_formula_identify(const kiln_formula *formula, kiln_buffer *bytes);
 
 /* In the order of the program, where the skeleton and the caller's header come after the first. */

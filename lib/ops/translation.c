@@ -9,6 +9,7 @@ typedef struct translation {
     bool depends_on_values; /* then it has nothing else, and those values give the key of another */
     bool uses_helpers, leaves_window;
     char *code, *first;
+    uint64_t hash;
     kiln_buffer results; /* char * */
     char *combiners[KILN_MAX_TERMS][2];
     clkiln_total totals[KILN_MAX_TERMS];
@@ -53,8 +54,11 @@ static char *read_prelude(kiln_run *run, const kiln_formula *f, const kiln_windo
         kiln_unit *unit = NULL;
         kiln_input input = {0};
         if (source && kiln_unit_for(run->context, source, f->options, &unit, &run->error) == CLKILN_OK &&
-            kiln_input_make(unit, &input, &run->error) == CLKILN_OK)
+            kiln_input_make(unit, &input, &run->error) == CLKILN_OK) {
+            kiln_buffer_puts(&text,
+                             unit->options.extra_defines ? kiln_buffer_text(&unit->options.extra_defines->text) : "");
             kiln_buffer_add(&text, input.text.data, input.text.size);
+        }
         kiln_input_free(&input);
         kiln_unit_unref(unit);
         clkiln_program_source_unref(source);
@@ -154,6 +158,8 @@ static void translate_all(translator *t, const char *prelude)
         bool is_wide = kiln_fraction_depth(term->depth) == CLKILN_F64;
         t->prelude.has_wide_inputs |= is_wide && is_input;
         t->prelude.has_wide_operands |= is_wide && (is_input || term->role == KILN_OUT);
+        t->prelude.has_large_integers |= (is_input && term->depth >= CLKILN_U16 && term->depth <= CLKILN_S16) ||
+                                         (is_wide && (is_input || term->role == KILN_OUT || term->role == KILN_TOTAL));
         t->result->depths[term - f->terms] = term->depth;
     }
     if (f->first) {
@@ -166,6 +172,18 @@ static void translate_all(translator *t, const char *prelude)
     t->result->code = translate_stage(t, "code", f);
     translate_totals(t);
     no_bindings(t);
+}
+
+static void apply(const translation *t, kiln_formula *f)
+{
+    f->code = t->code, f->first = t->first;
+    f->translation_hash = t->hash;
+    f->results = KILN_ITEMS(&t->results, const char *const);
+    f->uses_helpers = t->uses_helpers, f->leaves_window = t->leaves_window;
+    for (size_t i = 0; i < f->term_count; i++) {
+        f->terms[i].depth = t->depths[i];
+        f->terms[i].total = t->totals[i].combiner ? &t->totals[i] : f->terms[i].total;
+    }
 }
 
 static bool has_scalars(const kiln_formula *f)
@@ -195,6 +213,10 @@ static kiln_plan *make_translation(kiln_run *run, const kiln_formula *f, const k
         !by_value && has_scalars(f) && status != CLKILN_ERROR_MEMORY && (t->error || result->leaves_window);
     if (t->error && !result->depends_on_values)
         kiln_run_raise_formula(run, status, clkiln_error_message(t->error));
+    if (!t->error) {
+        apply(result, &t->formula);
+        result->hash = kiln_formula_hash(&t->formula, 0).low64;
+    }
     clkiln_error_free(t->error);
     free(t);
     free(prelude);
@@ -205,13 +227,8 @@ static kiln_plan *find_translation(kiln_run *run, const kiln_operands *o, const 
                                    bool by_value)
 {
     kiln_assumptions assumed;
-    kiln_buffer identity = {0};
-    kiln_buffer_add(&identity, &assumed, kiln_assume(run, o, facts, by_value, &assumed));
-    kiln_buffer_add(&identity, &by_value, sizeof by_value);
-    kiln_formula_identify(&o->formula, &identity);
-    kiln_buffer_check(&identity, &run->error);
-    const XXH128_hash_t key = XXH3_128bits(identity.data, identity.size);
-    kiln_buffer_free(&identity);
+    size_t size = kiln_assume(run, o, facts, by_value, &assumed);
+    const XXH128_hash_t key = kiln_formula_hash(&o->formula, XXH3_64bits_withSeed(&assumed, size, by_value));
     kiln_plan *plan = run->error ? NULL : kiln_workshop_find(run->workshop, key);
     if (plan || !kiln_check_terms(run, &o->formula))
         return plan;
@@ -246,14 +263,6 @@ void kiln_translate_formula(kiln_run *run, kiln_operands *o, const kiln_skeleton
         kiln_plan_unref(run->translation);
         run->translation = find_translation(run, o, facts, true);
     }
-    if (run->error)
-        return;
-    const translation *t = run->translation->more;
-    f->code = t->code, f->first = t->first;
-    f->results = KILN_ITEMS(&t->results, const char *const);
-    f->uses_helpers = t->uses_helpers, f->leaves_window = t->leaves_window;
-    for (size_t i = 0; i < f->term_count; i++) {
-        f->terms[i].depth = t->depths[i];
-        f->terms[i].total = t->totals[i].combiner ? &t->totals[i] : f->terms[i].total;
-    }
+    if (!run->error)
+        apply(run->translation->more, f);
 }

@@ -41,6 +41,15 @@ class Arithmetic(Formulas):
                       ("s32", "d >> b * 9", -1), ("s32", "c * 0.5f + 0.75f", 1000000001), ("s32", "mad24(c, a, d * 4)", 1410065408)],
                      *operands)
 
+    def test_division_of_small_integers_is_exact_at_each_multiple(self):
+        divisors = np.arange(-32768, 32768).reshape(256, 256)
+        n = 2 ** 19 - 1
+        a = n // np.maximum(abs(divisors), 1) * abs(divisors)
+        quotient = lambda x: np.sign(x) * np.sign(divisors) * (abs(x) // np.maximum(abs(divisors), 1))
+        self.results([("s32", f"(a & {n}) / b", quotient(a)), ("s32", f"((a & {n}) - 1) / b", quotient(a - 1)), ("s32", f"-(a & {n}) / b", quotient(-a)),
+                      ("s32", f"(1 - (a & {n})) % b", np.where(divisors, 1 - a - quotient(1 - a) * divisors, 0))],
+                     *self.inputs(a=S32(a), b=np.int16(divisors)))
+
     def test_built_in_functions_take_any_mix(self):
         a, b, x = np.array([7, 200, 0]), np.array([7, 20, 255]), np.array([-0.5, 0.25, 3])
         self.results([("u8", "abs(a - b) - 20", [0, 160, 235]), ("u8", "fabs(a - b)", abs(a - b)), ("f32", "sqrt(a)", a ** 0.5),

@@ -43,7 +43,6 @@ class RandomFormulas(Case):
         choices = [depth for depth in DEPTHS if seed % 2 or depth not in ("u32", "s32", "f64")]
         inputs = dict(zip("abc", [choices[seed // 2 % len(choices)], *chance.choices(choices, k=2)]))
         depths = chance.choices(choices, k=OUTPUTS)
-        is_wide = bool({"u32", "s32", "f64"} & {*inputs.values()})
         k, n = chance.choice([0.1, 1.0, -2.5, 123456789.0, 1e-3]), chance.choice([3, -7, 30000, -2 ** 31])
         arrays = {name: extreme_values(chance, DEPTHS[depth], PIXELS) for name, depth in inputs.items()}
         for name, values in arrays.items():
@@ -53,6 +52,8 @@ class RandomFormulas(Case):
         operands = [f"{name}:in={name}.npy" for name in inputs] + [f"k={k!r}", f"n:s32={n}"]
         kept = self.run_program(formulas, operands, depths, "gpu" if seed % 4 == 3 else "")
         counts.update(formulas=OUTPUTS, refused=OUTPUTS - len(kept))
+        is_wide = bool({"u32", "s32", "f64"} & {*inputs.values(), *(depths[i] for i in kept)})
+        Real.takes_large_integers_as_doubles = is_wide or bool({"u16", "s16"} & {*inputs.values()})
         results = {i: np.load(f"y{i}.npy").ravel().tolist() for i in kept}
         for col in range(PIXELS):
             pixel = {name: values[col].item() for name, values in arrays.items()}

@@ -19,6 +19,8 @@ class Undecided(Exception):
 
 
 class Real:
+    takes_large_integers_as_doubles = True  # set for each program, by its depths
+
     def __init__(self, low, high, is_double, ulps=0):
         size = max(abs(low), abs(high))
         if size > (10 ** 300 if is_double else 3 * 10 ** 38):
@@ -31,7 +33,8 @@ class Real:
 def real(value):
     if isinstance(value, Real):
         return value
-    return Real(value, value, abs(value) > 2 ** 24, ulps=4 * (abs(value) > 2 ** 53))
+    is_double = abs(value) > 2 ** 24 and Real.takes_large_integers_as_doubles
+    return Real(value, value, is_double, ulps=4 * (abs(value) > 2 ** (53 if is_double else 24)))
 
 
 def on_corners(function, ulps, *values):
@@ -185,7 +188,7 @@ def allowed(value, dtype):
         info = np.iinfo(dtype)
         low, high = (value, value) if isinstance(value, int) else (round(value.low), round(value.high))
         return min(max(low, info.min), info.max), min(max(high, info.min), info.max)
-    value, info = real(value), np.finfo(dtype)
+    value, info = Real(value, value, True, ulps=4) if isinstance(value, int) else value, np.finfo(dtype)
     size = max(abs(value.low), abs(value.high))
     room = size * Fraction(float(info.eps)) + Fraction(float(info.tiny))
     largest = Fraction(float(info.max))
