@@ -155,7 +155,8 @@ typedef struct clkiln_reduce_desc {
 #define CLKILN_REDUCE(...) CLKILN_DESC(clkiln_reduce_desc, __VA_ARGS__)
 #define CLKILN_RESULTS(...) CLKILN_LIST_(results, result_count, char *const, __VA_ARGS__)
 
-/* One launch. The same call on the same device gives the same bits every time. */
+/* One launch, or two on a device with no known fence between work-groups. The same call on the same device gives the
+ * same bits every time. */
 CLKILN_API clkiln_status clkiln_reduce(clkiln_queue *queue, const clkiln_reduce_desc *desc, clkiln_error **error);
 
 CLKILN_END_DECLS

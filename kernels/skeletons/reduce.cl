@@ -199,7 +199,7 @@ KILN_INLINE void kiln_summarise(const kiln_operands *o, local const kiln_totals 
 }
 
 /* width is the matrices' own, for contiguous rows come joined as one. */
-KILN_KERNEL reduce(KILN_PARAMETERS, global uint *scratch, long width)
+KILN_KERNEL reduce(KILN_PARAMETERS, long width, KILN_SCRATCH_PARAMETERS)
 {
 #define KILN_START_SEARCH(t, KIND, V, B, T) KILN_EACH_CHANNEL found.t[c] = UINT_MAX;
     local kiln_totals slots[KILN_SLOTS];

@@ -1,6 +1,7 @@
 #include "base/api.h"
 #include "base/scalar.h"
 #include "memory/scratch.h"
+#include "ops/gather.h"
 #include "ops/pass.h"
 
 #include <stdlib.h>
@@ -28,9 +29,8 @@ static void launch_reduce(kiln_run *run, kiln_pass *pass, const void *user)
     kiln_pass_limit(run, pass, groups * group);
     job->frame = &frame;
     kiln_job_define(job, "KILN_CHANNELS", (int64_t)job->formula->channels);
-    kiln_job_add_scratch(run, job);
     kiln_job_add(job, clkiln_arg_uint(pass->operands->shape.cols));
-    kiln_job_launch(run, job);
+    kiln_job_launch_and_gather(run, job, 0);
 }
 
 /* Returns the rows of the result. */

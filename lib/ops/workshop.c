@@ -13,6 +13,7 @@ enum {
 
 struct kiln_workshop {
     bool is_gpu, has_doubles, shape_is_misspelt;
+    const char *obstacle;
     pthread_mutex_t lock;
     kiln_plan *plans; /* oldest first */
 };
@@ -49,6 +50,7 @@ static void *create_workshop(clkiln_context *context)
                            kiln_device_value(device, CLKILN_PROPERTY_MAX_WORK_ITEMS_X) >= 64;
     workshop->is_gpu = shape ? strcasecmp(shape, "gpu") == 0 : suits_gpu_shape;
     workshop->shape_is_misspelt = shape && !workshop->is_gpu && strcasecmp(shape, "cpu") != 0;
+    workshop->obstacle = kiln_device_skeleton_obstacle(device);
     workshop->has_doubles =
         clkiln_device_supports(device, CLKILN_FEATURE_DOUBLES) && !kiln_setting("CLKILN_NO_DOUBLES");
     pthread_mutex_init(&workshop->lock, NULL);
@@ -77,6 +79,11 @@ bool kiln_workshop_open(kiln_run *run)
     run->is_gpu = run->workshop->is_gpu;
     run->optimises = !run->context->device->driver->fails_optimised;
     run->has_doubles = run->workshop->has_doubles;
+    if (run->workshop->obstacle) {
+        kiln_run_raise(run, CLKILN_ERROR_UNSUPPORTED, "skeletons and primitives cannot run on %s: %s",
+                       clkiln_device_name(run->context->device), run->workshop->obstacle);
+        return false;
+    }
     return !run->workshop->shape_is_misspelt || KILN_REFUSE(run, "CLKILN_KERNEL_SHAPE must be gpu or cpu");
 }
 

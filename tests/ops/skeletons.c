@@ -1,4 +1,5 @@
 /* Map and reduce on a caller's own code. Each case is a shape. */
+#include "device/device.h"
 #include "ops/picture.h"
 
 #include <pthread.h>
@@ -178,7 +179,8 @@ TEST_CASES(a_list_shares_launches_and_keeps_its_order, "oclgrind", 2)
         assert_picture("an entry", i == LENGTH - 2 ? out[i] : KEEP(out[i]), &expected);
         assert_picture("its sum", KEEP(sums[i]), &sum);
     }
-    ck_assert_uint_eq(launches_in("trace.json"), 3 + 2);
+    size_t launches_per_sum = kiln_device_has_fence(clkiln_context_device(ctx)) ? 1 : 2;
+    ck_assert_uint_eq(launches_in("trace.json"), 3 + 2 * launches_per_sum);
 }
 
 TEST_CASES(reduce_takes_several_totals_and_a_combiner, "oclgrind", 2)
