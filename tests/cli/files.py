@@ -1,21 +1,42 @@
-"""PNG, JPEG and .npy, against Pillow and NumPy."""
+"""PNG, JPEG and .npy, against Pillow and NumPy; and how every command writes its outputs."""
 
+import io
+import json
+import os
+import signal
 import struct
+import subprocess
+import time
 import zlib
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
-from support import CLKILN, Case, main, write
+from PIL import Image, ImageOps
+from support import CLKILN, PLAIN_KERNEL, Case, main, write
 
 RANDOM = np.random.default_rng(1)
 
 
+def chunk(name, body):
+    return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
+
+
+def exif(orientation, order="<", thumbnail=1):
+    """A TIFF header, and the directories of a picture and of its thumbnail."""
+    directory = order + "HHHIHHI"
+    return (struct.pack(order + "2sHI", b"II" if order == "<" else b"MM", 42, 8) +
+            struct.pack(directory, 1, 0x112, 3, 1, orientation, 0, 26) + struct.pack(directory, 1, 0x112, 3, 1, thumbnail, 0, 0))
+
+
+def jpeg_with(pixels, *segments):
+    """A JPEG with these APP1 segments."""
+    plain = io.BytesIO()
+    Image.fromarray(pixels).save(plain, "JPEG")
+    return b"\xff\xd8" + b"".join(b"\xff\xe1" + struct.pack(">H", len(body) + 2) + body for body in segments) + plain.getvalue()[2:]
+
+
 def png(width, height, depth, colour, rows, interlaced=False):
     """What Pillow cannot write."""
-    def chunk(name, body):
-        return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
-
     header = struct.pack(">IIBBBBB", width, height, depth, colour, 0, 0, interlaced)
     data = zlib.compress(b"".join(b"\0" + row.tobytes() for row in rows))
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", data) + chunk(b"IEND", b"")
@@ -73,16 +94,44 @@ class Files(Case):
         picture.convert("CMYK").save("a.jpg")
         self.refused(self.words("a.jpg"), "CMYK")
 
+    def test_a_jpeg_is_turned_upright_in_each_orientation(self):
+        pixels = RANDOM.integers(0, 256, (70, 131, 3), np.uint8)
+        for orientation in range(1, 9):
+            write("a.jpg", jpeg_with(pixels if orientation % 3 else pixels[..., 0], b"http://ns.adobe.com/xap/1.0/\0<x/>",
+                                     b"Exif\0\0" + exif(orientation, "<>"[orientation % 2], thumbnail=3)))
+            expected = np.asarray(ImageOps.exif_transpose(Image.open("a.jpg")))
+            self.assertEqual(expected.shape[:2], (131, 70) if orientation > 4 else (70, 131))
+            self.assert_reads("a.jpg", expected)
+
+    def test_a_png_is_turned_upright_whether_its_exif_comes_first_or_last(self):
+        pixels = RANDOM.integers(0, 65536, (9, 13, 3), np.uint16)
+        plain = png(13, 9, 16, 2, pixels.astype(">u2"))
+        for following, orientation, turns in [(b"IDAT", 6, -1), (b"IEND", 8, 1)]:
+            at = plain.index(following) - 4
+            write("a.png", plain[:at] + chunk(b"eXIf", exif(orientation)) + plain[at:])
+            self.assert_reads("a.png", np.rot90(pixels, turns))
+
+    def test_damaged_exif_leaves_a_picture_as_it_is_stored(self):
+        pixels = RANDOM.integers(0, 256, (9, 13, 3), np.uint8)
+        stored = np.asarray(Image.open(io.BytesIO(jpeg_with(pixels))))
+        for damaged in (b"", exif(6)[:15], exif(0), exif(9), b"II*\0\xff\xff\xff\xff"):
+            write("a.jpg", jpeg_with(pixels, b"Exif\0\0" + damaged))
+            self.assert_reads("a.jpg", stored)
+
     def test_npy(self):
         values = RANDOM.integers(0, 100, (4, 5, 3))
         for dtype in ("u1", "i1", "u2", ">i2", "u4", "i4", ">f2", "f4", ">f8"):
             np.save("a.npy", np.asfortranarray(values.astype(dtype)) if ">" in dtype else values.astype(dtype))
             self.assert_reads("a.npy", values.astype(dtype.lstrip(">")))
-        for shape in [(7,), (3, 4), (3, 4, 1), (2, 3, 4, 2), (0, 3)]:
+        for shape in [(7,), (3, 4), (3, 4, 1), (2, 3, 4, 2)]:
             values = RANDOM.random(shape, np.float32)
             with open("a.npy", "wb") as file:
                 np.lib.format.write_array(file, np.asfortranarray(values), (2, 0))
             self.assert_reads("a.npy", values)
+        # An empty matrix may not be given to a grid that runs, so the grid is the matrix itself.
+        np.save("a.npy", np.zeros((0, 3), np.float32))
+        self.clkiln("run", "none.cl", "k", "inout:ptr=a.npy", "to=out.npy")
+        self.assertEqual((np.load("out.npy").dtype, np.load("out.npy").shape), (np.float32, (0, 3)))
         np.save("a.npy", np.eye(3, dtype=bool))
         self.assert_reads("a.npy", np.eye(3, dtype=np.uint8))
 
@@ -125,9 +174,109 @@ class Files(Case):
         self.clkiln(*self.words("a.npy"))  # a compiler's own files could pass the cap
         for name in ("out.npy", "out.png", "out.jpg"):
             write(name, "old")
-            done = self.call("sh", "-c", 'trap "" XFSZ; ulimit -f 2048; exec "$@"', "sh", CLKILN, *self.words("a.npy", name), status=1)
-            self.assertIn(f"cannot write {name}", done.stderr)
+            done = self.call("sh", "-c", 'ulimit -f 2048; exec "$@"', "sh", CLKILN, *self.words("a.npy", name), status=1)
+            self.assertIn(f"cannot write {name}: File too large", done.stderr)
             self.assertEqual((Path(name).read_text(), list(Path().glob(".clkiln-*"))), ("old", []))
+
+
+class Outputs(Case):
+    def setUp(self):
+        super().setUp()
+        write("k.cl", '#include "h.h"\nkernel void k(global uchar *a, global uchar *y, global uchar *z) { *y = *z = *a; }')
+        write("h.h", "// a header")
+        np.save("a.npy", np.full((1, 1), 7, np.uint8))
+        np.save("mask.npy", np.ones((1, 1), np.uint8))
+        self.kernel = ["k.cl", "k", "--global", "1", "in:ptr=a.npy"]
+
+    def assert_each_refused(self, cause, commands):
+        def contents():
+            return {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+        before = contents()
+        for words in commands:
+            with self.subTest(words):
+                self.refused(words, cause)
+                self.assertEqual(contents(), before)
+
+    def test_no_command_overwrites_an_input(self):
+        os.symlink("a.npy", "link.npy")
+        os.link("k.cl", "twin.npy")
+        write("shard.json", "{}")
+        sweep = ["sweep", *self.kernel, "out:ptr=y.npy", "out:ptr=z.npy", "expect=mask.npy"]
+        self.assert_each_refused("would overwrite the input", [
+            ["embed", "k.cl", "-o", "k.cl"],
+            ["embed", "k.cl", "--header", "h.h"],
+            ["embed", "k.cl", "-o", "k.c", "--depfile", self.folder / "k.cl"],
+            ["run", *self.kernel, "out:ptr=link.npy", "out:ptr=z.npy"],
+            ["run", *self.kernel, "out:ptr=y.npy", "out:ptr=twin.npy"],
+            ["op", "invert", "a.npy", "./a.npy"],
+            ["op", "invert", "--mask", "mask.npy", "a.npy", "mask.npy"],
+            ["map", "a", "a:in=link.npy", "y:out=a.npy"],
+            ["map", "a", "--mask", "mask.npy", "a:in=a.npy", "y:out=mask.npy"],
+            ["stencil", "a(0, 0)", "--header", "k.cl", "a:source=a.npy", "y:out=twin.npy"],
+            [*sweep, "--csv", "a.npy"],
+            [*sweep, "--csv", "mask.npy"],
+            [*sweep, "--chart", "h.h"],
+            [*sweep, "--merge", "shard.json", "--csv", "shard.json"],
+        ])
+        self.env["CLKILN_TRACE"] = "a.npy"
+        self.assert_each_refused("would overwrite the input", [["run", "k.cl", "k", "in=./a.npy"]])
+
+    def test_no_command_writes_two_outputs_to_one_file(self):
+        os.symlink(".", "here")
+        np.save("two.npy", np.ones((1, 1, 2), np.uint8))
+        self.assert_each_refused("two results would be written", [
+            ["embed", "k.cl", "-o", "x.c", "--header", "x.c"],
+            ["embed", "k.cl", "-o", "x.c", "--depfile", "here/x.c"],
+            ["run", *self.kernel, "out:ptr=y.npy", "out:ptr=./y.npy"],
+            ["op", "split", "two.npy", "y.npy", self.folder / "y.npy"],
+            ["map", "y = a; z = a;", "a:in=a.npy", "y:out=mask.npy", "z:out=here/mask.npy"],
+            ["sweep", *self.kernel, "out:ptr=y.npy", "out:ptr=z.npy", "--csv", "r.svg", "--chart", "r.svg"],
+        ])
+        self.clkiln("embed", "k.cl", "-o", "/dev/null", "--header", "/dev/null")
+
+    def test_a_matrix_is_replaced_by_an_output_that_is_spelled_alike(self):
+        self.clkiln("run", *self.kernel, "out:ptr=mask.npy", "out:ptr=a.npy")
+        self.assertEqual((np.load("a.npy"), np.load("mask.npy")), (7, 7))
+
+    def test_one_output_that_cannot_be_written_keeps_the_others_from_being_replaced(self):
+        write("k.c", "old")
+        self.refused(["embed", "k.cl", "-o", "k.c", "--header", "/dev/full"], "/dev/full: No space left on device")
+        self.assertEqual(Path("k.c").read_text(), "old")
+
+    def test_a_signal_during_a_write_leaves_nothing_behind(self):
+        """The second output is a pipe that nobody reads, so the command waits with the first one half done."""
+        os.mkfifo("pipe.npy")
+        write("y.npy", "old")
+        run = ["run", *self.kernel, "out:ptr=y.npy", "out:ptr=pipe.npy"]
+        for number, words in [(signal.SIGINT, run), (signal.SIGTERM, run),
+                              (signal.SIGHUP, ["embed", "k.cl", "--header", "y.npy", "-o", "pipe.npy"])]:
+            process = subprocess.Popen([CLKILN, *words], env=self.env, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+            while process.poll() is None and not list(Path().glob(".clkiln-*")):
+                time.sleep(0.01)
+            process.send_signal(number)
+            self.assertEqual((process.wait(60), list(Path().glob(".clkiln-*")), Path("y.npy").read_text()), (-number, [], "old"))
+
+    def test_what_cannot_be_printed_is_a_failure_with_its_true_cause(self):
+        np.save("rgb.npy", RANDOM.integers(0, 256, (64, 64, 3), np.uint8))
+        for words in (["op", "histogram", "rgb.npy"], ["embed", "k.cl"], ["run", "--help"], ["devices", "--json"]):
+            done = self.call("sh", "-c", 'exec "$@" >/dev/full', "sh", CLKILN, *words, status=1)
+            self.assertEqual(done.stderr.splitlines()[-1], "clkiln: cannot write to standard output: No space left on device")
+        done = self.call("sh", "-c", 'exec "$@" >&-', "sh", CLKILN, "embed", "k.cl", "--header", "k.h", status=1)
+        self.assertIn("standard output: Bad file descriptor", done.stderr)
+
+    def test_a_name_in_latin_1_leaves_json_valid(self):
+        self.use_fake_driver()
+        name = os.fsdecode("é.cl".encode() + "é.cl".encode("latin-1"))
+        write(name, PLAIN_KERNEL)
+        self.clkiln("build", name, "-D", f"NAME={name}", env={"CLKILN_TRACE": "trace.json"})
+        self.assertIn("é.cl?.cl", [event["name"] for event in json.loads(Path("trace.json").read_bytes())])
+        self.assertRegex(self.json("cache", "list")[0]["source"], r"\.cl\?\.cl")
+
+    def test_a_result_in_latin_1_is_not_dropped_from_json(self):
+        result = os.fsdecode("s /* é */".encode("latin-1"))
+        done = self.refused(["reduce", "a", "a:in=a.npy", "s:sum", "--json", "--result", result], "UTF-8")
+        self.assertEqual(done.stdout, "")
 
 
 main()
