@@ -225,7 +225,7 @@ static clkiln_status bind_pointer(kiln_binding *b, const clkiln_arg *arg)
                              kiln_scalars[param->scalar].name, kiln_layout_name(&mat->layout).text);
     if (arg->flags & ~(unsigned)ALL_FLAGS)
         return kiln_mismatch(b, "is given a matrix with the unknown flags %#x", (unsigned)arg->flags);
-    if (!mat->layout.span && b->will_run && !(arg->flags & (CLKILN_MAY_BE_EMPTY | CLKILN_NO_SIZE)))
+    if (!mat->layout.span && b->will_run && !(arg->flags & CLKILN_MAY_BE_EMPTY))
         return kiln_mismatch(b,
                              "is given the empty %s matrix, and the grid is not empty; check the matrix's .rows and "
                              ".cols, or add CLKILN_MAY_BE_EMPTY if the kernel is written for that",

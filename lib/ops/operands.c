@@ -178,7 +178,8 @@ void kiln_operands_pass(const kiln_formula *f, clkiln_mat *(*mats)[KILN_MAX_TERM
             kiln_job_add(job, clkiln_arg_real(term->values[c]));
         for (size_t entry = 0; term->mats && kiln_is_in_memory(term) && entry < (kiln_is_listed(term) ? f->batch : 1);
              entry++)
-            kiln_job_add(job, clkiln_arg_mat(mats[entry][term - f->terms], CLKILN_NO_SIZE | access));
+            kiln_job_add(job,
+                         clkiln_arg_mat(mats[entry][term - f->terms], CLKILN_NO_SIZE | CLKILN_MAY_BE_EMPTY | access));
         if (table && table_bytes(term)) {
             clkiln_depth_convert(CLKILN_F64, term->values, term->depth, table, term->value_count, NULL);
             kiln_job_add(job, clkiln_arg_constant(table, table_bytes(term)));

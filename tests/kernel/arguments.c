@@ -358,3 +358,13 @@ TEST(a_region_goes_as_a_pointer_when_other_arguments_place_it, "oclgrind")
     LAUNCH_ONE(kernel, PTR(out), clkiln_arg_mat(region, CLKILN_NO_SIZE | CLKILN_IGNORE_OFFSET), 0);
     assert_error(CLKILN_ERROR_SIGNATURE, "only with CLKILN_PTR_ONLY");
 }
+
+TEST(an_empty_matrix_without_its_size_is_refused_but_can_be_summed, "")
+{
+    clkiln_kernel *kernel = kernel_of("kernel void k(global int *a, int step, int offset) { *a = 1; }", NULL);
+    clkiln_mat *none = matrix(0, 5, CLKILN_S32C1, NULL), *count = NULL;
+    LAUNCH_ONE(kernel, clkiln_arg_mat(none, CLKILN_NO_SIZE));
+    assert_error(CLKILN_ERROR_SIGNATURE, "empty", "CLKILN_MAY_BE_EMPTY");
+    clkiln_count_non_zero(queue, none, NULL, &count, &err);
+    assert_bytes(pixels_of(KEEP(count)), &(int64_t){0}, clkiln_type_size(clkiln_mat_type(count)));
+}
