@@ -70,7 +70,8 @@ typedef struct clkiln_resample_desc {
 
 /* The code reads a(x, y) wherever it likes, as in "y = a(col * 0.5f, row + 3)". Pixels' centres are at whole numbers,
  * and along an axis that is given as an int nothing is interpolated. The value is of the source's depth for
- * CLKILN_NEAREST, and else a float, or a double for 32-bit integers and F64. */
+ * CLKILN_NEAREST, and else a float, or a double for 32-bit integers and F64. For CLKILN_NEAREST, a place halfway
+ * between two pixels takes the later one. */
 CLKILN_API clkiln_status clkiln_resample(clkiln_queue *queue, const clkiln_resample_desc *desc, clkiln_error **error);
 
 typedef enum clkiln_direction {

@@ -4,6 +4,7 @@
 #include "ops/gather.h"
 #include "ops/pass.h"
 
+#include <clkiln/statistics.h>
 #include <stdlib.h>
 
 enum {
@@ -73,15 +74,6 @@ static void add_totals(const kiln_run *run, const clkiln_reduce_desc *desc, kiln
     }
 }
 
-static void read_results(kiln_run *run, clkiln_mat *results, double *to)
-{
-    size_t count = clkiln_mat_rows(results) * clkiln_mat_cols(results);
-    float narrow[MAX_RESULTS * 16];
-    clkiln_mat_read(run->queue, results, run->has_doubles ? (void *)to : narrow, 0, &run->error);
-    if (!run->has_doubles)
-        clkiln_depth_convert(CLKILN_F32, narrow, CLKILN_F64, to, count, &run->error);
-}
-
 void kiln_reduce(kiln_run *run, const clkiln_reduce_desc *desc)
 {
     kiln_operands o;
@@ -105,7 +97,8 @@ void kiln_reduce(kiln_run *run, const clkiln_reduce_desc *desc)
     kiln_pass_over(run, &o,
                    &(kiln_pass_plan){.max_batch = KILN_MAX_BATCH, .layout = KILN_ONLY_READ, .finish = launch_reduce});
     for (size_t i = 0; desc->to_host && !run->prepare.precompile && i < o.list_length; i++)
-        read_results(run, results[i], desc->to_host + i * rows * shape->cols);
+        clkiln_read_doubles(run->queue, results[i], desc->to_host + i * rows * shape->cols, rows * shape->cols,
+                            &run->error);
     free(own);
 }
 

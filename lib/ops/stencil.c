@@ -159,7 +159,20 @@ static void run_in_two_passes(kiln_run *run, const kiln_operands *o, const kiln_
     stencil across = {{w->left, w->right, 0, 0}, s->width, s->height, .source = s->source};
     stencil down = {{0, 0, w->above, w->below}, s->width, s->height, .source = s->source};
     clkiln_mat *between = NULL;
-    first.shape.rows += w->above + w->below;
+    kiln_source_open(run, &across.source, source->mats[entry], w);
+    size_t rows = clkiln_mat_rows(across.source.pixels);
+    if (w->above + w->below > rows) {
+        /* Most of the border's rows would be repeats. One row of a constant border stands for all on its side. */
+        long margin = across.source.border == CLKILN_BORDER_CONSTANT;
+        first.shape.rows = rows + 2 * (size_t)margin;
+        down.source = (kiln_source){.y = across.source.y + margin,
+                                    .border = margin ? CLKILN_BORDER_REPLICATE : across.source.border};
+        across.source.y = -margin;
+    } else {
+        first.shape.rows += w->above + w->below;
+        down.source = (kiln_source){.y = (long)w->above, .border = CLKILN_BORDER_REPLICATE};
+        across.source.y -= (long)w->above;
+    }
     first.list_length = second.list_length = 1;
     first.formula = kiln_first_stage(&o->formula);
     second.formula.first = NULL;
@@ -177,9 +190,7 @@ static void run_in_two_passes(kiln_run *run, const kiln_operands *o, const kiln_
             late->mats += entry;
         }
     }
-    kiln_source_open(run, &across.source, source->mats[entry], w);
-    across.source.y -= (long)w->above;
-    down.source = (kiln_source){between, 0, (long)w->above, CLKILN_BORDER_REPLICATE, {0}};
+    down.source.pixels = between;
     run_tiled(run, &first, &across);
     run_tiled(run, &second, &down);
 }

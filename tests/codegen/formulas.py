@@ -145,6 +145,13 @@ class Bounds(Formulas):
         self.assertEqual(self.output("stencil", "h(b % 61 - 30)", "--across", "a(1)", "h:partial", "b:in=a.npy", *self.source),
                          self.padded[rows + far, cols + 1].tolist())
 
+    def test_a_window_far_taller_than_the_picture_keeps_each_border(self):
+        words = "stencil", "h(-9000) + 2 * h(20) - h(8999)", "--across", "a(-1) - 3 * a(7000)", "--size", "20001", "h:partial:s32", "--fill", "9"
+        for border, mode in ("constant", {"constant_values": 9}), ("reflect-101", {"mode": "reflect"}):
+            h = np.pad(np.pad(self.a.astype(int), ((0, 0), (7000, 7000)), **mode)[:, np.r_[6999:7044, 14000:14045]], ((9000, 9000), (0, 0)), **mode)
+            h = h[:, :45] - 3 * h[:, 45:]
+            self.assertEqual(self.output(*words, "--border", border, *self.source, depth="s16"), (h[:37] + 2 * h[9020:9057] - h[17999:18036]).tolist())
+
     def test_an_index_stays_in_its_array(self):
         operands = self.inputs(b=S32([-2 ** 31, 1, 2 ** 31 - 1])) + self.inputs("table", t=U8([4, 5, 6])) + ["w:taps=7,8,9"]
         self.results([("u8", "t[b]", [4, 5, 6]), ("u8", "t[b * b * b]", [4, 5, 6]), ("u8", "w[b]", [7, 8, 9])], *operands)
