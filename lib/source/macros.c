@@ -53,9 +53,15 @@ static bool is_default(const kiln_file *file, size_t index)
            strcmp(kiln_word(file, define[-1].name), kiln_word(file, define->name)) == 0;
 }
 
-static bool collect(const kiln_options *options, const kiln_file *file, kiln_macro **table)
+typedef enum origin {
+    FROM_FILE,
+    FROM_OPTIONS,
+    FROM_QUOTED_OPTIONS, /* of the driver's, which may read the values differently */
+} origin;
+
+static bool collect(const kiln_file *file, origin from, kiln_macro **table)
 {
-    bool is_extra = file == options->extra_defines, is_options = is_extra || file == options->defines;
+    bool is_options = from != FROM_FILE;
     for (size_t i = 0; i < kiln_directive_count(file); i++) {
         const kiln_directive *directive = kiln_directive_at(file, i);
         if (directive->kind != KILN_DEFINE && directive->kind != KILN_UNDEF)
@@ -68,7 +74,7 @@ static bool collect(const kiln_options *options, const kiln_file *file, kiln_mac
         if (directive->kind == KILN_UNDEF)
             macro->undefined_by_file |= !is_options;
         else if (is_options)
-            macro->from_options = is_extra && options->extra_is_quoted ? "?" : value;
+            macro->from_options = from == FROM_QUOTED_OPTIONS ? "?" : value;
         else if (is_default(file, i))
             macro->from_defaults = merge(macro->from_defaults, value);
         else
@@ -81,10 +87,11 @@ bool kiln_macros_collect(const kiln_unit *unit, kiln_macro **table)
 {
     *table = NULL;
     const kiln_options *options = &unit->options;
-    bool whole = collect(options, options->defines, table) &&
-                 (!options->extra_defines || collect(options, options->extra_defines, table));
+    origin extra = options->extra_is_quoted ? FROM_QUOTED_OPTIONS : FROM_OPTIONS;
+    bool whole = collect(options->defines, FROM_OPTIONS, table) &&
+                 (!options->extra_defines || collect(options->extra_defines, extra, table));
     for (size_t i = 0; whole && i < kiln_node_count(unit); i++)
-        whole = collect(options, kiln_node_at(unit, i)->file, table);
+        whole = collect(kiln_node_at(unit, i)->file, FROM_FILE, table);
     return whole;
 }
 

@@ -100,6 +100,17 @@ TEST_CASES(a_wrong_entry_of_0_1_0_is_compiled_again_once, "", COUNT(wrong))
     }
 }
 
+TEST(precompiling_replaces_an_entry_of_0_1_0_that_has_no_binary, "")
+{
+    set_scene(&wrong[0]);
+    install(&wrong[0]);
+    open_context(NULL);
+    clkiln_program_source *source = KEEP(clkiln_program_source_new(KERNEL, &err));
+    ck_assert(!KEEP(clkiln_precompile(ctx, CLKILN_PRECOMPILE(.source = source, .check = true), &err))->complete);
+    ck_assert_int_eq(KEEP(clkiln_precompile(ctx, CLKILN_PRECOMPILE(.source = source), &err))->code,
+                     CLKILN_CODE_PORTABLE);
+}
+
 TEST(a_work_group_limit_that_0_1_0_stored_does_not_bind, "")
 {
     const sample s = {.name = "small-groups", .text = KERNEL, .platform = POCL};
