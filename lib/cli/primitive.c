@@ -185,8 +185,11 @@ void cli_print_tuned(void *user, const char *kernel, clkiln_space *space, clkiln
     for (size_t i = 0; i < count; i++)
         first = ranking[i].verdict == CLKILN_VERDICT_OK && ranking[i].variant < first->variant ? &ranking[i] : first;
     clkiln_variant *best = cli_need(clkiln_space_variant(space, ranking->variant, NULL));
-    printf("%s, kernel %s: %.1f us, and %.1f us by default; best of %zu: %s\n", (const char *)user, kernel,
-           ranking->median_us, first->median_us, count, best->own_options);
+    clkiln_winner winner;
+    bool is_kept = clkiln_search_winner(search, &winner) && winner.is_rival_kept;
+    printf("%s, kernel %s: %.1f us, and %.1f us by default; best of %zu: %s%s\n", (const char *)user, kernel,
+           ranking->median_us, first->median_us, count, best->own_options,
+           is_kept ? "; the stored winner is no slower, and is kept" : "");
     fflush(stdout);
     clkiln_free(best);
 }
