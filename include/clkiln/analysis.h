@@ -41,7 +41,8 @@ typedef enum clkiln_match {
  *
  * Past 324 pixels all but ABSOLUTE go by FFT if that was built, and each size of picture then compiles a program too.
  * Rounding errors are then relative to the whole picture's values, or for the squared methods to their differences from
- * the pattern's mean, and one NaN in the picture spoils every score. */
+ * the pattern's mean, and one NaN in the picture makes every score NaN. With a normed method and no FFT, it does so to
+ * the scores below and to the right of it. */
 CLKILN_API clkiln_status clkiln_match_template(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *pattern,
                                                clkiln_match method, clkiln_mat **out, clkiln_error **error);
 

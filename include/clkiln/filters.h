@@ -15,7 +15,7 @@ CLKILN_BEGIN_DECLS
  * picture of up to 8192 pixels that way, up to 2^20 - 1. Past the picture's own size a larger window costs no more. */
 CLKILN_API clkiln_status clkiln_gaussian_blur(clkiln_queue *queue, clkiln_mat *a, int width, int height, double sigma,
                                               clkiln_border border, clkiln_mat **out, clkiln_error **error);
-/* The mean, rounded once. OpenCV's can differ by 1 on bytes. */
+/* The mean, rounded to the nearest; an exact half may go either way. OpenCV's can differ by 1 on bytes. */
 CLKILN_API clkiln_status clkiln_box(clkiln_queue *queue, clkiln_mat *a, int width, int height, clkiln_border border,
                                     clkiln_mat **out, clkiln_error **error);
 /* Twice a pixel less the mean of the rest of its window; and the sum of its differences from those. size is odd. */

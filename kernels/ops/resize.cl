@@ -26,7 +26,7 @@ KILN_INLINE int2 span_of(const kiln_source *s, axis x, int left, int width)
              KILN_MIN(COUNT(across), (start + SEGMENT) / CHANNELS + 1 - s.x - (across).first)) {               \
         const uint i =                                                                                         \
             kiln_bring_inside(s.x + (across).first + j, s.cols) * CHANNELS + (uint)(value) % CHANNELS - start; \
-        if (i < SEGMENT && COUNTS(across, j))                                                                  \
+        if ((i < SEGMENT) & ((j == MIDDLE_TAP) | !IS_ON_PIXEL(across)))                                        \
             step;                                                                                              \
     }
 
@@ -41,7 +41,7 @@ enum {
 /* A run of values from `first`. Away from a row's ends, whole words can be loaded. */
 KILN_INLINE void blend_rows(local KILN_BLEND *to, const kiln_source *s, reach down, int first, bool is_inner)
 {
-    KILN_BLEND sums[RUN] = {0};
+    KILN_BLEND sums[RUN] = {0}, middle[RUN] = {0};
     EACH_TAP(j, 0, COUNT(down)) {
         global const SOURCE_T *row = kiln_source_row(s, s->y + down.first + j);
         KILN_RUN_OF(SOURCE_T, RUN) run;
@@ -52,12 +52,12 @@ KILN_INLINE void blend_rows(local KILN_BLEND *to, const kiln_source *s, reach do
         KILN_EACH(i, RUN) {
             const KILN_BLEND value = kiln_as_real(is_inner ? (SOURCE_T)KILN_GET(run, SOURCE_T, i)
                                                            : row[min(first + i, s->cols * CHANNELS - 1)]);
-            const KILN_BLEND sum = sums[i] + WEIGHT(down, j) * value;
-            sums[i] = COUNTS(down, j) ? sum : sums[i];
+            sums[i] += WEIGHT(down, j) * value;
+            middle[i] = j == MIDDLE_TAP ? value : middle[i];
         }
     }
     KILN_EACH(i, RUN)
-        to[i] = sums[i];
+        to[i] = IS_ON_PIXEL(down) ? middle[i] : sums[i];
 }
 
 /* A team of work-items fills each row of the tile. Then each work-item makes one value of every row. */
@@ -117,9 +117,8 @@ KILN_INLINE void turn(column *to, int to_step, const column *from, int from_step
 
 KILN_INLINE void blend_rows(KILN_BLEND *restrict to, const kiln_source *s, reach down, int start, long count)
 {
-    /* Of a place that lies on a row, only that row's tap counts. */
-    if (!COUNTS(down, KILN_TAPS / 2)) {
-        global const SOURCE_T *row = kiln_source_row(s, s->y + down.first + KILN_TAPS / 2 - 1) + start;
+    if (IS_ON_PIXEL(down)) {
+        global const SOURCE_T *row = kiln_source_row(s, s->y + down.first + MIDDLE_TAP) + start;
         for (long i = 0; i < count; i++)
             to[i] = row[i];
         return;

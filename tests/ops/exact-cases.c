@@ -156,6 +156,10 @@ TEST(a_gaussian_of_sigma_5000_gives_the_mean, "")
     const picture a = columns_from_one(40, 50, CLKILN_F32), got = run("gaussian-blur", &a, "sigma=5000");
     EACH_PIXEL(&got)
         ck_assert_double_eq_tol(AT(&got, row, col, 0), 25.5, 1e-3);
+    /* Its cost is that of any other window that exceeds the picture, for it is the same program. */
+    uint64_t compiles = COUNTED(COMPILES);
+    run("gaussian-blur", &a, "sigma=40");
+    ck_assert_uint_eq(COUNTED(COMPILES), compiles);
     clkiln_mat *out = NULL;
     clkiln_gaussian_blur(queue, on_device(&a), 0, 0, 1e9, usual, &out, &err);
     assert_error(CLKILN_ERROR_LIMIT, "8000000001 pixels a side");
@@ -243,6 +247,16 @@ TEST(squared_matching_finds_a_cut_out_among_large_values, "")
     check_cut_out_is_found(CLKILN_U16, 0, 32, CLKILN_MATCH_SQUARED_NORMED);
     check_cut_out_is_found(CLKILN_U16, 0, 8, CLKILN_MATCH_SQUARED_NORMED);
     check_cut_out_is_found(CLKILN_F32, 0, 32, CLKILN_MATCH_SQUARED);
+
+    /* Nor does NaN pass for a score. */
+    picture a = random_picture(120, 150, CLKILN_F32C1, true);
+    const picture pattern = random_picture(32, 32, CLKILN_F32C1, true);
+    a.values[0] = NAN;
+    for (clkiln_match method = CLKILN_MATCH_SQUARED; method <= CLKILN_MATCH_SQUARED_NORMED; method++) {
+        clkiln_mat *out = NULL;
+        clkiln_match_template(queue, on_device(&a), on_device(&pattern), method, &out, &err);
+        ck_assert_double_nan(take(&out).values[0]);
+    }
 }
 
 TEST(without_doubles_a_call_works_or_says_so, "")

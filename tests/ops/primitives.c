@@ -232,6 +232,12 @@ static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in th
     {"add-weighted", CLKILN_U8C1, "alpha=0.5 beta=0.25 gamma=0.5", TIES},
     {"divide-constant", CLKILN_U8C1, "value=2", TIES},
     {"threshold-less", CLKILN_U8C1, "level=1 value=0", TIES},
+    /* What the compilers of Intel's CPU runtime and of Rusticl have got wrong. */
+    {"gaussian-blur", CLKILN_U8C1, "size=301", LONG},
+    {"median", CLKILN_U8C1, "size=3"},
+    {"median", CLKILN_S16C1, "size=3"},
+    {"sobel", CLKILN_F32C1, ""},
+    {"dilate", CLKILN_F32C4, ""},
 };
 
 TEST_CASES(each_way_matches_its_reference, "plain oclgrind", BATCHES)
