@@ -40,11 +40,12 @@ kernel void k(MAT_IN(int, a), MAT_OUT(int, b))
     int x = get_global_id(0), y = get_global_id(1);
     if (x >= b_cols || y >= b_rows || (MODE == 1 && x >= b_cols / 16 * 16))
         return;
-    for (volatile int turn = 0; MODE == 0 && turn < 4000; turn++)
-        ;
+    uint spin = x;
+    for (int turn = 0; MODE == 0 && turn < 4000; turn++)
+        spin = spin * spin + turn;
     if (MODE == 2 && b_cols < 8)
         *(volatile global int *)(size_t)(8 * (a_rows > 0)) = 1;
-    AT(b, y, x) = 2 * AT(a, y, x);
+    AT(b, y, x) = 2 * AT(a, y, x) + spin * (a_step < 0);
 }
 """
 SHAPED_SWEEP = ["sweep", "shaped.cl", "k", "in:64x64:s32=random", "out=b"]

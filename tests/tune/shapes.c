@@ -18,7 +18,9 @@ static const char text[] =
     "    int last = (FLAW == 5 ? b_cols : a_cols) - 1;\n"
     "    int value = AT(a, min(y, a_rows - 1), min(FLAW == 6 ? x % 64 + x / 96 : x + 1, last));\n"
     "    if (FLAW == 6 && b_cols <= 96) value = AT(a, min(y, a_rows - 1), min(x + 1, last));\n"
-    "    for (volatile int turn = 0; FLAW == 0 && turn < 4000; turn++) {}\n"
+    "    uint spin = value;\n"
+    "    for (int turn = 0; FLAW == 0 && turn < 4000; turn++) spin = spin * spin + turn;\n"
+    "    value += spin * (add < 0);\n"
     "    AT(b, y, x) = 2 * value + add + (FLAW == 2 && in_tail) + (FLAW == 3 && b_cols < 8) +\n"
     "                  (FLAW == 7);\n"
     "}";
