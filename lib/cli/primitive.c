@@ -125,7 +125,7 @@ static clkiln_mat *make_matrix(clkiln_context *context, const cli_rehearsal *r, 
     cli_array array = {.rows = shape->rows, .cols = shape->cols, .type = shape->type};
     clkiln_mat_desc desc = *shape;
     if (r->prepare->tune && cli_array_randomise(&array, shape->rows, "a matrix to tune on", error))
-        desc.data = array.data;
+        desc.data = array.rows && array.cols ? array.data : NULL;
     clkiln_mat *mat = clkiln_mat_new(context, &desc, error);
     cli_array_free(&array);
     return mat;

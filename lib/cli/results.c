@@ -8,7 +8,7 @@ static clkiln_mat *send(clkiln_context *context, const cli_array *array, clkiln_
 {
     return clkiln_mat_new(context,
                           CLKILN_MAT(.slices = array->slices, .rows = array->rows, .cols = array->cols,
-                                     .type = array->type, .data = array->data),
+                                     .type = array->type, .data = array->rows && array->cols ? array->data : NULL),
                           error);
 }
 

@@ -66,6 +66,10 @@ class Op(WithPictures):
         counts = self.json("op", "histogram", "--bins", "4", "a.png")
         self.assertEqual(counts, [np.bincount(self.a[..., c].ravel() // 64).tolist() for c in range(3)])
 
+    def test_an_empty_array(self):
+        np.save("empty.npy", np.zeros((0, 5), np.uint8))
+        self.assertEqual(self.clkiln("op", "sum", "empty.npy").stdout, "sum: 0\n")
+
     def test_refusals_leave_the_output_alone(self):
         write("old.png", "old")
         np.save("small.npy", self.b[1:])
