@@ -150,7 +150,8 @@ static kiln_abstract call_builtin(kiln_guard_reader *r, const kiln_token *name, 
     static const char *const local_ids[] = {"get_local_id", "get_local_linear_id", "get_sub_group_id",
                                             "get_sub_group_local_id", NULL};
     static const char *const readers[] = {"vload*", "read_image*", "get_image_*", "prefetch", NULL};
-    static const char *const opaque[] = {"asm", "__asm*", "enqueue_*", "get_global_linear_id", "to_global", NULL};
+    static const char *const opaque[] = {"asm",       "__asm*",    "enqueue_*",  "get_global_linear_id",
+                                         "to_global", "read_pipe", "write_pipe", NULL};
     if (kiln_token_is_one_of(name, opaque))
         kiln_guard_give_up(r, "it uses assembly, or a built-in function of OpenCL 2 that is not followed");
     bool is_collective = kiln_token_is_one_of(name, collective), only_reads = kiln_token_is_one_of(name, readers);
