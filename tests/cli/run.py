@@ -32,6 +32,12 @@ def box_blur(pixels, radius):
 
 
 class Run(Case):
+    def test_a_kernel_without_a_guard_writes_each_pixel_once(self):
+        write("bare.cl", "#include <clkiln/mat.clh>\n"
+              "kernel void k(MAT_OUT(int, m)) { atomic_inc(&AT(m, get_global_id(1), get_global_id(0))); }")
+        self.clkiln("run", "bare.cl", "k", "out:480x639:s32=m.npy")
+        self.assertTrue((np.load("m.npy") == 1).all())
+
     def test_blur_gives_numpys_pixels_cold_and_warm(self):
         """On the photograph that $PHOTOGRAPH names, if any."""
         Image.fromarray(np.random.default_rng(2).integers(0, 256, (131, 257, 3), np.uint8)).save("noise.jpg")

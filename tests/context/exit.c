@@ -16,10 +16,17 @@ static void *queue_work(void *unused)
     return NULL;
 }
 
+/* An exit handler of the host's. It runs after the driver's, and gives a thread that is still at work time to crash. */
+static void linger(void)
+{
+    usleep(200000);
+}
+
 /* With cold caches, PoCL compiles on a thread of its own for some milliseconds after the launch. */
 static void exit_after_a_launch(int turn)
 {
     setenv("POCL_CACHE_DIR", text_of("%s/pocl", KEEP(getcwd(NULL, 0))), 1);
+    atexit(linger);
     pthread_t thread;
     if (turn % 2 == 0)
         queue_work(NULL);
