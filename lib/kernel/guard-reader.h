@@ -83,7 +83,7 @@ kiln_declared_type kiln_read_specifiers(kiln_guard_reader *r);
 /* Returns the name, or NULL if there is none. It stops before a function's parameters. */
 const kiln_token *kiln_read_declarator(kiln_guard_reader *r, kiln_declared_type *type);
 kiln_abstract kiln_guard_convert(kiln_abstract value, const kiln_declared_type *type);
-void kiln_guard_assign(kiln_guard_reader *r, size_t symbol, kiln_abstract value);
+void kiln_guard_assign(kiln_guard_reader *r, size_t index, kiln_abstract value);
 
 /* With commas, and without. */
 kiln_abstract kiln_read_expression(kiln_guard_reader *r);

@@ -81,7 +81,7 @@ static void expand(run *r, span input, kiln_buffer *out);
 static int parameter_index(const macro *m, const kiln_token *token)
 {
     int index = 0;
-    for (const kiln_token *at = m->parameters.at; token->is_name && at != m->parameters.end; at++) {
+    for (const kiln_token *at = m->parameters.at; token->is_name && at && at != m->parameters.end; at++) {
         if (kiln_bytes_equal(at->text, token->text) ||
             (kiln_token_is(at, "...") && kiln_token_is(token, "__VA_ARGS__")))
             return index;
@@ -287,8 +287,8 @@ static int64_t evaluate(run *r, span *s, int precedence)
         value = (int64_t)(0 - (uint64_t)evaluate(r, s, UNARY));
     } else if (s->at->is_name) {
         value = kiln_token_is(s->at++, "true");
-    } else if (!kiln_token_integer(s->at++, &value)) {
-        stop(r, KILN_NOT_FOLLOWED);
+    } else {
+        stop(r, kiln_token_integer(s->at++, &value) ? KILN_PREPROCESSED : KILN_NOT_FOLLOWED);
     }
     for (int own; !r->result && s->at != s->end && (own = kiln_token_precedence(s->at)) && own >= precedence;) {
         const kiln_token *op = s->at++;
