@@ -29,7 +29,10 @@ clkiln_status kiln_event_make(clkiln_queue *queue, cl_event id, clkiln_event **e
         return KILN_CHECK_CL(error, code, "cannot make an event");
     }
     *event = wrap(queue->context, id, error);
-    return *event ? CLKILN_OK : CLKILN_ERROR_MEMORY;
+    if (!*event)
+        return CLKILN_ERROR_MEMORY;
+    (*event)->is_untimed = !queue->is_timed;
+    return CLKILN_OK;
 }
 
 clkiln_event *clkiln_queue_mark(clkiln_queue *queue, clkiln_error **error)
@@ -159,7 +162,9 @@ clkiln_status clkiln_event_times(clkiln_event *event, uint64_t *start_ns, uint64
         status = clkiln_event_wait(event, error);
     if (status != CLKILN_OK)
         return status;
-    cl_int code = clGetEventProfilingInfo(event->id, CL_PROFILING_COMMAND_START, sizeof *start_ns, start_ns, NULL);
+    cl_int code = event->is_untimed ? CL_PROFILING_INFO_NOT_AVAILABLE
+                                    : clGetEventProfilingInfo(event->id, CL_PROFILING_COMMAND_START, sizeof *start_ns,
+                                                              start_ns, NULL);
     if (code == CL_SUCCESS)
         code = clGetEventProfilingInfo(event->id, CL_PROFILING_COMMAND_END, sizeof *end_ns, end_ns, NULL);
     if (code == CL_PROFILING_INFO_NOT_AVAILABLE)

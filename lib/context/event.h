@@ -7,6 +7,7 @@ struct clkiln_event {
     kiln_refs refs;
     clkiln_context *context;
     cl_event id;
+    bool is_untimed; /* its queue is known to have no timing; Rusticl would give times all the same */
 };
 
 /* Takes over the event of a command that was just queued; with NULL, it marks the queue. */

@@ -218,6 +218,7 @@ static const char marker[] = "#include <clkiln/mat.clh>\n"
 TEST(a_view_past_2_gib_needs_long_parameters, "")
 {
     const size_t side = 48000;
+    skip_unless(device_number(CLKILN_PROPERTY_MAX_ALLOCATION) >= side * side, "the device cannot allocate over 2 GiB");
     clkiln_mat *view = KEEP(clkiln_mat_view(matrix(side, side, CLKILN_U8C1, NULL), side - 3, side - 2, 3, 2, &err));
     clkiln_mat_fill(queue, view, &(double){10}, 1, &err);
     clkiln_launch(queue, kernel_of(marker, NULL), CLKILN_LAUNCH(.over = view, CLKILN_ARGS(view)), &err);
