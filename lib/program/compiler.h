@@ -24,4 +24,8 @@ static inline bool kiln_is_shortage(cl_int code)
 /* Drivers name a typedef or a struct and say no more, so the compiler is asked what each is. */
 cl_int kiln_resolve_types(clkiln_context *context, const kiln_input *input, kiln_signatures *signatures);
 
+/* Whether the unit defines a macro with the name of a type that those questions use. 0.1.0 let it change the answers.
+ */
+bool kiln_macro_shadows_type(const kiln_unit *unit, const kiln_signatures *signatures);
+
 #endif

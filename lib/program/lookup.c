@@ -1,5 +1,15 @@
 /* Finding a request's entry, and deciding how far to go by it. */
 #include "program/build.h"
+#include "program/compiler.h"
+
+static bool has_shadowed_type(const kiln_unit *unit, const kiln_entry *entry)
+{
+    kiln_signatures signatures;
+    bool found = kiln_signatures_decode(entry->fields[KILN_FIELD_SIGNATURES], &signatures) == CLKILN_OK &&
+                 kiln_macro_shadows_type(unit, &signatures);
+    kiln_signatures_free(&signatures);
+    return found;
+}
 
 const char *kiln_request_objection(const clkiln_context *context, const kiln_request *request, size_t folder,
                                    const kiln_entry *entry)
@@ -11,6 +21,8 @@ const char *kiln_request_objection(const clkiln_context *context, const kiln_req
         return NULL;
     if (request->unit->options.extra_overrides)
         return "was compiled by clkiln 0.1.0, which let an option override a macro from the driver's environment";
+    if (has_shadowed_type(request->unit, entry))
+        return "was compiled by clkiln 0.1.0, which mistook a parameter's type if a macro had the same name";
     /* Most of these are right, so one is given up only where that costs a single compile. */
     if (context->device->driver->had_unkeyed_settings && can_store && folder == 0)
         return "was compiled by clkiln 0.1.0, which did not record all of this driver's settings";

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static void read_builtin_type(kiln_param *param, kiln_bytes type)
+void kiln_param_read_builtin(kiln_param *param, kiln_bytes type)
 {
     for (kiln_scalar scalar = KILN_UCHAR; scalar < KILN_SCALAR_END; scalar++) {
         static const char *const suffixes[] = {[1] = "", [2] = "2", [3] = "3", [4] = "4", [8] = "8", [16] = "16"};
@@ -26,7 +26,7 @@ static void classify(kiln_param *param, cl_kernel_arg_address_qualifier space)
                    : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? KILN_CONSTANT
                    : space == CL_KERNEL_ARG_ADDRESS_LOCAL    ? KILN_LOCAL
                                                              : KILN_PRIVATE;
-    read_builtin_type(param, (kiln_bytes){type.data, type.size - starred});
+    kiln_param_read_builtin(param, (kiln_bytes){type.data, type.size - starred});
     if (kiln_bytes_are(type, "sampler_t"))
         param->kind = KILN_PARAM_SAMPLER;
     else if (starred)

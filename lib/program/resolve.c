@@ -52,9 +52,61 @@ static void write_tests(kiln_buffer *text, const char *macro, kiln_scalar scalar
     kiln_buffer_puts(text, "\n");
 }
 
+static bool is_builtin_type(kiln_bytes type)
+{
+    kiln_param param = {0};
+    kiln_param_read_builtin(&param, type);
+    return param.scalar;
+}
+
+/* The driver tells a type as it was after preprocessing. By the end of the source, a macro may have taken its name, or
+ * that of a built-in type that it is compared with. */
+static void write_undefs(kiln_buffer *text, const question *questions, size_t count)
+{
+    static const char *const suffixes[] = {"", "2", "3", "4", "8", "16"};
+    for (kiln_scalar scalar = KILN_UCHAR; scalar < KILN_SCALAR_END; scalar++)
+        for (size_t i = 0; i < KILN_COUNT(suffixes); i++)
+            kiln_buffer_printf(text, "\n#undef %s%s", kiln_scalars[scalar].name, suffixes[i]);
+    for (size_t i = 0; i < count; i++)
+        for (kiln_bytes rest = questions[i].type, word; kiln_bytes_split(&rest, ' ', &word);)
+            if (word.size && kiln_identifier_length(word.data) == word.size)
+                kiln_buffer_printf(text, "\n#undef %.*s", KILN_SHOW(word));
+}
+
+static bool defines_probed_name(const kiln_file *file, kiln_bytes type)
+{
+    for (size_t i = 0; file && i < kiln_directive_count(file); i++) {
+        const kiln_directive *directive = kiln_directive_at(file, i);
+        if (directive->kind != KILN_DEFINE)
+            continue;
+        kiln_bytes name = kiln_bytes_of(kiln_word(file, directive->name));
+        for (kiln_bytes rest = type, word; kiln_bytes_split(&rest, ' ', &word);)
+            if (kiln_bytes_equal(word, name) || is_builtin_type(name))
+                return true;
+    }
+    return false;
+}
+
+bool kiln_macro_shadows_type(const kiln_unit *unit, const kiln_signatures *signatures)
+{
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&signatures->params, kiln_param); i++) {
+        const kiln_param *param = &KILN_ITEMS(&signatures->params, kiln_param)[i];
+        kiln_bytes type = {param->type, strcspn(param->type, "*")};
+        if (param->kind == KILN_PARAM_IMAGE || is_builtin_type(type))
+            continue;
+        bool found = defines_probed_name(unit->options.defines, type);
+        for (size_t j = 0; !found && j < kiln_node_count(unit); j++)
+            found = defines_probed_name(kiln_node_at(unit, j)->file, type);
+        if (found)
+            return true;
+    }
+    return false;
+}
+
 static void write_probe(kiln_buffer *text, const question *questions, size_t count)
 {
     kiln_buffer sum = {0};
+    write_undefs(text, questions, count);
     kiln_buffer_printf(
         &sum,
         "__builtin_types_compatible_p(t, signed char) * %d + __builtin_types_compatible_p(t, half) * %d + "
@@ -108,8 +160,8 @@ static cl_int run_probe(clkiln_context *context, cl_program program, answer *ans
     return code;
 }
 
-/* A type that cannot be asked about, such as one whose name a later macro takes, is found by halving and keeps a size
- * of 0. */
+/* A type that cannot be asked about, such as a struct that is declared among the parameters, is found by halving and
+ * keeps a size of 0. */
 static cl_int ask(clkiln_context *context, const kiln_input *input, const question *questions, answer *answers,
                   size_t count)
 {

@@ -65,6 +65,8 @@ void kiln_signatures_free(kiln_signatures *signatures);
 void kiln_signature_put(kiln_buffer *out, const kiln_signature *signature);
 void kiln_param_put(kiln_buffer *out, const kiln_param *param);
 void kiln_param_set_scalar(kiln_param *param, kiln_scalar scalar, size_t lanes);
+/* Sets the scalar if the type is a built-in one or a vector of one. */
+void kiln_param_read_builtin(kiln_param *param, kiln_bytes type);
 
 /* NULL, with an error that lists the kernels. */
 const kiln_signature *kiln_signatures_find(const kiln_signatures *signatures, const char *name, const char *title,

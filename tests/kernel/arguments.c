@@ -176,10 +176,24 @@ TEST_CASES(pointers_of_mat_clh_are_strict, "oclgrind", 2)
     ck_assert_int_eq(LAUNCH_ONE(kernel, bytes, clkiln_arg_scaled(floats, 0, 1, 4)), CLKILN_OK);
 }
 
+TEST_CASES(a_later_macro_does_not_change_a_parameters_type, "oclgrind", 2)
+{
+    clkiln_kernel *kernel = cold_or_warm(_i,
+                                         "typedef int word;\ntypedef short small;\nstruct s { int a; };\n"
+                                         "struct t { int a, b; };\n"
+                                         "kernel void k(global word *out, word a, small b, struct s c)\n"
+                                         "{ *out = a + b + c.a; }\n"
+                                         "#define word float\n#define short half\n#define s t\n#define uint ulong\n",
+                                         NULL);
+    clkiln_mat *out = matrix(1, 1, CLKILN_S32C1, NULL);
+    LAUNCH_ONE(kernel, PTR(out), 3, 20, clkiln_arg_bytes(&(int){100}, sizeof(int)));
+    ck_assert_int_eq(*(int *)pixels_of(out), 123);
+}
+
 TEST(an_alias_that_cannot_be_resolved_leaves_the_others_checked, "")
 {
     clkiln_kernel *kernel = kernel_of("typedef sampler_t picker;\ntypedef short small;\ntypedef int lost;\n"
-                                      "kernel void k(picker p, small s, lost l) {}\n#define lost (",
+                                      "kernel void k(picker p, small s, lost l) {}\n#pragma GCC poison lost",
                                       NULL);
     CLKILN_KERNEL_SET(kernel, 0, 1, &err);
     assert_error(CLKILN_ERROR_SIGNATURE, "wants a sampler");
