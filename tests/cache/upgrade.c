@@ -16,6 +16,7 @@ static const sample right[] = {
     {.name = "headers",
      .text = "#include <outer.h>\n#ifdef X\n#include <absent.h>\n#endif\n" KERNEL,
      .options = "-I inc"},
+    {.name = "typedef", .text = "typedef int word;\nkernel void j(word a) {}\n#define other float\n" KERNEL},
     {.name = "builtin-headers", .text = "#include <clkiln/mat.clh>\n" KERNEL},
     {.name = "macro-header",
      .text = "#include H\n#define v 1\n#define h(x) x\n" KERNEL,
@@ -38,6 +39,7 @@ static const sample wrong[] = {
     {"extra-header", "#ifndef H\n#define H <outer.h>\n#endif\n#include H\n" KERNEL, "-I inc", POCL,
      "POCL_EXTRA_BUILD_FLAGS", "-DH=<v.h>"},
     {"extra-overridden", KERNEL, "-D A=1", POCL, "POCL_EXTRA_BUILD_FLAGS", "-DA=2"},
+    {.name = "shadowed-type", .text = "typedef int word;\nkernel void k(word a) {}\n#define word float\n"},
     {.name = "fast-math", .text = KERNEL, .platform = INTEL}, /* written under CL_CONFIG_USE_FAST_RELAXED_MATH */
 };
 
