@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from support import SOURCE, Case, entries, main, write
+from support import BUILD, SOURCE, Case, entries, main, write
 
 
 class WithPictures(Case):
@@ -65,6 +65,9 @@ class Op(WithPictures):
         np.testing.assert_allclose(result["deviation"], self.a[self.mask].std(0), 1e-13)
         counts = self.json("op", "histogram", "--bins", "4", "a.png")
         self.assertEqual(counts, [np.bincount(self.a[..., c].ravel() // 64).tolist() for c in range(3)])
+
+    def test_the_service_example_reads_its_means_without_doubles(self):
+        self.assertIn("3 frames", self.call(BUILD / "examples/service", 3, env={"CLKILN_NO_DOUBLES": "1"}).stdout)
 
     def test_an_empty_array(self):
         np.save("empty.npy", np.zeros((0, 5), np.uint8))
