@@ -3,8 +3,8 @@
  * The pixel at (slice, row, col) lies offset + slice * slice_step + row * step + col * pixel size bytes into a buffer.
  * A view is a matrix that shares its parent's buffer and keeps it alive. A matrix with no pixels is valid, and work on
  * it does nothing. But so that a size which was left out is noticed, a call that is given pixels (.data, memory to
- * wrap, a buffer to adopt, a matrix to reshape) refuses a descriptor with columns and no rows, or several rows and no
- * columns.
+ * wrap, a buffer to adopt, a matrix to reshape with no .step) refuses a descriptor with columns and no rows, or several
+ * rows and no columns.
  */
 #ifndef CLKILN_MAT_H
 #define CLKILN_MAT_H

@@ -189,7 +189,7 @@ clkiln_mat *clkiln_mat_reshape(clkiln_mat *mat, const clkiln_mat_desc *desc, clk
     kiln_layout layout;
     if (KILN_ENTER(error, mat, "a matrix") != CLKILN_OK ||
         kiln_mat_desc_read(&ours, desc, __func__, false, true, error) != CLKILN_OK ||
-        (mat->layout.span && kiln_mat_desc_check_sizes(&ours, __func__, error) != CLKILN_OK))
+        (mat->layout.span && !ours.step && kiln_mat_desc_check_sizes(&ours, __func__, error) != CLKILN_OK))
         return NULL;
     size_t start = ours.offset;
     ours.type = ours.type ? ours.type : mat->layout.type;

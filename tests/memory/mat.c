@@ -205,6 +205,7 @@ TEST(pixels_for_a_matrix_whose_size_was_left_out_are_refused, "")
     assert_error(CLKILN_ERROR_INVALID, ".rows is 0");
     clkiln_mat_reshape(parent, CLKILN_MAT(.cols = 128), &err);
     assert_error(CLKILN_ERROR_INVALID, ".rows is 0");
+    ck_assert_uint_eq(clkiln_mat_cols(KEEP(clkiln_mat_reshape(parent, CLKILN_MAT(.cols = 3, .step = 8), &err))), 3);
     clkiln_mat_adopt(ctx, clkiln_mat_cl(parent, &err), CLKILN_MAT(.cols = 128), &err);
     assert_error(CLKILN_ERROR_INVALID, ".rows is 0");
     ck_assert_uint_eq(clkiln_mat_rows(matrix(1, 0, CLKILN_U8C1, data)), 1);
