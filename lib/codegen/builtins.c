@@ -1,7 +1,5 @@
 #include "codegen/builtins.h"
 
-#include "codegen/lexer.h"
-
 static const kiln_builtin builtins[] = {
     {KILN_BUILTIN_FLOAT, 1, true,
      " acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi degrees erf erfc exp exp2 exp10 expm1"

@@ -154,7 +154,7 @@ static kiln_ast *parse_call(kiln_translator *t, kiln_lexeme *name, kiln_symbol *
     if (call.builtin && call.builtin->kind == KILN_BUILTIN_OPERATORS)
         spell_with_operators(t, &call, &arguments);
     /* The driver must not expand a macro of the same name a second time. */
-    if (symbol && !source && name->hidden)
+    if (symbol && !source && name->names_own_macro)
         name->text = kiln_bytes_of(kiln_arena_format(t, "(%.*s)", KILN_SHOW(name->text)));
     return kiln_finish_node(t, call);
 }
@@ -301,21 +301,10 @@ static kiln_ast *parse_unary(kiln_translator *t)
     return node;
 }
 
-/* 0 for what is not a binary operator. */
-static size_t precedence_of(const kiln_lexeme *sign)
-{
-    static const char *const levels[] = {" || ",    " && ",        " | ",     " ^ ",   " & ",
-                                         " == != ", " < > <= >= ", " << >> ", " + - ", " * / % "};
-    for (size_t i = 0; sign->op && i < KILN_COUNT(levels); i++)
-        if (kiln_is_one_of(sign->text, levels[i]))
-            return i + 1;
-    return 0;
-}
-
-static kiln_ast *parse_binary(kiln_translator *t, size_t weakest)
+static kiln_ast *parse_binary(kiln_translator *t, int weakest)
 {
     kiln_ast *node = parse_unary(t);
-    for (size_t level; (level = precedence_of(t->next)) >= weakest;) {
+    for (int level; (level = kiln_token_precedence(&(kiln_token){.text = t->next->text})) >= weakest;) {
         kiln_lexeme *sign = kiln_take(t);
         node = binary(t, sign->op, sign, node, parse_binary(t, level + 1));
     }

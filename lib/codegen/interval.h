@@ -28,7 +28,6 @@ enum {
     KILN_INCREMENT = KILN_OPERATOR('+', '+'),
     KILN_DECREMENT = KILN_OPERATOR('-', '-'),
     KILN_ARROW = KILN_OPERATOR('-', '>'),
-    KILN_PASTE = KILN_OPERATOR('#', '#'),
 };
 
 static inline bool kiln_is_shift(int op)

@@ -1,8 +1,6 @@
 /* A translation's memory and its errors. All memory is freed at the end, so an error can jump straight out. */
 #include "codegen/syntax.h"
 
-#include "codegen/lexer.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,7 +68,7 @@ static bool continues_character(char byte)
 void kiln_quote_line(kiln_buffer *out, const char *text, size_t line, const char *at)
 {
     for (; *text && line > 1; text++)
-        line -= kiln_ends_line(text);
+        line -= text[0] == '\n' || (text[0] == '\r' && text[1] != '\n');
     const char *start = text, *end = text + strcspn(text, "\r\n");
     bool is_marked = at && at >= start && at <= end;
     if (is_marked && at - start > QUOTED_BYTES / 2)
@@ -96,7 +94,7 @@ void kiln_reject(kiln_translator *t, clkiln_status status, const kiln_lexeme *wh
     kiln_buffer message = {0};
     if (t->is_in_code) {
         kiln_buffer_printf(&message, "%s:%u: %s", t->code->name, where->line, reason);
-        kiln_quote_line(&message, t->code->text, where->line, where->at);
+        kiln_quote_line(&message, t->code_text.data, where->line, where->at);
     } else {
         kiln_buffer_printf(&message, "in the header, %s", reason);
     }
@@ -126,7 +124,7 @@ bool kiln_attempt(kiln_translator *t, void (*step)(kiln_translator *t, void *use
 void kiln_nest(kiln_translator *t, const kiln_lexeme *where)
 {
     if (++t->nesting > KILN_MAX_FORMULA_NESTING)
-        kiln_reject(t, CLKILN_ERROR_LIMIT, where, "brackets, statements or macros nest more than %d deep",
+        kiln_reject(t, CLKILN_ERROR_LIMIT, where, "brackets or statements nest more than %d deep",
                     KILN_MAX_FORMULA_NESTING);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "codegen/translate.h"
+#include "source/preprocess.h"
 
 #include <setjmp.h>
 
@@ -28,9 +29,8 @@ typedef struct kiln_lexeme {
     kiln_bytes text;
     const char *at; /* where the user wrote it, or the macro that it came from */
     uint32_t line;
-    bool starts_line, follows_blank;
-    const struct kiln_macro_set *hidden; /* the macros that it came from, which it cannot invoke again */
-    kiln_insertion *before, *after;      /* each has the outermost first */
+    bool names_own_macro;
+    kiln_insertion *before, *after; /* each has the outermost first */
     struct kiln_lexeme *next;
 } kiln_lexeme;
 
@@ -135,10 +135,10 @@ typedef struct kiln_translator {
     jmp_buf *on_failure;
     clkiln_error *error;
     struct kiln_arena_block *arena;
-    size_t lexeme_count, nesting;
+    size_t nesting;
 
-    struct kiln_macro_definition *macros;
-    bool has_unread_include;
+    kiln_buffer header_text, code_text, tokens;
+    kiln_preprocessor preprocessor;
 
     kiln_lexeme *next, *previous; /* the parser's place */
     kiln_symbol *symbols, *tags, *last_declared;

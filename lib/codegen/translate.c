@@ -1,9 +1,9 @@
 #include "codegen/translate.h"
 
 #include "codegen/analyse.h"
+#include "codegen/lexemes.h"
 #include "codegen/lower.h"
 #include "codegen/parse.h"
-#include "codegen/preprocess.h"
 
 #include <stdlib.h>
 
@@ -22,9 +22,10 @@ static void declare_bindings(kiln_translator *t, const kiln_lexeme *where)
 static void run_passes(kiln_translator *t)
 {
     kiln_code *code = t->code;
-    kiln_parse_header(t, kiln_preprocess(t, t->prelude->text));
+    kiln_lexeme *header, *first;
+    kiln_read_lexemes(t, &header, &first);
+    kiln_parse_header(t, header);
     t->is_in_code = true;
-    kiln_lexeme *first = kiln_preprocess(t, code->text);
     declare_bindings(t, first);
     kiln_ast *root = code->expression_type ? kiln_parse_expression(t, first) : kiln_parse_code(t, first);
     kiln_analyse(t, root);
@@ -52,10 +53,8 @@ clkiln_status kiln_translate(const kiln_prelude *prelude, kiln_code *code, clkil
 {
     kiln_translator t = {.prelude = prelude, .code = code};
     jmp_buf on_failure;
-    if (strncmp(code->text, "\xEF\xBB\xBF", 3) == 0)
-        code->text += 3;
     run_until_rejected(&t, &on_failure);
-    kiln_forget_macros(&t);
+    kiln_forget_lexemes(&t);
     kiln_forget_symbols(&t);
     kiln_arena_free(&t);
     return kiln_forward(error, t.error);

@@ -61,7 +61,6 @@ typedef struct kiln_code {
 } kiln_code;
 
 enum {
-    KILN_MAX_FORMULA_TOKENS = 1 << 22, /* with the header, and all that macros expand to */
     KILN_MAX_FORMULA_NESTING = 200,
     KILN_MAX_FORMULA_CHAIN = 4000, /* operators that each take the result of the one before */
     KILN_MAX_FORMULA_VARIABLES = 4000,

@@ -20,7 +20,7 @@ static bool read_each_outcome(kiln_preprocessor *p, const kiln_signature *signat
         kiln_preprocessed result = kiln_preprocessor_run(p);
         if (result == KILN_PREPROCESS_NO_MEMORY)
             return false;
-        if (result == KILN_NOT_FOLLOWED)
+        if (result == KILN_NOT_FOLLOWED || result == KILN_PAST_LIMIT)
             guard->unread = "its macros and conditions are too involved";
         if (result == KILN_PREPROCESSED &&
             !kiln_read_kernel(KILN_ITEMS(&p->output, kiln_token), signature, guard, &found))

@@ -1,5 +1,4 @@
 /* A driver's complaints about a generated program, retold on the formula that the user wrote. */
-#include "codegen/lexer.h"
 #include "codegen/translate.h"
 #include "ops/workshop.h"
 
@@ -51,7 +50,7 @@ static complaint read_complaint(kiln_bytes text)
 {
     text = without_severity(text);
     const char *colon = text.data;
-    while (colon < text.data + text.size && !(*colon == ':' && kiln_is_digit(colon[1])))
+    while (colon < text.data + text.size && !(*colon == ':' && colon[1] >= '0' && colon[1] <= '9'))
         colon++;
     const kiln_bytes rest = after(text, colon);
     const char *end = memmem(rest.data, rest.size, ": ", 2);

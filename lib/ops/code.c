@@ -1,35 +1,30 @@
 /* Reading a formula's code as tokens: which names it mentions, and where it assigns its outputs. */
-#include "codegen/lexer.h"
 #include "ops/formula.h"
-
-static kiln_bytes token_after(const char *at)
-{
-    return kiln_lex(at, NULL);
-}
-
-static kiln_bytes next(kiln_bytes token)
-{
-    return token_after(token.data + token.size);
-}
+#include "source/token.h"
 
 /* The token that ends the expression which starts at this one. */
-static kiln_bytes end_of_expression(kiln_bytes token)
+static const kiln_token *end_of_expression(const kiln_token *token)
 {
-    for (size_t depth = 0, open_choices = 0; token.size; token = next(token)) {
-        char c = token.size == 1 ? *token.data : '_';
-        if (depth == 0 && (strchr(";)]}", c) || (strchr(",:", c) && !open_choices)))
+    for (size_t depth = 0, open_choices = 0; token->text.size; token++) {
+        const char *c = token->text.size == 1 ? token->text.data : "_";
+        if (depth == 0 && (strchr(";)]}", *c) || (strchr(",:", *c) && !open_choices)))
             break;
-        depth = depth + (strchr("([{", c) != NULL) - (strchr(")]}", c) != NULL);
-        open_choices = depth ? open_choices : open_choices + (c == '?') - (c == ':');
+        depth = depth + (strchr("([{", *c) != NULL) - (strchr(")]}", *c) != NULL);
+        open_choices = depth ? open_choices : open_choices + (*c == '?') - (*c == ':');
     }
     return token;
+}
+
+static const kiln_token *next(const kiln_token *token)
+{
+    return token + (token->text.size > 0);
 }
 
 static bool has_word(const char *text, const char *word)
 {
     size_t size = strlen(word);
     for (const char *at = text ? strstr(text, word) : NULL; at; at = strstr(at + 1, word))
-        if ((at == text || !kiln_is_word_letter(at[-1])) && !kiln_is_word_letter(at[size]))
+        if ((at == text || !kiln_is_name_part(at[-1])) && !kiln_is_name_part(at[size]))
             return true;
     return false;
 }
@@ -49,70 +44,75 @@ static const kiln_term *assignable(const kiln_formula *f, kiln_bytes name)
 }
 
 typedef struct rewriter {
-    kiln_run *run;
     const kiln_formula *formula;
     kiln_buffer *out;
     const char *copied; /* up to here */
     bool is_assigned[KILN_MAX_TERMS];
 } rewriter;
 
-enum {
-    MAX_NESTING = 64
-};
-
-static void copy_up_to(rewriter *r, const char *at)
+static void copy_through(rewriter *r, const kiln_token *token)
 {
-    kiln_buffer_add(r->out, r->copied, (size_t)(at - r->copied));
-    r->copied = at;
+    const char *end = token->text.data + token->text.size;
+    kiln_buffer_add(r->out, r->copied, (size_t)(end - r->copied));
+    r->copied = end;
 }
 
-static void rewrite(rewriter *r, kiln_bytes token, const char *end, int nesting)
+/* Assignments nest no deeper than the translation allows. */
+static void rewrite(rewriter *r, const kiln_token *token, const kiln_token *end)
 {
-    if (nesting > MAX_NESTING)
-        kiln_run_raise(r->run, CLKILN_ERROR_LIMIT, "the code nests more than %d assignments", MAX_NESTING);
-    for (kiln_bytes before = {0}; !r->run->error && token.size && token.data < end;
-         before = token, token = next(token)) {
-        bool is_member = kiln_bytes_are(before, ".") || kiln_bytes_are(before, "->");
-        const kiln_term *term = is_member ? NULL : assignable(r->formula, token);
-        kiln_bytes sign = next(token);
-        if (term && kiln_bytes_are(sign, "["))
-            sign = next(end_of_expression(next(sign)));
-        if (!term || !kiln_bytes_are(sign, "="))
+    for (bool is_member = false; token < end; token++) {
+        const kiln_term *term = is_member ? NULL : assignable(r->formula, token->text);
+        is_member = kiln_token_is(token, ".") || kiln_token_is(token, "->");
+        const kiln_token *sign = token + 1;
+        if (term && kiln_token_is(sign, "["))
+            sign = next(end_of_expression(sign + 1));
+        if (!term || !kiln_token_is(sign, "="))
             continue;
-        kiln_bytes last = sign, stop = end_of_expression(next(sign));
-        while (next(last).data < stop.data)
-            last = next(last);
+        token = end_of_expression(sign + 1) - 1;
         r->is_assigned[term - r->formula->terms] = true;
-        copy_up_to(r, sign.data + 1);
+        copy_through(r, sign);
         kiln_buffer_printf(r->out, " kiln_to_%s(", kiln_value_type(term->depth));
-        rewrite(r, next(sign), stop.data, nesting + 1);
-        copy_up_to(r, last.data + last.size);
+        rewrite(r, sign + 1, token + 1);
+        copy_through(r, token);
         kiln_buffer_puts(r->out, ")");
-        token = last;
     }
+}
+
+static void write_tokens(kiln_run *run, rewriter *r, const kiln_token *first, const kiln_token *end)
+{
+    const kiln_formula *f = r->formula;
+    rewrite(r, first, end);
+    size_t wanted = 0;
+    const kiln_term *unassigned = NULL;
+    KILN_EACH_TERM(term, f) {
+        bool is_wanted = term->role == KILN_OUT || term->role == KILN_TOTAL;
+        wanted += is_wanted;
+        unassigned = is_wanted && !r->is_assigned[term - f->terms] ? term : unassigned;
+    }
+    const kiln_token *stop = end_of_expression(first);
+    bool is_bare = !f->translation_hash && stop > first && next(stop) == end;
+    if (unassigned && wanted == 1 && is_bare) {
+        kiln_buffer_printf(r->out, "%s = kiln_to_%s(", unassigned->name, kiln_value_type(unassigned->depth));
+        copy_through(r, stop - 1);
+        kiln_buffer_puts(r->out, "\n)");
+    } else if (unassigned) {
+        kiln_run_raise(run, CLKILN_ERROR_INVALID, "the code never assigns %s", unassigned->name);
+    }
+    kiln_buffer_puts(r->out, r->copied);
 }
 
 void kiln_write_code(kiln_run *run, const kiln_formula *formula, kiln_buffer *code)
 {
-    const char *text = formula->code, *end = text + strlen(text);
-    rewriter r = {.run = run, .formula = formula, .out = code, .copied = text};
-    rewrite(&r, token_after(text), end, 0);
-    size_t wanted = 0;
-    const kiln_term *unassigned = NULL;
-    KILN_EACH_TERM(term, formula) {
-        bool is_wanted = term->role == KILN_OUT || term->role == KILN_TOTAL;
-        wanted += is_wanted;
-        unassigned = is_wanted && !r.is_assigned[term - formula->terms] ? term : unassigned;
-    }
-    kiln_bytes stop = end_of_expression(token_after(text));
-    bool is_bare =
-        token_after(text).size && !next(stop).size && !(formula->per_pixel && unassigned && unassigned->channels > 1);
-    if (unassigned && wanted == 1 && is_bare) {
-        kiln_buffer_printf(code, "%s = kiln_to_%s(", unassigned->name, kiln_value_type(unassigned->depth));
-        copy_up_to(&r, stop.data);
-        kiln_buffer_puts(code, "\n)");
-    } else if (unassigned) {
-        kiln_run_raise(run, CLKILN_ERROR_INVALID, "the code never assigns %s", unassigned->name);
-    }
-    copy_up_to(&r, end);
+    kiln_buffer text = {0}, tokens = {0};
+    kiln_buffer_puts(&text, formula->code);
+    kiln_tokenize(&text, &tokens);
+    size_t count = KILN_ITEM_COUNT(&tokens, kiln_token);
+    kiln_buffer_add(&tokens, &(kiln_token){0}, sizeof(kiln_token));
+    rewriter r = {.formula = formula, .out = code, .copied = kiln_buffer_text(&text)};
+    if (text.failed || tokens.failed)
+        kiln_raise_memory(&run->error);
+    else
+        write_tokens(run, &r, KILN_ITEMS(&tokens, kiln_token), KILN_ITEMS(&tokens, kiln_token) + count);
+    kiln_buffer_free(&tokens);
+    kiln_buffer_free(&text);
 }

@@ -5,9 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_NESTING = 128, /* of conditionals, of macros' arguments and of parentheses */
-    MAX_PARAMETERS = 127,
-    MAX_EXPANDED_TOKENS = 1 << 21
+    MAX_PARAMETERS = 127
 };
 
 typedef struct span {
@@ -18,6 +16,7 @@ typedef struct macro {
     UT_hash_handle hh;
     span parameters, body; /* parameters has the commas too, and is NULL for an object-like macro */
     bool is_defined, is_active;
+    bool is_unknown; /* only the driver can tell whether it is defined, and how */
 } macro;
 
 /* A token that is yet to be scanned, or the end of a macro's expansion. */
@@ -29,6 +28,7 @@ typedef struct pending {
 typedef enum branch {
     TAKING,
     SEEKING,
+    PERHAPS_TAKING, /* and the branches after it too */
     DONE,
 } branch;
 
@@ -37,7 +37,10 @@ typedef struct run {
     kiln_preprocessed result;
     macro *macros;
     kiln_buffer text; /* kiln_token: what has been passed since the macros last changed */
-    branch branches[MAX_NESTING];
+    branch branches[KILN_MAX_MACRO_NESTING];
+    bool is_lenient, has_missed_include;
+    size_t unsure_from; /* the outermost open conditional that only the driver can decide, counted from 1; or 0 */
+    bool is_unsure;     /* of the latest condition */
     size_t branch_count, depth, expanded;
 } run;
 
@@ -95,7 +98,7 @@ static void paste(run *r, kiln_token *left, const kiln_token *right)
     char *text = kiln_format("%.*s%.*s", KILN_SHOW(left->text), KILN_SHOW(right->text));
     kiln_buffer_add(&r->p->pasted, &text, sizeof text);
     if (text && !r->p->pasted.failed) {
-        *left = (kiln_token){.text = kiln_bytes_of(text), .is_name = left->is_name};
+        *left = (kiln_token){.text = kiln_bytes_of(text), .origin = left->origin, .is_name = left->is_name};
     } else {
         free(text);
         r->result = KILN_PREPROCESS_NO_MEMORY;
@@ -180,18 +183,22 @@ static void read_arguments(run *r, const macro *m, scanner *s, kiln_buffer *toke
     stop(r, KILN_NOT_FOLLOWED);
 }
 
-static void invoke(run *r, macro *m, scanner *s)
+static void invoke(run *r, macro *m, const kiln_token *name, scanner *s)
 {
     kiln_buffer arguments = {0}, body = {0};
     size_t starts[MAX_PARAMETERS + 1] = {0};
+    r->p->latest = *name;
     if (m->parameters.at && kiln_buffer_extend(&arguments, 0))
         read_arguments(r, m, s, &arguments, starts);
     if (!arguments.failed)
         substitute(r, m, KILN_ITEMS(&arguments, kiln_token), starts, &body);
     m->is_active = true;
     kiln_buffer_add(&s->stack, &(pending){.ends = m}, sizeof(pending));
-    for (size_t i = KILN_ITEM_COUNT(&body, kiln_token); i-- > 0;)
-        kiln_buffer_add(&s->stack, &(pending){.token = KILN_ITEMS(&body, kiln_token)[i]}, sizeof(pending));
+    for (size_t i = KILN_ITEM_COUNT(&body, kiln_token); i-- > 0;) {
+        pending one = {.token = KILN_ITEMS(&body, kiln_token)[i]};
+        one.token.origin = name->origin;
+        kiln_buffer_add(&s->stack, &one, sizeof one);
+    }
     r->expanded += 1 + KILN_ITEM_COUNT(&body, kiln_token) + KILN_ITEM_COUNT(&arguments, kiln_token);
     free_buffer(r, &arguments);
     free_buffer(r, &body);
@@ -205,15 +212,19 @@ static void expand(run *r, span input, kiln_buffer *out)
     while (!r->result && !s.stack.failed && next(&s, &token)) {
         macro *m = token.never_expands ? NULL : find(r, &token);
         token.never_expands |= m && m->is_active;
-        if (r->depth > MAX_NESTING || r->expanded > MAX_EXPANDED_TOKENS)
-            stop(r, KILN_NOT_FOLLOWED);
+        if (r->depth > KILN_MAX_MACRO_NESTING || r->expanded > KILN_MAX_EXPANDED_TOKENS)
+            stop(r, KILN_PAST_LIMIT);
         else if (m && m->is_defined && !m->is_active &&
                  (!m->parameters.at || (peek(&s) && kiln_token_is(peek(&s), "("))))
-            invoke(r, m, &s);
+            invoke(r, m, &token, &s);
         else
             kiln_buffer_add(out, &token, sizeof token);
     }
     r->depth--;
+    /* A run may go on after an error. */
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&s.stack, pending); i++)
+        if (KILN_ITEMS(&s.stack, pending)[i].ends)
+            KILN_ITEMS(&s.stack, pending)[i].ends->is_active = false;
     free_buffer(r, &s.stack);
 }
 
@@ -229,10 +240,13 @@ static bool is_in_driver_flags(const run *r, const kiln_token *name)
 /* Whether the driver may define a name that the source has said nothing of. */
 static bool may_be_drivers(const run *r, const kiln_token *name)
 {
-    static const char *const names[] = {"_*",      "cl_*",   "cles_*", "CL_*",   "CLK_*",   "FP_*",    "FLT_*",
-                                        "DBL_*",   "HALF_*", "M_*",    "CHAR_*", "SCHAR_*", "UCHAR_*", "SHRT_*",
-                                        "USHRT_*", "INT_*",  "UINT_*", "LONG_*", "ULONG_*", "POCL_*",  NULL};
-    return name->is_name && !find(r, name) && (kiln_token_is_one_of(name, names) || is_in_driver_flags(r, name));
+    static const char *const names[] = {
+        "_*",      "cl_*",    "cles_*", "CL_*",    "CLK_*", "FP_*",   "FLT_*",  "DBL_*",   "HALF_*", "M_*",    "CHAR_*",
+        "SCHAR_*", "UCHAR_*", "SHRT_*", "USHRT_*", "INT_*", "UINT_*", "LONG_*", "ULONG_*", "POCL_*", "KILN_*", NULL};
+    const macro *m = find(r, name);
+    if (m || !name->is_name || kiln_token_is(name, "__cplusplus"))
+        return m && m->is_unknown;
+    return r->has_missed_include || kiln_token_is_one_of(name, names) || is_in_driver_flags(r, name);
 }
 
 static int64_t apply(const kiln_token *op, int64_t a, int64_t b)
@@ -274,7 +288,7 @@ static int64_t evaluate(run *r, span *s, int precedence)
         UNARY = 11
     };
     int64_t value = 0;
-    if (++r->depth > MAX_NESTING || s->at == s->end) {
+    if (++r->depth > KILN_MAX_MACRO_NESTING || s->at == s->end) {
         stop(r, KILN_NOT_FOLLOWED);
     } else if (take(s, "(")) {
         value = evaluate(r, s, 0);
@@ -305,6 +319,10 @@ static int64_t evaluate(run *r, span *s, int precedence)
 static bool outcome(run *r, span condition)
 {
     kiln_preprocessor *p = r->p;
+    if (p->reads_formula) {
+        stop(r, r->is_lenient ? KILN_PREPROCESSED : KILN_NOT_FOLLOWED);
+        return r->is_unsure = true;
+    }
     uint64_t hash = 0;
     for (; condition.at != condition.end; condition.at++)
         hash = XXH3_64bits_withSeed(condition.at->text.data, condition.at->text.size, hash);
@@ -393,7 +411,8 @@ static void define(run *r, span line, bool defines)
             return;
         }
     }
-    m->is_defined = defines;
+    m->is_unknown = r->unsure_from > 0;
+    m->is_defined = defines && !m->is_unknown;
     m->parameters = (span){0};
     if (line.at != line.end && !line.at->follows_space && take(&line, "(")) {
         for (m->parameters = (span){line.at, line.at}; line.at != line.end && !take(&line, ")");)
@@ -410,37 +429,78 @@ static void define(run *r, span line, bool defines)
 
 static bool is_taking(const run *r)
 {
-    return !r->branch_count || r->branches[r->branch_count - 1] == TAKING;
+    branch top = r->branch_count ? r->branches[r->branch_count - 1] : TAKING;
+    return top == TAKING || top == PERHAPS_TAKING;
+}
+
+/* For the innermost conditional, once its condition has been read. */
+static branch branch_for(run *r, bool is_taken)
+{
+    bool is_unsure = r->is_unsure || (r->is_lenient && r->result == KILN_NOT_FOLLOWED);
+    r->is_unsure = false;
+    if (is_unsure && !r->unsure_from)
+        r->unsure_from = r->branch_count;
+    return is_unsure ? PERHAPS_TAKING : is_taken ? TAKING : SEEKING;
+}
+
+static void keep_pragma(run *r, const kiln_token *sign, span line)
+{
+    kiln_buffer words = {0};
+    flush(r);
+    expand(r, line, &words);
+    kiln_token pragma = {kiln_bytes_of("#pragma"), .origin = sign->origin};
+    for (span rest = span_of(&words); !r->result && rest.at != rest.end;) {
+        paste(r, &pragma, &(kiln_token){.text = kiln_bytes_of(" ")});
+        paste(r, &pragma, rest.at++);
+    }
+    kiln_buffer_add(&r->p->output, &pragma, sizeof pragma);
+    free_buffer(r, &words);
 }
 
 static void obey(run *r, span line)
 {
+    const kiln_token *sign = line.at - 1;
     branch *top = r->branch_count ? &r->branches[r->branch_count - 1] : NULL;
-    bool is_if = take(&line, "if"), is_ifdef = !is_if && take(&line, "ifdef");
+    bool is_if = take(&line, "if"), is_ifdef = !is_if && take(&line, "ifdef"), was_taking = is_taking(r);
+    r->p->latest = *sign;
     if (is_if || is_ifdef || take(&line, "ifndef")) {
-        bool taken = is_taking(r) && (is_if ? holds(r, line) : is_defined_here(r, line) == is_ifdef);
-        branch opened = taken ? TAKING : is_taking(r) ? SEEKING : DONE;
-        if (r->branch_count < MAX_NESTING)
-            r->branches[r->branch_count++] = opened;
-        else
-            stop(r, KILN_NOT_FOLLOWED);
+        if (r->branch_count == KILN_MAX_MACRO_NESTING) {
+            stop(r, KILN_PAST_LIMIT);
+            return;
+        }
+        top = &r->branches[r->branch_count++];
+        *top = was_taking ? branch_for(r, is_if ? holds(r, line) : is_defined_here(r, line) == is_ifdef) : DONE;
     } else if (top && take(&line, "elif")) {
-        *top = *top != SEEKING ? DONE : holds(r, line) ? TAKING : SEEKING;
+        *top = *top == SEEKING ? branch_for(r, holds(r, line)) : *top == TAKING ? DONE : *top;
     } else if (top && take(&line, "else")) {
-        *top = *top == SEEKING ? TAKING : DONE;
+        *top = *top == SEEKING ? TAKING : *top == TAKING ? DONE : *top;
     } else if (top && take(&line, "endif")) {
+        r->unsure_from = r->unsure_from == r->branch_count ? 0 : r->unsure_from;
         r->branch_count--;
     } else if (line.at != line.end && kiln_token_is_one_of(line.at, (const char *[]){"elif*", NULL})) {
         stop(r, KILN_NOT_FOLLOWED);
-    } else if (!is_taking(r) || line.at == line.end || take(&line, "line") || take(&line, "warning")) {
+    } else if (!was_taking || line.at == line.end || take(&line, "line") || take(&line, "warning")) {
         return;
     } else if (take(&line, "define")) {
         define(r, line, true);
     } else if (take(&line, "undef")) {
         define(r, line, false);
+    } else if (r->is_lenient) {
+        r->has_missed_include |= take(&line, "include");
     } else if (!take(&line, "pragma") || take(&line, "pop_macro")) {
         stop(r, take(&line, "error") ? KILN_REACHED_ERROR : KILN_NOT_FOLLOWED);
+    } else if (r->p->reads_formula) {
+        keep_pragma(r, sign, line);
     }
+}
+
+/* What a formula's header leaves open must not swallow its code. */
+static void end_header(run *r)
+{
+    flush(r);
+    r->result = r->result == KILN_NOT_FOLLOWED ? KILN_PREPROCESSED : r->result;
+    r->is_lenient = false;
+    r->branch_count = r->unsure_from = 0;
 }
 
 void kiln_preprocessor_free(kiln_preprocessor *preprocessor)
@@ -454,7 +514,7 @@ void kiln_preprocessor_free(kiln_preprocessor *preprocessor)
 kiln_preprocessed kiln_preprocessor_run(kiln_preprocessor *preprocessor)
 {
     kiln_preprocessor_free(preprocessor);
-    run r = {.p = preprocessor};
+    run r = {.p = preprocessor, .is_lenient = preprocessor->lenient_count > 0};
     for (span rest = span_of(preprocessor->input); !r.result && rest.at != rest.end;) {
         span line = {rest.at, rest.at + 1};
         while (line.end != rest.end && !line.end->starts_line)
@@ -464,8 +524,13 @@ kiln_preprocessed kiln_preprocessor_run(kiln_preprocessor *preprocessor)
             obey(&r, line);
         else if (is_taking(&r))
             kiln_buffer_add(&r.text, line.at, (size_t)(line.end - line.at) * sizeof *line.at);
+        if (r.is_lenient && r.result == KILN_NOT_FOLLOWED)
+            r.result = KILN_PREPROCESSED;
+        if (r.is_lenient && rest.at == span_of(preprocessor->input).at + preprocessor->lenient_count)
+            end_header(&r);
     }
     flush(&r);
+    stop(&r, r.branch_count ? KILN_NOT_FOLLOWED : KILN_PREPROCESSED);
     kiln_buffer_add(&preprocessor->output, &(kiln_token){0}, sizeof(kiln_token));
     free_buffer(&r, &r.text);
     KILN_TABLE_FREE(r.macros, macro, free);

@@ -1,4 +1,4 @@
-/* A C preprocessor for reading a source on the host. The driver is never given its output.
+/* A C preprocessor for reading a source on the host.
  *
  * It does not know the driver's own macros, so it takes the outcome of each condition that uses one from its caller,
  * who can try every combination. */
@@ -8,13 +8,16 @@
 #include "source/token.h"
 
 enum {
-    KILN_MAX_DRIVER_CONDITIONS = 6
+    KILN_MAX_DRIVER_CONDITIONS = 6,
+    KILN_MAX_MACRO_NESTING = 128, /* of conditionals, of macros' arguments and of parentheses */
+    KILN_MAX_EXPANDED_TOKENS = 1 << 21
 };
 
 typedef enum kiln_preprocessed {
     KILN_PREPROCESSED,
     KILN_REACHED_ERROR, /* an #error */
-    KILN_NOT_FOLLOWED,  /* an #include, something malformed, or a limit */
+    KILN_NOT_FOLLOWED,  /* an #include, or something malformed */
+    KILN_PAST_LIMIT,
     KILN_PREPROCESS_NO_MEMORY,
 } kiln_preprocessed;
 
@@ -26,6 +29,13 @@ typedef struct kiln_preprocessor {
     uint64_t conditions[KILN_MAX_DRIVER_CONDITIONS];
     unsigned condition_count, outcomes;
 
+    /* A formula has no outcomes. In its header, which is the first lenient_count tokens, every branch that the driver
+     * might take is read, the macros defined there stay unexpanded, and a directive that cannot be followed is left for
+     * the driver to judge. In its code such a condition is not followed, and a #pragma is passed on as one token. */
+    bool reads_formula;
+    size_t lenient_count;
+
+    kiln_token latest;  /* the directive or the macro that a run stopped at */
     kiln_buffer output; /* kiln_token, and then one with no text */
     kiln_buffer pasted; /* char *: the texts that ## made */
 } kiln_preprocessor;

@@ -8,20 +8,18 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-static bool is_name_part(char c)
-{
-    return is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_' || c == '$' || (c & 0x80);
-}
-
 static void join_lines(kiln_buffer *text)
 {
     size_t kept = 0;
-    for (size_t at = 0; at < text->size; at++) {
+    for (size_t at = 0, joined = 0; at < text->size; at++) {
         size_t end = text->data[at] == '\\' ? at + 1 + strspn(text->data + at + 1, " \t\r") : at;
-        if (end > at && text->data[end] == '\n')
+        if (end > at && text->data[end] == '\n') {
             at = end;
-        else
-            text->data[kept++] = text->data[at];
+            joined++;
+            continue;
+        }
+        for (text->data[kept++] = text->data[at]; joined && text->data[at] == '\n'; joined--)
+            text->data[kept++] = '\n';
     }
     kiln_buffer_truncate(text, kept);
 }
@@ -30,10 +28,11 @@ static size_t token_length(const char *at)
 {
     size_t n = 1;
     if (is_digit(at[0]) || (at[0] == '.' && is_digit(at[1]))) {
-        while (is_name_part(at[n]) || at[n] == '.' || ((at[n] == '+' || at[n] == '-') && strchr("eEpP", at[n - 1])))
+        while (kiln_is_name_part(at[n]) || at[n] == '.' ||
+               ((at[n] == '+' || at[n] == '-') && strchr("eEpP", at[n - 1])))
             n++;
-    } else if (is_name_part(at[0])) {
-        while (is_name_part(at[n]))
+    } else if (kiln_is_name_part(at[0])) {
+        while (kiln_is_name_part(at[n]))
             n++;
     } else if (at[0] == '"' || at[0] == '\'') {
         while (at[n] && at[n] != '\n' && at[n] != at[0])
@@ -64,7 +63,8 @@ void kiln_tokenize(kiln_buffer *text, kiln_buffer *tokens)
             token.follows_space = true;
         } else {
             token.text = (kiln_bytes){at, token_length(at)};
-            token.is_name = is_name_part(*at) && !is_digit(*at);
+            token.origin = at;
+            token.is_name = kiln_is_name_part(*at) && !is_digit(*at);
             kiln_buffer_add(tokens, &token, sizeof token);
             at += token.text.size;
             token = (kiln_token){0};

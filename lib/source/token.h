@@ -8,11 +8,18 @@
 
 typedef struct kiln_token {
     kiln_bytes text;
+    const char *origin; /* where it is written, or the macro that it comes from is used */
     bool is_name, starts_line, follows_space;
     bool never_expands; /* it was met inside the expansion of the macro that it names */
 } kiln_token;
 
-/* Joins the text's spliced lines in place, and appends its tokens, which borrow from it. */
+static inline bool kiln_is_name_part(char c)
+{
+    return (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_' || c == '$' || (c & 0x80);
+}
+
+/* Joins the text's spliced lines in place, and appends its tokens, which borrow from it. Later lines keep their
+ * numbers. */
 void kiln_tokenize(kiln_buffer *text, kiln_buffer *tokens);
 
 static inline bool kiln_token_is(const kiln_token *token, const char *text)
