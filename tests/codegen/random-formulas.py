@@ -11,7 +11,7 @@ import subprocess
 from fractions import Fraction
 
 import numpy as np
-from reference import DEPTHS, Generator, Real, Undecided, allowed, extreme_values
+from reference import DEPTHS, VARIABLES, Generator, Real, Undecided, allowed, extreme_values
 from support import CLKILN, Case, main
 
 PIXELS = 67
@@ -23,19 +23,20 @@ def is_integer(depth):
 
 
 class RandomFormulas(Case):
-    def run_program(self, formulas, operands, depths, shape):
+    def run_program(self, statements, formulas, operands, depths, shape):
         """Drops each formula that is refused, and gives the indices of the rest."""
         kept = list(range(len(formulas)))
         while True:
-            code = "\n".join(f"y{i} = {formulas[i].text};" for i in kept)
+            code = "".join(f"{kind} {name} = 1; " for name, kind in VARIABLES.items()) + " ".join(s.text for s in statements)
+            code += "".join(f"\ny{i} = {formulas[i].text};" for i in kept)
             outputs = [f"y{i}:out:{depths[i]}=y{i}.npy" for i in kept]
             done = subprocess.run([CLKILN, "map", code, *operands, *outputs], capture_output=True, text=True,
                                   env={**self.env, "CLKILN_KERNEL_SHAPE": shape})
             if done.returncode == 0:
                 return kept
             refusal = re.search(r"code:(\d+): .*(more than 128 bits|always saturate to 0)", done.stderr)
-            self.assertTrue(refusal, f"{code}\n{operands}\n{done.stderr}")
-            del kept[int(refusal[1]) - 1]
+            self.assertTrue(refusal and refusal[1] != "1", f"{code}\n{operands}\n{done.stderr}")
+            del kept[int(refusal[1]) - 2]
 
     def try_seed(self, seed, counts):
         chance = random.Random(seed)
@@ -48,27 +49,34 @@ class RandomFormulas(Case):
         for name, values in arrays.items():
             np.save(f"{name}.npy", values[None])
         generator = Generator(chance, {**{name: is_integer(d) for name, d in inputs.items()}, "k": False, "n": True, "col": True})
+        statements = [generator.statement(2) for _ in range(4)]
         formulas = [generator.expression(chance.randint(1, 4)) for _ in range(OUTPUTS)]
         operands = [f"{name}:in={name}.npy" for name in inputs] + [f"k={k!r}", f"n:s32={n}"]
-        kept = self.run_program(formulas, operands, depths, "gpu" if seed % 4 == 3 else "")
+        kept = self.run_program(statements, formulas, operands, depths, "gpu" if seed % 4 == 3 else "")
         counts.update(formulas=OUTPUTS, refused=OUTPUTS - len(kept))
         is_wide = bool({"u32", "s32", "f64"} & {*inputs.values(), *(depths[i] for i in kept)})
         Real.takes_large_integers_as_doubles = is_wide or bool({"u16", "s16"} & {*inputs.values()})
         results = {i: np.load(f"y{i}.npy").ravel().tolist() for i in kept}
         for col in range(PIXELS):
             pixel = {name: values[col].item() for name, values in arrays.items()}
-            names = {"k": Real(Fraction(k), Fraction(k), is_wide, ulps=not is_wide), "n": n, "col": col}
+            names = {"k": Real(Fraction(k), Fraction(k), is_wide, ulps=not is_wide), "n": n, "col": col, **dict.fromkeys(VARIABLES, 1)}
+            try:
+                names.update({name: value if is_integer(inputs[name]) else Real(Fraction(value), Fraction(value), inputs[name] == "f64")
+                              for name, value in pixel.items()})
+                for statement in statements:
+                    statement.evaluate(names)
+            except Undecided:
+                counts.update(undecided=len(kept))
+                continue
             for i in kept:
                 try:
-                    names.update({name: value if is_integer(inputs[name]) else Real(Fraction(value), Fraction(value), inputs[name] == "f64")
-                                  for name, value in pixel.items()})
                     low, high = allowed(formulas[i].evaluate(names), DEPTHS[depths[i]])
                 except Undecided:
                     counts.update(undecided=1)
                     continue
                 counts.update(compared=1)
                 self.assertTrue(low <= results[i][col] <= high,
-                                f"seed {seed}: {depths[i]} {formulas[i].text} on {inputs} {pixel}, k={k}, n={n}, col={col} "
+                                f"seed {seed}: {[s.text for s in statements]} {depths[i]} {formulas[i].text} on {inputs} {pixel}, k={k}, n={n}, col={col} "
                                 f"gave {results[i][col]}, not {float(low)} to {float(high)}")
 
     def test_each_result_is_within_the_stated_bound_or_refused(self):

@@ -12,6 +12,7 @@ import numpy as np
 DEPTHS = {"u8": np.uint8, "s8": np.int8, "u16": np.uint16, "s16": np.int16, "u32": np.uint32, "s32": np.int32,
           "f16": np.float16, "f32": np.float32, "f64": np.float64}
 CASTS = {"uchar": np.uint8, "short": np.int16, "int": np.int32, "long": np.int64}
+VARIABLES = {"p": "int", "q": "int", "r": "short", "s": "uchar"}
 
 
 class Undecided(Exception):
@@ -120,11 +121,11 @@ class Generator:
     def __init__(self, random, kinds):
         self.random, self.kinds = random, kinds
 
-    def leaf(self, integer):
-        names = [name for name, is_integer in self.kinds.items() if is_integer or not integer]
+    def leaf(self, integer, variables=VARIABLES):
+        names = [name for name, is_integer in self.kinds.items() if is_integer or not integer] + [*variables]
         if self.random.random() < 0.75:
             name = self.random.choice(names)
-            return Expression(name, self.kinds[name], lambda values: values[name])
+            return Expression(name, self.kinds.get(name, True), lambda values: values[name])
         if integer or self.random.random() < 0.6:
             value = self.random.choice([0, 1, 2, 3, 7, 20, 255, 1000, 65536, 2 ** 31 - 1, 2 ** 32 - 1, 10 ** 12])
             return Expression(self.random.choice([str(value), hex(value), f"{value}u"]), True, lambda values: value)
@@ -157,7 +158,7 @@ class Generator:
             return applied(name + "({}, {})", CHOICES[name], part(), part())
         if form == "shift":
             sign, function, mask = pick([("<<", operator.lshift, 7), ("<<", operator.lshift, 31), (">>", operator.rshift, 127)])
-            return applied(f"({{}} {sign} ({{}} & {mask}))", lambda x, n: function(x, n & mask), part(True), self.leaf(True))
+            return applied(f"({{}} {sign} ({{}} & {mask}))", lambda x, n: function(x, n & mask), part(True), self.leaf(True, ()))
         if form == "negate":
             return pick([applied("(-{})", lambda x: ARITHMETIC["-"](0, x), part()),
                          applied("(~(0 + {}))", operator.invert, part(True))])
@@ -180,6 +181,33 @@ class Generator:
             return applied(f"({name})({{}})", lambda x: wrap(x, CASTS[name]), part(True))
         return pick([applied("sqrt(fabs({}))", root, part(), is_integer=False),
                      applied("floor({})", lambda x: on_corners(lambda p, q: math.floor(p), 0, x), part(), is_integer=False)])
+
+    def statement(self, depth):
+        """Its evaluation changes the variables among the names."""
+        form = self.random.choice(["=", "=", "+=", "if", "if", "for", "while"] if depth else ["=", "+="])
+        if form in ("=", "+="):
+            name, value = self.random.choice(list(VARIABLES)), self.expression(self.random.randint(0, 2), True)
+            return Expression(f"{name} {form} {value.text};", None, lambda names: names.update(
+                {name: wrap(value.evaluate(names) + (names[name] if form == "+=" else 0), CASTS[VARIABLES[name]])}))
+        first, second = self.statement(depth - 1), self.statement(depth - 1)
+        x, y, sign = self.leaf(True), self.leaf(True), self.random.choice(list(COMPARISONS))
+
+        def holds(names):
+            return COMPARISONS[sign](x.evaluate(names), y.evaluate(names))
+
+        def loop(names):
+            for _ in range(5 if form == "for" else names["col"] % 7):
+                first.evaluate(names)
+                if holds(names):
+                    break
+                second.evaluate(names)
+
+        if form == "if":
+            return Expression(f"if ({x.text} {sign} {y.text}) {{ {first.text} }} else {{ {second.text} }}", None,
+                              lambda names: (first if holds(names) else second).evaluate(names))
+        body = f"{{ {first.text} if ({x.text} {sign} {y.text}) break; {second.text} }}"
+        return Expression(f"for (int i = 0; i < 5; i++) {body}" if form == "for" else
+                          f"{{ int j = col % 7; while (j-- > 0) {body} }}", None, loop)
 
 
 def allowed(value, dtype):
