@@ -39,12 +39,6 @@ XXH128_hash_t kiln_formula_hash(const kiln_formula *f, uint64_t seed)
     return XXH3_128bits_withSeed(words, (2 + f->term_count) * sizeof *words, seed);
 }
 
-void kiln_formula_identify(const kiln_formula *f, kiln_buffer *bytes)
-{
-    const XXH128_hash_t hash = kiln_formula_hash(f, 0);
-    kiln_buffer_add(bytes, &hash, sizeof hash);
-}
-
 kiln_member kiln_member_of(const kiln_formula *formula, const kiln_term *term)
 {
     kiln_member member;

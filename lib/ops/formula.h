@@ -140,7 +140,6 @@ bool kiln_check_terms(kiln_run *run, const kiln_formula *formula);
 
 /* It differs whenever the text or the options would. */
 XXH128_hash_t kiln_formula_hash(const kiln_formula *formula, uint64_t seed);
-void kiln_formula_identify(const kiln_formula *formula, kiln_buffer *bytes);
 
 /* In the order of the program, where the skeleton and the caller's header come after the first. */
 typedef struct kiln_formula_text {

@@ -33,24 +33,17 @@ void kiln_job_add_scratch(kiln_run *run, kiln_job *job)
     kiln_job_add(job, clkiln_arg_mat(scratch, CLKILN_PTR_ONLY | CLKILN_READ_ONLY | CLKILN_REINTERPRET));
 }
 
-static XXH128_hash_t key_of(kiln_run *run, const kiln_job *job)
+static XXH128_hash_t key_of(const kiln_job *job)
 {
-    struct {
-        const kiln_frame *frame;
-        size_t size_class;
-        kiln_define defines[KILN_MAX_DEFINES];
-    } head = {job->frame, 0, {{0}}};
+    size_t define_count = 0, size_class = 0;
+    while (define_count < KILN_MAX_DEFINES && job->defines[define_count].name)
+        define_count++;
     for (size_t pixels = clkiln_mat_rows(job->over) * clkiln_mat_cols(job->over); pixels > 1; pixels /= 2)
-        head.size_class++;
-    memcpy(head.defines, job->defines, sizeof head.defines);
-    kiln_buffer bytes = {0};
-    kiln_buffer_add(&bytes, &head, sizeof head);
-    if (job->formula)
-        kiln_formula_identify(job->formula, &bytes);
-    kiln_buffer_check(&bytes, &run->error);
-    XXH128_hash_t key = XXH3_128bits(bytes.data, bytes.size);
-    kiln_buffer_free(&bytes);
-    return key;
+        size_class++;
+    const uint64_t head[] = {(uintptr_t)job->frame, size_class,
+                             XXH3_64bits(job->defines, define_count * sizeof *job->defines)};
+    return job->formula ? kiln_formula_hash(job->formula, XXH3_64bits(head, sizeof head))
+                        : XXH3_128bits(head, sizeof head);
 }
 
 /* That every variant has. For the caller to free. */
@@ -206,7 +199,7 @@ void kiln_job_launch(kiln_run *run, const kiln_job *job)
                        KILN_MAX_ARGS);
     if (!run->error && run->prepare.tune && !job->is_untunable)
         tune(run, job);
-    XXH128_hash_t key = key_of(run, job);
+    XXH128_hash_t key = key_of(job);
     if (run->error)
         return;
     kiln_plan *plan = kiln_workshop_find(run->workshop, key);
