@@ -94,11 +94,9 @@ static kiln_interval evaluate(analysis *a, kiln_ast *node);
 
 static int negation_of(int op)
 {
-    static const int pairs[][2] = {{'<', KILN_AT_LEAST}, {'>', KILN_AT_MOST}, {KILN_EQUAL, KILN_UNEQUAL}};
-    size_t i = 0;
-    while (pairs[i][0] != op && pairs[i][1] != op)
-        i++;
-    return pairs[i][pairs[i][0] == op];
+    if (op == KILN_EQUAL || op == KILN_UNEQUAL)
+        return op == KILN_EQUAL ? KILN_UNEQUAL : KILN_EQUAL;
+    return op == '<' ? KILN_AT_LEAST : op == '>' ? KILN_AT_MOST : op == KILN_AT_MOST ? '>' : '<';
 }
 
 static int mirror_of(int op)

@@ -26,7 +26,7 @@ typedef enum kiln_builtin_kind {
 
 typedef struct kiln_builtin {
     kiln_builtin_kind kind;
-    size_t argument_count;
+    uint8_t argument_count;
     bool gives_float; /* for integers too */
     const char *names;
 } kiln_builtin;

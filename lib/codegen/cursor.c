@@ -16,7 +16,7 @@ static kiln_lexeme *after_brackets(kiln_lexeme *lexeme)
 /* Pragmas and attributes mean nothing to the translation, and go to the driver as they are. */
 void kiln_seek(kiln_translator *t, kiln_lexeme *to)
 {
-    while (to->kind == KILN_LEXEME_PRAGMA || (to->kind == KILN_LEXEME_WORD && to->next->op == '(' &&
+    while (to->kind == KILN_LEXEME_PRAGMA || (to->kind == KILN_LEXEME_WORD && to->next && to->next->op == '(' &&
                                               kiln_is_one_of(to->text, " _Pragma __attribute__ "))) {
         to = to->kind == KILN_LEXEME_PRAGMA ? to : after_brackets(to->next);
         to = to->next ? to->next : to;

@@ -128,7 +128,7 @@ static void lower_conversion(kiln_translator *t, kiln_ast *node)
 /* The pointer's type picks the overload, unless it is for an exponent or a sign. */
 static void lower_two_results(kiln_translator *t, kiln_ast *node, kiln_ast *const *arguments, kiln_demand demand)
 {
-    size_t count = node->builtin->argument_count - 1;
+    size_t count = node->builtin->argument_count - 1U;
     const kiln_c_type second = {.scalar = arguments[count]->type.scalar};
     node->work = kiln_lower_floats(t, arguments, count, demand);
     kiln_lower(t, arguments[count], KILN_EXACT);

@@ -22,11 +22,11 @@ typedef struct kiln_binding {
      * at run time, this is only a lower bound. */
     size_t length;
     const char *length_code;
+    size_t axes; /* a source's: how many coordinates a call gives */
+    kiln_interval window[2];
+    bool has_window;
     bool is_untyped;  /* a scalar that is a float or a double as its neighbours need */
     bool is_integral; /* and whose values are known to be integers */
-    size_t axes;      /* a source's: how many coordinates a call gives */
-    bool has_window;
-    kiln_interval window[2];
 
     /* The translation fills these in. */
     bool needs_double;      /* an untyped scalar is used as a double, or a target is given one */

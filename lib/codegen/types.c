@@ -189,7 +189,7 @@ static void type_builtin(kiln_translator *t, kiln_ast *node)
         node->is_declared = first->is_declared;
     } else if (f->kind == KILN_BUILTIN_SELECT ||
                (!f->gives_float && (f->kind == KILN_BUILTIN_MIN || f->kind == KILN_BUILTIN_MAX))) {
-        type_choice(node, first, first->next);
+        type_choice(node, first, first->next ? first->next : first);
     } else {
         node->type = f->kind == KILN_BUILTIN_TEST                                                   ? plain_int
                      : f->kind == KILN_BUILTIN_SINGLE || (f->gives_float && !kiln_is_float(common)) ? plain_float

@@ -31,8 +31,8 @@ typedef struct kiln_bindings {
 } kiln_bindings;
 
 /* Each takes zeroed bindings, whose names the caller frees. */
-void kiln_bind_code(const kiln_run *run, const kiln_formula *stage, const kiln_assumptions *assumed, kiln_bindings *to);
-void kiln_bind_results(const kiln_run *run, const kiln_formula *formula, kiln_bindings *to);
+void kiln_bind_code(const kiln_run *run, const kiln_formula *f, const kiln_assumptions *assumed, kiln_bindings *to);
+void kiln_bind_results(const kiln_run *run, const kiln_formula *f, kiln_bindings *to);
 void kiln_bind_combiner(const kiln_term *total, kiln_bindings *to);
 
 /* The type of a variable of that depth. */

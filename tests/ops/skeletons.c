@@ -354,7 +354,7 @@ TEST(a_refresh_reads_a_formulas_header_again, "")
         write_file("gain.clh", text_of("int gain(int v) { return %d * v; }\n#define BIAS %d0", value, value));
         clkiln_formulas_refresh(ctx);
         clkiln_map(queue, desc, &err);
-        ck_assert_uint_eq(*(uint8_t *)pixels_of(out), 11 * value);
+        ck_assert_int_eq(*(uint8_t *)pixels_of(out), round ? 33 : 22);
     }
     KEEP(out);
     ck_assert_uint_eq(COUNTED(COMPILES), 2);
