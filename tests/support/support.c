@@ -232,6 +232,7 @@ fake_state *use_fake_driver(void)
     setenv("OCL_ICD_VENDORS", text_of("%s/vendors/", KEEP(getcwd(NULL, 0))), 1);
     unsetenv("OCL_ICD_FILENAMES");
     unsetenv("CLKILN_DEVICE");
+    unsetenv("RUSTICL_FEATURES"); /* it would be part of every key */
     return load_state(library, "fake");
 }
 

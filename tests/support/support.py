@@ -54,6 +54,7 @@ class Case(unittest.TestCase):
         write("vendors/fake.icd", str(BUILD / "tests/driver/.libs/fake.so"))
         self.env.pop("OCL_ICD_FILENAMES", None)
         self.env.pop("CLKILN_DEVICE", None)
+        self.env.pop("RUSTICL_FEATURES", None)  # it would be part of every key
         self.env.update(OCL_ICD_VENDORS=f"{self.folder}/vendors/", FAKE_CL_COMPILE_LOG=str(self.folder / "compiles"))
         self.env.update({f"FAKE_CL_{name.upper()}": str(value) for name, value in settings.items()})
 
