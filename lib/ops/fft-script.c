@@ -119,9 +119,9 @@ static int nothing(void)
     return 0;
 }
 
-__attribute__((unused)) static char *no_locale(void)
+__attribute__((unused)) static const char *plain_locale(void)
 {
-    return NULL;
+    return "C";
 }
 
 #define clCreateBuffer(context, flags, size, contents, code) note_buffer(context, size, contents, code)
@@ -142,7 +142,7 @@ __attribute__((unused)) static char *no_locale(void)
 #define clReleaseMemObject(...) nothing()
 #define clReleaseCommandQueue(...) nothing()
 /* VkFFT 1.2 would change the whole process's locale; this thread's is changed below instead. */
-#define setlocale(...) no_locale()
+#define setlocale(...) plain_locale()
 #define printf(...) nothing()
 
 #define VKFFT_BACKEND 3
