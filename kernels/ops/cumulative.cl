@@ -65,6 +65,14 @@ KERNEL otsu(global const uint *histogram, global uchar *levels, long levels_step
 #define ENTRY ushort
 #endif
 
+/* Correctly rounded, which OpenCL's division of floats is not. The last bit stands for the remainder. */
+KILN_INLINE float rounded_quotient(ulong dividend, ulong divisor)
+{
+    const int shift = clz(dividend);
+    dividend <<= shift;
+    return ldexp(convert_float_rte(dividend / divisor | (dividend % divisor != 0)), -shift);
+}
+
 /* The table that spreads the values evenly, with the lowest at 0. A flat picture stays as it is. */
 KERNEL equalise(global const uint *histogram, global uchar *table, long table_step, long table_offset)
 {
@@ -81,7 +89,7 @@ KERNEL equalise(global const uint *histogram, global uchar *table, long table_st
     }
     KILN_BARRIER;
     const ulong all = sums[KILN_GROUP - 1].x, lowest = all ? lowest_count : 0;
-    const float scale = (BINS - 1) / (kiln_real)(float)max(all - lowest, 1UL);
+    const float scale = rounded_quotient(BINS - 1, (ulong)(float)max(all - lowest, 1UL));
     for (uint bin = id * SPAN; bin < (id + 1) * SPAN; bin++) {
         below += counts[bin];
         ((global ENTRY *)(table + table_offset))[bin * get_global_size(1) + get_global_id(1)] =

@@ -30,10 +30,12 @@ void report_comparisons(void)
 }
 
 /* Where OpenCV leaves the result open: for values that are not finite or overflow 32 bits, for a logarithm or a root
- * of what is not positive, and for a hue outside one turn. */
+ * of what is not positive, for an angle that overflows the index of its table of sines, and for a hue outside one turn.
+ */
 static bool is_defined(const trial *t, double a, double b, double ours)
 {
     bool overflows = t->inputs[0].depth >= CLKILN_S32 && (fabs(a) >= 0x1p30 || fabs(b) >= 0x1p30);
+    overflows |= (IS("sin") || IS("cos")) && fabs(a) >= 0x1p27;
     return isfinite(a) && isfinite(b) && fabs(ours) < 0x1p31 - 1 && !overflows && (a > 0 || !(IS("log") || IS("sqrt")));
 }
 
