@@ -27,7 +27,6 @@ pkginclude_HEADERS += $(device_headers)
 nobase_dist_pkgdata_DATA =
 include kernels/skeletons/local.am
 include kernels/ops/local.am
-nobase_dist_pkgdata_DATA += kernels/skeletons/exact.clh
 
 kernels/embedded.c: kernels/embed.sh $(kernel_files) Makefile
 	$(AM_V_GEN)$(MKDIR_P) kernels && $(SHELL) $(srcdir)/kernels/embed.sh $(srcdir) $(kernel_files) >$@.tmp && mv $@.tmp $@
@@ -57,7 +56,6 @@ include lib/kernel/local.am
 include lib/tune/local.am
 include lib/codegen/local.am
 include lib/ops/local.am
-include lib/ops/fft.am
 
 # nodelete: drivers leave threads running, so neither they nor the library can be unloaded.
 lib_LTLIBRARIES = libclkiln.la
@@ -105,4 +103,3 @@ EXTRA_DIST = bootstrap .clang-format .clang-tidy docs kernels/embed.sh $(kernel_
 
 include examples/local.am
 include tests/local.am
-include tests/codegen/local.am

@@ -115,11 +115,8 @@ placement place(const picture *p, bool is_packed)
         clkiln_depth_convert(CLKILN_F64, &AT(p, row, 0, 0), p->depth, placed.before + offset + row * step, width, &err);
     placed.parent = matrix(1, size, CLKILN_U8C1, placed.before);
     placed.mat = KEEP(clkiln_mat_reshape(
-        placed.parent,
-        CLKILN_MAT(.rows = p->rows ? p->rows : 1, .cols = p->cols, .type = type, .step = step, .offset = offset),
+        placed.parent, CLKILN_MAT(.rows = p->rows, .cols = p->cols, .type = type, .step = step, .offset = offset),
         &err));
-    if (!p->rows) /* which a reshape refuses, as a size that was left out */
-        placed.mat = KEEP(clkiln_mat_view(placed.mat, 0, 0, p->cols, 0, &err));
     assert_ok();
     return placed;
 }
