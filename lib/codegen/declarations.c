@@ -28,7 +28,7 @@ static declarator parse_declarator(kiln_translator *t, kiln_c_type type);
 bool kiln_starts_type(const kiln_translator *t, const kiln_lexeme *lexeme)
 {
     const kiln_symbol *symbol = kiln_find_symbol(t, lexeme);
-    if (symbol || lexeme->kind != KILN_LEXEME_WORD)
+    if (symbol || lexeme->kind != KILN_LEXEME_WORD || kiln_lexeme_is(lexeme, "sizeof"))
         return symbol && symbol->kind == KILN_SYMBOL_TYPE;
     kiln_c_type type;
     return kiln_is_one_of(lexeme->text, QUALIFIERS) || kiln_is_one_of(lexeme->text, TYPE_WORDS) ||

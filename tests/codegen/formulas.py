@@ -86,7 +86,7 @@ class Arithmetic(Formulas):
                       ("u32", "(uint)(a * a * a * a * a)", a ** 5 % 2 ** 32), ("u8", "(uchar)(a + 300)", (a + 300) % 256),
                       ("u32", "mixed(a)", a * 2654435761 % 2 ** 32), ("u32", "SQUARE(a) / JOIN(a,)", a), ("u32", "~(uint)a", 2 ** 32 - 1 - a),
                       ("f64", "p.x * p.x + WEIGHTS[1] * FOUR", 4e18 - 8), ("f32", "dot(v * k, v) + v.y", 12), ("f64", "(real)a / 2 + r", a / 2 + 3),
-                      ("u32", "as_uint(1.f) + convert_uchar_sat(a)", 0x3f800000 + 255), ("s32", "sizeof(a) + ({ int z = 2; z; })", 6)],
+                      ("u32", "as_uint(1.f) + convert_uchar_sat(a)", 0x3f800000 + 255), ("s32", "(sizeof a) + ({ int z = 2; z; })", 6)],
                      *self.inputs(a=U32([a])), "k=2", "--header", header,
                      first="word h = a; h *= a; int small = 1.9f; pair p = {.x = a / 2, .y = 1};\n"
                            "float2 v = (float2)(1, 2); real r = THREE;\n")
