@@ -47,13 +47,12 @@ static fake_state *set_scene(const sample *s)
 {
     write_file("inc/outer.h", "#ifndef OUTER_H\n#define OUTER_H\n#include \"v.h\"\n#endif\n");
     write_file("inc/v.h", "#pragma once\n");
-    unsetenv("RUSTICL_FEATURES");
     setenv("FAKE_CL_DEVICES", "cpu", 1);
     if (s->platform)
         setenv("FAKE_CL_PLATFORM", s->platform, 1);
+    fake_state *fake = use_fake_driver();
     if (s->variable)
         setenv(s->variable, s->value, 1);
-    fake_state *fake = use_fake_driver();
     fake->passes_over_error = true;
     return fake;
 }

@@ -50,8 +50,9 @@ static const struct {
     {"xy", BODY("int2 at = (int2)(x, y), size = (int2)(cols, rows); if (at.x < size.x && at.y < size.y) " PIXEL "++;")},
     {"", BODY("int2 at = (int2)(x, y); at.x -= 9; if (at.x < cols && at.y < rows) " PIXEL "++;")},
     {"xy", BODY("if (x * 4 < cols << 2) for (int end = min(rows, y + 1); y < end; ++y) " PIXEL "++;")},
-    {"xy", "#define OVER(v, size) ((v) >= size##s)\n#define GUARD do { if (OVER(x, col) || \\\n OVER(y, row)) return; } "
-           "while (0)\n" BODY("GUARD; " PIXEL "++;")},
+    {"xy",
+     "#define OVER(v, size) ((v) >= size##s)\n#define GUARD do { if (OVER(x, col) || \\\n OVER(y, row)) return; } "
+     "while (0)\n" BODY("GUARD; " PIXEL "++;")},
     {"", "#define GUARD if (x >= cols || y >= rows) return\n#undef GUARD\n#define GUARD\n" BODY("GUARD; " PIXEL "++;")},
     {"y", BODY("\n#if 2 * 3 > 7 || defined SAFE\nif (x >= cols) return;\n#elif !defined(SAFE)\nif (y >= rows) return;\n"
                "#endif\n" PIXEL "++;")},
@@ -60,12 +61,15 @@ static const struct {
            "void bump(global int *p) { ++*p; }\n" BODY("if (in(x, cols) && in(y, rows)) bump(&" PIXEL ");")},
     {"", "void check(int x, int y, int w, int h) { if (x >= w || y >= h) return; }\n" BODY(
              "check(x, y, cols, rows); " PIXEL "++;")},
-    {"", "kernel void other(global int* m, int rows, int cols) { " IDS "if (x < cols && y < rows) *m = 0; }\n" BODY(
-             PIXEL "++;")},
-    {"xy", BODY(TILE "bool in = x < cols && y < rows; t[l] = in ? " PIXEL " : 0;" BARRIER "if (in) " PIXEL " = t[l] + 1;")},
-    {"xy", "int mirror(int v, int n) { if (v < 0) return -v; if (v >= n) return (2 * n - 1 - v) / 9; return v; }\n" BODY(
-               TILE "int row = y; if (row >= rows) row = rows - 1; t[l] = m[(offset + row * step) / 4 + mirror(x, cols)];" BARRIER
-               "if (x < cols && y < rows) ({ " PIXEL " = t[l] + 1; });")},
+    {"", "kernel void other(global int* m, int rows, int cols) { " IDS
+         "if (x < cols && y < rows) *m = 0; }\n" BODY(PIXEL "++;")},
+    {"xy",
+     BODY(TILE "bool in = x < cols && y < rows; t[l] = in ? " PIXEL " : 0;" BARRIER "if (in) " PIXEL " = t[l] + 1;")},
+    {"xy",
+     "int mirror(int v, int n) { if (v < 0) return -v; if (v >= n) return (2 * n - 1 - v) / 9; return v; }\n" BODY(
+         TILE
+         "int row = y; if (row >= rows) row = rows - 1; t[l] = m[(offset + row * step) / 4 + mirror(x, cols)];" BARRIER
+         "if (x < cols && y < rows) ({ " PIXEL " = t[l] + 1; });")},
     {"y", BODY(TILE "t[l] = 1;" BARRIER "if (x < n && y < rows) " PIXEL " += t[l];")},
     {"", BODY(TILE "t[l] = " PIXEL ";" BARRIER "if (x < cols && y < rows) " PIXEL " = t[l] + 1;")},
     {"", BODY(TILE "if (x >= cols || y >= rows) return; t[l] = 1;" BARRIER PIXEL " += t[l];")},
@@ -141,14 +145,16 @@ TEST(the_guard_is_held_against_each_launchs_arguments, "")
     } launches[] = {{COLS, 4, 64}, {72, 4, 64}, {73, 4, 18}, {COLS, 8, 9}, {COLS, 1, 128}, {-1, 4, 18}};
     for (size_t i = 0; i < COUNT(launches); i++) {
         clkiln_launch(queue, kernel,
-                      CLKILN_LAUNCH(.over = m, .per_item = {launches[i].per_item}, CLKILN_ARGS(m, launches[i].n)), &err);
+                      CLKILN_LAUNCH(.over = m, .per_item = {launches[i].per_item}, CLKILN_ARGS(m, launches[i].n)),
+                      &err);
         ck_assert_uint_eq(fake->global[0], launches[i].width);
     }
 }
 
 TEST(a_required_work_group_is_not_rounded_for_a_kernel_without_a_guard, "")
 {
-    clkiln_kernel *kernel = kernel_of("__attribute__((reqd_work_group_size(8, 2, 1))) " BODY("if (y < rows) " PIXEL "++;"), NULL);
+    clkiln_kernel *kernel =
+        kernel_of("__attribute__((reqd_work_group_size(8, 2, 1))) " BODY("if (y < rows) " PIXEL "++;"), NULL);
     assert_adds_one(kernel, ROWS, 72, 0, 0);
     clkiln_mat *m = matrix(ROWS, COLS, CLKILN_S32C1, NULL);
     clkiln_launch(queue, kernel, CLKILN_LAUNCH(.over = m, CLKILN_ARGS(m, 0)), &err);
