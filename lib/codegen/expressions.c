@@ -183,6 +183,9 @@ static kiln_ast *parse_word(kiln_translator *t, kiln_lexeme *word)
     const kiln_constant *constant = symbol ? NULL : kiln_find_constant(word->text);
     if (constant)
         return kiln_constant_node(t, word, constant->type, constant->values);
+    /* The driver would report this on a generated line. Its own names are in capitals. */
+    if (!symbol && t->code->expression_type && !t->has_header && *word->text.data >= 'a')
+        kiln_reject(t, CLKILN_ERROR_BUILD, word, "the name %.*s is not known here", KILN_SHOW(word->text));
     return kiln_finish_node(t, (kiln_ast){KILN_AST_NAME, .first = word, .symbol = symbol});
 }
 
@@ -311,6 +314,22 @@ static kiln_ast *parse_binary(kiln_translator *t, int weakest)
     return node;
 }
 
+/* v /= x becomes v = v / (x), so that it is guarded against zero like any division. */
+static void spell_out_division(kiln_translator *t, kiln_ast *node)
+{
+    kiln_lexeme *name = KILN_NEW(t, kiln_lexeme), *sign = KILN_NEW(t, kiln_lexeme);
+    *name = *sign = *node->sign;
+    name->text = node->a->first->text;
+    name->next = sign;
+    sign->op = ',';
+    node->sign->text = kiln_bytes_of("=");
+    node->sign->next = name;
+    kiln_ast *old =
+        kiln_finish_node(t, (kiln_ast){KILN_AST_NAME, .first = name, .last = name, .symbol = node->a->symbol});
+    node->b = binary(t, node->op, sign, old, node->b);
+    node->op = 0;
+}
+
 kiln_ast *kiln_parse_assignment(kiln_translator *t)
 {
     kiln_ast *left = parse_binary(t, 1);
@@ -327,6 +346,9 @@ kiln_ast *kiln_parse_assignment(kiln_translator *t)
         check_assignable(t, left, node.sign);
         node.op = node.sign->op & ((1 << 8 * (node.sign->text.size - 1)) - 1);
         node.b = kiln_parse_assignment(t);
+        if ((node.op == '/' || node.op == '%') && left->kind == KILN_AST_NAME && kiln_is_number(left->type) &&
+            kiln_is_number(node.b->type))
+            spell_out_division(t, &node);
     }
     kiln_unnest(t);
     return kiln_finish_node(t, node);

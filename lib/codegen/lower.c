@@ -163,6 +163,7 @@ static void apply(kiln_translator *t, kiln_ast *node)
                    {'^', "xor"},
                    {KILN_SHIFT_LEFT, "shift_left"},
                    {KILN_SHIFT_RIGHT, "shift_right"}};
+    /* The parser made this operator out of a call or an assignment, whose operands had no need of brackets. */
     if (node->sign->op == ',') {
         kiln_wrap(t, node->a, "(", ")");
         kiln_wrap(t, node->b, "(", ")");

@@ -144,7 +144,7 @@ typedef struct kiln_translator {
     kiln_symbol *symbols, *tags, *last_declared;
     kiln_c_type *slot_types; /* of the variables that the analysis tracks, from 1 to slot_count */
     size_t slot_count, open_loops, open_switches;
-    bool is_in_code, has_goto, has_return;
+    bool is_in_code, has_header, has_goto, has_return;
 } kiln_translator;
 
 /* Zeroed memory that lasts as long as the translation. */

@@ -24,6 +24,7 @@ static void run_passes(kiln_translator *t)
     kiln_code *code = t->code;
     kiln_lexeme *header, *first;
     kiln_read_lexemes(t, &header, &first);
+    t->has_header = header->kind != KILN_LEXEME_END;
     kiln_parse_header(t, header);
     t->is_in_code = true;
     declare_bindings(t, first);

@@ -38,8 +38,9 @@ class Arithmetic(Formulas):
                       ("u32", "-d", 2 ** 31), ("u32", "d / -1", 2 ** 31), ("s32", "d % -1", 0), ("u32", "abs(d)", 2 ** 31),
                       ("s32", "c * c * c / (c * c)", 2000000000), ("s32", "d * c * c % 1000003", -(2 ** 31 * 4 * 10 ** 18 % 1000003)),
                       ("s32", "-7 / 2", -3), ("s32", "c / (a - 5) + c % (a - 5)", 0), ("s32", "(c << 40) >> 41", 10 ** 9),
-                      ("s32", "d >> b * 9", -1), ("s32", "c * 0.5f + 0.75f", 1000000001), ("s32", "mad24(c, a, d * 4)", 1410065408)],
-                     *operands)
+                      ("s32", "d >> b * 9", -1), ("s32", "c * 0.5f + 0.75f", 1000000001), ("s32", "mad24(c, a, d * 4)", 1410065408),
+                      ("s32", "zero", 0), ("s32", "third", -2), ("f32", "rest", 1.5)],
+                     *operands, first="int zero = 7, third = c; zero /= a - 5; third /= 3 - 1000000000; float rest = 7.5f; rest %= a - 2;")
 
     def test_division_of_small_integers_is_exact_at_each_multiple(self):
         divisors = np.arange(-32768, 32768).reshape(256, 256)
@@ -191,6 +192,7 @@ class Errors(Formulas):
         self.refuses("y = a /* unclosed", "code:1:")
         self.refuses("#ifdef cl_khr_fp16\ny = 1;\n#endif", "move it to the header")
         self.refuses("#define TWICE(v) \\\n  2 * v\ny = TWICE(a) + typo", "code:3:", "y = TWICE(a) + typo")
+        self.refused(["reduce", "a", "a:in=a.npy", "e:sum", "--result", "e / cuont"], "result:1:", "e / cuont")
         write("broken.clh", "int f(int v)\n{\n    return w;\n}\n")
         self.refuses("f(a)", "broken.clh:3:", "'w'", words=["--header", "broken.clh"])
         self.refused(["stencil", "h(0)", "--across", "a(0) + typo", "h:partial", "a:source=a.npy", "y:out=y.npy"], "across:1:", "a(0) + typo")
