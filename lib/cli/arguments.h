@@ -7,7 +7,7 @@
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H
 
-#include "cli/array.h"
+#include "cli/io/array.h"
 
 typedef struct cli_argument {
     const char *text;

@@ -1,4 +1,4 @@
-#include "cli/files.h"
+#include "cli/io/files.h"
 #include "cli/manifest-reader.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "cli/primitive.h"
 
-#include "cli/array.h"
+#include "cli/io/array.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_RESULTS_H
 #define CLI_RESULTS_H
 
-#include "cli/array.h"
+#include "cli/io/array.h"
 
 /* NULL for no path. Unless like is NULL, it receives the file's shape, without the pixels. */
 clkiln_mat *cli_mat_load(clkiln_context *context, const char *path, cli_array *like, clkiln_error **error);

@@ -1,5 +1,5 @@
 /* A camera stores pixels as its sensor lay, and says in EXIF how they are to be turned. */
-#include "cli/array.h"
+#include "cli/io/array.h"
 
 #include <libexif/exif-data.h>
 #include <stdlib.h>

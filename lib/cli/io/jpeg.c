@@ -1,5 +1,5 @@
 /* JPEG, as gray or RGB, turned upright. */
-#include "cli/array.h"
+#include "cli/io/array.h"
 
 #include <jpeglib.h>
 #include <setjmp.h>

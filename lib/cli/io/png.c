@@ -1,6 +1,6 @@
 /* PNG. Palettes become RGB, transparency becomes alpha, and fewer than 8 bits are scaled to 8. Values are the file's:
  * no gamma is applied. An EXIF orientation is. */
-#include "cli/array.h"
+#include "cli/io/array.h"
 
 #include <png.h>
 #include <string.h>

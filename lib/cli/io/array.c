@@ -1,4 +1,4 @@
-#include "cli/array.h"
+#include "cli/io/array.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_ARRAY_H
 #define CLI_ARRAY_H
 
-#include "cli/files.h"
+#include "cli/io/files.h"
 
 #define CLI_MAX_ARRAY_BYTES ((size_t)1 << (sizeof(size_t) > 4 ? 36 : 30))
 

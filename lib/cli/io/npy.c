@@ -3,7 +3,7 @@
  *   file   = "\x93NUMPY" major minor length header data     length: 2 bytes if major is 1, else 4; little-endian
  *   header = a Python dict of 'descr' (such as '<f4'), 'fortran_order' and 'shape'
  */
-#include "cli/array.h"
+#include "cli/io/array.h"
 
 #include <stdlib.h>
 #include <string.h>

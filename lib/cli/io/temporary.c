@@ -1,4 +1,4 @@
-#include "cli/temporary.h"
+#include "cli/io/temporary.h"
 
 #include "cli/cli.h"
 

@@ -1,4 +1,4 @@
-#include "cli/stream.h"
+#include "cli/io/stream.h"
 
 #include "cli/cli.h"
 

@@ -3,7 +3,7 @@
 #define CLI_FILES_H
 
 #include "cli/cli.h"
-#include "cli/stream.h"
+#include "cli/io/stream.h"
 
 typedef struct cli_output {
     const char *shown;

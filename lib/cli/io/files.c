@@ -1,6 +1,6 @@
-#include "cli/files.h"
+#include "cli/io/files.h"
 
-#include "cli/temporary.h"
+#include "cli/io/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
