@@ -61,7 +61,7 @@ include lib/ops/local.am
 lib_LTLIBRARIES = libclkiln.la
 libclkiln_la_SOURCES =
 libclkiln_la_LIBADD = lib/libkiln.la
-libclkiln_la_LDFLAGS = -version-info 0:0:0 -pthread -Wl,--version-script=$(srcdir)/lib/install/clkiln.map -Wl,-z,nodelete
+libclkiln_la_LDFLAGS = -version-info 1:0:0 -pthread -Wl,--version-script=$(srcdir)/lib/install/clkiln.map -Wl,-z,nodelete
 EXTRA_libclkiln_la_DEPENDENCIES = lib/install/clkiln.map
 
 include lib/cli/local.am

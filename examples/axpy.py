@@ -36,7 +36,7 @@ class LaunchDesc(Structure):
     _fields_ = [("struct_size", c_size_t), ("args", POINTER(Arg)), ("arg_count", c_size_t), ("over", c_void_p)]
 
 
-library = CDLL(sys.argv[1] if len(sys.argv) > 1 else "libclkiln.so.0")
+library = CDLL(sys.argv[1] if len(sys.argv) > 1 else "libclkiln.so.1")
 library.clkiln_error_message.restype = c_char_p
 
 

@@ -8,28 +8,55 @@
 #include <xxhash.h>
 
 enum {
-    MAX_DESC_SIZE = 4096
+    MAX_STRUCT_SIZE = 1 << 14
 };
 
-clkiln_status kiln_desc_read(void *ours, size_t our_size, const void *theirs, const char *function,
-                             clkiln_error **error)
+static clkiln_status check_size(size_t size, const char *function, clkiln_error **error)
 {
-    size_t size = 0;
-    if (theirs) {
-        memcpy(&size, theirs, sizeof size);
-        if (size < sizeof size || size > MAX_DESC_SIZE)
-            return KILN_FAIL(error, CLKILN_ERROR_INVALID,
-                             "%s: the descriptor's struct_size is %zu; set it to the struct's sizeof", function, size);
-        for (size_t i = our_size; i < size; i++)
-            if (((const char *)theirs)[i])
-                return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED,
-                                 "%s: the descriptor sets a field that clkiln %s does not have; upgrade the library",
-                                 function, clkiln_version());
-        size = size < our_size ? size : our_size;
-        memcpy(ours, theirs, size);
-    }
-    memset((char *)ours + size, 0, our_size - size);
+    if (size >= sizeof size && size <= MAX_STRUCT_SIZE)
+        return CLKILN_OK;
+    return KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                     "%.*s: a struct's size is given as %zu; struct_size and the size parameters must be its sizeof",
+                     kiln_public_name_length(function), function, size);
+}
+
+clkiln_status kiln_struct_read(void *ours, size_t our_size, const void *theirs, size_t their_size, const char *function,
+                               clkiln_error **error)
+{
+    if (check_size(their_size, function, error) != CLKILN_OK)
+        return CLKILN_ERROR_INVALID;
+    for (size_t i = our_size; i < their_size; i++)
+        if (((const char *)theirs)[i])
+            return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED,
+                             "%.*s: a struct sets a field that clkiln %s does not have; upgrade the library",
+                             kiln_public_name_length(function), function, clkiln_version());
+    kiln_array_write(ours, our_size, theirs, their_size, 1);
     return CLKILN_OK;
+}
+
+clkiln_status kiln_array_read(void *array, size_t count, size_t our_size, size_t their_size, void **copy,
+                              const char *function, clkiln_error **error)
+{
+    const char *theirs;
+    memcpy(&theirs, array, sizeof theirs);
+    if (!theirs || !count)
+        return CLKILN_OK;
+    char *ours = *copy = calloc(count, our_size);
+    clkiln_status status = ours ? CLKILN_OK : KILN_FAIL_MEMORY(error);
+    for (size_t i = 0; status == CLKILN_OK && i < count; i++)
+        status = kiln_struct_read(ours + i * our_size, our_size, theirs + i * their_size, their_size, function, error);
+    memcpy(array, &ours, sizeof ours);
+    return status;
+}
+
+void kiln_array_write(void *theirs, size_t their_size, const void *ours, size_t our_size, size_t count)
+{
+    size_t common = their_size < our_size ? their_size : our_size;
+    for (size_t i = 0; i < count; i++) {
+        char *element = (char *)theirs + i * their_size;
+        memcpy(element, (const char *)ours + i * our_size, common);
+        memset(element + common, 0, their_size - common);
+    }
 }
 
 uint64_t kiln_serial(void)
@@ -60,17 +87,14 @@ const char *clkiln_build_information(void)
 {
 #define TEXT_OF_(x) #x
 #define TEXT_OF(x) TEXT_OF_(x)
+#define OPENCL_VERSION TEXT_OF(CL_TARGET_OPENCL_VERSION)
+#define XXHASH_VERSION TEXT_OF(XXH_VERSION_MAJOR) "." TEXT_OF(XXH_VERSION_MINOR) "." TEXT_OF(XXH_VERSION_RELEASE)
     return "version: " PACKAGE_VERSION "\n"
            "host: " KILN_HOST "\n"
            "compiler: " KILN_COMPILER " " __VERSION__ "\n"
-           "OpenCL headers: " TEXT_OF(
-               CL_TARGET_OPENCL_VERSION) " (1.2 is needed to run)\n"
-                                         "xxHash: " TEXT_OF(XXH_VERSION_MAJOR) "." TEXT_OF(
-                                             XXH_VERSION_MINOR) "." TEXT_OF(XXH_VERSION_RELEASE) "\n"
-                                                                                                 "system "
-                                                                                                 "cache:"
-                                                                                                 " " KILN_SYSTEM_PATH
-                                                                                                 "\n";
+           "OpenCL headers: " OPENCL_VERSION " (1.2 is needed to run)\n"
+           "xxHash: " XXHASH_VERSION "\n"
+           "system cache: " KILN_SYSTEM_PATH "\n";
 }
 
 void clkiln_free(void *memory)

@@ -1,15 +1,47 @@
-/* The mechanics behind the rules in clkiln/api.h: sized descriptors and reference counts. */
+/* The mechanics behind the rules in clkiln/api.h: structs that can grow, and reference counts. */
 #ifndef KILN_BASE_API_H
 #define KILN_BASE_API_H
 
 #include "base/error.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
-/* Copies a caller's descriptor, which may be NULL, older or newer than ours, into one of our size. */
-clkiln_status kiln_desc_read(void *ours, size_t our_size, const void *theirs, const char *function,
-                             clkiln_error **error);
+/* Copies a caller's struct, which may be older or newer than ours, into one of our size. */
+clkiln_status kiln_struct_read(void *ours, size_t our_size, const void *theirs, size_t their_size, const char *function,
+                               clkiln_error **error);
+#define KILN_STRUCT_READ(ours, theirs, size, error) \
+    kiln_struct_read(ours, sizeof *(ours), theirs, size, __func__, error)
+
+/* The same for a descriptor, which holds its own size and may be NULL. */
+static inline clkiln_status kiln_desc_read(void *ours, size_t our_size, const void *theirs, const char *function,
+                                           clkiln_error **error)
+{
+    static const size_t all_defaults = 0;
+    size_t size = theirs ? *(const size_t *)theirs : sizeof all_defaults;
+    if (!theirs || size != our_size)
+        return kiln_struct_read(ours, our_size, theirs ? theirs : &all_defaults, size, function, error);
+    memcpy(ours, theirs, our_size);
+    return CLKILN_OK;
+}
 #define KILN_DESC_READ(ours, theirs, error) kiln_desc_read(ours, sizeof *(ours), theirs, __func__, error)
+
+/* `array` is the address of a pointer to a caller's structs. If their size is not ours, that pointer is changed to a
+ * converted array, which is also stored in *copy for the caller to free. A NULL array stays NULL. */
+clkiln_status kiln_array_read(void *array, size_t count, size_t our_size, size_t their_size, void **copy,
+                              const char *function, clkiln_error **error);
+#define KILN_ARRAY_READ(array, count, size, copy, error) \
+    ((size) == sizeof **(array) ? CLKILN_OK              \
+                                : kiln_array_read(array, count, sizeof **(array), size, copy, __func__, error))
+
+/* Copies our structs into a caller's, which lose the fields that they lack and get zeros in those that we lack. */
+void kiln_array_write(void *theirs, size_t their_size, const void *ours, size_t our_size, size_t count);
+#define KILN_ARRAY_WRITE(theirs, size, ours, count) kiln_array_write(theirs, size, ours, sizeof *(ours), count)
+#define KILN_STRUCT_WRITE(theirs, size, ours) KILN_ARRAY_WRITE(theirs, size, ours, 1)
+
+/* The struct_size of a descriptor that is lent to a caller, who may copy it and pass it back. `field` is the last one
+ * that every program of this soname has. */
+#define KILN_SIZE_THROUGH(type, field) (offsetof(type, field) + sizeof(__typeof__(((type *)NULL)->field)))
 
 typedef atomic_size_t kiln_refs;
 

@@ -72,6 +72,12 @@ void kiln_raise_errno(clkiln_error **error, const char *format, ...)
     free(what);
 }
 
+int kiln_public_name_length(const char *function)
+{
+    const char *suffix = strrchr(function, '_');
+    return (int)(suffix && strcmp(suffix, "_sized") == 0 ? (size_t)(suffix - function) : strlen(function));
+}
+
 clkiln_status kiln_forward(clkiln_error **error, clkiln_error *caught)
 {
     clkiln_status status = clkiln_error_status(caught);

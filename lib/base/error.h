@@ -33,13 +33,17 @@ static inline clkiln_status kiln_stuck(clkiln_error *const *error)
     return error && *error ? (*error)->status : CLKILN_OK;
 }
 
+/* How much of an exported function's name the caller wrote: all but a final "_sized". */
+int kiln_public_name_length(const char *function);
+
 /* The first step of a public call: an earlier error stands, and `given` says that no needed argument is NULL. */
 static inline clkiln_status kiln_enter(clkiln_error **error, bool given, const char *function, const char *needs)
 {
     clkiln_status status = kiln_stuck(error);
     if (status != CLKILN_OK || given)
         return status;
-    return KILN_FAIL(error, CLKILN_ERROR_INVALID, "%s needs %s, and was given NULL", function, needs);
+    return KILN_FAIL(error, CLKILN_ERROR_INVALID, "%.*s needs %s, and was given NULL",
+                     kiln_public_name_length(function), function, needs);
 }
 #define KILN_ENTER(error, given, needs) kiln_enter(error, given, __func__, needs)
 

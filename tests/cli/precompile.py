@@ -193,7 +193,7 @@ class WithRealDriver(Case):
     def test_record_precompile_relocate_and_run_read_only(self):
         """The last run is an unprivileged user's, with an empty home and so an empty driver cache."""
         program = shutil.copy(BUILD / "examples/.libs/one-by-one", ".")
-        shutil.copy(BUILD / ".libs/libclkiln.so.0", ".")
+        shutil.copy(BUILD / ".libs/libclkiln.so.1", ".")
         shutil.copy(EXAMPLES / "copy.cl", ".")
         self.env["LD_LIBRARY_PATH"] = f"{self.folder}:{self.env.get('LD_LIBRARY_PATH', '')}"
         for _ in range(2):
