@@ -7,7 +7,7 @@
  *
  * Constraints and sizes are C expressions on 64-bit integers, with ! - * / % + << >> < <= > >= == != && || and
  * parentheses. A name is an axis, a -D of the base options, or local_x, local_y or local_z (0 where the library
- * chooses). A value that is not a whole number can only be compared with a quoted text: T == "uchar".
+ * chooses). A value that is not an integer can only be compared with a quoted text: T == "uchar".
  */
 #ifndef CLKILN_SPACE_H
 #define CLKILN_SPACE_H

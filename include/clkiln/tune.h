@@ -1,8 +1,8 @@
 /* Finding a kernel's fastest correct variant, and using it.
  *
  * clkiln_sweep does all of it in this process. It is made of a search, which says what to measure and ranks the
- * results, and a rig, which measures. The two talk in plain structs, so a rig can stand in another process, as those of
- * `clkiln sweep` do to survive a variant that crashes or hangs.
+ * results, and a harness, which measures. The two talk in plain structs, so a harness can stand in another process, as
+ * those of `clkiln sweep` do to survive a variant that crashes or hangs.
  */
 #ifndef CLKILN_TUNE_H
 #define CLKILN_TUNE_H
@@ -91,9 +91,9 @@ typedef struct clkiln_rig_desc {
     clkiln_program_source *source;
     const char *kernel;
     clkiln_space *space;
-    /* The rig works on copies of the matrices, between guard bytes, and restores them before each run. Flag the inputs
-     * CLKILN_READ_ONLY, and the outputs CLKILN_WRITE_ONLY, which start as poison: bytes of 0xCD. Images are copied
-     * and compared too, but are not given to the callback. */
+    /* The harness works on copies of the matrices, between guard bytes, and restores them before each run. Flag the
+     * inputs CLKILN_READ_ONLY, and the outputs CLKILN_WRITE_ONLY, which start as poison: bytes of 0xCD. Images are
+     * copied and compared too, but are not given to the callback. */
     const clkiln_arg *args;
     size_t arg_count;
     clkiln_mat *over; /* one of them; it gives the size class that a winner is stored for */
@@ -113,14 +113,15 @@ typedef struct clkiln_rig_desc {
 } clkiln_rig_desc;
 #define CLKILN_RIG(...) CLKILN_DESC(clkiln_rig_desc, __VA_ARGS__)
 
-/* It waits for the context's queue. What desc points to, handles aside, must outlive the rig. */
+/* It waits for the context's queue. What desc points to, handles aside, must outlive the harness. */
 CLKILN_API clkiln_rig *clkiln_rig_new(clkiln_context *context, const clkiln_rig_desc *desc, clkiln_error **error);
-CLKILN_API clkiln_rig *clkiln_rig_ref(clkiln_rig *rig);
-CLKILN_API void clkiln_rig_unref(clkiln_rig *rig);
+CLKILN_API clkiln_rig *clkiln_rig_ref(clkiln_rig *harness);
+CLKILN_API void clkiln_rig_unref(clkiln_rig *harness);
 
 /* Builds, checks and times a variant by the device's clock. reference is clkiln_search_reference's. A variant's failure
- * is its verdict; an error says that the rig can no longer work. */
-CLKILN_API clkiln_status clkiln_rig_run(clkiln_rig *rig, clkiln_trial *trial, size_t reference, clkiln_error **error);
+ * is its verdict; an error says that the harness can no longer work. */
+CLKILN_API clkiln_status clkiln_rig_run(clkiln_rig *harness, clkiln_trial *trial, size_t reference,
+                                        clkiln_error **error);
 
 /* How the shape of a launch can differ from the one that was swept. A launch may be of several kinds at once. */
 typedef enum clkiln_shape_kind {
@@ -158,26 +159,27 @@ typedef struct clkiln_winner {
 
 /* False if no variant is ok. After a clkiln_sweep that stored, it gives the outcome; otherwise no step is taken yet. */
 CLKILN_API bool clkiln_search_winner(clkiln_search *search, clkiln_winner *winner);
-/* Call it until is_stored. After an error the rig can no longer work, but if the step has grown, a new rig may go on.
+/* Call it until is_stored. After an error the harness can no longer work, but if the step has grown, a new harness may
+ * go on.
  */
-CLKILN_API clkiln_status clkiln_winner_take_step(clkiln_winner *winner, clkiln_rig *rig, clkiln_error **error);
+CLKILN_API clkiln_status clkiln_winner_take_step(clkiln_winner *winner, clkiln_rig *harness, clkiln_error **error);
 /* For a caller whose other process crashed or hung in a step. False if the step is one that cannot be passed over. */
 CLKILN_API bool clkiln_winner_fail_step(clkiln_winner *winner, clkiln_verdict verdict, const char *message);
 /* Fails unless a winner can be stored in the context's binary path, and added to its recording if it makes one. It
- * needs no arguments in rig, and runs nothing. */
-CLKILN_API clkiln_status clkiln_winner_check_store(clkiln_context *context, const clkiln_rig_desc *rig,
+ * needs no arguments in harness, and runs nothing. */
+CLKILN_API clkiln_status clkiln_winner_check_store(clkiln_context *context, const clkiln_rig_desc *harness,
                                                    clkiln_error **error);
 
 /* Searches to the end, and takes every step to store the winner. It fails before the search if no winner could be
  * stored. A shard stores nothing, and neither does a context whose cache mode is not on. */
-CLKILN_API clkiln_search *clkiln_sweep(clkiln_context *context, const clkiln_rig_desc *rig,
+CLKILN_API clkiln_search *clkiln_sweep(clkiln_context *context, const clkiln_rig_desc *harness,
                                        const clkiln_search_desc *search, clkiln_error **error);
 
-/* Takes every step for a variant of the caller's choice, so a rival that it does not beat is kept. If rig has no
+/* Takes every step for a variant of the caller's choice, so a rival that it does not beat is kept. If harness has no
  * arguments nothing runs: the variant is stored for the shape of .over alone, and is refused if it has a rival.
  *
  * A winner belongs to a source, a kernel, the base options and a device. Eviction and pruning leave it alone. */
-CLKILN_API clkiln_status clkiln_winner_store(clkiln_context *context, const clkiln_rig_desc *rig, size_t variant,
+CLKILN_API clkiln_status clkiln_winner_store(clkiln_context *context, const clkiln_rig_desc *harness, size_t variant,
                                              clkiln_error **error);
 
 /* Adds the winners of a KEY.tuned file to the context's binary path. Where two serve the same shapes, the cache's own

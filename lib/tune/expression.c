@@ -60,7 +60,7 @@ static bool take(parser *p, const char *spelling)
 static int64_t number_of(parser *p, kiln_term term)
 {
     if (!term.is_number && !p->skipping)
-        fail(p, "a value that is not a whole number can only be compared with == or !=");
+        fail(p, "a value that is not an integer can only be compared with == or !=");
     return term.number;
 }
 
@@ -76,7 +76,7 @@ static kiln_term read_word(parser *p)
         word.size = strspn(p->at, "0123456789abcdefABCDEFxX");
         term = kiln_term_of(word);
         if (!term.is_number)
-            return fail(p, "a name or a whole number should follow");
+            return fail(p, "a name or an integer should follow");
     }
     p->at += word.size;
     return term;

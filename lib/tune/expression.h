@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-/* A whole number, or else a text. */
+/* An integer, or else a text. */
 typedef struct kiln_term {
     bool is_number;
     int64_t number;

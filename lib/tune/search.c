@@ -1,7 +1,7 @@
 /* What to measure next, and the ranking of what has been. */
 #include "tune/search.h"
 
-#include "tune/guide.h"
+#include "tune/surrogate.h"
 
 #include <stdlib.h>
 
@@ -9,20 +9,20 @@ enum {
     FIRST_SAMPLES = 5,
     MORE_SAMPLES = 8,
     MAX_FINALISTS = 12,
-    GUIDED_BATCH = 5,
+    SURROGATE_BATCH = 5,
     RANDOM_START = 10,
     MAX_CANDIDATES = 4096,
     NEIGHBOURS_OF = 3 /* in a larger space, the candidates include all that is one step from this many of the best */
 };
-#define CLOSE 1.1            /* worth a second look, whatever its first samples say */
-#define CLOSE_IF_DROPPED 2.0 /* since one disturbance can spoil a single sample */
-#define ENOUGH_US 2000000.0  /* of one variant's running */
+#define CLOSE 1.1              /* a variant within this factor of the best is measured again */
+#define CLOSE_IF_DROPPED 2.0   /* since one disturbance can spoil a single sample */
+#define MAX_TOTAL_US 2000000.0 /* of one variant's samples */
 
 typedef struct record {
     size_t variant;
     clkiln_verdict verdict;
     char *message;
-    size_t count, tellings;
+    size_t count, trial_count;
     double samples_us[CLKILN_MAX_SAMPLES];
 } record;
 
@@ -31,11 +31,11 @@ struct clkiln_search {
     clkiln_space *space;
     clkiln_search_desc desc;
     uint64_t random, start_ns;
-    uint32_t *places; /* for each variant: 0, or its record's index plus 1 */
+    uint32_t *record_numbers; /* for each variant: 0, or its record's index plus 1 */
     kiln_buffer records, ranking;
     size_t reference;
-    size_t own_count, own_tried; /* variants of this shard */
-    clkiln_winner settled;       /* by clkiln_sweep */
+    size_t shard_size, shard_tried; /* variants of this shard */
+    clkiln_winner winner;           /* by clkiln_sweep */
 };
 
 const char *clkiln_verdict_name(clkiln_verdict verdict)
@@ -45,7 +45,7 @@ const char *clkiln_verdict_name(clkiln_verdict verdict)
     return (size_t)verdict < KILN_COUNT(names) ? names[verdict] : NULL;
 }
 
-static bool is_own(const clkiln_search *search, size_t variant)
+static bool is_in_shard(const clkiln_search *search, size_t variant)
 {
     return search->desc.shard_count < 2 ||
            kiln_space_build(search->space, variant) % search->desc.shard_count == search->desc.shard_index;
@@ -62,10 +62,10 @@ clkiln_search *clkiln_search_new(clkiln_space *space, const clkiln_search_desc *
         return NULL;
     }
     clkiln_search *search = malloc(sizeof *search);
-    uint32_t *places = calloc(clkiln_space_count(space), sizeof *places);
-    if (!search || !places) {
+    uint32_t *record_numbers = calloc(clkiln_space_count(space), sizeof *record_numbers);
+    if (!search || !record_numbers) {
         free(search);
-        free(places);
+        free(record_numbers);
         kiln_raise_memory(error);
         return NULL;
     }
@@ -74,10 +74,10 @@ clkiln_search *clkiln_search_new(clkiln_space *space, const clkiln_search_desc *
                               .desc = ours,
                               .random = ours.seed * 0x9e3779b97f4a7c15U,
                               .start_ns = kiln_now_ns(),
-                              .places = places,
+                              .record_numbers = record_numbers,
                               .reference = CLKILN_NO_VARIANT};
     for (size_t variant = 0; variant < clkiln_space_count(space); variant++)
-        search->own_count += is_own(search, variant);
+        search->shard_size += is_in_shard(search, variant);
     return search;
 }
 
@@ -97,13 +97,14 @@ void clkiln_search_unref(clkiln_search *search)
     kiln_buffer_free(&search->records);
     kiln_buffer_free(&search->ranking);
     clkiln_space_unref(search->space);
-    free(search->places);
+    free(search->record_numbers);
     free(search);
 }
 
 static record *record_of(const clkiln_search *search, size_t variant)
 {
-    return search->places[variant] ? &KILN_ITEMS(&search->records, record)[search->places[variant] - 1] : NULL;
+    return search->record_numbers[variant] ? &KILN_ITEMS(&search->records, record)[search->record_numbers[variant] - 1]
+                                           : NULL;
 }
 
 static void add_sample(record *r, double sample)
@@ -114,7 +115,7 @@ static void add_sample(record *r, double sample)
     r->samples_us[at] = sample;
 }
 
-static void settle_reference(clkiln_search *search, const record *told)
+static void update_reference(clkiln_search *search, const record *told)
 {
     if (told->verdict == CLKILN_VERDICT_OK && told->variant < search->reference)
         search->reference = told->variant;
@@ -123,7 +124,7 @@ static void settle_reference(clkiln_search *search, const record *told)
     search->reference = CLKILN_NO_VARIANT;
     for (size_t i = 0; i < KILN_ITEM_COUNT(&search->records, record); i++)
         if (KILN_ITEMS(&search->records, record)[i].verdict == CLKILN_VERDICT_OK)
-            settle_reference(search, &KILN_ITEMS(&search->records, record)[i]);
+            update_reference(search, &KILN_ITEMS(&search->records, record)[i]);
 }
 
 clkiln_status clkiln_search_tell(clkiln_search *search, const clkiln_trial *trial, clkiln_error **error)
@@ -136,7 +137,7 @@ clkiln_status clkiln_search_tell(clkiln_search *search, const clkiln_trial *tria
         (ok && (trial->count == 0 || trial->count > CLKILN_MAX_SAMPLES)))
         return KILN_FAIL(error, CLKILN_ERROR_INVALID,
                          "a trial needs a variant of the space, a verdict, and if that is ok its samples");
-    if (!search->places[trial->variant]) {
+    if (!search->record_numbers[trial->variant]) {
         /* The ranking's room is made here, so that asking for it cannot fail. */
         if (search->ranking.size / sizeof(clkiln_result) == KILN_ITEM_COUNT(&search->records, record))
             kiln_buffer_extend(&search->ranking, sizeof(clkiln_result));
@@ -145,18 +146,18 @@ clkiln_status clkiln_search_tell(clkiln_search *search, const clkiln_trial *tria
                             sizeof(record));
         if (search->ranking.failed || search->records.failed)
             return KILN_FAIL_MEMORY(error);
-        search->places[trial->variant] = (uint32_t)KILN_ITEM_COUNT(&search->records, record);
-        search->own_tried += is_own(search, trial->variant);
+        search->record_numbers[trial->variant] = (uint32_t)KILN_ITEM_COUNT(&search->records, record);
+        search->shard_tried += is_in_shard(search, trial->variant);
     }
     record *r = record_of(search, trial->variant);
-    r->tellings++;
+    r->trial_count++;
     if (!ok && r->verdict == CLKILN_VERDICT_OK) {
         r->verdict = trial->verdict;
         r->message = strndup(trial->message, sizeof trial->message);
     }
     for (size_t i = 0; ok && i < trial->count && r->count < CLKILN_MAX_SAMPLES; i++)
         add_sample(r, trial->samples_us[i]);
-    settle_reference(search, r);
+    update_reference(search, r);
     return ok || r->message ? CLKILN_OK : KILN_FAIL_MEMORY(error);
 }
 
@@ -229,8 +230,8 @@ bool clkiln_search_winner(clkiln_search *search, clkiln_winner *winner)
     const clkiln_result *best = clkiln_search_ranking(search, NULL);
     if (!winner || !best || best->verdict != CLKILN_VERDICT_OK)
         return false;
-    if (search->settled.is_stored && search->settled.variant == best->variant)
-        *winner = search->settled;
+    if (search->winner.is_stored && search->winner.variant == best->variant)
+        *winner = search->winner;
     else
         *winner = (clkiln_winner){.variant = best->variant,
                                   .references = {search->reference, first_of_another_build(search, best->variant)}};
@@ -239,23 +240,23 @@ bool clkiln_search_winner(clkiln_search *search, clkiln_winner *winner)
 
 void kiln_search_keep_winner(clkiln_search *search, const clkiln_winner *winner)
 {
-    search->settled = *winner;
+    search->winner = *winner;
 }
 
-static double spent_share_of_time(const clkiln_search *search)
+static double time_budget_used(const clkiln_search *search)
 {
     return search->desc.seconds > 0 ? (double)(kiln_now_ns() - search->start_ns) / 1e9 / search->desc.seconds : 0;
 }
 
 static size_t trial_limit(const clkiln_search *search)
 {
-    return search->desc.trials && search->desc.trials < search->own_count ? search->desc.trials : search->own_count;
+    return search->desc.trials && search->desc.trials < search->shard_size ? search->desc.trials : search->shard_size;
 }
 
 void clkiln_search_progress(const clkiln_search *search, size_t *done, size_t *total)
 {
-    size_t tried = search ? search->own_tried : 0, limit = search ? trial_limit(search) : 0;
-    double spent = search ? spent_share_of_time(search) : 0;
+    size_t tried = search ? search->shard_tried : 0, limit = search ? trial_limit(search) : 0;
+    double spent = search ? time_budget_used(search) : 0;
     if (tried && spent > 0 && (double)tried / spent < (double)limit)
         limit = (size_t)((double)tried / spent);
     if (done)
@@ -269,11 +270,11 @@ static clkiln_trial first_trial(size_t variant)
     return (clkiln_trial){.variant = variant, .wanted = FIRST_SAMPLES, .is_first = true};
 }
 
-static size_t ask_in_order(const clkiln_search *search, bool own_only, clkiln_trial *trials, size_t room)
+static size_t ask_in_order(const clkiln_search *search, bool shard_only, clkiln_trial *trials, size_t room)
 {
     size_t count = 0;
     for (size_t variant = 0; count < room && variant < clkiln_space_count(search->space); variant++)
-        if (!search->places[variant] && (!own_only || is_own(search, variant)))
+        if (!search->record_numbers[variant] && (!shard_only || is_in_shard(search, variant)))
             trials[count++] = first_trial(variant);
     return count;
 }
@@ -291,18 +292,18 @@ static bool is_near_best(const clkiln_search *search, const clkiln_result *ranki
     return false;
 }
 
-static size_t ask_guide(clkiln_search *search, clkiln_trial *trials, size_t room, clkiln_error **error)
+static size_t ask_surrogate(clkiln_search *search, clkiln_trial *trials, size_t room, clkiln_error **error)
 {
-    size_t ranked, untried = search->own_count - search->own_tried;
+    size_t ranked, untried = search->shard_size - search->shard_tried;
     const clkiln_result *ranking = clkiln_search_ranking(search, &ranked);
     kiln_buffer pool = {0};
     for (size_t variant = 0; variant < clkiln_space_count(search->space); variant++)
-        if (!search->places[variant] && is_own(search, variant) &&
+        if (!search->record_numbers[variant] && is_in_shard(search, variant) &&
             (kiln_random_below(&search->random, untried) < MAX_CANDIDATES ||
              is_near_best(search, ranking, ranked, variant)))
             kiln_buffer_add(&pool, &variant, sizeof variant);
     size_t *candidates = KILN_ITEMS(&pool, size_t), candidate_count = KILN_ITEM_COUNT(&pool, size_t);
-    size_t count = ranked < RANDOM_START ? RANDOM_START - ranked : GUIDED_BATCH;
+    size_t count = ranked < RANDOM_START ? RANDOM_START - ranked : SURROGATE_BATCH;
     count = count < room ? count : room;
     count = count < candidate_count ? count : candidate_count;
     /* Shuffled, so that neither the start nor a tie in the model favours the first values. */
@@ -312,7 +313,7 @@ static size_t ask_guide(clkiln_search *search, clkiln_trial *trials, size_t room
         candidates[i - 1] = kept;
     }
     if (pool.failed || (count && ranked >= RANDOM_START &&
-                        !kiln_guide(search->space, ranking, ranked, candidates, candidate_count, count))) {
+                        !kiln_surrogate_pick(search->space, ranking, ranked, candidates, candidate_count, count))) {
         kiln_raise_memory(error);
         count = 0;
     }
@@ -325,23 +326,23 @@ static size_t ask_guide(clkiln_search *search, clkiln_trial *trials, size_t room
 static bool can_take_more(const clkiln_search *search, const clkiln_result *result)
 {
     return result->count + MORE_SAMPLES <= CLKILN_MAX_SAMPLES &&
-           record_of(search, result->variant)->tellings < CLKILN_MAX_SAMPLES &&
-           (result->count < FIRST_SAMPLES || (double)result->count * result->median_us < ENOUGH_US);
+           record_of(search, result->variant)->trial_count < CLKILN_MAX_SAMPLES &&
+           (result->count < FIRST_SAMPLES || (double)result->count * result->median_us < MAX_TOTAL_US);
 }
 
-/* The leader is measured again beside its rivals, so that a drift in the device's speed falls on all alike. */
+/* The leader is measured again beside the runners-up, so that a drift in the device's speed affects all alike. */
 static size_t ask_finalists(clkiln_search *search, clkiln_trial *trials, size_t room)
 {
     size_t ranked, count = 0;
     const clkiln_result *ranking = clkiln_search_ranking(search, &ranked), *best = ranking;
     for (size_t i = 1; i < ranked && i < MAX_FINALISTS && ranking[i].verdict == CLKILN_VERDICT_OK && count < room;
          i++) {
-        const clkiln_result *rival = &ranking[i];
-        bool seen_once = rival->count <= FIRST_SAMPLES || best->count <= FIRST_SAMPLES;
-        bool unclear = rival->low_us <= best->high_us && rival->high_us > KILN_TIE * best->low_us;
-        double close = rival->count == 1 ? CLOSE_IF_DROPPED : CLOSE;
-        if ((unclear || (seen_once && rival->median_us <= close * best->median_us)) && can_take_more(search, rival))
-            trials[count++] = (clkiln_trial){.variant = rival->variant, .wanted = MORE_SAMPLES};
+        const clkiln_result *other = &ranking[i];
+        bool has_one_trial = other->count <= FIRST_SAMPLES || best->count <= FIRST_SAMPLES;
+        bool unclear = other->low_us <= best->high_us && other->high_us > KILN_TIE * best->low_us;
+        double close = other->count == 1 ? CLOSE_IF_DROPPED : CLOSE;
+        if ((unclear || (has_one_trial && other->median_us <= close * best->median_us)) && can_take_more(search, other))
+            trials[count++] = (clkiln_trial){.variant = other->variant, .wanted = MORE_SAMPLES};
     }
     if (ranked && best->verdict == CLKILN_VERDICT_OK && count < room && (count || best->count <= FIRST_SAMPLES) &&
         can_take_more(search, best))
@@ -353,15 +354,15 @@ size_t clkiln_search_ask(clkiln_search *search, clkiln_trial *trials, size_t roo
 {
     if (KILN_ENTER(error, search && trials, "a search and room for trials") != CLKILN_OK)
         return 0;
-    size_t limit = trial_limit(search), left = limit > search->own_tried ? limit - search->own_tried : 0;
-    if (left == 0 || (search->own_tried && spent_share_of_time(search) >= 1))
+    size_t limit = trial_limit(search), left = limit > search->shard_tried ? limit - search->shard_tried : 0;
+    if (left == 0 || (search->shard_tried && time_budget_used(search) >= 1))
         return ask_finalists(search, trials, room);
     room = left < room ? left : room;
-    bool guided = limit < search->own_count || search->desc.seconds > 0;
+    bool has_budget = limit < search->shard_size || search->desc.seconds > 0;
     /* Every shard and every seed must judge by the same reference, so the first variants come first. */
-    if (search->reference == CLKILN_NO_VARIANT && (guided || search->desc.shard_count > 1)) {
+    if (search->reference == CLKILN_NO_VARIANT && (has_budget || search->desc.shard_count > 1)) {
         size_t batch = KILN_ITEM_COUNT(&search->records, record) + 1;
         return ask_in_order(search, false, trials, batch < room ? batch : room);
     }
-    return guided ? ask_guide(search, trials, room, error) : ask_in_order(search, true, trials, room);
+    return has_budget ? ask_surrogate(search, trials, room, error) : ask_in_order(search, true, trials, room);
 }

@@ -3,7 +3,7 @@
 #include "memory/image.h"
 
 enum {
-    PAGE = 4096 /* the rig keeps a matrix's offset within one */
+    PAGE = 4096 /* the harness keeps a matrix's offset within one */
 };
 
 const char *clkiln_shape_kind_name(clkiln_shape_kind kind)
@@ -168,7 +168,7 @@ unsigned kiln_shape_difference(const kiln_launch_shape *swept, const kiln_launch
         difference |= argument_difference(swept, launch);
     if (!difference)
         return 0;
-    /* A view that was swept vouches for no view of another size. */
+    /* Being right on the swept view does not show that a winner is right on a view of another size. */
     bool has_view = is_view(&launch->over);
     for (size_t i = 0; i < launch->arg_count; i++)
         has_view |= is_view(&launch->args[i]);

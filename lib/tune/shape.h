@@ -17,7 +17,7 @@ enum {
 enum {
     KILN_MAX_SHAPE_ARGS = 128,
     KILN_ALL_SHAPES = (1U << CLKILN_SHAPE_KINDS) - 1,
-    /* Differences that no check covers. A winner is not fetched for either, but one that is kept may be launched on a
+    /* Differences that no check covers. A winner is not returned for either, but one that is kept may be launched on a
      * distant shape. */
     KILN_DISTANT = 1U << CLKILN_SHAPE_KINDS,
     KILN_UNLIKE = KILN_DISTANT << 1

@@ -62,8 +62,8 @@ static bool read_plain_sizes(const char *text, size_t sizes[3])
     return false;
 }
 
-/* Sizes that are not positive are left as zeros, and *sound says so. */
-static clkiln_status evaluate_sizes(const point *p, const char *text, size_t sizes[3], bool *sound,
+/* Sizes that are not positive are left as zeros, and *is_valid says so. */
+static clkiln_status evaluate_sizes(const point *p, const char *text, size_t sizes[3], bool *is_valid,
                                     clkiln_error **error)
 {
     const int64_t absent = INT64_MIN;
@@ -73,7 +73,7 @@ static clkiln_status evaluate_sizes(const point *p, const char *text, size_t siz
     clkiln_status status = kiln_evaluate(text, look_up, p, values, 3, error);
     for (size_t axis = 0; axis < 3 && values[axis] != absent; axis++) {
         sizes[axis] = values[axis] > 0 ? (size_t)values[axis] : 0;
-        *sound &= values[axis] > 0;
+        *is_valid &= values[axis] > 0;
     }
     return status;
 }
@@ -82,20 +82,20 @@ static clkiln_status evaluate_sizes(const point *p, const char *text, size_t siz
 static clkiln_status evaluate(point *p, const char *const *constraints, size_t count, bool *met, clkiln_error **error)
 {
     const clkiln_space *space = p->space;
-    bool sound = true;
+    bool is_valid = true;
     for (const kiln_axis *axis = space->axes; axis < space->axes + space->axis_count; axis++)
         if (axis->is_local)
             memcpy(p->variant.local, axis->choices[choice_in(axis, p->combination)].local, sizeof p->variant.local);
-    clkiln_status status = evaluate_sizes(p, space->local, p->variant.local, &sound, error);
+    clkiln_status status = evaluate_sizes(p, space->local, p->variant.local, &is_valid, error);
     int64_t holds = 1;
     for (size_t i = 0; status == CLKILN_OK && holds && i < count; i++)
         status = kiln_evaluate(constraints[i] ? constraints[i] : "", look_up, p, &holds, 1, error);
     *met = holds != 0;
     if (status == CLKILN_OK && *met)
-        status = evaluate_sizes(p, space->per_item, p->variant.per_item, &sound, error);
+        status = evaluate_sizes(p, space->per_item, p->variant.per_item, &is_valid, error);
     if (status == CLKILN_OK && *met)
-        status = evaluate_sizes(p, space->global, p->variant.global, &sound, error);
-    if (status == CLKILN_OK && *met && !sound)
+        status = evaluate_sizes(p, space->global, p->variant.global, &is_valid, error);
+    if (status == CLKILN_OK && *met && !is_valid)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID,
                          "for some values a launch size is not positive; rule those out with a constraint");
     return status;

@@ -68,17 +68,17 @@ static bool read_format_1(kiln_bytes *line, kiln_winner *w)
 
 static bool read_format_2(kiln_bytes *line, kiln_winner *w)
 {
-    bool is_sound = read_numbers(line, &w->passed, 1) && w->passed <= KILN_ALL_SHAPES && read_grid(line, w) &&
+    bool is_valid = read_numbers(line, &w->passed, 1) && w->passed <= KILN_ALL_SHAPES && read_grid(line, w) &&
                     read_argument(line, &w->swept.over) && read_numbers(line, &w->swept.arg_count, 1) &&
                     w->swept.arg_count <= KILN_MAX_SHAPE_ARGS;
-    for (size_t i = 0; is_sound && i < w->swept.arg_count; i++)
-        is_sound = read_argument(line, &w->swept.args[i]);
-    return is_sound;
+    for (size_t i = 0; is_valid && i < w->swept.arg_count; i++)
+        is_valid = read_argument(line, &w->swept.args[i]);
+    return is_valid;
 }
 
 bool kiln_winners_next(kiln_winner_reader *reader, kiln_winner *winner)
 {
-    for (kiln_bytes line; kiln_bytes_split(&reader->rest, '\n', &line); reader->met_damage = true) {
+    for (kiln_bytes line; kiln_bytes_split(&reader->rest, '\n', &line); reader->is_damaged = true) {
         if (reader->format == 1 ? read_format_1(&line, winner) : read_format_2(&line, winner)) {
             winner->options = line.size ? line : kiln_bytes_of("");
             return true;
@@ -112,12 +112,12 @@ void kiln_winner_write(kiln_buffer *file, const kiln_winner *winner)
     kiln_buffer_printf(file, "%.*s\n", KILN_SHOW(winner->options));
 }
 
-clkiln_status kiln_check_line_fits(const clkiln_rig_desc *rig, clkiln_error **error)
+clkiln_status kiln_check_line_fits(const clkiln_rig_desc *harness, clkiln_error **error)
 {
-    if (rig->arg_count > KILN_MAX_SHAPE_ARGS)
+    if (harness->arg_count > KILN_MAX_SHAPE_ARGS)
         return KILN_FAIL(error, CLKILN_ERROR_LIMIT,
                          "a winner cannot be stored for a kernel with more than %d arguments", KILN_MAX_SHAPE_ARGS);
-    for (const kiln_axis *axis = rig->space->axes; axis < rig->space->axes + rig->space->axis_count; axis++)
+    for (const kiln_axis *axis = harness->space->axes; axis < harness->space->axes + harness->space->axis_count; axis++)
         for (size_t i = 0; i < axis->count; i++)
             if (strpbrk(axis->choices[i].term.text.data, "\n\r"))
                 return KILN_FAIL(error, CLKILN_ERROR_INVALID,

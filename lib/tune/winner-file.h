@@ -16,9 +16,9 @@ typedef struct kiln_winner {
 } kiln_winner;
 
 typedef struct kiln_winner_reader {
-    int format; /* 0 if the file is not whole, or of no format that is known */
+    int format; /* 0 if the file is truncated, or of an unknown format */
     kiln_bytes rest;
-    bool met_damage;
+    bool is_damaged;
 } kiln_winner_reader;
 
 kiln_winner_reader kiln_winners_open(const kiln_buffer *file);
@@ -29,7 +29,7 @@ clkiln_status kiln_winners_check_format(const kiln_buffer *file, clkiln_error **
 void kiln_winner_write(kiln_buffer *file, const kiln_winner *winner);
 
 /* Fails if the format has no room for the variants or the arguments of a sweep. */
-clkiln_status kiln_check_line_fits(const clkiln_rig_desc *rig, clkiln_error **error);
+clkiln_status kiln_check_line_fits(const clkiln_rig_desc *harness, clkiln_error **error);
 /* Fills all but the shape. */
 void kiln_winner_of_variant(const clkiln_variant *variant, kiln_winner *winner);
 

@@ -1,4 +1,4 @@
-/* The key leaves out the driver's version, for a winner outlasts an upgrade well enough. */
+/* The key leaves out the driver's version, because a winner is nearly always still good after an upgrade. */
 #include "tune/winners.h"
 
 #include "base/file.h"
@@ -57,7 +57,7 @@ static bool suits_grid(const kiln_winner *w, const kiln_launch_shape *shape, con
     return w->global[0] ? w->swept.arg_count && shape->arg_count : !kiln_has_over(&w->swept);
 }
 
-/* The first line that was swept on this very shape, or else the first that serves it. Gives where that line ends. */
+/* The first line that was swept on exactly this shape, or else the first that serves it. Gives where that line ends. */
 static const char *find_in(const kiln_winners *winners, const kiln_buffer *file, const kiln_launch_shape *shape,
                            const size_t global[3], kiln_winner *found)
 {
@@ -129,7 +129,7 @@ static clkiln_status write_own_file(kiln_winners *winners, const kiln_buffer *fi
     return status;
 }
 
-/* Only writing the very file shows that it can be written. */
+/* Only writing the file shows that it can be written. */
 clkiln_status kiln_winners_check_storable(kiln_winners *winners, clkiln_error **error)
 {
     kiln_cache *cache = &winners->context->cache;
@@ -148,8 +148,8 @@ clkiln_status kiln_winners_check_storable(kiln_winners *winners, clkiln_error **
     return status;
 }
 
-/* The winner goes ahead of no line but its rival and those behind that, so it takes no shape from one that it has not
- * met. A rival that serves one shape says nothing of the others. */
+/* The new line goes just before its rival's, so that it takes no shapes from an earlier line that it was not timed
+ * against. If the rival served only one shape, the new line goes last, for the same reason. */
 static void write_with_winner(const kiln_winners *winners, const kiln_buffer *old, const kiln_winner *winner,
                               unsigned failed, bool rival_is_wrong, kiln_buffer *file)
 {
@@ -243,7 +243,7 @@ static clkiln_status read_for_import(kiln_winners *winners, const char *path, cl
     kiln_winner_reader reader = kiln_winners_open(&winners->file);
     while (kiln_winners_next(&reader, &line))
         continue;
-    if (!reader.format || reader.met_damage)
+    if (!reader.format || reader.is_damaged)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "%s is damaged, or was written by a newer clkiln", path);
     return CLKILN_OK;
 }

@@ -116,8 +116,8 @@ TEST_CASES(the_variants_of_a_builtin_kernel_agree_on_ragged_tiny_and_offset_shap
                                                         .tuned = assert_all_right, .user = &variants);
     for (size_t i = 0; i < COUNT(sizes); i++) {
         size_t rows = sizes[i][0], cols = sizes[i][1];
-        clkiln_mat *whole = matrix(rows + 1, cols + 3, CLKILN_U8C1, random_bytes((rows + 1) * (cols + 3)));
-        clkiln_mat *in = KEEP(clkiln_mat_view(whole, 1, 1, cols, rows, &err)), *out = NULL;
+        clkiln_mat *parent = matrix(rows + 1, cols + 3, CLKILN_U8C1, random_bytes((rows + 1) * (cols + 3)));
+        clkiln_mat *in = KEEP(clkiln_mat_view(parent, 1, 1, cols, rows, &err)), *out = NULL;
         clkiln_op_run(queue, op,
                       CLKILN_OP(.inputs = &in, .input_count = 1, .outputs = &out, .output_count = 1, .prepare = tune,
                                 .values = values, .value_count = value_count),

@@ -58,7 +58,7 @@ static void forget_winners(void)
     ck_assert_int_eq(system("rm cache/*.tuned"), 0); /* NOLINT(cert-env33-c): a fixed command */
 }
 
-/* Runs the kernel that is fetched for these matrices, which must be right. Gives whether it is a winner. */
+/* Runs the kernel that is looked up for these matrices, which must be right. Gives whether it is a winner. */
 static bool is_served(clkiln_mat *a, clkiln_mat *b, int add)
 {
     bool is_tuned = false;
@@ -197,13 +197,14 @@ TEST(a_kernel_that_needs_aligned_rows_does_not_crash_its_callers_sweep, "")
 TEST(a_caller_may_keep_a_winner_to_the_swept_shape, "")
 {
     clkiln_mat *a = numbers(SIDE, SIDE), *b = numbers(SIDE, SIDE);
-    clkiln_rig_desc *rig = CLKILN_RIG(.source = source(), .kernel = "k", .over = b, CLKILN_ARGS(a, b, 1),
-                                      .space = KEEP(clkiln_space_new(FLAWS("9", "7"), &err)), .only_swept_shape = true);
-    clkiln_winner_store(ctx, rig, 1, &err);
+    clkiln_rig_desc *harness =
+        CLKILN_RIG(.source = source(), .kernel = "k", .over = b, CLKILN_ARGS(a, b, 1),
+                   .space = KEEP(clkiln_space_new(FLAWS("9", "7"), &err)), .only_swept_shape = true);
+    clkiln_winner_store(ctx, harness, 1, &err);
     assert_error(CLKILN_ERROR_INVALID, "variant 1 is not stored", "row 0, col 0");
-    clkiln_winner_store(ctx, rig, 0, &err);
+    clkiln_winner_store(ctx, harness, 0, &err);
     ck_assert_str_eq(shapes_served(), "swept");
-    rig->only_swept_shape = false;
-    clkiln_winner_store(ctx, rig, 0, &err);
+    harness->only_swept_shape = false;
+    clkiln_winner_store(ctx, harness, 0, &err);
     ck_assert_str_eq(shapes_served(), "swept ragged wide mixed offset");
 }

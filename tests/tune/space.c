@@ -34,7 +34,7 @@ TEST(constraints_are_evaluated_as_c_does, "")
 TEST(a_bad_space_names_its_cause, "")
 {
     const char *const cases[][2] = {
-        {"A < TYPO", "at 'TYPO': that name"}, {"A / B", "divides by zero"}, {"T > 1", "not a whole number"},
+        {"A < TYPO", "at 'TYPO': that name"}, {"A / B", "divides by zero"}, {"T > 1", "not an integer"},
         {"(A", "a ) should follow"},          {"A = 1", "at '= 1'"},        {"A <", "at the end"},
         {"A > 99", "no combination"},         {"A << 62", "overflows"},     {text_of("%0500d", 0), "nests"},
     };

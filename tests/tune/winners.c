@@ -156,9 +156,9 @@ TEST(a_sweep_whose_winner_cannot_be_stored_is_refused_before_it_builds, "")
     write_file("cache/" FILE_NAME "/in-the-way", "");
     clkiln_mat *mat = bytes(4, 4);
     clkiln_space *space = KEEP(clkiln_space_new(CLKILN_SPACE(.options = "-D T=int"), &err));
-    const clkiln_rig_desc *rig =
+    const clkiln_rig_desc *harness =
         CLKILN_RIG(.source = source(), .kernel = "k", .space = space, .over = mat, CLKILN_ARGS(mat, mat));
-    ck_assert_ptr_null(clkiln_sweep(ctx, rig, NULL, &err));
+    ck_assert_ptr_null(clkiln_sweep(ctx, harness, NULL, &err));
     assert_error(CLKILN_ERROR_IO, "a winner cannot be stored");
     ck_assert_int_eq(fake->compiles, 0);
 }

@@ -1,18 +1,18 @@
 /* Checking a winner on shapes other than the one that was swept. */
-#ifndef KILN_TUNE_CHECK_H
-#define KILN_TUNE_CHECK_H
+#ifndef KILN_TUNE_SHAPE_CHECK_H
+#define KILN_TUNE_SHAPE_CHECK_H
 
-#include "tune/rig.h"
+#include "tune/harness.h"
 
-typedef struct kiln_check {
-    clkiln_rig *rig; /* whose arguments can be resized */
+typedef struct kiln_shape_check {
+    clkiln_rig *harness; /* whose arguments can be resized */
     const clkiln_variant *winner;
     const clkiln_variant *references[2]; /* to compare it with; each may be NULL */
     unsigned passed;                     /* the kinds that it has passed so far */
-} kiln_check;
+} kiln_shape_check;
 
 /* If the winner is wrong on a shape of this kind, message, which starts empty, says where and how. */
-clkiln_status kiln_check_kind(const kiln_check *check, clkiln_shape_kind kind, kiln_buffer *message,
-                              clkiln_error **error);
+clkiln_status kiln_check_shape_kind(const kiln_shape_check *check, clkiln_shape_kind kind, kiln_buffer *message,
+                                    clkiln_error **error);
 
 #endif

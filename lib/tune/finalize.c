@@ -1,10 +1,11 @@
-/* From the fastest variant of a search to a stored winner, a step at a time. */
+/* The steps that make a search's fastest variant a stored winner: it is timed beside the winner that is already stored
+ * (its rival), checked on each kind of shape, and written to the cache. */
 #include "base/file.h"
-#include "tune/casts.h"
-#include "tune/check.h"
-#include "tune/resize.h"
+#include "tune/alignment.h"
 #include "tune/search.h"
+#include "tune/shape-check.h"
 #include "tune/space.h"
+#include "tune/test-shape.h"
 #include "tune/winners.h"
 
 #include <stdio.h>
@@ -18,24 +19,24 @@ enum {
     ROUND_SAMPLES = 8
 };
 
-typedef struct settling {
-    clkiln_rig *rig;
+typedef struct finalizer {
+    clkiln_rig *harness;
     clkiln_winner *state;
     kiln_winners winners;
     clkiln_variant *fastest;
-    kiln_winner challenger; /* the fastest */
+    kiln_winner fastest_line;
     kiln_winner stored;
     uint64_t stored_id; /* 0 if none serves the swept shape */
     clkiln_variant stored_variant;
     char *stored_options;
-} settling;
+} finalizer;
 
-static void find_stored(settling *s, clkiln_error **error)
+static void find_stored(finalizer *s, clkiln_error **error)
 {
-    if (*error || !kiln_winners_find_rival(&s->winners, &s->challenger, &s->stored, error))
+    if (*error || !kiln_winners_find_rival(&s->winners, &s->fastest_line, &s->stored, error))
         return;
     s->stored_id = kiln_winner_id(&s->stored);
-    s->stored_options = kiln_format("%s %.*s", s->rig->desc.space->options, KILN_SHOW(s->stored.options));
+    s->stored_options = kiln_format("%s %.*s", s->harness->desc.space->options, KILN_SHOW(s->stored.options));
     if (!s->stored_options)
         kiln_raise_memory(error);
     s->stored_variant.options = s->stored_options;
@@ -44,8 +45,8 @@ static void find_stored(settling *s, clkiln_error **error)
     memcpy(s->stored_variant.global, s->stored.global, sizeof s->stored.global);
 }
 
-/* Forgets what was learnt beside another stored winner. */
-static void start_over(settling *s)
+/* Discards the results of the steps so far, which were taken against another rival. */
+static void start_over(finalizer *s)
 {
     clkiln_winner *w = s->state;
     *w = (clkiln_winner){.variant = w->variant,
@@ -59,53 +60,54 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-typedef struct contender {
+typedef struct candidate {
     const clkiln_variant *variant;
     clkiln_trial last;
     size_t count;
     double samples_us[ROUNDS * ROUND_SAMPLES];
-} contender;
+} candidate;
 
-static bool run_round(clkiln_rig *rig, contender *c, clkiln_error **error)
+static bool run_round(clkiln_rig *harness, candidate *c, clkiln_error **error)
 {
     c->last = (clkiln_trial){.wanted = ROUND_SAMPLES};
-    if (kiln_rig_try(rig, c->variant, true, &c->last, error) != CLKILN_OK || c->last.verdict != CLKILN_VERDICT_OK)
+    if (kiln_harness_try(harness, c->variant, true, &c->last, error) != CLKILN_OK ||
+        c->last.verdict != CLKILN_VERDICT_OK)
         return false;
     for (size_t i = 0; i < c->last.count; i++)
         c->samples_us[c->count++] = c->last.samples_us[i];
     return true;
 }
 
-static double median_of(contender *c)
+static double median_of(candidate *c)
 {
     qsort(c->samples_us, c->count, sizeof *c->samples_us, ascending);
     return c->count ? (c->samples_us[(c->count - 1) / 2] + c->samples_us[c->count / 2]) / 2 : 0;
 }
 
-/* Whether something better than the first variant's word says what is right. */
-static bool knows_right_output(const clkiln_rig *rig)
+/* Whether the correct output is known, and not merely taken from the first variant. */
+static bool knows_right_output(const clkiln_rig *harness)
 {
-    for (size_t i = 0; i < rig->specimen_count; i++)
-        if (rig->specimens[i].is_written && !rig->specimens[i].expected && !rig->desc.check)
-            return rig->work != NULL;
+    for (size_t i = 0; i < harness->buffer_count; i++)
+        if (harness->buffers[i].is_written && !harness->baselines[i].expected && !harness->desc.check)
+            return harness->work != NULL;
     return true;
 }
 
-/* They take turns, so that a drift in the device's speed falls on both. */
-static void compete(settling *s, clkiln_error **error)
+/* The two take turns, so that a drift in the device's speed affects both. */
+static void compete(finalizer *s, clkiln_error **error)
 {
     clkiln_winner *w = s->state;
-    if (!s->stored_id || s->stored_id == kiln_winner_id(&s->challenger)) {
+    if (!s->stored_id || s->stored_id == kiln_winner_id(&s->fastest_line)) {
         w->step++;
         return;
     }
-    contender stored = {.variant = &s->stored_variant}, fastest = {.variant = s->fastest};
-    if (kiln_rig_use_reference(s->rig, w->references[0], error) != CLKILN_OK)
+    candidate stored = {.variant = &s->stored_variant}, fastest = {.variant = s->fastest};
+    if (kiln_harness_use_reference(s->harness, w->references[0], error) != CLKILN_OK)
         return;
     for (size_t round = 0; round < ROUNDS; round++)
-        if (!run_round(s->rig, &stored, error) || !run_round(s->rig, &fastest, error))
+        if (!run_round(s->harness, &stored, error) || !run_round(s->harness, &fastest, error))
             break;
-    if (stored.last.verdict == CLKILN_VERDICT_WRONG_OUTPUT && !knows_right_output(s->rig)) {
+    if (stored.last.verdict == CLKILN_VERDICT_WRONG_OUTPUT && !knows_right_output(s->harness)) {
         kiln_raise(error, CLKILN_ERROR_INVALID,
                    "the stored winner is kept, because its output differs from this sweep's and nothing says which is "
                    "right: %s. Give the expected output, or delete %s from the cache",
@@ -124,15 +126,15 @@ static void compete(settling *s, clkiln_error **error)
     }
 }
 
-static void why_unchecked(const settling *s, const kiln_check *c, clkiln_shape_kind kind, kiln_buffer *reason,
+static void why_unchecked(const finalizer *s, const kiln_shape_check *c, clkiln_shape_kind kind, kiln_buffer *reason,
                           clkiln_error **error)
 {
-    if (s->rig->desc.only_swept_shape)
+    if (s->harness->desc.only_swept_shape)
         kiln_buffer_puts(reason, "the sweep has .only_swept_shape");
-    kiln_why_not_resizable(s->rig, c->winner, reason);
+    kiln_why_not_resizable(s->harness, c->winner, reason);
     const clkiln_variant *const variants[] = {c->winner, c->references[0], c->references[1]};
     for (size_t i = 0; !reason->size && !s->state->may_crash && i < KILN_COUNT(variants); i++)
-        if (variants[i] && kiln_may_need_alignment(s->rig, variants[i]->options, error))
+        if (variants[i] && kiln_may_need_alignment(s->harness, variants[i]->options, error))
             kiln_buffer_puts(reason, "the kernel casts pointers, so a misaligned row could crash this process; "
                                      "clkiln sweep checks such a kernel in a process of its own");
     if (!reason->size && (kind == CLKILN_SHAPE_TINY || kind == CLKILN_SHAPE_MIXED) &&
@@ -141,18 +143,20 @@ static void why_unchecked(const settling *s, const kiln_check *c, clkiln_shape_k
     kiln_buffer_check(reason, error);
 }
 
-static void check_next_kind(settling *s, clkiln_error **error)
+static void check_next_kind(finalizer *s, clkiln_error **error)
 {
     clkiln_winner *w = s->state;
     clkiln_shape_kind kind = (clkiln_shape_kind)(w->step - STEP_CHECK);
-    kiln_check c = {.rig = s->rig, .winner = w->is_rival_kept ? &s->stored_variant : s->fastest, .passed = w->passed};
+    kiln_shape_check c = {
+        .harness = s->harness, .winner = w->is_rival_kept ? &s->stored_variant : s->fastest, .passed = w->passed};
     clkiln_variant *references[KILN_COUNT(c.references)] = {NULL};
     for (size_t i = 0; i < KILN_COUNT(references); i++) {
         size_t variant = w->references[i];
         /* A space with a grid has no variant that can run on another shape. */
         bool is_useful = variant != CLKILN_NO_VARIANT && (w->is_rival_kept || variant != w->variant) &&
                          (i == 0 || variant != w->references[0]) && !s->fastest->global[0];
-        c.references[i] = references[i] = is_useful ? clkiln_space_variant(s->rig->desc.space, variant, error) : NULL;
+        c.references[i] = references[i] =
+            is_useful ? clkiln_space_variant(s->harness->desc.space, variant, error) : NULL;
     }
     kiln_buffer reason = {0};
     why_unchecked(s, &c, kind, &reason, error);
@@ -160,7 +164,7 @@ static void check_next_kind(settling *s, clkiln_error **error)
         snprintf(w->reasons[kind], sizeof w->reasons[kind], "%s", reason.data);
         w->step++;
     } else if (!*error) {
-        kiln_check_kind(&c, kind, &reason, error);
+        kiln_check_shape_kind(&c, kind, &reason, error);
         if (clkiln_error_status(*error) == CLKILN_ERROR_MEMORY) {
             snprintf(w->reasons[kind], sizeof w->reasons[kind], "there was too little memory to check it");
             clkiln_error_free(*error);
@@ -179,21 +183,21 @@ static void check_next_kind(settling *s, clkiln_error **error)
         free(references[i]);
 }
 
-static void store(settling *s, clkiln_error **error)
+static void store(finalizer *s, clkiln_error **error)
 {
     clkiln_winner *w = s->state;
-    kiln_winner *winner = w->is_rival_kept ? &s->stored : &s->challenger;
+    kiln_winner *winner = w->is_rival_kept ? &s->stored : &s->fastest_line;
     winner->passed = w->passed;
-    winner->swept = s->challenger.swept;
+    winner->swept = s->fastest_line.swept;
     bool rival_is_wrong = w->rival_verdict > CLKILN_VERDICT_OK;
     w->is_stored = kiln_winners_store(&s->winners, winner, w->failed, rival_is_wrong, error) == CLKILN_OK;
     w->step += w->is_stored;
 }
 
-static void take_step(settling *s, clkiln_error **error)
+static void take_step(finalizer *s, clkiln_error **error)
 {
     clkiln_winner *w = s->state;
-    kiln_cache *cache = &s->rig->queue->context->cache;
+    kiln_cache *cache = &s->harness->queue->context->cache;
     int claim = w->step == STEP_STORE ? kiln_cache_claim(cache, s->winners.key, true) : -1;
     find_stored(s, error);
     /* Finding the rival is a step of its own, so that the caller knows of it if it then crashes. Another sweep may also
@@ -202,7 +206,7 @@ static void take_step(settling *s, clkiln_error **error)
         start_over(s);
     else if (!*error && w->step == STEP_COMPETE)
         compete(s, error);
-    else if (!*error && w->step < STEP_STORE && s->rig->work)
+    else if (!*error && w->step < STEP_STORE && s->harness->work)
         w->step = STEP_STORE;
     else if (!*error && w->step < STEP_STORE)
         check_next_kind(s, error);
@@ -211,21 +215,21 @@ static void take_step(settling *s, clkiln_error **error)
     kiln_unlock(claim);
 }
 
-clkiln_status clkiln_winner_take_step(clkiln_winner *winner, clkiln_rig *rig, clkiln_error **error)
+clkiln_status clkiln_winner_take_step(clkiln_winner *winner, clkiln_rig *harness, clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER_CL(error, rig && winner, "a winner and a rig");
+    clkiln_status status = KILN_ENTER_CL(error, harness && winner, "a winner and a harness");
     if (status != CLKILN_OK || winner->step > STEP_STORE)
         return status;
-    const clkiln_rig_desc *desc = &rig->desc;
+    const clkiln_rig_desc *desc = &harness->desc;
     clkiln_error *trouble = NULL;
-    settling s = {.rig = rig, .state = winner};
-    kiln_winners_init(&s.winners, rig->queue->context, desc->kernel, desc->source, desc->space->options, &trouble);
-    s.winners.is_builtin = rig->work != NULL;
+    finalizer s = {.harness = harness, .state = winner};
+    kiln_winners_init(&s.winners, harness->queue->context, desc->kernel, desc->source, desc->space->options, &trouble);
+    s.winners.is_builtin = harness->work != NULL;
     s.fastest = clkiln_space_variant(desc->space, winner->variant, &trouble);
     if (s.fastest && kiln_check_line_fits(desc, &trouble) == CLKILN_OK) {
-        kiln_winner_of_variant(s.fastest, &s.challenger);
-        s.challenger.swept = rig->shape;
-        s.challenger.swept.arg_count = rig->work ? 0 : rig->shape.arg_count;
+        kiln_winner_of_variant(s.fastest, &s.fastest_line);
+        s.fastest_line.swept = harness->shape;
+        s.fastest_line.swept.arg_count = harness->work ? 0 : harness->shape.arg_count;
         take_step(&s, &trouble);
     }
     free(s.stored_options);

@@ -24,7 +24,7 @@ static const char text[] = "#include <clkiln/mat.clh>\n"
                            "}";
 static float inputs[ROWS * COLS];
 
-static clkiln_rig_desc rig_for(const clkiln_axis *axes, size_t count, const char *options)
+static clkiln_rig_desc harness_for(const clkiln_axis *axes, size_t count, const char *options)
 {
     static clkiln_arg args[3];
     for (size_t i = 0; i < COUNT(inputs); i++)
@@ -62,9 +62,9 @@ TEST(each_kind_of_wrong_variant_is_caught_and_spoils_no_other, "")
                                            "outside argument 3, at byte -36",
                                            "argument 1, which is an input",
                                            ""};
-    clkiln_rig_desc rig =
-        rig_for((clkiln_axis[]){CLKILN_AXIS("MODE", "2", "0", "3", "4", "5", "6", "7", "8", "9", "1")}, 1, NULL);
-    clkiln_search *search = KEEP(clkiln_sweep(ctx, &rig, NULL, &err));
+    clkiln_rig_desc harness =
+        harness_for((clkiln_axis[]){CLKILN_AXIS("MODE", "2", "0", "3", "4", "5", "6", "7", "8", "9", "1")}, 1, NULL);
+    clkiln_search *search = KEEP(clkiln_sweep(ctx, &harness, NULL, &err));
     for (size_t variant = 0; variant < COUNT(findings); variant++) {
         const clkiln_result *result = result_for(search, variant);
         assert_contains(result->message, findings[variant]);
@@ -72,7 +72,7 @@ TEST(each_kind_of_wrong_variant_is_caught_and_spoils_no_other, "")
                                           : variant           ? CLKILN_VERDICT_WRONG_OUTPUT
                                                               : CLKILN_VERDICT_BUILD_FAILED);
     }
-    ck_assert_msg(*(int *)pixels_of(rig.args[2].value.mat) == 0, "the caller's own matrices are left alone");
+    ck_assert_msg(*(int *)pixels_of(harness.args[2].value.mat) == 0, "the caller's own matrices are left alone");
 }
 
 static bool sums_are_one(void *calls, size_t argument, const void *pixels)
@@ -85,31 +85,32 @@ TEST(the_reference_may_be_given_or_a_callback, "")
 {
     int calls = 0;
     float doubled[COUNT(inputs)];
-    clkiln_rig_desc rig = rig_for((clkiln_axis[]){CLKILN_AXIS("MODE", "3", "6", "1", "0")}, 1, NULL);
+    clkiln_rig_desc harness = harness_for((clkiln_axis[]){CLKILN_AXIS("MODE", "3", "6", "1", "0")}, 1, NULL);
     for (size_t i = 0; i < COUNT(inputs); i++)
         doubled[i] = 2 * inputs[i];
-    rig.expected = (const void *[]){NULL, doubled, NULL};
-    rig.check = sums_are_one;
-    rig.check_user = &calls;
-    rig.relative = -1;
-    clkiln_search *search = KEEP(clkiln_sweep(ctx, &rig, NULL, &err));
+    harness.expected = (const void *[]){NULL, doubled, NULL};
+    harness.check = sums_are_one;
+    harness.check_user = &calls;
+    harness.relative = -1;
+    clkiln_search *search = KEEP(clkiln_sweep(ctx, &harness, NULL, &err));
     ck_assert(clkiln_search_ranking(search, NULL)->variant == 3 &&
               clkiln_search_ranking(search, NULL)[1].verdict != CLKILN_VERDICT_OK && calls > 0);
     assert_contains(result_for(search, 1)->message, "the check refuses argument 3");
-    rig.relative = 0.01;
-    ck_assert_int_eq(result_for(KEEP(clkiln_sweep(ctx, &rig, NULL, &err)), 0)->verdict, CLKILN_VERDICT_OK);
+    harness.relative = 0.01;
+    ck_assert_int_eq(result_for(KEEP(clkiln_sweep(ctx, &harness, NULL, &err)), 0)->verdict, CLKILN_VERDICT_OK);
 }
 
 TEST(work_groups_share_a_build_and_one_that_is_refused_is_labelled, "oclgrind")
 {
-    clkiln_rig_desc rig = rig_for((clkiln_axis[]){CLKILN_AXIS("local", "auto", "4x2", "1024x1024")}, 1, "-D MODE=0");
-    clkiln_search *search = KEEP(clkiln_sweep(ctx, &rig, NULL, &err));
+    clkiln_rig_desc harness =
+        harness_for((clkiln_axis[]){CLKILN_AXIS("local", "auto", "4x2", "1024x1024")}, 1, "-D MODE=0");
+    clkiln_search *search = KEEP(clkiln_sweep(ctx, &harness, NULL, &err));
     ck_assert(result_for(search, 1)->verdict == CLKILN_VERDICT_OK &&
               result_for(search, 2)->verdict == CLKILN_VERDICT_LAUNCH_FAILED);
     uint64_t compiles = COUNTED(COMPILES);
     ck_assert(program_of(text, "-D MODE=0") && COUNTED(COMPILES) == compiles);
     ck_assert_uint_eq(count_files("cache/*.entry"), compiles);
-    ck_assert_uint_le(compiles, 3); /* with the rig's own two */
+    ck_assert_uint_le(compiles, 3); /* with the harness's own two */
 }
 
 TEST(a_region_that_the_kernel_finds_for_itself_keeps_its_place_and_its_surroundings, "")
@@ -121,13 +122,13 @@ TEST(a_region_that_the_kernel_finds_for_itself_keeps_its_place_and_its_surroundi
     for (size_t i = 0; i < COUNT(values); i++)
         values[i] = (int)i;
     clkiln_mat *region = KEEP(clkiln_mat_view(matrix(20, 100, CLKILN_S32C1, values), 3, 15, 2, 1, &err));
-    const clkiln_rig_desc *rig =
+    const clkiln_rig_desc *harness =
         CLKILN_RIG(.source = KEEP(clkiln_program_source_new(above, &err)), .kernel = "k",
                    .space = KEEP(clkiln_space_new(CLKILN_SPACE(.global = "2"), &err)),
                    CLKILN_ARGS(clkiln_arg_mat(region, CLKILN_READ_ONLY | CLKILN_PTR_ONLY | CLKILN_IGNORE_OFFSET), 1503,
                                clkiln_arg_mat(matrix(1, 2, CLKILN_S32C1, NULL), CLKILN_WRITE_ONLY | CLKILN_PTR_ONLY)),
                    .expected = (const void *[]){NULL, NULL, (int[]){1403, 1404}});
-    ck_assert_str_eq(result_for(KEEP(clkiln_sweep(ctx, rig, NULL, &err)), 0)->message, "");
+    ck_assert_str_eq(result_for(KEEP(clkiln_sweep(ctx, harness, NULL, &err)), 0)->message, "");
 }
 
 TEST(an_image_that_a_variant_writes_is_checked, "")

@@ -1,4 +1,4 @@
-/* Giving an application the winner for its launch. */
+/* Looking up the winner for an application's launch. */
 #include "tune/builtin.h"
 
 #include "device/opencl.h"
@@ -49,8 +49,8 @@ static bool is_writable(const clkiln_launch_desc *launch)
     return launch && launch->struct_size >= offsetof(clkiln_launch_desc, offset);
 }
 
-static char *fetch_options(clkiln_context *context, const char *name, clkiln_program_source *source,
-                           const char *options, clkiln_launch_desc *launch, bool is_builtin, clkiln_error **error)
+static char *look_up_options(clkiln_context *context, const char *name, clkiln_program_source *source,
+                             const char *options, clkiln_launch_desc *launch, bool is_builtin, clkiln_error **error)
 {
     kiln_winner winner;
     char *all = look_up(context, name, source, options, launch, is_builtin, &winner, error);
@@ -64,13 +64,13 @@ char *clkiln_winner_options(clkiln_context *context, const char *name, clkiln_pr
 {
     if (KILN_ENTER_CL(error, context && name && source && is_writable(launch), NEEDS) != CLKILN_OK)
         return NULL;
-    return fetch_options(context, name, source, options, launch, false, error);
+    return look_up_options(context, name, source, options, launch, false, error);
 }
 
 char *kiln_builtin_winner_options(clkiln_context *context, const char *name, clkiln_program_source *source,
                                   const char *options, clkiln_launch_desc *launch, clkiln_error **error)
 {
-    return kiln_stuck(error) ? NULL : fetch_options(context, name, source, options, launch, true, error);
+    return kiln_stuck(error) ? NULL : look_up_options(context, name, source, options, launch, true, error);
 }
 
 static clkiln_status check_launch(const void *restriction, const clkiln_launch_desc *launch, clkiln_error **error)

@@ -1,4 +1,4 @@
-#include "tune/resize.h"
+#include "tune/test-shape.h"
 
 #include <stdlib.h>
 
@@ -7,24 +7,24 @@ enum {
     LARGE_BLOCK = 256
 };
 
-void kiln_why_not_resizable(const clkiln_rig *rig, const clkiln_variant *variant, kiln_buffer *reason)
+void kiln_why_not_resizable(const clkiln_rig *harness, const clkiln_variant *variant, kiln_buffer *reason)
 {
-    bool is_told_size = false;
-    for (size_t i = 0; i < rig->shape.arg_count && !reason->size; i++) {
-        const clkiln_arg *arg = &rig->args[i];
+    bool is_given_size = false;
+    for (size_t i = 0; i < harness->shape.arg_count && !reason->size; i++) {
+        const clkiln_arg *arg = &harness->args[i];
         if (arg->kind == CLKILN_ARG_MAT && (arg->flags & CLKILN_IGNORE_OFFSET))
             kiln_buffer_printf(reason, "other arguments tell the kernel where argument %zu is in its buffer", i + 1);
         else if (arg->kind == CLKILN_ARG_MAT)
-            is_told_size |= arg->value.mat == rig->over && !(arg->flags & (CLKILN_NO_SIZE | CLKILN_PTR_ONLY));
+            is_given_size |= arg->value.mat == harness->over && !(arg->flags & (CLKILN_NO_SIZE | CLKILN_PTR_ONLY));
         else if (arg->kind == CLKILN_ARG_IMAGE)
             kiln_buffer_printf(reason, "argument %zu is an image, which the sweep cannot resize", i + 1);
-        else if (rig->shape.args[i].sides[0])
+        else if (harness->shape.args[i].sides[0])
             kiln_buffer_printf(reason, "argument %zu equals one of the sizes, so the kernel may take its size from it",
                                i + 1);
     }
-    if (!reason->size && (variant->global[0] || !rig->over))
+    if (!reason->size && (variant->global[0] || !harness->over))
         kiln_buffer_puts(reason, "the grid is given, so it would not follow another size");
-    else if (!reason->size && !is_told_size)
+    else if (!reason->size && !is_given_size)
         kiln_buffer_puts(reason, "the kernel is not given the rows and cols of the matrix that the grid covers");
 }
 
@@ -41,7 +41,7 @@ static size_t round_up(size_t number, size_t unit)
     return (number + unit - 1) / unit * unit;
 }
 
-static size_t resized(size_t side, kiln_resizing how, unsigned axis)
+static size_t resized(size_t side, kiln_side_change how, unsigned axis)
 {
     static const size_t few[KILN_AXES] = {2, 3, 5};
     switch (how) {
@@ -70,43 +70,43 @@ static size_t resized(size_t side, kiln_resizing how, unsigned axis)
 }
 
 /* A kernel that counts its columns in vectors needs whole ones. */
-static size_t column_unit(const clkiln_rig *rig)
+static size_t column_unit(const clkiln_rig *harness)
 {
     size_t unit = 1;
-    for (const clkiln_arg *arg = rig->args; arg < rig->args + rig->desc.arg_count; arg++)
+    for (const clkiln_arg *arg = harness->args; arg < harness->args + harness->desc.arg_count; arg++)
         if (arg->kind == CLKILN_ARG_MAT && arg->iwscale > 1 && unit % arg->iwscale != 0)
             unit = arg->iwscale % unit == 0 ? arg->iwscale : unit * arg->iwscale;
     return unit;
 }
 
-static bool is_bare_pointer(const clkiln_rig *rig, const kiln_specimen *s)
+static bool is_bare_pointer(const clkiln_rig *harness, const kiln_guarded_buffer *s)
 {
-    for (const clkiln_arg *arg = rig->args; arg < rig->args + rig->desc.arg_count; arg++)
+    for (const clkiln_arg *arg = harness->args; arg < harness->args + harness->desc.arg_count; arg++)
         if (arg->kind == CLKILN_ARG_MAT && arg->value.mat == s->view && (arg->flags & CLKILN_PTR_ONLY))
             return true;
     return false;
 }
 
-static clkiln_mat_desc plan_matrix(const clkiln_rig *rig, const kiln_resize *resize, size_t index)
+static clkiln_mat_desc plan_matrix(const clkiln_rig *harness, const kiln_test_shape *shape, size_t index)
 {
-    const kiln_specimen *s = &rig->specimens[index];
+    const kiln_guarded_buffer *s = &harness->buffers[index];
     const kiln_layout *layout = &s->view->layout;
-    size_t unit = column_unit(rig), sides[KILN_AXES];
+    size_t unit = column_unit(harness), sides[KILN_AXES];
     for (unsigned axis = 0; axis < KILN_AXES; axis++) {
-        size_t was = rig->shape.args[s->argument].sides[axis];
-        unsigned leader = kiln_leading_axis(rig->shape.over.sides, axis, was);
-        if (resize->is_mixed && s->view != rig->over)
-            sides[axis] = resized(was, resize->sides[axis], axis) + 2 * (KILN_AXES * index + axis + 1);
-        else if (leader == KILN_NO_AXIS || (leader == KILN_SLICES && !rig->over->layout.is_3d))
+        size_t was = harness->shape.args[s->argument].sides[axis];
+        unsigned leader = kiln_leading_axis(harness->shape.over.sides, axis, was);
+        if (shape->is_mixed && s->view != harness->over)
+            sides[axis] = resized(was, shape->sides[axis], axis) + 2 * (KILN_AXES * index + axis + 1);
+        else if (leader == KILN_NO_AXIS || (leader == KILN_SLICES && !harness->over->layout.is_3d))
             sides[axis] = was;
         else
-            sides[axis] = resized(was, resize->sides[leader], leader);
+            sides[axis] = resized(was, shape->sides[leader], leader);
         if (sides[axis] != was && (leader == KILN_COLS || axis == KILN_COLS))
             sides[axis] = round_up(sides[axis], unit);
     }
     clkiln_mat_desc desc = *CLKILN_MAT(.slices = layout->is_3d ? sides[KILN_SLICES] : 0, .rows = sides[KILN_ROWS],
                                        .cols = sides[KILN_COLS], .type = layout->type);
-    bool is_view = resize->is_offset && !is_bare_pointer(rig, s);
+    bool is_view = shape->is_offset && !is_bare_pointer(harness, s);
     size_t margin = is_view ? (2 * index + 1) * unit * layout->pixel_size : 0;
     desc.step = desc.cols * layout->pixel_size + 3 * margin;
     desc.slice_step = layout->is_3d ? (desc.rows + is_view) * desc.step : 0;
@@ -121,22 +121,22 @@ static size_t side_of(const clkiln_mat_desc *desc, unsigned axis)
 
 /* A kernel may have a swept size written into it, or take one side for another that was as long in the sweep. Its
  * buffers are large enough for either, so that it fails the check and does not crash. */
-static kiln_room room_for(const clkiln_rig *rig, const clkiln_mat_desc *plans, size_t index)
+static kiln_capacity capacity_for(const clkiln_rig *harness, const clkiln_mat_desc *plans, size_t index)
 {
-    const kiln_specimen *s = &rig->specimens[index];
+    const kiln_guarded_buffer *s = &harness->buffers[index];
     size_t longest[KILN_AXES];
     for (unsigned axis = 0; axis < KILN_AXES; axis++) {
-        size_t was = rig->shape.args[s->argument].sides[axis], own = side_of(&plans[index], axis);
+        size_t was = harness->shape.args[s->argument].sides[axis], own = side_of(&plans[index], axis);
         longest[axis] = own > was ? own : was;
-        for (size_t other = 0; was > 1 && other < rig->specimen_count; other++)
+        for (size_t other = 0; was > 1 && other < harness->buffer_count; other++)
             for (unsigned its = 0; its < KILN_AXES; its++)
-                if (rig->shape.args[rig->specimens[other].argument].sides[its] == was &&
+                if (harness->shape.args[harness->buffers[other].argument].sides[its] == was &&
                     side_of(&plans[other], its) > longest[axis])
                     longest[axis] = side_of(&plans[other], its);
     }
     size_t step = longest[KILN_COLS] * s->view->layout.pixel_size;
     step = plans[index].step > step ? plans[index].step : step;
-    return (kiln_room){step, longest[KILN_SLICES] * (longest[KILN_ROWS] + 1) * step};
+    return (kiln_capacity){step, longest[KILN_SLICES] * (longest[KILN_ROWS] + 1) * step};
 }
 
 static void repeat_pixels(const kiln_layout *from, const char *buffer, const clkiln_mat_desc *to, char *pixels)
@@ -150,12 +150,12 @@ static void repeat_pixels(const kiln_layout *from, const char *buffer, const clk
     }
 }
 
-static clkiln_mat *make_matrix(const clkiln_rig *rig, const kiln_specimen *s, const clkiln_mat_desc *plan,
+static clkiln_mat *make_matrix(const clkiln_rig *harness, const kiln_guarded_buffer *s, const clkiln_mat_desc *plan,
                                clkiln_error **error)
 {
     size_t rows = side_of(plan, KILN_SLICES) * (plan->rows + 1);
     clkiln_mat *block =
-        clkiln_mat_new(rig->queue->context, CLKILN_MAT(.rows = 1, .cols = plan->offset + rows * plan->step), error);
+        clkiln_mat_new(harness->queue->context, CLKILN_MAT(.rows = 1, .cols = plan->offset + rows * plan->step), error);
     clkiln_mat *mat = clkiln_mat_reshape(block, plan, error);
     clkiln_mat_unref(block);
     if (!mat || !s->is_read)
@@ -163,39 +163,39 @@ static clkiln_mat *make_matrix(const clkiln_rig *rig, const kiln_specimen *s, co
     char *old = malloc(s->size), *pixels = malloc(kiln_pixel_bytes(&mat->layout));
     if (!old || !pixels) {
         kiln_raise_memory(error);
-    } else if (clkiln_mat_read(rig->queue, s->pristine, old, 0, error) == CLKILN_OK) {
+    } else if (clkiln_mat_read(harness->queue, s->initial, old, 0, error) == CLKILN_OK) {
         repeat_pixels(&s->view->layout, old, plan, pixels);
-        clkiln_mat_write(rig->queue, mat, pixels, 0, error);
+        clkiln_mat_write(harness->queue, mat, pixels, 0, error);
     }
     free(old);
     free(pixels);
     return mat;
 }
 
-clkiln_rig *kiln_rig_resize(const clkiln_rig *rig, const kiln_resize *resize, clkiln_error **error)
+clkiln_rig *kiln_harness_for_shape(const clkiln_rig *harness, const kiln_test_shape *shape, clkiln_error **error)
 {
     clkiln_mat_desc plans[KILN_MAX_SHAPE_ARGS];
     clkiln_mat *mats[KILN_MAX_SHAPE_ARGS];
     clkiln_arg args[KILN_MAX_SHAPE_ARGS];
-    kiln_room rooms[KILN_MAX_SHAPE_ARGS] = {{0}};
-    size_t count = rig->specimen_count;
-    clkiln_rig_desc desc = rig->desc;
-    desc.args = memcpy(args, rig->args, desc.arg_count * sizeof *args);
-    desc.expected = resize->expected;
+    kiln_capacity capacities[KILN_MAX_SHAPE_ARGS] = {{0}};
+    size_t count = harness->buffer_count;
+    clkiln_rig_desc desc = harness->desc;
+    desc.args = memcpy(args, harness->args, desc.arg_count * sizeof *args);
+    desc.expected = shape->expected;
     desc.check = NULL;
     for (size_t i = 0; i < count; i++)
-        plans[i] = plan_matrix(rig, resize, i);
+        plans[i] = plan_matrix(harness, shape, i);
     clkiln_error *trouble = NULL;
     for (size_t i = 0; i < count; i++) {
-        const kiln_specimen *s = &rig->specimens[i];
-        mats[i] = make_matrix(rig, s, &plans[i], &trouble);
-        rooms[s->argument] = room_for(rig, plans, i);
-        desc.over = s->view == rig->over ? mats[i] : desc.over;
+        const kiln_guarded_buffer *s = &harness->buffers[i];
+        mats[i] = make_matrix(harness, s, &plans[i], &trouble);
+        capacities[s->argument] = capacity_for(harness, plans, i);
+        desc.over = s->view == harness->over ? mats[i] : desc.over;
         for (size_t argument = 0; argument < desc.arg_count; argument++)
-            if (args[argument].kind == CLKILN_ARG_MAT && rig->args[argument].value.mat == s->view)
+            if (args[argument].kind == CLKILN_ARG_MAT && harness->args[argument].value.mat == s->view)
                 args[argument].value.mat = mats[i];
     }
-    clkiln_rig *made = kiln_rig_new(rig->queue->context, &desc, rooms, &trouble);
+    clkiln_rig *made = kiln_harness_new(harness->queue->context, &desc, capacities, &trouble);
     for (size_t i = 0; i < count; i++)
         clkiln_mat_unref(mats[i]);
     if (made) {

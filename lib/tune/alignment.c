@@ -1,5 +1,5 @@
 /* The text is read without preprocessing, so a cast counts even under a condition that is false. */
-#include "tune/casts.h"
+#include "tune/alignment.h"
 
 #include "base/scalar.h"
 #include "source/unit.h"
@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct reader {
-    const clkiln_rig *rig;
+    const clkiln_rig *harness;
     const kiln_unit *unit;
 } reader;
 
@@ -52,8 +52,8 @@ static bool is_always_aligned(const reader *r, kiln_bytes type, int depth)
 {
     if (kiln_bytes_are(type, "void") || kiln_bytes_are(type, "char") || kiln_bytes_are(type, "uchar"))
         return true;
-    for (size_t i = 0; i < r->rig->specimen_count; i++)
-        if (kiln_bytes_are(type, kiln_scalars[clkiln_type_depth(r->rig->specimens[i].view->layout.type)].name))
+    for (size_t i = 0; i < r->harness->buffer_count; i++)
+        if (kiln_bytes_are(type, kiln_scalars[clkiln_type_depth(r->harness->buffers[i].view->layout.type)].name))
             return true;
     bool is_macro = false;
     for (size_t i = 0; depth < MAX_MACRO_DEPTH && i < file_count(r); i++) {
@@ -81,12 +81,12 @@ static bool has_wide_cast(const reader *r, const char *text)
     return false;
 }
 
-bool kiln_may_need_alignment(const clkiln_rig *rig, const char *options, clkiln_error **error)
+bool kiln_may_need_alignment(const clkiln_rig *harness, const char *options, clkiln_error **error)
 {
     kiln_unit *unit = NULL;
-    if (kiln_stuck(error) || kiln_unit_new(rig->desc.source, options, &unit, error) != CLKILN_OK)
+    if (kiln_stuck(error) || kiln_unit_new(harness->desc.source, options, &unit, error) != CLKILN_OK)
         return true;
-    const reader r = {rig, unit};
+    const reader r = {harness, unit};
     bool found = false;
     for (size_t i = 0; !found && i < file_count(&r); i++)
         found = file_at(&r, i) && has_wide_cast(&r, kiln_buffer_text(&file_at(&r, i)->text));

@@ -1,0 +1,77 @@
+#include "tune/compare.h"
+
+#include "base/scalar.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void choose_tolerance(const kiln_layout *layout, const char *expected, double *relative, double *absolute)
+{
+    clkiln_depth depth = clkiln_type_depth(layout->type);
+    if (*relative != 0 || *absolute != 0 || kiln_scalars[depth].is_integer) {
+        *relative = *relative > 0 ? *relative : 0;
+        *absolute = *absolute > 0 ? *absolute : 0;
+        return;
+    }
+    /* Reordering a sum changes it in proportion to its terms, even if the result is near zero. */
+    size_t size = kiln_scalars[depth].size, count = kiln_pixel_bytes(layout) / size, counted = 0;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = kiln_load_depth(depth, expected + i * size);
+        if (isfinite(value) && !kiln_is_poison(expected + i * size, size)) {
+            sum += fabs(value);
+            counted++;
+        }
+    }
+    *relative = depth == CLKILN_F16 ? 1e-2 : depth == CLKILN_F32 ? 1e-4 : 1e-9;
+    *absolute = counted ? *relative * sum / (double)counted : 0;
+}
+
+static void compare(const kiln_guarded_buffer *s, const char *pixels, const char *expected, const clkiln_rig_desc *desc,
+                    kiln_buffer *message)
+{
+    const kiln_layout *layout = &s->view->layout;
+    clkiln_depth depth = clkiln_type_depth(layout->type);
+    size_t size = kiln_scalars[depth].size, bytes = kiln_pixel_bytes(layout);
+    double relative = desc->relative, absolute = desc->absolute;
+    choose_tolerance(layout, expected, &relative, &absolute);
+    for (size_t at = 0; at < bytes; at += size) {
+        double got = kiln_load_depth(depth, pixels + at), right = kiln_load_depth(depth, expected + at);
+        if (got == right || (isnan(got) && isnan(right)) ||
+            (isfinite(right) && fabs(got - right) <= absolute + relative * fabs(right)))
+            continue;
+        size_t row = at / kiln_row_bytes(layout);
+        kiln_buffer_printf(message, "argument %zu, at ", s->argument + 1);
+        if (layout->is_3d)
+            kiln_buffer_printf(message, "slice %zu, ", row / layout->rows);
+        kiln_buffer_printf(message, "row %zu, col %zu, ", row % layout->rows,
+                           at % kiln_row_bytes(layout) / layout->pixel_size);
+        if (!s->is_read && kiln_is_poison(pixels + at, size))
+            kiln_buffer_printf(message, "was not written, and should be %.9g", right);
+        else
+            kiln_buffer_printf(message, "is %.9g, and should be %.9g", got, right);
+        return;
+    }
+}
+
+void kiln_compare_buffer(const kiln_guarded_buffer *s, kiln_baseline *baseline, clkiln_queue *queue,
+                         const clkiln_rig_desc *desc, kiln_buffer *message, clkiln_error **error)
+{
+    unsigned char *pixels = kiln_guarded_buffer_read(s, queue, message, error);
+    if (!pixels)
+        return;
+    if (!s->is_written) {
+        kiln_buffer_printf(message, "it wrote to argument %zu, which is an input", s->argument + 1);
+    } else if (baseline->expected || baseline->reference) {
+        compare(s, (const char *)pixels, baseline->expected ? baseline->expected : baseline->reference, desc, message);
+    } else if (desc->check && !s->image) {
+        if (!desc->check(desc->check_user, s->argument, pixels))
+            kiln_buffer_printf(message, "the check refuses argument %zu", s->argument + 1);
+    } else if (!s->is_read && kiln_is_poison(pixels, kiln_pixel_bytes(&s->view->layout))) {
+        kiln_buffer_printf(message, "nothing was written to argument %zu", s->argument + 1);
+    } else {
+        baseline->reference = pixels;
+        pixels = NULL;
+    }
+    free(pixels);
+}

@@ -1,0 +1,165 @@
+#include "tune/guarded-buffer.h"
+
+#include <stdlib.h>
+
+enum {
+    GUARD_BYTE = 0xAB,
+    GUARD_ROWS = 64,
+    GUARD_ALIGNMENT = 4096,
+    MAX_GUARD = 16 << 20
+};
+
+size_t kiln_first_alias(const clkiln_arg *args, size_t index)
+{
+    size_t first = 0;
+    while (args[first].kind != args[index].kind || args[first].value.bytes != args[index].value.bytes)
+        first++;
+    return first;
+}
+
+unsigned kiln_combined_flags(const clkiln_arg *args, size_t count, const clkiln_mat *mat)
+{
+    const unsigned access = CLKILN_READ_ONLY | CLKILN_WRITE_ONLY;
+    unsigned flags = access;
+    for (const clkiln_arg *arg = args; arg < args + count; arg++)
+        if (arg->kind == CLKILN_ARG_MAT && arg->value.mat == mat)
+            flags = (flags & (arg->flags | ~access)) | (arg->flags & ~access);
+    return flags;
+}
+
+clkiln_mat *kiln_underlying_bytes(const clkiln_mat *mat, clkiln_error **error)
+{
+    kiln_layout bytes;
+    if (kiln_stuck(error) ||
+        kiln_layout_make(CLKILN_MAT(.rows = 1, .cols = mat->storage->size), &bytes, error) != CLKILN_OK)
+        return NULL;
+    kiln_ref(&mat->storage->refs);
+    return kiln_mat_make(mat->context, mat->storage, &bytes, error);
+}
+
+static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat *mat, unsigned flags,
+                        kiln_capacity capacity, clkiln_error **error)
+{
+    const kiln_layout *layout = &mat->layout;
+    size_t step = layout->step > capacity.step ? layout->step : capacity.step;
+    size_t span = layout->span > capacity.span ? layout->span : capacity.span;
+    size_t guard = step < MAX_GUARD / GUARD_ROWS ? GUARD_ROWS * step : MAX_GUARD;
+    guard += GUARD_ALIGNMENT - guard % GUARD_ALIGNMENT;
+    /* The view keeps its steps and its alignment, because they affect the kernel's speed. */
+    clkiln_mat_desc shape = kiln_layout_desc(layout);
+    shape.step = layout->step;
+    shape.slice_step = layout->slice_step;
+    shape.offset = (flags & CLKILN_PTR_ONLY ? 0 : guard) + layout->offset % GUARD_ALIGNMENT;
+    if (flags & CLKILN_IGNORE_OFFSET) {
+        shape.offset = layout->offset;
+        span = mat->storage->size - layout->offset;
+    }
+    s->is_read = !(flags & CLKILN_WRITE_ONLY);
+    s->is_written = !(flags & CLKILN_READ_ONLY);
+    s->size = (shape.offset + span + guard) / 16 * 16;
+    s->work = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
+    s->initial = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
+    s->view = clkiln_mat_reshape(s->work, &shape, error);
+    clkiln_mat_fill(queue, s->work, &(double){GUARD_BYTE}, 1, error);
+    /* A kernel that locates an input through other arguments may read around it too. */
+    if ((flags & CLKILN_IGNORE_OFFSET) && !s->is_written) {
+        clkiln_mat *from = kiln_underlying_bytes(mat, error);
+        clkiln_mat *to = clkiln_mat_view(s->work, 0, 0, mat->storage->size, 1, error);
+        clkiln_mat_copy(queue, from, to, error);
+        clkiln_mat_unref(from);
+        clkiln_mat_unref(to);
+    }
+    if (s->is_read) {
+        clkiln_mat_copy(queue, mat, s->view, error);
+    } else {
+        shape.cols = kiln_row_bytes(layout);
+        shape.type = CLKILN_U8C1;
+        clkiln_mat *bytes = clkiln_mat_reshape(s->work, &shape, error);
+        clkiln_mat_fill(queue, bytes, &(double){KILN_POISON}, 1, error);
+        clkiln_mat_unref(bytes);
+    }
+    clkiln_mat_copy(queue, s->work, s->initial, error);
+}
+
+static void copy_image(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_image *image, clkiln_error **error)
+{
+    const clkiln_image_desc *shape = clkiln_image_shape(image);
+    clkiln_mat *pixels = clkiln_mat_new(
+        queue->context,
+        CLKILN_MAT(.slices = shape->slices, .rows = shape->rows, .cols = shape->cols, .type = shape->type), error);
+    s->image = clkiln_image_new(queue->context, shape, error);
+    if (clkiln_image_copy_to(queue, image, pixels, error) == CLKILN_OK)
+        copy_matrix(s, queue, pixels, CLKILN_READ_WRITE, (kiln_capacity){0}, error);
+    clkiln_mat_unref(pixels);
+}
+
+clkiln_status kiln_guarded_buffer_init(kiln_guarded_buffer *buffer, clkiln_queue *queue, const clkiln_arg *args,
+                                       size_t count, size_t index, kiln_capacity capacity, clkiln_error **error)
+{
+    const clkiln_arg *arg = &args[index];
+    clkiln_error *trouble = NULL;
+    *buffer = (kiln_guarded_buffer){.argument = index};
+    if (arg->kind == CLKILN_ARG_IMAGE)
+        copy_image(buffer, queue, arg->value.image, &trouble);
+    else
+        copy_matrix(buffer, queue, arg->value.mat, kiln_combined_flags(args, count, arg->value.mat), capacity,
+                    &trouble);
+    return kiln_forward(error, trouble);
+}
+
+void kiln_guarded_buffer_free(kiln_guarded_buffer *buffer)
+{
+    clkiln_image_unref(buffer->image);
+    clkiln_mat_unref(buffer->view);
+    clkiln_mat_unref(buffer->work);
+    clkiln_mat_unref(buffer->initial);
+}
+
+/* The length of the run of one byte at the start. */
+static size_t run_of(unsigned char byte, const unsigned char *bytes, size_t size)
+{
+    size_t length = 0;
+    while (length < size && bytes[length] == byte)
+        length++;
+    return length;
+}
+
+bool kiln_is_poison(const void *bytes, size_t size)
+{
+    return run_of(KILN_POISON, bytes, size) == size;
+}
+
+/* Packs the pixels at the buffer's start. Returns the first guard byte that has changed, or the size. */
+static size_t pack_and_check_guards(const kiln_guarded_buffer *s, unsigned char *buffer)
+{
+    const kiln_layout *layout = &s->view->layout;
+    size_t checked = 0, rows = layout->slices * layout->rows, row_bytes = kiln_row_bytes(layout);
+    for (size_t row = 0; row <= rows; row++) {
+        size_t start =
+            row < rows ? layout->offset + row / layout->rows * layout->slice_step + row % layout->rows * layout->step
+                       : s->size;
+        checked += run_of(GUARD_BYTE, buffer + checked, start - checked);
+        if (checked < start || row == rows)
+            break;
+        memmove(buffer + row * row_bytes, buffer + start, row_bytes);
+        checked += row_bytes;
+    }
+    return checked;
+}
+
+unsigned char *kiln_guarded_buffer_read(const kiln_guarded_buffer *buffer, clkiln_queue *queue, kiln_buffer *message,
+                                        clkiln_error **error)
+{
+    unsigned char *bytes = malloc(buffer->size);
+    if (!bytes) {
+        kiln_raise_memory(error);
+    } else if (clkiln_mat_read(queue, buffer->work, bytes, 0, error) == CLKILN_OK) {
+        size_t stray = pack_and_check_guards(buffer, bytes);
+        if (stray == buffer->size)
+            return bytes;
+        kiln_buffer_printf(message, "it wrote outside argument %zu, at byte %td from its first pixel",
+                           buffer->argument + 1, (ptrdiff_t)stray - (ptrdiff_t)buffer->view->layout.offset);
+    }
+    free(bytes);
+    return NULL;
+}
