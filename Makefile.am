@@ -37,6 +37,7 @@ configured.h: configured.stamp
 	@test -f $@ || cp configured.stamp $@
 configured.stamp: Makefile
 	$(AM_V_GEN)printf '#define KILN_%s "%s"\n' SYSTEM_PATH '$(systemcachedir)' HOST '$(host_triplet)' \
+	    BIN_DIR '$(bindir)' LIB_DIR '$(libdir)' HELPER_DIR '$(pkglibexecdir)' \
 	    COMPILER '$(notdir $(firstword $(CC)))' >$@ && { cmp -s $@ configured.h || cp $@ configured.h; }
 
 # The tests of internal parts link this archive.
@@ -53,6 +54,7 @@ include lib/context/local.am
 include lib/memory/local.am
 include lib/program/local.am
 include lib/kernel/local.am
+include lib/worker/local.am
 include lib/tune/local.am
 include lib/codegen/local.am
 include lib/ops/local.am
@@ -64,6 +66,7 @@ libclkiln_la_LIBADD = lib/libkiln.la
 libclkiln_la_LDFLAGS = -version-info 1:0:0 -pthread -Wl,--version-script=$(srcdir)/lib/install/clkiln.map -Wl,-z,nodelete
 EXTRA_libclkiln_la_DEPENDENCIES = lib/install/clkiln.map
 
+include lib/helper/local.am
 include lib/cli/local.am
 
 dist_man_MANS = docs/clkiln.1

@@ -9,8 +9,8 @@ from support import BUILD, EXAMPLES, SOURCE, Case, main, write
 
 CC = os.environ["TEST_CC"]
 # A folder of lib/ includes only from rows above its own.
-LAYERS = [{"base"}, {"source", "cache"}, {"device"}, {"context"}, {"memory", "program"}, {"kernel"}, {"tune"},
-          {"codegen"}, {"ops"}]
+LAYERS = [{"base"}, {"source", "cache"}, {"device"}, {"context"}, {"memory", "program"}, {"kernel"}, {"worker"},
+          {"tune"}, {"codegen"}, {"ops"}, {"helper"}]
 
 
 class Installed(Case):

@@ -1,5 +1,6 @@
 #include "cli/progress.h"
 
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -32,4 +33,24 @@ void cli_progress_clear(cli_progress *progress)
     if (progress->shown)
         fputs("\r\033[K", stderr);
     progress->shown = false;
+}
+
+static cli_progress current;
+
+void cli_report_progress(void *unused, const char *stage, size_t done, size_t total)
+{
+    (void)unused;
+    if (done == 0 || !current.label || strcmp(stage, current.label) != 0)
+        current.start = cli_seconds();
+    current.label = stage;
+    current.total = total;
+    if (done < total)
+        cli_progress_show(&current, done);
+    else
+        cli_progress_clear(&current);
+}
+
+void cli_clear_progress(void)
+{
+    cli_progress_clear(&current);
 }

@@ -32,8 +32,6 @@ struct cli_workers {
     worker workers[];
 };
 
-static volatile sig_atomic_t interruption;
-
 /* In a worker. */
 static json_t *warnings;
 static int owner_socket;
@@ -45,37 +43,9 @@ void cli_forward_warning(void *unused, clkiln_log_level level, const char *messa
         json_array_append_new(warnings, cli_json_text(message));
 }
 
-static void note_signal(int number)
-{
-    interruption = number;
-}
-
 int cli_interruption(void)
 {
-    return interruption;
-}
-
-static void catch_signals(void (*handler)(int), int how, sigset_t *before)
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < CLI_COUNT(numbers); i++) {
-        struct sigaction old;
-        sigaddset(&set, numbers[i]);
-        /* nohup ignores SIGHUP for us. */
-        if (sigaction(numbers[i], NULL, &old) == 0 && (old.sa_handler != SIG_IGN || numbers[i] != SIGHUP))
-            sigaction(numbers[i], &(struct sigaction){.sa_handler = handler}, NULL);
-    }
-    sigprocmask(how, &set, before);
-}
-
-void cli_end_if_interrupted(void)
-{
-    fflush(stdout);
-    catch_signals(SIG_DFL, SIG_UNBLOCK, NULL);
-    if (interruption)
-        raise(interruption);
+    return cli_should_stop(NULL);
 }
 
 /* A message is its length, then JSON. */
@@ -195,7 +165,13 @@ cli_workers *cli_workers_new(size_t limit, cli_serve_fn serve_request, void *use
     pool->limit = limit;
     pool->polled = cli_alloc(limit, sizeof *pool->polled);
     /* Blocked but for the wait, so that one cannot slip in between a check and it. */
-    catch_signals(note_signal, SIG_BLOCK, &pool->waiting_mask);
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    sigaddset(&set, SIGTERM);
+    sigaddset(&set, SIGHUP);
+    cli_catch_interruptions();
+    sigprocmask(SIG_BLOCK, &set, &pool->waiting_mask);
     return pool;
 }
 
@@ -223,7 +199,7 @@ void cli_workers_free(cli_workers *pool)
 
 bool cli_workers_have_room(const cli_workers *pool)
 {
-    return pool->busy < pool->limit && !interruption;
+    return pool->busy < pool->limit && !cli_interruption();
 }
 
 static void deliver(worker *w)
@@ -297,7 +273,7 @@ static bool conclude(cli_workers *pool, worker *w, bool timed_out, cli_outcome *
 
 bool cli_workers_wait(cli_workers *pool, cli_outcome *outcome)
 {
-    while (pool->busy && !interruption) {
+    while (pool->busy && !cli_interruption()) {
         place_waiting_requests(pool);
         double now = cli_seconds(), pause = 60;
         for (size_t i = 0; i < pool->limit; i++) {

@@ -4,6 +4,7 @@
 #define CLI_WORKERS_H
 
 #include "cli/cli.h"
+#include "cli/interruption.h"
 
 typedef struct cli_workers cli_workers;
 
@@ -33,8 +34,6 @@ void cli_outcome_free(cli_outcome *outcome);
 
 /* The signal that interrupted the program, or 0. */
 int cli_interruption(void);
-/* If there was one, ends the program by it, as a shell expects. */
-void cli_end_if_interrupted(void);
 
 /* For a worker: says that its device is open, so that the next may start. */
 void cli_worker_is_up(void);

@@ -1,5 +1,7 @@
 #include "device/driver.h"
 
+#include <stdlib.h>
+
 static const char *const other_environment[] = {KILN_COMMON_ENVIRONMENT, NULL};
 
 static const kiln_driver other_driver = {.environment = other_environment};
@@ -12,6 +14,11 @@ void clkiln_prepare_build_process(int (*set_environment)(const char *name, const
     for (size_t i = 0; set_environment && i < KILN_COUNT(drivers); i++)
         if (drivers[i]->build_process_setting[0])
             set_environment(drivers[i]->build_process_setting[0], drivers[i]->build_process_setting[1], 0);
+}
+
+void kiln_drivers_prepare_worker(void)
+{
+    clkiln_prepare_build_process(setenv);
 }
 
 const kiln_driver *kiln_driver_for(const char *platform_name)

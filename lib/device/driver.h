@@ -86,6 +86,10 @@ extern const kiln_driver kiln_amd_driver, kiln_intel_driver, kiln_nvidia_driver,
         "CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_CPU_VECTORIZER_MODE", "CL_CONFIG_USE_VECTORIZER",                  \
         "IGC_EnableDPEmulation", "IGC_ExtraOCLOptions", "OverrideDefaultFP64Settings"
 
+/* For a worker process, before its first use of OpenCL: sets the variables that make drivers start sooner, unless they
+ * are set already. Kernels still run, but queues may not overlap. */
+void kiln_drivers_prepare_worker(void);
+
 /* Never NULL. */
 const kiln_driver *kiln_driver_for(const char *platform_name);
 

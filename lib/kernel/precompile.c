@@ -1,3 +1,5 @@
+#include "kernel/precompile.h"
+
 #include "base/file.h"
 #include "kernel/grid.h"
 #include "program/memo.h"
@@ -186,6 +188,19 @@ clkiln_precompiled *clkiln_precompile(clkiln_context *context, const clkiln_prec
         result = report(&t, error);
     forget_entry(&t);
     kiln_request_free(&t.request);
+    return result;
+}
+
+clkiln_precompiled *kiln_precompile_here(clkiln_context *context, const clkiln_precompile_desc *desc, bool is_worker,
+                                         kiln_sequel *sequel, clkiln_error **error)
+{
+    clkiln_precompile_desc own = *desc;
+    own.set_environment = is_worker ? setenv : NULL;
+    clkiln_precompiled *result = clkiln_precompile(context, &own, error);
+    if (result && sequel)
+        *sequel = result->is_put_off          ? KILN_SEQUEL_NEEDED
+                  : result->needs_new_process ? KILN_SEQUEL_MAY_HELP
+                                              : KILN_SEQUEL_NONE;
     return result;
 }
 

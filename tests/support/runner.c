@@ -70,6 +70,9 @@ int main(void)
     /* The drivers' own caches go there too. */
     setenv("XDG_CACHE_HOME", root, 1);
     setenv("CLKILN_SYSTEM_PATH", "", 1);
+    /* The tests hold their own copy of the library, so the helper does not lie beside it. */
+    if (getenv("BUILD_DIR"))
+        setenv("CLKILN_WORKER", text_of("%s/clkiln-worker", getenv("BUILD_DIR")), 1);
     check_set_max_msg_size(1 << 16);
     if (!survey_device())
         fprintf(stderr, "The OpenCL driver crashed when it was asked about its device.\n");

@@ -1,0 +1,11 @@
+/* clkiln-worker, the program that each worker process runs. It holds its own copy of the library, so that it starts
+ * wherever it lies, whichever way the host was linked. */
+#include "worker/worker.h"
+
+int main(int argc, char **argv)
+{
+    static const kiln_service *const services[] = {
+        NULL,
+    };
+    return kiln_worker_main(argc, argv, services);
+}

@@ -1,0 +1,126 @@
+#include "worker/message.h"
+
+#include "device/opencl.h"
+#include "source/source.h"
+
+#include <stdlib.h>
+
+void kiln_put_string(kiln_buffer *out, const char *text)
+{
+    kiln_put_number(out, text != NULL);
+    if (text)
+        kiln_put_text(out, kiln_bytes_of(text));
+}
+
+const char *kiln_get_string(kiln_reader *reader)
+{
+    return kiln_get_number(reader) ? kiln_get_text(reader).data : NULL;
+}
+
+/* False if memory runs out. */
+static bool get_copy(kiln_reader *reader, char **copy)
+{
+    const char *text = kiln_get_string(reader);
+    *copy = text ? strdup(text) : NULL;
+    return *copy || !text;
+}
+
+void kiln_put_error(kiln_buffer *out, const clkiln_error *error)
+{
+    kiln_put_number(out, clkiln_error_status(error));
+    if (!error)
+        return;
+    kiln_put_number(out, (uint64_t)error->driver_code);
+    kiln_put_string(out, error->message);
+    kiln_put_string(out, error->build_log);
+}
+
+void kiln_get_error(kiln_reader *reader, clkiln_error **error)
+{
+    clkiln_error model = {.status = (clkiln_status)kiln_get_number(reader)};
+    if (model.status == CLKILN_OK)
+        return;
+    model.driver_code = (int)kiln_get_number(reader);
+    model.driver_name = model.driver_code ? kiln_cl_name(model.driver_code) : NULL;
+    if (get_copy(reader, &model.message) && get_copy(reader, &model.build_log))
+        kiln_raise_copy(error, &model);
+    else
+        kiln_raise_memory(error);
+    free(model.message);
+    free(model.build_log);
+}
+
+/* The file behind a source's text at this index, counting pieces and then headers. NULL for a header's second name. */
+static kiln_file *file_at(const clkiln_program_source *source, size_t index)
+{
+    if (index < source->piece_count)
+        return source->pieces[index].file;
+    kiln_named_file *named;
+    HASH_FIND_STR(source->headers, source->texts[index].name, named);
+    return named && named->owns_file ? named->file : NULL;
+}
+
+/* The texts come first, and then where on the disk each was read, since includes are looked for beside it. */
+void kiln_put_source(kiln_buffer *out, clkiln_program_source *source)
+{
+    size_t count = source->piece_count + source->contents.header_count;
+    kiln_put_number(out, source->piece_count);
+    kiln_put_number(out, count);
+    /* Other threads' builds add clkiln's own headers to the table. */
+    pthread_mutex_lock(&source->lock);
+    for (size_t i = 0; i < count; i++) {
+        kiln_put_string(out, source->texts[i].name);
+        kiln_put_string(out, source->texts[i].text);
+        kiln_put_string(out, source->texts[i].same_as);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const kiln_file *file = file_at(source, i);
+        kiln_put_string(out, file ? file->path : NULL);
+        if (i < source->piece_count) {
+            kiln_put_number(out, source->pieces[i].id.device);
+            kiln_put_number(out, source->pieces[i].id.inode);
+        }
+    }
+    pthread_mutex_unlock(&source->lock);
+}
+
+static bool get_locations(kiln_reader *reader, clkiln_program_source *source, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        kiln_file *file = file_at(source, i);
+        if (!file)
+            kiln_get_string(reader);
+        else if (!get_copy(reader, &file->path))
+            return false;
+        if (i < source->piece_count) {
+            source->pieces[i].id.device = kiln_get_number(reader);
+            source->pieces[i].id.inode = kiln_get_number(reader);
+        }
+    }
+    return true;
+}
+
+clkiln_program_source *kiln_get_source(kiln_reader *reader, clkiln_error **error)
+{
+    size_t piece_count = (size_t)kiln_get_number(reader), count = (size_t)kiln_get_number(reader);
+    clkiln_text *texts = calloc(count + 1, sizeof *texts);
+    if (!texts) {
+        kiln_raise_memory(error);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        texts[i].name = kiln_get_string(reader);
+        texts[i].text = kiln_get_string(reader);
+        texts[i].same_as = kiln_get_string(reader);
+    }
+    clkiln_program_source *source = clkiln_program_source_new_pieces(
+        CLKILN_PROGRAM_SOURCE(.pieces = texts, .piece_count = piece_count, .headers = texts + piece_count,
+                              .header_count = count - piece_count),
+        error);
+    free(texts);
+    if (!source || get_locations(reader, source, count))
+        return source;
+    kiln_raise_memory(error);
+    clkiln_program_source_unref(source);
+    return NULL;
+}

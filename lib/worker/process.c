@@ -1,0 +1,140 @@
+#include "worker/process.h"
+
+#include "base/api.h"
+#include "base/file.h"
+#include "worker/channel.h"
+#include "worker/helper.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MAX_LAST_WORDS = 4000,
+    HELLO_WAIT_SECONDS = 30
+};
+
+/* The socket becomes the helper's standard input. Returns an errno value. */
+static int spawn(pid_t *pid, char *const *argv, int socket, int output)
+{
+    /* A terminal's interrupt reaches the whole process group, but it is for the owner to end its workers. */
+    sigset_t blocked, restored;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGINT);
+    sigaddset(&blocked, SIGTERM);
+    sigaddset(&blocked, SIGHUP);
+    /* PoCL waits for its linker, which it cannot do if the host ignores SIGCHLD. */
+    sigemptyset(&restored);
+    sigaddset(&restored, SIGCHLD);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawnattr_setsigdefault(&attributes, &restored);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    posix_spawn_file_actions_t actions;
+    int cause = posix_spawn_file_actions_init(&actions);
+    for (int fd = STDIN_FILENO; !cause && fd <= STDERR_FILENO; fd++)
+        cause = posix_spawn_file_actions_adddup2(&actions, fd == STDIN_FILENO ? socket : output, fd);
+    if (!cause)
+        cause = posix_spawn(pid, argv[0], &actions, &attributes, argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
+static clkiln_status launch(kiln_process *process, char *path, const char *service, clkiln_error **error)
+{
+    int ends[2] = {-1, -1};
+    char *name = strdup(service);
+    bool has_socket = name && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
+    *process = (kiln_process){.socket = ends[0], .output = has_socket ? memfd_create("worker", MFD_CLOEXEC) : -1};
+    int cause =
+        process->output < 0 ? errno : spawn(&process->pid, (char *[]){path, name, NULL}, ends[1], process->output);
+    free(name);
+    kiln_close(ends[1]);
+    if (!cause)
+        return CLKILN_OK;
+    kiln_close(process->socket);
+    kiln_close(process->output);
+    process->pid = 0;
+    errno = cause;
+    return KILN_FAIL_ERRNO(error, "cannot start %s", path);
+}
+
+static bool receive_hello(const kiln_process *process, kiln_buffer *version)
+{
+    struct pollfd socket = {.fd = process->socket, .events = POLLIN};
+    uint64_t deadline = kiln_now_ns() + HELLO_WAIT_SECONDS * UINT64_C(1000000000);
+    while (poll(&socket, 1, 100) <= 0)
+        if (kiln_process_has_ended(process) || kiln_now_ns() > deadline)
+            return false;
+    return kiln_channel_receive(process->socket, NULL, version);
+}
+
+clkiln_status kiln_process_start(kiln_process *process, const char *service, clkiln_error **error)
+{
+    char *path = kiln_helper_path();
+    clkiln_status status = path ? launch(process, path, service, error) : KILN_FAIL_MEMORY(error);
+    kiln_buffer version = {0};
+    if (status == CLKILN_OK) {
+        bool has_answered = receive_hello(process, &version);
+        if (!has_answered || strcmp(kiln_buffer_text(&version), clkiln_version()) != 0) {
+            if (has_answered)
+                kiln_raise(error, CLKILN_ERROR_UNSUPPORTED, "%s belongs to clkiln %.40s, but this is clkiln %s", path,
+                           kiln_buffer_text(&version), clkiln_version());
+            kiln_process_end(process, path, error);
+            status = CLKILN_ERROR_UNSUPPORTED;
+        }
+    }
+    kiln_buffer_free(&version);
+    free(path);
+    return status;
+}
+
+bool kiln_process_has_ended(const kiln_process *process)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+void kiln_process_kill(const kiln_process *process)
+{
+    /* The host may have reaped it already, and its number may then be another process's. */
+    if (!kiln_process_has_ended(process))
+        kill(process->pid, SIGKILL);
+}
+
+void kiln_process_end(kiln_process *process, const char *subject, clkiln_error **error)
+{
+    int status = 0;
+    pid_t reaped;
+    kiln_process_kill(process);
+    do
+        reaped = waitpid(process->pid, &status, 0);
+    while (reaped < 0 && errno == EINTR);
+
+    char printed[MAX_LAST_WORDS + 1] = "";
+    off_t size = lseek(process->output, 0, SEEK_END);
+    ssize_t count = pread(process->output, printed, MAX_LAST_WORDS, size > MAX_LAST_WORDS ? size - MAX_LAST_WORDS : 0);
+    while (count > 0 && printed[count - 1] == '\n')
+        printed[--count] = '\0';
+    const char *colon = *printed ? ":\n" : "";
+    if (reaped < 0)
+        kiln_raise(error, CLKILN_ERROR_DRIVER, "%s crashed or ended the process%s%s", subject, colon, printed);
+    else if (WIFSIGNALED(status))
+        kiln_raise(error, CLKILN_ERROR_DRIVER, "%s crashed (%s)%s%s", subject, strsignal(WTERMSIG(status)), colon,
+                   printed);
+    else
+        kiln_raise(error, CLKILN_ERROR_DRIVER, "%s ended the process with status %d%s%s", subject, WEXITSTATUS(status),
+                   colon, printed);
+    close(process->socket);
+    close(process->output);
+    process->pid = 0;
+}
