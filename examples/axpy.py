@@ -1,7 +1,8 @@
 """y += a * x through ctypes, with nothing but the standard library. Prints "2.5 15".
 
 It takes the library's path, if the loader would not find it. A descriptor may end after the last field that is used:
-struct_size says so, and the rest have their defaults.
+struct_size says so, and the rest have their defaults. clkiln_launch is an inline function in C, so this calls the
+exported clkiln_launch_sized, which also takes the size of an argument.
 """
 
 import sys
@@ -69,7 +70,7 @@ def main() -> None:
 
     args = (Arg * 3)(Arg(ARG_MAT, value=Value(mat=x)), Arg(ARG_MAT, value=Value(mat=y)),
                      Arg(ARG_REAL, value=Value(real=2.5)))
-    call("launch", queue, axpy, byref(LaunchDesc(sizeof(LaunchDesc), args, len(args), y)))
+    call("launch_sized", queue, axpy, byref(LaunchDesc(sizeof(LaunchDesc), args, len(args), y)), c_size_t(sizeof(Arg)))
     call("mat_read", queue, y, ys, c_size_t(0))
     print(f"{ys[0]:g} {ys[5]:g}")
 

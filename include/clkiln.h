@@ -1,5 +1,6 @@
-/* clkiln: compiles OpenCL kernels, caches their binaries and launches them on matrices. Start with clkiln/api.h for the
- * rules that hold everywhere. clkiln/interop.h, which needs the OpenCL headers, is included separately. */
+/* clkiln: compiles OpenCL kernels, caches their binaries and launches them on matrices. Read clkiln/api.h first, for
+ * the rules that hold everywhere. Include clkiln/interop.h separately if you need it, since it needs OpenCL's headers.
+ */
 #ifndef CLKILN_H
 #define CLKILN_H
 

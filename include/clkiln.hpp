@@ -48,7 +48,7 @@ private:
     std::shared_ptr<clkiln_error> error_;
 };
 
-// Calls a C function, less its last parameter, and throws its error.
+// Calls a C function with all its arguments but the last, and throws if it gives an error.
 template <class Function, class... Args> auto call(Function function, Args &&...args)
 {
     clkiln_error *error = nullptr;
@@ -58,7 +58,7 @@ template <class Function, class... Args> auto call(Function function, Args &&...
     return result;
 }
 
-// A descriptor with its size, and every default.
+// Makes a descriptor that has its struct_size, and the default in every other field.
 template <class Desc> Desc desc() noexcept
 {
     Desc made{};
@@ -180,7 +180,9 @@ public:
 private:
     static clkiln_mat_desc shape(size_t rows, size_t cols, clkiln_type type, const void *data, size_t step) noexcept
     {
-        return {sizeof(clkiln_mat_desc), rows, cols, 0, type, step, 0, 0, data};
+        auto made = desc<clkiln_mat_desc>();
+        made.rows = rows, made.cols = cols, made.type = type, made.step = step, made.data = data;
+        return made;
     }
 };
 
@@ -240,7 +242,7 @@ template <class Struct> clkiln_arg bytes(const Struct &value) noexcept
     return clkiln_arg_bytes(&value, sizeof value);
 }
 
-// A launch's descriptor, less its arguments: over(mat).with_per_item(1, 4), or global(1024).with_local(64).
+// A launch's descriptor without its arguments: over(mat).with_per_item(1, 4), or global(1024).with_local(64).
 struct Grid : clkiln_launch_desc {
     Grid with_local(size_t x, size_t y = 0, size_t z = 0) const noexcept
     {
@@ -281,7 +283,7 @@ public:
     {
     }
 
-    // With no arguments it has those of set().
+    // Without arguments, it uses those that were given to set().
     template <class... Args> void launch(clkiln_queue *queue, clkiln_launch_desc grid, const Args &...args) const
     {
         const std::array<clkiln_arg, sizeof...(Args)> list = {arg(args)...};
@@ -297,7 +299,7 @@ public:
     }
 };
 
-// A formula's operands; see clkiln/skeleton.h. Each borrows until the end of the statement.
+// A formula's operands; see clkiln/skeleton.h. Each refers to its matrix or value until the end of the statement.
 inline clkiln_operand in(const char *name, const Mat &mat, clkiln_role role = CLKILN_ROLE_IN) noexcept
 {
     return {name, role, 0, const_cast<clkiln_mat **>(mat.slot()), nullptr, 0};

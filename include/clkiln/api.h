@@ -9,7 +9,12 @@
  *
  * Threads. Each type says whether it is immutable, is locked internally, or must be used by one thread at a time.
  *
- * Sizes. A function's parameters and a struct's fields are named for their axes. Text gives a size as WIDTHxHEIGHT.
+ * Compiling. A call that makes a program or a kernel may compile, and so may the first launch of a kernel, a fill, a
+ * primitive or a skeleton. clkiln_context_flush_cache and the last clkiln_context_unref may compile, to make cache
+ * entries ready to launch. So may clkiln_queue_unref, after that. Releasing any other handle never compiles.
+ *
+ * Shapes and sizes. A matrix has a shape, which text gives as ROWSxCOLS. The size of anything else, such as a window, a
+ * grid or a work-group, has the width (x) first. Parameters and fields are named for their axes.
  *
  * Structs. A field that is left at zero has its default, so initialise the whole struct. Later versions may append
  * fields to any struct, and programs that are already built keep working, because the library is always told the size:

@@ -1,22 +1,22 @@
-/* Kernel arguments. Each is checked against the kernel's signature at every launch.
+/* Kernel arguments. Every launch checks each of them against the kernel's signature.
  *
- * A matrix fills several parameters, as OpenCV's KernelArg does. Steps and offset are bytes.
+ * A matrix fills several parameters, as OpenCV's KernelArg does. The steps and the offset are in bytes.
  *
  *   2-D                pointer, step, offset, rows, cols * wscale / iwscale
  *   3-D                pointer, slice step, step, offset, slices, rows, cols * wscale / iwscale
  *   CLKILN_NO_SIZE     the same without slices, rows and cols
  *   CLKILN_PTR_ONLY    pointer to the start of its buffer; a view with an offset needs CLKILN_IGNORE_OFFSET too
  *
- * An empty matrix is refused, unless the grid is empty too or it has CLKILN_MAY_BE_EMPTY.
+ * An empty matrix is refused, unless the grid is empty too or the argument has CLKILN_MAY_BE_EMPTY.
  *
- * The parameters after the pointer may be of any integer type. If step or offset is an int, a matrix whose last byte an
- * int cannot reach is refused.
+ * The parameters after the pointer may be of any integer type. If the step or the offset is an int, a matrix is refused
+ * when an int cannot reach its last byte.
  *
  * A `uchar *`, a `void *` or a pointer to a struct takes any matrix. Every other pointer, and every pointer that
- * <clkiln/mat.clh> declares, must point to the matrix's depth.
+ * <clkiln/mat.clh> declares, must point to the type of the matrix's channels.
  *
- * A number is converted to its parameter's type if it fits: 2.0 fits an int and 2.5 does not; 300 does not fit a uchar;
- * a double rounds to a float, unless it is out of a float's range.
+ * A number is converted to its parameter's type if it fits. So 2.0 fits an int and 2.5 does not, and 300 does not fit a
+ * uchar. A double is rounded to a float, unless it is outside a float's range.
  */
 #ifndef CLKILN_ARG_H
 #define CLKILN_ARG_H
@@ -26,6 +26,7 @@
 
 CLKILN_BEGIN_DECLS
 
+/* Each comment names the fields of a clkiln_arg that the kind uses. */
 typedef enum clkiln_arg_kind {
     CLKILN_ARG_MAT = 1, /* value.mat, flags, wscale, iwscale */
     CLKILN_ARG_INT,     /* value.i */
@@ -48,10 +49,10 @@ typedef enum clkiln_arg_flags {
     CLKILN_PTR_ONLY = 8,
     CLKILN_REINTERPRET = 16,   /* the pointer may be of any type */
     CLKILN_IGNORE_OFFSET = 32, /* with CLKILN_PTR_ONLY: other arguments tell the kernel where in its buffer a view is */
-    CLKILN_MAY_BE_EMPTY = 64,  /* the kernel can run with this matrix empty, when its pointer may be null */
+    CLKILN_MAY_BE_EMPTY = 64,  /* the kernel can run when this matrix is empty; its pointer may then be null */
 } clkiln_arg_flags;
 
-/* It borrows what it points to until the call that takes it returns. Unused fields are zero. */
+/* What an argument points to must stay valid until the call that takes it returns. Unused fields are zero. */
 typedef struct clkiln_arg {
     uint32_t kind, flags;
     union {
@@ -81,7 +82,7 @@ static inline clkiln_arg clkiln_arg_scaled(clkiln_mat *mat, unsigned flags, uint
     return arg;
 }
 
-/* flags are clkiln_arg_flags. */
+/* flags is a combination of clkiln_arg_flags. */
 static inline clkiln_arg clkiln_arg_mat(clkiln_mat *mat, unsigned flags)
 {
     return clkiln_arg_scaled(mat, flags, 0, 0);
@@ -136,8 +137,9 @@ static inline clkiln_arg clkiln_arg_null(void)
     return clkiln_arg_of_kind(CLKILN_ARG_NULL, 0);
 }
 
-/* A table for a constant pointer, or a global one to const. It is copied, and sent again only when it changes. For a
- * parameter that is passed by value, as OpenCV's KernelArg::Constant is, this is the same as clkiln_arg_bytes. */
+/* A table for a constant pointer, or for a global pointer to const. It is copied, and is sent to the device again only
+ * when it changes. For a parameter that is passed by value, as OpenCV's KernelArg::Constant is, this is the same as
+ * clkiln_arg_bytes. */
 static inline clkiln_arg clkiln_arg_constant(const void *bytes, size_t size)
 {
     clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_CONSTANT, size);
@@ -170,7 +172,7 @@ static inline clkiln_arg clkiln_arg_same_(clkiln_arg arg)
     return arg;
 }
 
-/* A matrix, an image, a sampler, a number or a clkiln_arg, as a clkiln_arg. */
+/* Makes a clkiln_arg from a matrix, an image, a sampler, a number or a clkiln_arg. */
 /* clang-format off */
 #define CLKILN_ARG(x)                                                                                           \
     _Generic((x),                                                                                               \
@@ -186,7 +188,7 @@ static inline clkiln_arg clkiln_arg_same_(clkiln_arg arg)
 #define CLKILN_VECTOR(...) clkiln_arg_vector((const double[]){__VA_ARGS__}, CLKILN_COUNT_(__VA_ARGS__))
 #define CLKILN_STRUCT(variable) clkiln_arg_bytes(&(variable), sizeof(variable))
 
-/* Fills a descriptor's args and arg_count from 1 to 64 things that CLKILN_ARG takes. */
+/* Fills a descriptor's args and arg_count from a list of 1 to 64 values that CLKILN_ARG accepts. */
 #define CLKILN_ARGS(...)                                                                 \
     .args = (const clkiln_arg[]){CLKILN_EACH_(CLKILN_COUNT_(__VA_ARGS__), __VA_ARGS__)}, \
     .arg_count = CLKILN_COUNT_(__VA_ARGS__)

@@ -6,16 +6,17 @@
 
 CLKILN_BEGIN_DECLS
 
-/* All immutable. */
+/* Both are immutable. */
 typedef struct clkiln_device clkiln_device;
 typedef struct clkiln_device_list clkiln_device_list;
 
 typedef struct clkiln_platform {
+    size_t struct_size;
     const char *name, *vendor, *version, *profile, *extensions;
-    size_t device_count; /* before any filter */
+    size_t device_count; /* whatever the filter */
 } clkiln_platform;
 
-/* Bits, so that a filter can name several. */
+/* These are bits, so that a filter can name several. */
 typedef enum clkiln_device_type {
     CLKILN_DEVICE_DISCRETE_GPU = 1,
     CLKILN_DEVICE_INTEGRATED_GPU = 2,
@@ -28,14 +29,14 @@ typedef enum clkiln_device_type {
 typedef struct clkiln_device_list_desc {
     size_t struct_size;
     unsigned types;       /* clkiln_device_type bits; 0: all */
-    const char *platform; /* part of a platform's name or vendor, in either case */
+    const char *platform; /* part of a platform's name or vendor, in upper or lower case */
 } clkiln_device_list_desc;
 #define CLKILN_DEVICE_LIST(...) CLKILN_DESC(clkiln_device_list_desc, __VA_ARGS__)
 
 /* Whether a driver is installed and has a device that clkiln can run on. */
 CLKILN_API bool clkiln_have_opencl(void);
 
-/* With no driver the list is empty; that is no error. desc may be NULL. */
+/* With no driver the list is empty, which is not an error. desc may be NULL. */
 CLKILN_API clkiln_device_list *clkiln_device_list_new(const clkiln_device_list_desc *desc, clkiln_error **error);
 CLKILN_API clkiln_device_list *clkiln_device_list_ref(clkiln_device_list *list);
 CLKILN_API void clkiln_device_list_unref(clkiln_device_list *list);
@@ -46,13 +47,13 @@ CLKILN_API const clkiln_platform *clkiln_device_list_platform(const clkiln_devic
 
 /* Chooses a device. A selector is one of
  *
- *   an index                   its place in the unfiltered list, as `clkiln devices` prints it
+ *   an index                   its position in the unfiltered list, as `clkiln devices` prints it
  *   gpu, cpu                   also dgpu, igpu and accelerator
- *   part of a name             of the device, its vendor or its platform, in either case
+ *   part of a name             of the device, its vendor or its platform, in upper or lower case
  *   platform:type:device       as in OPENCV_OPENCL_DEVICE; each part may be empty; device is a name or an index
  *
- * NULL or "" means $CLKILN_DEVICE, and without that any device. Of several matches a discrete GPU is taken first, then
- * an integrated one, then a CPU. With none, the error lists the choices. */
+ * NULL or "" means $CLKILN_DEVICE, or any device if that is unset. If several devices match, a discrete GPU is
+ * preferred, then an integrated one, then a CPU. If none does, the error lists the devices. */
 CLKILN_API clkiln_device *clkiln_device_new(const char *selector, clkiln_error **error);
 CLKILN_API clkiln_device *clkiln_device_ref(clkiln_device *device);
 CLKILN_API void clkiln_device_unref(clkiln_device *device);
@@ -64,7 +65,7 @@ CLKILN_API const clkiln_platform *clkiln_device_platform(const clkiln_device *de
 /* Why clkiln cannot run on the device, or NULL if it can. */
 CLKILN_API const char *clkiln_device_unusable_reason(const clkiln_device *device);
 
-/* Sizes are bytes and clocks MHz. Those marked "vendor" come from extensions and are often unknown. */
+/* Sizes are in bytes and clocks in MHz. Properties marked "vendor" come from extensions, and are often unknown. */
 typedef enum clkiln_property {
     CLKILN_PROPERTY_NAME,
     CLKILN_PROPERTY_TYPE, /* "gpu", "cpu", "accelerator" or "other" */
@@ -157,15 +158,16 @@ typedef enum clkiln_property_kind {
     CLKILN_KIND_FLAG, /* a number that is 0 or 1 */
 } clkiln_property_kind;
 
-/* "global_memory" and so on. NULL and 0 past the last property, so a loop can list them all. */
+/* A name is "global_memory" and so on. After the last property these return NULL and 0, so a loop can list them all. */
 CLKILN_API const char *clkiln_property_name(clkiln_property property);
 CLKILN_API clkiln_property_kind clkiln_property_get_kind(clkiln_property property);
 
-/* NULL, or false with *value untouched, where the device cannot tell or the property is of the other kind. */
+/* If the driver does not report the property, or it is of the other kind, the first returns NULL. The second returns
+ * false, and leaves *value unchanged. */
 CLKILN_API const char *clkiln_device_text(const clkiln_device *device, clkiln_property property);
 CLKILN_API bool clkiln_device_number(const clkiln_device *device, clkiln_property property, uint64_t *value);
 
-/* Asks the driver now. False where it does not tell. On NVIDIA each call takes about 0.1 s. */
+/* Asks the driver now, and returns false if it does not report free memory. On NVIDIA each call takes about 0.1 s. */
 CLKILN_API bool clkiln_device_free_memory(const clkiln_device *device, uint64_t *bytes);
 
 typedef enum clkiln_feature {

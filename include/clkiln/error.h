@@ -1,8 +1,8 @@
-/* Errors and the log hook.
+/* Errors and the log callback.
  *
- * Start with `clkiln_error *err = NULL` and pass &err to each call. The first error sticks: later calls given it do
- * nothing but return its status, or NULL, so a sequence needs one check. Passing NULL asks for the status alone.
- * The library never prints, aborts or exits.
+ * Start with `clkiln_error *err = NULL` and pass &err to each call. Once a call has failed, later calls that are given
+ * the same error do nothing and return its status, or NULL. So a series of calls needs only one check, at its end. Pass
+ * NULL instead if you want only the status. The library never prints, aborts or exits.
  */
 #ifndef CLKILN_ERROR_H
 #define CLKILN_ERROR_H
@@ -13,7 +13,7 @@ CLKILN_BEGIN_DECLS
 
 typedef enum clkiln_status {
     CLKILN_OK = 0,
-    CLKILN_ERROR_INVALID,     /* an argument or input makes no sense */
+    CLKILN_ERROR_INVALID,     /* an argument or an input is invalid */
     CLKILN_ERROR_MEMORY,      /* the host or the device is out of memory */
     CLKILN_ERROR_IO,          /* a file could not be read or written */
     CLKILN_ERROR_NO_DRIVER,   /* no OpenCL driver is installed */
@@ -21,7 +21,7 @@ typedef enum clkiln_status {
     CLKILN_ERROR_BUILD,       /* the program does not compile; see clkiln_error_build_log */
     CLKILN_ERROR_NOT_FOUND,   /* no kernel has that name */
     CLKILN_ERROR_SIGNATURE,   /* the arguments do not fit the kernel's parameters */
-    CLKILN_ERROR_LIMIT,       /* past a limit of clkiln, the kernel or the device */
+    CLKILN_ERROR_LIMIT,       /* a limit of clkiln, the kernel or the device is exceeded */
     CLKILN_ERROR_UNSUPPORTED, /* the device or its driver lacks the feature */
     CLKILN_ERROR_DRIVER,      /* an OpenCL call failed (see clkiln_error_driver_code), or a driver cannot start */
     CLKILN_ERROR_CACHE_MISS,  /* the program is not cached, and the cache mode forbids compiling */
@@ -31,9 +31,9 @@ typedef enum clkiln_status {
 /* Immutable. */
 typedef struct clkiln_error clkiln_error;
 
-/* CLKILN_OK for NULL. */
+/* Returns CLKILN_OK for NULL. */
 CLKILN_API clkiln_status clkiln_error_status(const clkiln_error *error);
-/* The cause and what to change. May span lines. "" for NULL, as are the other texts when there is none. */
+/* The cause, and what to change. It may have several lines. This and the other texts are "" if there is none. */
 CLKILN_API const char *clkiln_error_message(const clkiln_error *error);
 /* The OpenCL code behind the error, or 0, and its name, such as "CL_OUT_OF_RESOURCES". */
 CLKILN_API int clkiln_error_driver_code(const clkiln_error *error);
@@ -42,15 +42,15 @@ CLKILN_API const char *clkiln_error_driver_name(const clkiln_error *error);
 CLKILN_API const char *clkiln_error_build_log(const clkiln_error *error);
 CLKILN_API void clkiln_error_free(clkiln_error *error);
 
-/* Raises an error of the caller's own, as a callback does. Returns the status that now stands. */
+/* Raises an error of the caller's own, as a callback does. An earlier error is kept, and its status is returned. */
 CLKILN_API clkiln_status clkiln_error_set(clkiln_status status, const char *message, clkiln_error **error);
 
 /* The constant's name, such as "CLKILN_ERROR_BUILD". */
 CLKILN_API const char *clkiln_status_name(clkiln_status status);
 
 typedef enum clkiln_log_level {
-    CLKILN_LOG_WARNING = 1, /* work goes on, but slower than it could: a cache is unusable, an entry was damaged */
-    CLKILN_LOG_INFO,        /* what happened: a miss and its reason, a compile, a hit on disk */
+    CLKILN_LOG_WARNING = 1, /* work goes on more slowly, as when a cache is unusable or an entry is damaged */
+    CLKILN_LOG_INFO,        /* an ordinary event, such as a compile, a cache hit, or a miss and its reason */
 } clkiln_log_level;
 
 /* Receives one line without its newline, on whichever thread made the call. It must not call clkiln. */

@@ -6,29 +6,29 @@
 
 CLKILN_BEGIN_DECLS
 
-/* The shape of one and the whole of the other are immutable. */
+/* An image's shape is immutable, and so is a sampler. */
 typedef struct clkiln_image clkiln_image;
 typedef struct clkiln_sampler clkiln_sampler;
 
 typedef struct clkiln_image_desc {
     size_t struct_size;
     size_t rows, cols;
-    size_t slices;    /* 0: an image2d_t; else an image3d_t */
-    clkiln_type type; /* of 1, 2 or 4 channels, and not F64; default: CLKILN_U8C1 */
-    bool normalized;  /* 8- and 16-bit integers read as floats in [0, 1] or [-1, 1] */
+    size_t slices;          /* 0 makes an image2d_t, and any other number an image3d_t */
+    clkiln_type type;       /* of 1, 2 or 4 channels, and not F64; default: CLKILN_U8C1 */
+    clkiln_flag normalized; /* 8- and 16-bit integers read as floats in [0, 1] or [-1, 1] */
 } clkiln_image_desc;
 #define CLKILN_IMAGE(...) CLKILN_DESC(clkiln_image_desc, __VA_ARGS__)
 
-/* CLKILN_ERROR_UNSUPPORTED if the device lacks images or this format. */
+/* Fails with CLKILN_ERROR_UNSUPPORTED if the device does not support images, or this format. */
 CLKILN_API clkiln_image *clkiln_image_new(clkiln_context *context, const clkiln_image_desc *desc, clkiln_error **error);
-/* An image of a matrix's size and type, with a copy of its pixels queued. */
+/* Makes an image of a matrix's shape and type, and queues a copy of the pixels. */
 CLKILN_API clkiln_image *clkiln_image_new_from_mat(clkiln_queue *queue, clkiln_mat *mat, bool normalized,
                                                    clkiln_error **error);
 CLKILN_API clkiln_image *clkiln_image_ref(clkiln_image *image);
 CLKILN_API void clkiln_image_unref(clkiln_image *image);
 CLKILN_API const clkiln_image_desc *clkiln_image_shape(const clkiln_image *image);
 
-/* Queue a copy. The two must have one size and type; the matrix may be any view. */
+/* These queue a copy. The image and the matrix must have the same shape and type. The matrix may be any view. */
 CLKILN_API clkiln_status clkiln_image_copy_from(clkiln_queue *queue, clkiln_image *image, clkiln_mat *mat,
                                                 clkiln_error **error);
 CLKILN_API clkiln_status clkiln_image_copy_to(clkiln_queue *queue, clkiln_image *image, clkiln_mat *mat,
@@ -37,7 +37,7 @@ CLKILN_API clkiln_status clkiln_image_copy_to(clkiln_queue *queue, clkiln_image 
 typedef enum clkiln_addressing {
     CLKILN_ADDRESS_CLAMP_TO_EDGE = 0,
     CLKILN_ADDRESS_CLAMP,  /* to the border colour */
-    CLKILN_ADDRESS_REPEAT, /* this and the next need normalized coordinates */
+    CLKILN_ADDRESS_REPEAT, /* this mode and the next need normalized coordinates */
     CLKILN_ADDRESS_MIRRORED_REPEAT,
     CLKILN_ADDRESS_NONE,
 } clkiln_addressing;
@@ -46,7 +46,7 @@ typedef struct clkiln_sampler_desc {
     size_t struct_size;
     clkiln_addressing addressing;
     bool normalized_coordinates;
-    bool linear; /* default: the nearest pixel */
+    clkiln_flag linear; /* interpolate; the default reads the nearest pixel */
 } clkiln_sampler_desc;
 #define CLKILN_SAMPLER(...) CLKILN_DESC(clkiln_sampler_desc, __VA_ARGS__)
 

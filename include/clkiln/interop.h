@@ -1,7 +1,7 @@
 /* Sharing OpenCL objects with the caller's own code.
  *
- * Adopting retains the object, and the last unref releases it: the caller's own reference is untouched. A _cl getter
- * lends.
+ * Adopting an object retains it, and the last unref releases it, so the caller's own reference is unaffected. The _cl
+ * getters do not retain what they return.
  */
 #ifndef CLKILN_INTEROP_H
 #define CLKILN_INTEROP_H
@@ -15,14 +15,14 @@
 
 CLKILN_BEGIN_DECLS
 
-/* queue becomes the default queue, and must be in order; with NULL one is made. device may be NULL if queue is given or
- * the context has only one. desc, which may be NULL, has neither .device nor .selector. */
+/* queue becomes the default queue, and must be an in-order queue. If it is NULL, one is made. device may be NULL if
+ * queue is given or the context has only one device. desc may be NULL, and must have neither .device nor .selector. */
 CLKILN_API clkiln_context *clkiln_context_adopt(cl_context context, cl_device_id device, cl_command_queue queue,
                                                 const clkiln_context_desc *desc, clkiln_error **error);
-/* Each must be of the context's cl_context. */
+/* The adopted object must belong to the context's cl_context. */
 CLKILN_API clkiln_queue *clkiln_queue_adopt(clkiln_context *context, cl_command_queue queue, clkiln_error **error);
 CLKILN_API clkiln_event *clkiln_event_adopt(clkiln_context *context, cl_event event, clkiln_error **error);
-/* desc gives the shape, and .offset where it starts. */
+/* desc gives the shape, and its .offset says where in the buffer the matrix starts. */
 CLKILN_API clkiln_mat *clkiln_mat_adopt(clkiln_context *context, cl_mem buffer, const clkiln_mat_desc *desc,
                                         clkiln_error **error);
 
@@ -32,8 +32,8 @@ CLKILN_API cl_command_queue clkiln_queue_cl(const clkiln_queue *queue);
 CLKILN_API cl_event clkiln_event_cl(const clkiln_event *event);
 CLKILN_API cl_program clkiln_program_cl(const clkiln_program *program);
 CLKILN_API cl_mem clkiln_image_cl(const clkiln_image *image);
-/* The whole buffer, of which the matrix may be a view; NULL for an empty matrix or on an error. The first call may wait
- * for earlier work on the buffer, which then never returns to the pool. */
+/* Returns the whole buffer, of which the matrix may be a view, or NULL for an empty matrix or after an error. The first
+ * call may wait for earlier work on the buffer. From then on the buffer is never reused for another matrix. */
 CLKILN_API cl_mem clkiln_mat_cl(clkiln_mat *mat, clkiln_error **error);
 
 CLKILN_END_DECLS

@@ -1,10 +1,11 @@
 /* Matrices in device memory.
  *
  * The pixel at (slice, row, col) lies offset + slice * slice_step + row * step + col * pixel size bytes into a buffer.
- * A view is a matrix that shares its parent's buffer and keeps it alive. A matrix with no pixels is valid, and work on
- * it does nothing. But so that a size which was left out is noticed, a call that is given pixels (.data, memory to
- * wrap, a buffer to adopt, a matrix to reshape with no .step) refuses a descriptor with columns and no rows, or several
- * rows and no columns.
+ * A view is a matrix that shares its parent's buffer and keeps it alive.
+ *
+ * A matrix with no pixels is valid, and work on it does nothing. But a call that is given pixels refuses a descriptor
+ * with columns and no rows, or with several rows and no columns, since one was probably forgotten. That applies to
+ * .data, to memory that is wrapped, to a buffer that is adopted, and to a matrix that is reshaped without a .step.
  */
 #ifndef CLKILN_MAT_H
 #define CLKILN_MAT_H
@@ -14,7 +15,7 @@
 
 CLKILN_BEGIN_DECLS
 
-/* The shape is immutable. Queues order the access to the pixels. */
+/* The shape is immutable. Queues put accesses to the pixels in order. */
 typedef struct clkiln_mat clkiln_mat;
 
 typedef struct clkiln_mat_desc {
@@ -34,19 +35,21 @@ CLKILN_API clkiln_mat *clkiln_mat_new(clkiln_context *context, const clkiln_mat_
 CLKILN_API clkiln_mat *clkiln_mat_ref(clkiln_mat *mat);
 CLKILN_API void clkiln_mat_unref(clkiln_mat *mat);
 
-/* A rectangle, in every slice of a 3-D matrix. It must lie inside. */
+/* A view of a rectangle, which must lie inside the matrix. In a 3-D matrix it takes that rectangle of every slice. */
 CLKILN_API clkiln_mat *clkiln_mat_view(clkiln_mat *mat, size_t x, size_t y, size_t cols, size_t rows,
                                        clkiln_error **error);
-/* The same, but to filters and resampling the parent's pixels are this view's border, and only what lies beyond the
- * parent is made up. If the parent is such a view too, so are its parent's. Every other view stands alone. */
+/* The same, but filters and resampling read the parent's pixels around this view, and extrapolate a border only beyond
+ * the parent. If the parent is such a view too, they read its parent's as well. They treat every other view as a
+ * separate image. */
 CLKILN_API clkiln_mat *clkiln_mat_view_in_parent(clkiln_mat *mat, size_t x, size_t y, size_t cols, size_t rows,
                                                  clkiln_error **error);
-/* For such a view, that outermost parent and the view's place in it. For any other matrix, itself and 0, 0. */
+/* For such a view, returns the outermost parent and the view's position in it. For any other matrix, returns the matrix
+ * itself and 0, 0. */
 CLKILN_API clkiln_mat *clkiln_mat_surroundings(clkiln_mat *mat, size_t *x, size_t *y);
-/* Some slices of a 3-D matrix as a 3-D view, and one as a 2-D view. */
+/* The first makes a 3-D view of some slices of a 3-D matrix. The second makes a 2-D view of one slice. */
 CLKILN_API clkiln_mat *clkiln_mat_view_slices(clkiln_mat *mat, size_t first, size_t count, clkiln_error **error);
 CLKILN_API clkiln_mat *clkiln_mat_view_slice(clkiln_mat *mat, size_t index, clkiln_error **error);
-/* A view with any shape, type and steps, between the parent's first byte and its last. */
+/* A view with any shape, type and steps. It must lie between the parent's first byte and its last. */
 CLKILN_API clkiln_mat *clkiln_mat_reshape(clkiln_mat *mat, const clkiln_mat_desc *desc, clkiln_error **error);
 
 CLKILN_API clkiln_context *clkiln_mat_context(const clkiln_mat *mat);
@@ -67,11 +70,12 @@ typedef enum clkiln_overlap {
     CLKILN_OVERLAPPING,
 } clkiln_overlap;
 
-/* It sees through views, sub-buffers, and buffers over the same host memory. */
+/* The answer is also correct for views, sub-buffers, and different buffers over the same host memory. */
 CLKILN_API clkiln_overlap clkiln_mat_overlap(const clkiln_mat *a, const clkiln_mat *b);
 
-/* Copy the pixels to and from host memory, after the queue's earlier work, and return when done. step is the host's,
- * and 0 for tightly packed; its slices are rows * step apart. Bytes between rows are untouched on both sides. */
+/* These copy the pixels to or from host memory, after the queue's earlier work, and return when that is done. step is
+ * the distance between rows in host memory, or 0 if they are tightly packed. Slices there are rows * step apart. The
+ * bytes between rows are not changed on either side. */
 CLKILN_API clkiln_status clkiln_mat_read(clkiln_queue *queue, clkiln_mat *mat, void *data, size_t step,
                                          clkiln_error **error);
 CLKILN_API clkiln_status clkiln_mat_write(clkiln_queue *queue, clkiln_mat *mat, const void *data, size_t step,
@@ -79,25 +83,25 @@ CLKILN_API clkiln_status clkiln_mat_write(clkiln_queue *queue, clkiln_mat *mat, 
 
 typedef struct clkiln_transfer_desc {
     size_t struct_size;
-    size_t step, slice_step;   /* the host's; default: tightly packed */
+    size_t step, slice_step;   /* in host memory; default: tightly packed */
     clkiln_event *const *wait; /* the queue waits for these first */
     size_t wait_count;
     clkiln_event **event; /* receives a reference to the transfer's event */
 } clkiln_transfer_desc;
 #define CLKILN_TRANSFER(...) CLKILN_DESC(clkiln_transfer_desc, __VA_ARGS__)
 
-/* Queue the transfer and return. data must be left alone until it is done. It runs beside kernels, and at the bus's
- * full speed, if data is a clkiln_host_mat's. desc may be NULL. */
+/* These queue the transfer and return at once. Do not touch data until it is done. If data belongs to a
+ * clkiln_host_mat, the transfer overlaps with kernels and runs at the bus's full speed. desc may be NULL. */
 CLKILN_API clkiln_status clkiln_mat_read_async(clkiln_queue *queue, clkiln_mat *mat, void *data,
                                                const clkiln_transfer_desc *desc, clkiln_error **error);
 CLKILN_API clkiln_status clkiln_mat_write_async(clkiln_queue *queue, clkiln_mat *mat, const void *data,
                                                 const clkiln_transfer_desc *desc, clkiln_error **error);
 
-/* Queues a copy between matrices of one size and type. They may overlap. */
+/* Queues a copy between matrices of the same shape and type. They may overlap. */
 CLKILN_API clkiln_status clkiln_mat_copy(clkiln_queue *queue, clkiln_mat *from, clkiln_mat *to, clkiln_error **error);
 
-/* Queues setting every pixel, from one value for all channels or one for each, converted as clkiln_depth_convert does.
- */
+/* Queues a fill of every pixel. Give one value for all channels, or one for each. They are converted as in
+ * clkiln_depth_convert. */
 CLKILN_API clkiln_status clkiln_mat_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
                                          clkiln_error **error);
 

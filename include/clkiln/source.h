@@ -4,7 +4,7 @@
  * in-memory headers, then its own (<clkiln/mat.clh>), then in the -I folders, and last in any that the driver adds from
  * the environment, as through POCL_EXTRA_BUILD_FLAGS. The working folder is searched only if -I names it.
  *
- * A source reads its includes at its first build for each list of -I folders, and again after a build has failed.
+ * A source reads its includes at its first build with each list of -I folders, and again after a build has failed.
  * To pick up an edit, make a new source.
  *
  * Text is UTF-8 or any other superset of ASCII. A byte-order mark and the kind of line ending make no difference.
@@ -16,21 +16,21 @@
 
 CLKILN_BEGIN_DECLS
 
-/* Past these, a source is refused with CLKILN_ERROR_LIMIT. */
+/* A source that exceeds one of these is refused with CLKILN_ERROR_LIMIT. */
 #define CLKILN_MAX_SOURCE_BYTES ((size_t)64 << 20) /* a program with all that it includes */
 #define CLKILN_MAX_INCLUDE_DEPTH 200
 #define CLKILN_MAX_OPTIONS_BYTES ((size_t)1 << 20)
 
-/* Locked inside. */
+/* Locked internally. */
 typedef struct clkiln_program_source clkiln_program_source;
 
 /* A piece of a program, or an in-memory header. It is copied. */
 typedef struct clkiln_text {
-    const char *name;    /* a header's name in #include; a piece's name in diagnostics, which may be NULL */
-    const char *text;    /* or NULL, with path or same_as */
+    const char *name;    /* for a header, its name in #include; for a piece, its name in diagnostics, or NULL */
+    const char *text;    /* NULL if path or same_as is given instead */
     size_t size;         /* 0: text ends at its NUL */
-    const char *path;    /* a file to read the text from, now; beside a text, only a note of where that came from */
-    const char *same_as; /* headers only: this is a second name for that header */
+    const char *path;    /* a file that is read at once; if text is given too, this only records its origin */
+    const char *same_as; /* for a header: makes name a second name of this earlier header */
 } clkiln_text;
 
 typedef struct clkiln_program_source_desc {
@@ -44,17 +44,27 @@ typedef struct clkiln_program_source_desc {
 
 CLKILN_API clkiln_program_source *clkiln_program_source_new(const char *text, clkiln_error **error);
 CLKILN_API clkiln_program_source *clkiln_program_source_new_file(const char *path, clkiln_error **error);
-CLKILN_API clkiln_program_source *clkiln_program_source_new_pieces(const clkiln_program_source_desc *desc,
-                                                                   clkiln_error **error);
+CLKILN_API clkiln_program_source *clkiln_program_source_new_pieces_sized(const clkiln_program_source_desc *desc,
+                                                                         size_t text_size, clkiln_error **error);
+static inline clkiln_program_source *clkiln_program_source_new_pieces(const clkiln_program_source_desc *desc,
+                                                                      clkiln_error **error)
+{
+    return clkiln_program_source_new_pieces_sized(desc, sizeof(clkiln_text), error);
+}
 CLKILN_API clkiln_program_source *clkiln_program_source_ref(clkiln_program_source *source);
 CLKILN_API void clkiln_program_source_unref(clkiln_program_source *source);
 
-/* The pieces and in-memory headers, as text. */
-CLKILN_API const clkiln_program_source_desc *clkiln_program_source_contents(const clkiln_program_source *source);
+/* Returns the pieces and the in-memory headers, each with its text. */
+CLKILN_API const clkiln_program_source_desc *clkiln_program_source_contents_sized(const clkiln_program_source *source,
+                                                                                  size_t text_size);
+static inline const clkiln_program_source_desc *clkiln_program_source_contents(const clkiln_program_source *source)
+{
+    return clkiln_program_source_contents_sized(source, sizeof(clkiln_text));
+}
 
-/* A new source that holds in memory every header that this one reaches with these options. It needs no file and no -I,
- * and shares cache entries with the original. Refused if the includes cannot be known, or if two different headers are
- * included under one name. */
+/* Makes a source that holds in memory every header that this one includes with these options. It needs no file and no
+ * -I, and shares cache entries with the original. It fails if clkiln cannot tell which headers are included, or if two
+ * different headers are included under one name. */
 CLKILN_API clkiln_program_source *clkiln_program_source_bundle(clkiln_program_source *source, const char *options,
                                                                clkiln_error **error);
 

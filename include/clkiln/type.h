@@ -1,4 +1,4 @@
-/* The type of a matrix's pixels: a depth and 1, 2, 3, 4, 8 or 16 channels. */
+/* The type of a matrix's pixels: a depth, which is the type of one channel, and 1, 2, 3, 4, 8 or 16 channels. */
 #ifndef CLKILN_TYPE_H
 #define CLKILN_TYPE_H
 
@@ -36,21 +36,21 @@ typedef enum clkiln_type {
     CLKILN_TYPES_OF_(CLKILN_F64),
 } clkiln_type;
 
-/* CLKILN_TYPE_NONE if there is no such type. The getters return 0 or NULL for it. */
+/* Returns CLKILN_TYPE_NONE if there is no such type. The getters return 0 or NULL for that. */
 CLKILN_API clkiln_type clkiln_type_make(clkiln_depth depth, size_t channels);
 CLKILN_API clkiln_depth clkiln_type_depth(clkiln_type type);
 CLKILN_API size_t clkiln_type_channels(clkiln_type type);
-/* Bytes a pixel. Three channels are packed: CLKILN_U8C3 takes 3, where OpenCL's uchar3 takes 4. */
+/* The size of a pixel in bytes. Three channels are packed: CLKILN_U8C3 takes 3, where OpenCL's uchar3 takes 4. */
 CLKILN_API size_t clkiln_type_size(clkiln_type type);
-/* "u8c3". */
+/* A name such as "u8c3". */
 CLKILN_API const char *clkiln_type_name(clkiln_type type);
 /* The name in OpenCL C: "uchar3". */
 CLKILN_API const char *clkiln_type_cl_name(clkiln_type type);
-/* Reads "u8c3" in either case. "f32" is one channel. */
+/* Parses a name such as "u8c3", in upper or lower case. A depth alone, such as "f32", has one channel. */
 CLKILN_API clkiln_type clkiln_type_parse(const char *name, clkiln_error **error);
 
-/* Converts count values in host memory without scaling: to the nearest, ties to even, saturating, and NaN to 0 for
- * integers. The two arrays must not overlap. */
+/* Converts count values in host memory without scaling. It rounds to the nearest value, with ties to even. Integers
+ * saturate, and NaN becomes 0 in them. The two arrays must not overlap. */
 CLKILN_API clkiln_status clkiln_depth_convert(clkiln_depth from, const void *values, clkiln_depth to, void *converted,
                                               size_t count, clkiln_error **error);
 

@@ -7,13 +7,9 @@
 #include <time.h>
 #include <xxhash.h>
 
-enum {
-    MAX_STRUCT_SIZE = 1 << 14
-};
-
 static clkiln_status check_size(size_t size, const char *function, clkiln_error **error)
 {
-    if (size >= sizeof size && size <= MAX_STRUCT_SIZE)
+    if (size >= sizeof size && size <= KILN_MAX_STRUCT_SIZE)
         return CLKILN_OK;
     return KILN_FAIL(error, CLKILN_ERROR_INVALID,
                      "%.*s: a struct's size is given as %zu; struct_size and the size parameters must be its sizeof",

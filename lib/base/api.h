@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#define KILN_MAX_STRUCT_SIZE 16384
+
 /* Copies a caller's struct, which may be older or newer than ours, into one of our size. */
 clkiln_status kiln_struct_read(void *ours, size_t our_size, const void *theirs, size_t their_size, const char *function,
                                clkiln_error **error);

@@ -1,6 +1,5 @@
 #include "base/buffer.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -34,17 +33,17 @@ void *kiln_buffer_extend(kiln_buffer *buffer, size_t size)
         buffer->data = data;
         buffer->capacity = capacity;
     }
-    char *room = buffer->data + buffer->size;
+    char *space = buffer->data + buffer->size;
     buffer->size += size;
     buffer->data[buffer->size] = '\0';
-    return room;
+    return space;
 }
 
 void kiln_buffer_add(kiln_buffer *buffer, const void *data, size_t size)
 {
-    void *room = kiln_buffer_extend(buffer, size);
-    if (room && size)
-        memcpy(room, data, size);
+    void *space = kiln_buffer_extend(buffer, size);
+    if (space && size)
+        memcpy(space, data, size);
 }
 
 void kiln_buffer_puts(kiln_buffer *buffer, const char *text)
@@ -59,26 +58,26 @@ void kiln_buffer_printf(kiln_buffer *buffer, const char *format, ...)
     va_start(args, format);
     int size = vsnprintf(small, sizeof small, format, args);
     va_end(args);
-    char *room = kiln_buffer_extend(buffer, (size_t)size);
-    if (room && (size_t)size < sizeof small) {
-        memcpy(room, small, (size_t)size);
-    } else if (room) {
+    char *space = kiln_buffer_extend(buffer, (size_t)size);
+    if (space && (size_t)size < sizeof small) {
+        memcpy(space, small, (size_t)size);
+    } else if (space) {
         va_start(args, format);
-        vsnprintf(room, (size_t)size + 1, format, args);
+        vsnprintf(space, (size_t)size + 1, format, args);
         va_end(args);
     }
 }
 
 /* The size of the UTF-8 character that text starts with, or 0 if it starts with none. Table 3-7 of the Unicode
  * standard gives the ranges, which leave out surrogates and forms that are too long. */
-static size_t character_size(const char *text, size_t room)
+static size_t character_size(const char *text, size_t space)
 {
     const unsigned char *bytes = (const unsigned char *)text, lead = bytes[0];
     size_t size = lead < 0x80 ? 1 : lead < 0xc2 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : lead < 0xf5 ? 4 : 0;
     unsigned low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
     unsigned high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
     for (size_t i = 1; i < size; i++, low = 0x80, high = 0xbf)
-        if (i == room || bytes[i] < low || bytes[i] > high)
+        if (i == space || bytes[i] < low || bytes[i] > high)
             return 0;
     return size;
 }
@@ -150,12 +149,11 @@ char *kiln_buffer_take(kiln_buffer *buffer)
 
 char *kiln_format(const char *format, ...)
 {
-    char *text;
     va_list args;
     va_start(args, format);
-    int size = vasprintf(&text, format, args);
+    char *text = kiln_vformat(format, args);
     va_end(args);
-    return size < 0 ? NULL : text;
+    return text;
 }
 
 static const char *text_field(const void *model, size_t offset)

@@ -1,5 +1,5 @@
-/* Bytes that grow. Running out of memory sticks, so a run of appends needs one check; open_memstream would not do,
- * for glibc's drops what it cannot store and sets no error. */
+/* A growable buffer. It remembers that memory ran out, so a series of appends needs one check. open_memstream would
+ * not do, because glibc's drops what it cannot store and sets no error. */
 #ifndef KILN_BASE_BUFFER_H
 #define KILN_BASE_BUFFER_H
 
@@ -50,7 +50,7 @@ typedef struct kiln_buffer {
     bool failed;
 } kiln_buffer;
 
-/* Room for size more bytes, which count as written, or NULL. */
+/* Adds size uninitialised bytes and returns them, or NULL. */
 void *kiln_buffer_extend(kiln_buffer *buffer, size_t size);
 void kiln_buffer_add(kiln_buffer *buffer, const void *data, size_t size);
 void kiln_buffer_puts(kiln_buffer *buffer, const char *text);

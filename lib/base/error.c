@@ -1,7 +1,6 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +14,7 @@ static bool wanted(clkiln_error *const *error)
     return error && !*error;
 }
 
-static char *format_text(const char *format, va_list args) KILN_PRINTF(1, 0);
-static char *format_text(const char *format, va_list args)
+char *kiln_vformat(const char *format, va_list args)
 {
     char *text;
     return vasprintf(&text, format, args) < 0 ? NULL : text;
@@ -51,7 +49,7 @@ void kiln_raise(clkiln_error **error, clkiln_status status, const char *format, 
         return;
     va_list args;
     va_start(args, format);
-    clkiln_error model = {.status = status, .message = format_text(format, args)};
+    clkiln_error model = {.status = status, .message = kiln_vformat(format, args)};
     va_end(args);
     kiln_raise_copy(error, &model);
     free(model.message);
@@ -62,7 +60,7 @@ void kiln_raise_errno(clkiln_error **error, const char *format, ...)
     int cause = errno;
     va_list args;
     va_start(args, format);
-    char *what = format_text(format, args);
+    char *what = kiln_vformat(format, args);
     va_end(args);
     char text[128];
     if (what && cause != ENOMEM)
@@ -157,7 +155,7 @@ void kiln_log(const kiln_logger *logger, clkiln_log_level level, const char *for
         return;
     va_list args;
     va_start(args, format);
-    char *line = format_text(format, args);
+    char *line = kiln_vformat(format, args);
     va_end(args);
     if (line)
         logger->write(logger->user, level, line);

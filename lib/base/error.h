@@ -2,6 +2,7 @@
 #define KILN_BASE_ERROR_H
 
 #include <clkiln/error.h>
+#include <stdarg.h>
 
 #define KILN_PRINTF(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
 #define KILN_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -13,6 +14,9 @@ struct clkiln_error {
     char *message;
     char *build_log;
 };
+
+/* vasprintf that returns the text, or NULL. */
+char *kiln_vformat(const char *format, va_list args) KILN_PRINTF(1, 0);
 
 /* Does nothing if the caller wants no error or already has one. */
 void kiln_raise(clkiln_error **error, clkiln_status status, const char *format, ...) KILN_PRINTF(3, 4);
@@ -36,7 +40,8 @@ static inline clkiln_status kiln_stuck(clkiln_error *const *error)
 /* How much of an exported function's name the caller wrote: all but a final "_sized". */
 int kiln_public_name_length(const char *function);
 
-/* The first step of a public call: an earlier error stands, and `given` says that no needed argument is NULL. */
+/* The first step of a public call. It fails if there is an earlier error, or if `given`, which says that no required
+ * argument is NULL, is false. */
 static inline clkiln_status kiln_enter(clkiln_error **error, bool given, const char *function, const char *needs)
 {
     clkiln_status status = kiln_stuck(error);

@@ -26,13 +26,13 @@ bool kiln_read_all(int fd, size_t limit, kiln_buffer *contents)
         return false;
     if ((uint64_t)info.st_size > limit)
         return fail(EFBIG);
-    /* One byte more than the size, so that the read that finds the end needs no new room. */
-    size_t start = contents->size, filled = start, room = (size_t)info.st_size + 1;
+    /* One byte more than the size, so that the read that finds the end needs no new allocation. */
+    size_t start = contents->size, filled = start, chunk = (size_t)info.st_size + 1;
     for (;;) {
         if (filled == contents->size) {
-            if (!kiln_buffer_extend(contents, room))
+            if (!kiln_buffer_extend(contents, chunk))
                 return fail(ENOMEM);
-            room = 65536;
+            chunk = 65536;
         }
         ssize_t got = read(fd, contents->data + filled, contents->size - filled);
         if (got < 0 && errno == EINTR)
@@ -78,21 +78,21 @@ bool kiln_replace_file(int folder_fd, const char *name, kiln_bytes contents, mod
     uint32_t random = (uint32_t)kiln_now_ns();
     if (getrandom(&random, sizeof random, GRND_NONBLOCK) < 0)
         random ^= (uint32_t)getpid() << 16;
-    char aside[PATH_MAX];
-    if (snprintf(aside, sizeof aside, "%s" KILN_TEMPORARY_MARK "%08x", name, random) >= (int)sizeof aside)
+    char temporary[PATH_MAX];
+    if (snprintf(temporary, sizeof temporary, "%s" KILN_TEMPORARY_MARK "%08x", name, random) >= (int)sizeof temporary)
         return fail(ENAMETOOLONG);
-    int fd = openat(folder_fd, aside, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd = openat(folder_fd, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return false;
     bool done = write_all(fd, contents) && fchmod(fd, mode) == 0;
     if (done)
-        done = close(fd) == 0 && renameat(folder_fd, aside, folder_fd, name) == 0;
+        done = close(fd) == 0 && renameat(folder_fd, temporary, folder_fd, name) == 0;
     else
         kiln_close(fd);
     if (done)
         return true;
     int cause = errno;
-    unlinkat(folder_fd, aside, 0);
+    unlinkat(folder_fd, temporary, 0);
     return fail(cause);
 }
 

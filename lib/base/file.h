@@ -10,8 +10,8 @@
 bool kiln_read_all(int fd, size_t limit, kiln_buffer *contents);
 bool kiln_read_file(const char *path, size_t limit, kiln_buffer *contents);
 
-/* Writes NAME.tmp-XXXXXXXX beside the file, then renames it, so that a reader sees the old or the new, whole. mode is
- * exact, whatever the umask. */
+/* Writes NAME.tmp-XXXXXXXX beside the file, then renames it, so that a reader sees all of the old file or all of the
+ * new one. mode is exact, whatever the umask. */
 bool kiln_replace_file(int folder_fd, const char *name, kiln_bytes contents, mode_t mode);
 #define KILN_TEMPORARY_MARK ".tmp-"
 
@@ -27,8 +27,8 @@ const char *kiln_base_name(const char *path);
 /* Closes without disturbing errno. Takes -1. */
 void kiln_close(int fd);
 
-/* Locks one byte of an open file against other threads and processes, waiting at most wait_ms. The lock goes with
- * kiln_unlock, or with its holder. ETIMEDOUT if another kept it. */
+/* Locks one byte of an open file against other threads and processes, waiting at most wait_ms. The lock ends with
+ * kiln_unlock, or when its holder exits. ETIMEDOUT if another kept it. */
 bool kiln_lock(int fd, off_t byte, uint32_t wait_ms);
 /* Unlocks and closes. Takes -1. */
 void kiln_unlock(int fd);

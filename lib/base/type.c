@@ -69,7 +69,8 @@ clkiln_type clkiln_type_parse(const char *name, clkiln_error **error)
             if (names[depth][channels].ours && strcasecmp(name, names[depth][channels].ours) == 0)
                 return clkiln_type_make(depth, channels ? channels : 1);
     kiln_raise(error, CLKILN_ERROR_INVALID,
-               "'%s' is not a type; write u8, s8, u16, s16, u32, s32, f16, f32 or f64, then c1, c2, c3, c4, c8 or c16",
+               "'%s' is not a type; write a depth (u8, s8, u16, s16, u32, s32, f16, f32 or f64) "
+               "and then the channels (c1, c2, c3, c4, c8 or c16)",
                name);
     return CLKILN_TYPE_NONE;
 }

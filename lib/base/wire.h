@@ -1,4 +1,4 @@
-/* How stored formats spell numbers and texts.
+/* How stored formats encode numbers and texts.
  *
  *   number = 8 bytes, least significant first
  *   text   = number, that many bytes, NUL
@@ -11,7 +11,7 @@
 void kiln_put_number(kiln_buffer *out, uint64_t number);
 void kiln_put_text(kiln_buffer *out, kiln_bytes text);
 
-/* Reading past the end sticks, and gives 0 and "". */
+/* Reading past the end sets `failed`, and from then on reads give 0 and "". */
 typedef struct kiln_reader {
     kiln_bytes rest;
     bool failed;

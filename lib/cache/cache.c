@@ -7,21 +7,21 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-/* Takes over trouble. */
-static void complain(const kiln_cache *cache, kiln_cache_folder *folder, clkiln_error *trouble)
+/* Logs the first failure of a folder, and frees the error. */
+static void warn_once(const kiln_cache *cache, kiln_cache_folder *folder, clkiln_error *failure)
 {
-    if (trouble && !atomic_exchange(&folder->complained, true))
-        kiln_log(cache->logger, CLKILN_LOG_WARNING, "%s", clkiln_error_message(trouble));
-    clkiln_error_free(trouble);
+    if (failure && !atomic_exchange(&folder->has_warned, true))
+        kiln_log(cache->logger, CLKILN_LOG_WARNING, "%s", clkiln_error_message(failure));
+    clkiln_error_free(failure);
 }
 
 static int open_for_reading(const kiln_cache *cache, kiln_cache_folder *folder)
 {
-    clkiln_error *trouble = NULL;
+    clkiln_error *failure = NULL;
     int fd = -1;
     if (folder->path)
-        kiln_folder_open(folder->path, &fd, &trouble);
-    complain(cache, folder, trouble);
+        kiln_folder_open(folder->path, &fd, &failure);
+    warn_once(cache, folder, failure);
     return fd;
 }
 
@@ -67,8 +67,8 @@ int kiln_cache_claim(kiln_cache *cache, kiln_hash key, bool wait)
     int claim = kiln_folder_lock(fd, key, wait ? cache->wait_ms : 0);
     if (claim < 0 && errno == ETIMEDOUT && wait)
         kiln_log(cache->logger, CLKILN_LOG_WARNING,
-                 "another process has been compiling %s for %u ms; not waiting longer", kiln_hash_to_name(key).text,
-                 (unsigned)cache->wait_ms);
+                 "another process has been compiling %s for %u ms, so this one is not waiting longer",
+                 kiln_hash_to_name(key).text, (unsigned)cache->wait_ms);
     kiln_close(fd);
     return claim;
 }
@@ -100,17 +100,17 @@ static clkiln_status write_entry(const kiln_cache *cache, kiln_hash key, kiln_by
 
 clkiln_status kiln_cache_store(kiln_cache *cache, kiln_hash key, const kiln_entry *entry, clkiln_error **error)
 {
-    clkiln_error *trouble = NULL;
+    clkiln_error *failure = NULL;
     kiln_buffer contents = {0};
     kiln_entry_encode(entry, &contents);
-    clkiln_status status = kiln_buffer_check(&contents, &trouble);
+    clkiln_status status = kiln_buffer_check(&contents, &failure);
     if (status == CLKILN_OK)
-        status = write_entry(cache, key, kiln_buffer_bytes(&contents), &trouble);
+        status = write_entry(cache, key, kiln_buffer_bytes(&contents), &failure);
     kiln_buffer_free(&contents);
     if (error)
-        kiln_forward(error, trouble);
+        kiln_forward(error, failure);
     else
-        complain(cache, cache->folders, trouble);
+        warn_once(cache, cache->folders, failure);
     return status;
 }
 

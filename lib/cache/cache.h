@@ -1,4 +1,4 @@
-/* The caches of one context: a folder that is written, over any that are only read. Safe for threads. */
+/* The caches of one context: a folder that is written, in front of any that are only read. Safe for threads. */
 #ifndef KILN_CACHE_CACHE_H
 #define KILN_CACHE_CACHE_H
 
@@ -7,7 +7,7 @@
 
 typedef struct kiln_cache_folder {
     char *path;
-    atomic_bool complained; /* a broken folder is logged once */
+    atomic_bool has_warned; /* a broken folder is logged once */
 } kiln_cache_folder;
 
 typedef struct kiln_cache {
@@ -34,19 +34,19 @@ static inline bool kiln_cache_writes(const kiln_cache *cache)
 }
 
 typedef enum kiln_look {
-    KILN_LOOK_USE = 1,      /* this counts as a use, and trouble with an entry is logged */
+    KILN_LOOK_USE = 1,      /* this counts as a use, and a problem with an entry is logged */
     KILN_LOOK_OWN_ONLY = 2, /* not in the read-only folders */
 } kiln_look;
 
-/* Whether the folder at this index holds a sound entry, which the caller then frees. A use marks the entry, and logs
- * any trouble with it. */
+/* Whether the folder at this index holds a valid entry, which the caller then frees. A use marks the entry, and logs
+ * any problem with it. */
 bool kiln_cache_load_from(kiln_cache *cache, size_t index, kiln_hash key, bool is_use, kiln_entry *entry);
 
 /* Waits, if asked to, for whoever else compiles this key. Returns what kiln_unlock takes, or -1, after which the caller
  * goes ahead regardless. */
 int kiln_cache_claim(kiln_cache *cache, kiln_hash key, bool wait);
 
-/* With error NULL, trouble is logged instead. */
+/* If error is NULL, a failure is logged instead. */
 clkiln_status kiln_cache_store(kiln_cache *cache, kiln_hash key, const kiln_entry *entry, clkiln_error **error);
 
 /* Small files that live beside the entries, and that eviction leaves alone. They are trusted as entries are; one that

@@ -32,10 +32,10 @@ bool kiln_entry_key(const kiln_entry *entry, kiln_hash *key)
     put_field(&fields, KILN_FIELD_SOURCE, entry->fields[KILN_FIELD_SOURCE]);
     put_field(&fields, KILN_FIELD_OPTIONS, entry->fields[KILN_FIELD_OPTIONS]);
     put_field(&fields, KILN_FIELD_IDENTITY, (kiln_bytes){(const char *)device.bytes, sizeof device.bytes});
-    bool whole = !fields.failed;
+    bool succeeded = !fields.failed;
     *key = kiln_hash_bytes(kiln_buffer_bytes(&fields));
     kiln_buffer_free(&fields);
-    return whole;
+    return succeeded;
 }
 
 static kiln_hash checksum_of(const kiln_buffer *file)

@@ -17,7 +17,7 @@
 #include <clkiln/cache.h>
 
 #define KILN_ENTRY_SUFFIX ".entry"
-/* Goes up when a fault is mended that left wrong entries under right keys, so that those can be told apart. */
+/* Goes up when a bug is fixed that left wrong entries under right keys, so that those can be told apart. */
 #define KILN_ENTRY_REVISION "1"
 #define KILN_MAX_ENTRY_BYTES ((size_t)1 << 30)
 
@@ -52,8 +52,8 @@ void kiln_entry_encode(const kiln_entry *entry, kiln_buffer *out);
 const char *kiln_entry_decode(kiln_entry *entry, kiln_hash key);
 void kiln_entry_free(kiln_entry *entry);
 
-/* Says why the code is not native; note may be NULL. Unless the cause lasts, it may lie in this run's circumstances,
- * such as a full disk or a busy device, and another try is due in an hour. */
+/* Says why the code is not native; note may be NULL. Unless the cause is permanent, it may lie in this run's
+ * circumstances, such as a full disk or a busy device, and another try is due in an hour. */
 void kiln_entry_set_note(kiln_entry *entry, const char *note, bool cause_lasts);
 bool kiln_entry_retry_is_due(const kiln_entry *entry);
 

@@ -27,9 +27,9 @@ clkiln_status kiln_folder_open(const char *path, int *fd, clkiln_error **error)
     if (*fd < 0 || fstat(*fd, &info) != 0)
         status = KILN_FAIL_ERRNO(error, "cannot open the cache %s", path);
     else
-        problem = kiln_distrust(*fd, &info);
+        problem = kiln_trust_problem(*fd, &info);
     if (problem)
-        status = KILN_FAIL(error, CLKILN_ERROR_IO, "the cache %s is not used, for it %s", path, problem);
+        status = KILN_FAIL(error, CLKILN_ERROR_IO, "the cache %s is not used, because it %s", path, problem);
     if (status != CLKILN_OK) {
         kiln_close(*fd);
         *fd = -1;
@@ -52,7 +52,7 @@ static void read_open_entry(int fd, kiln_hash key, kiln_entry *entry, kiln_readi
         return;
     }
     reading->world_readable = info.st_mode & S_IROTH;
-    reading->problem = kiln_distrust(fd, &info);
+    reading->problem = kiln_trust_problem(fd, &info);
     if (reading->problem) {
         reading->damaged = info.st_uid == geteuid();
     } else if (!kiln_read_all(fd, KILN_MAX_ENTRY_BYTES, &entry->storage)) {
@@ -66,7 +66,7 @@ static void read_open_entry(int fd, kiln_hash key, kiln_entry *entry, kiln_readi
 }
 
 /* The kernel stamps files by a clock that ticks every few milliseconds, which would leave quick uses unordered. */
-static void stamp(int fd)
+static void touch_file(int fd)
 {
     struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
     clock_gettime(CLOCK_REALTIME, &times[1]);
@@ -85,7 +85,7 @@ kiln_reading kiln_folder_read(int folder_fd, kiln_hash key, bool touch, kiln_ent
     }
     read_open_entry(fd, key, entry, &reading);
     if (touch && !reading.problem)
-        stamp(fd);
+        touch_file(fd);
     close(fd);
     return reading;
 }
@@ -94,7 +94,7 @@ bool kiln_folder_read_file(int folder_fd, const char *name, kiln_buffer *content
 {
     struct stat info;
     int fd = openat(folder_fd, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool read = fd >= 0 && fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && !kiln_distrust(fd, &info) &&
+    bool read = fd >= 0 && fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && !kiln_trust_problem(fd, &info) &&
                 kiln_read_all(fd, KILN_MAX_ENTRY_BYTES, contents);
     kiln_close(fd);
     return read;
@@ -110,9 +110,8 @@ static int most_recent_first(const void *left, const void *right)
     return memcmp(&a->key, &b->key, sizeof a->key);
 }
 
-static void list_one(int fd, const char *name, bool tidy, kiln_buffer *listed)
+static void list_one(int fd, const char *name, bool remove_abandoned, kiln_buffer *listed)
 {
-    static const char aside[] = KILN_ENTRY_SUFFIX KILN_TEMPORARY_MARK;
     kiln_hash key;
     struct stat info;
     if (!kiln_hash_from_name(name, &key) || fstatat(fd, name, &info, 0) != 0 || !S_ISREG(info.st_mode))
@@ -120,11 +119,12 @@ static void list_one(int fd, const char *name, bool tidy, kiln_buffer *listed)
     const char *suffix = name + 2 * sizeof key;
     if (strcmp(suffix, KILN_ENTRY_SUFFIX) == 0)
         kiln_buffer_add(listed, &(kiln_listed){key, (uint64_t)info.st_size, info.st_mtim}, sizeof(kiln_listed));
-    else if (tidy && strncmp(suffix, aside, strlen(aside)) == 0 && time(NULL) - info.st_mtime > ABANDONED_AFTER_SECONDS)
+    else if (remove_abandoned && strstr(suffix, KILN_TEMPORARY_MARK) &&
+             time(NULL) - info.st_mtime > ABANDONED_AFTER_SECONDS)
         unlinkat(fd, name, 0);
 }
 
-bool kiln_folder_list(int fd, bool tidy, kiln_buffer *listed)
+bool kiln_folder_list(int fd, bool remove_abandoned, kiln_buffer *listed)
 {
     int own_fd = openat(fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *folder = own_fd >= 0 ? fdopendir(own_fd) : NULL;
@@ -133,7 +133,7 @@ bool kiln_folder_list(int fd, bool tidy, kiln_buffer *listed)
         return false;
     }
     for (const struct dirent *item = readdir(folder); item; item = readdir(folder))
-        list_one(fd, item->d_name, tidy, listed);
+        list_one(fd, item->d_name, remove_abandoned, listed);
     closedir(folder);
     if (listed->size)
         qsort(listed->data, KILN_ITEM_COUNT(listed, kiln_listed), sizeof(kiln_listed), most_recent_first);
@@ -155,9 +155,9 @@ static int lock_ledger(int folder_fd, off_t byte, uint32_t wait_ms)
  */
 int kiln_folder_lock(int fd, kiln_hash key, uint32_t wait_ms)
 {
-    uint64_t place;
-    memcpy(&place, key.bytes, sizeof place);
-    return lock_ledger(fd, (off_t)(place >> 2) + 1, wait_ms);
+    uint64_t position;
+    memcpy(&position, key.bytes, sizeof position);
+    return lock_ledger(fd, (off_t)(position >> 2) + 1, wait_ms);
 }
 
 /* The bytes that remain. */

@@ -1,9 +1,8 @@
 /* A cache folder. It is flat, and holds
  *
- *   KEY.entry              written aside and renamed, so readers take no lock; its mtime is its last use
- *   KEY.entry.tmp-XXXXXXXX one that is being written
- *   KEY.tuned              winners of sweeps
- *   ledger                 the entries' bytes, so that a store need not count them; its bytes are also the locks
+ *   KEY.entry              written under a temporary name and renamed, so readers take no lock; its mtime is its last
+ * use KEY.entry.tmp-XXXXXXXX one that is being written KEY.tuned              winners of sweeps ledger the total size
+ * of the entries, so that a store need not add it up; it also holds the locks
  *
  * The folder and each file that is read must pass the rule of cache/trust.h.
  */
@@ -44,11 +43,11 @@ typedef struct kiln_listed {
     struct timespec used;
 } kiln_listed;
 
-/* Fills a buffer of kiln_listed, most recently used first. With tidy, it removes what killed writers left. False means
- * that errno says why. */
-bool kiln_folder_list(int fd, bool tidy, kiln_buffer *listed);
+/* Fills a buffer of kiln_listed, most recently used first. With remove_abandoned, it removes what killed writers left.
+ * False means that errno says why. */
+bool kiln_folder_list(int fd, bool remove_abandoned, kiln_buffer *listed);
 
-/* Counts bytes that are about to be written in place of old_bytes. If that passes the limit, it first removes the least
+/* Counts bytes that are about to replace old_bytes. If that passes the limit, it first removes the least
  * recently used entries, with room to spare so that this is rare. */
 void kiln_folder_make_room(int fd, uint64_t bytes, uint64_t old_bytes, uint64_t limit);
 /* Makes the next store count the folder afresh. */

@@ -14,7 +14,7 @@ enum {
 
 clkiln_status clkiln_parse_size(const char *text, uint64_t *bytes, clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER(error, text && bytes, "a text and a place for the size");
+    clkiln_status status = KILN_ENTER(error, text && bytes, "a text and a pointer to the size");
     if (status != CLKILN_OK)
         return status;
     static const char units[] = "kKmMgGtT";
@@ -24,10 +24,10 @@ clkiln_status clkiln_parse_size(const char *text, uint64_t *bytes, clkiln_error 
     end += *end == ' ';
     const char *unit = *end ? strchr(units, *end) : NULL, *rest = end + (unit != NULL);
     unsigned shift = unit ? 10 * (unsigned)((unit - units) / 2 + 1) : 0;
-    bool ends_well = !*rest || strcasecmp(rest, "b") == 0 || (unit && strcasecmp(rest, "ib") == 0);
-    if (*text < '0' || *text > '9' || errno || !ends_well || number > UINT64_MAX >> shift)
-        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "'%.60s' is not a size; write a whole number, then K, M or G",
-                         text);
+    bool has_valid_suffix = !*rest || strcasecmp(rest, "b") == 0 || (unit && strcasecmp(rest, "ib") == 0);
+    if (*text < '0' || *text > '9' || errno || !has_valid_suffix || number > UINT64_MAX >> shift)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                         "'%.60s' is not a size; write an integer, optionally followed by K, M or G", text);
     *bytes = number << shift;
     return CLKILN_OK;
 }
@@ -89,23 +89,23 @@ static clkiln_status find_own_folder(kiln_cache *cache, const char *binary_path,
         cache->folders[0].path = kiln_absolute_path(binary_path);
         return cache->folders[0].path ? CLKILN_OK : KILN_FAIL_MEMORY(error);
     }
-    clkiln_error *trouble = NULL;
-    cache->folders[0].path = clkiln_cache_default_path(&trouble);
-    if (clkiln_error_status(trouble) != CLKILN_ERROR_IO)
-        return kiln_forward(error, trouble);
+    clkiln_error *failure = NULL;
+    cache->folders[0].path = clkiln_cache_default_path(&failure);
+    if (clkiln_error_status(failure) != CLKILN_ERROR_IO)
+        return kiln_forward(error, failure);
     if (cache->mode == CLKILN_CACHE_ON)
-        kiln_log(cache->logger, CLKILN_LOG_WARNING, "%s", clkiln_error_message(trouble));
-    clkiln_error_free(trouble);
+        kiln_log(cache->logger, CLKILN_LOG_WARNING, "%s", clkiln_error_message(failure));
+    clkiln_error_free(failure);
     return CLKILN_OK;
 }
 
 static clkiln_status find_folders(kiln_cache *cache, const char *binary_path, const char *system_path,
                                   clkiln_error **error)
 {
-    size_t most = 2;
+    size_t max_count = 2;
     for (const char *at = system_path; *at; at++)
-        most += *at == ':';
-    cache->folders = calloc(most, sizeof *cache->folders);
+        max_count += *at == ':';
+    cache->folders = calloc(max_count, sizeof *cache->folders);
     if (!cache->folders)
         return KILN_FAIL_MEMORY(error);
     cache->folder_count = 1;

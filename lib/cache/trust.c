@@ -54,7 +54,7 @@ static bool look_up_private_group(uid_t owner, gid_t id)
 }
 
 /* The owner's primary group, of the same name, with no other member. The user database may be on a network, so the last
- * answer is kept for root and for the user. */
+ * answer is cached for root and for the user. */
 static bool is_private_group(uid_t owner, gid_t group)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -64,19 +64,19 @@ static bool is_private_group(uid_t owner, gid_t group)
         gid_t group;
     } answers[2];
     pthread_mutex_lock(&lock);
-    struct answer *kept = &answers[owner != 0];
-    if (!kept->is_known || kept->owner != owner || kept->group != group)
-        *kept = (struct answer){true, look_up_private_group(owner, group), owner, group};
-    bool is_private = kept->is_private;
+    struct answer *cached = &answers[owner != 0];
+    if (!cached->is_known || cached->owner != owner || cached->group != group)
+        *cached = (struct answer){true, look_up_private_group(owner, group), owner, group};
+    bool is_private = cached->is_private;
     pthread_mutex_unlock(&lock);
     return is_private;
 }
 
-const char *kiln_distrust(int fd, const struct stat *info)
+const char *kiln_trust_problem(int fd, const struct stat *info)
 {
     if (info->st_uid != geteuid() && info->st_uid != 0)
         return "belongs to another user";
     bool is_shared = (info->st_mode & S_IWOTH) ||
                      ((info->st_mode & S_IWGRP) && (may_have_acl(fd) || !is_private_group(info->st_uid, info->st_gid)));
-    return is_shared ? "can be written by other users (chmod go-w mends that)" : NULL;
+    return is_shared ? "can be written by other users (chmod go-w fixes that)" : NULL;
 }

@@ -5,6 +5,6 @@
 #include <sys/stat.h>
 
 /* NULL, or what is wrong with an open file or folder, to follow its name in a sentence. */
-const char *kiln_distrust(int fd, const struct stat *info);
+const char *kiln_trust_problem(int fd, const struct stat *info);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct kiln_visit {
 typedef void (*kiln_visit_fn)(void *user, const kiln_visit *visit);
 
 /* Reads every entry of a folder, which may be NULL for the default, most recently used first. */
-clkiln_status kiln_cache_walk(const char *folder, bool tidy, kiln_visit_fn visit, void *user, clkiln_error **error);
+clkiln_status kiln_cache_walk(const char *folder, bool remove_abandoned, kiln_visit_fn visit, void *user,
+                              clkiln_error **error);
 
 #endif

@@ -27,33 +27,34 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-clkiln_status clkiln_queue_benchmark(clkiln_queue *queue, const clkiln_benchmark_desc *desc, clkiln_timing *timing,
-                                     clkiln_error **error)
+clkiln_status clkiln_queue_benchmark_sized(clkiln_queue *queue, const clkiln_benchmark_desc *desc,
+                                           clkiln_timing *timing, size_t timing_size, clkiln_error **error)
 {
     clkiln_benchmark_desc ours;
     clkiln_status status = kiln_stuck(error) ? kiln_stuck(error) : KILN_DESC_READ(&ours, desc, error);
     if (status == CLKILN_OK)
-        status = KILN_ENTER_CL(error, queue && ours.run && timing, "a queue, a .run and a place for the result");
+        status = KILN_ENTER_CL(error, queue && ours.run && timing, "a queue, a .run and a pointer to the timing");
     if (status != CLKILN_OK)
         return status;
     size_t count = ours.samples ? ours.samples : DEFAULT_SAMPLES, runs = 1;
-    double least_us = 1e3 * (ours.sample_ms > 0 ? ours.sample_ms : DEFAULT_SAMPLE_MS), took = 0;
+    double min_us = 1e3 * (ours.sample_ms > 0 ? ours.sample_ms : DEFAULT_SAMPLE_MS), elapsed_us = 0;
     double *samples = calloc(count, sizeof *samples);
-    status = samples ? sample(queue, &ours, 1, &took, error) : KILN_FAIL_MEMORY(error);
+    status = samples ? sample(queue, &ours, 1, &elapsed_us, error) : KILN_FAIL_MEMORY(error);
     /* Finding how many runs fill a sample is the rest of the warm-up. */
     for (; status == CLKILN_OK; runs *= 2) {
-        status = sample(queue, &ours, runs, &took, error);
-        if (took >= least_us || runs == MAX_RUNS)
+        status = sample(queue, &ours, runs, &elapsed_us, error);
+        if (elapsed_us >= min_us || runs == MAX_RUNS)
             break;
     }
     for (size_t i = 0; status == CLKILN_OK && i < count; i++) {
-        status = sample(queue, &ours, runs, &took, error);
-        samples[i] = took / (double)runs;
+        status = sample(queue, &ours, runs, &elapsed_us, error);
+        samples[i] = elapsed_us / (double)runs;
     }
     if (status == CLKILN_OK) {
         qsort(samples, count, sizeof *samples, ascending);
-        *timing =
-            (clkiln_timing){(samples[(count - 1) / 2] + samples[count / 2]) / 2, samples[0], samples[count - 1], runs};
+        double median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+        const clkiln_timing result = {median, samples[0], samples[count - 1], runs};
+        KILN_STRUCT_WRITE(timing, timing_size, &result);
     }
     free(samples);
     return status;

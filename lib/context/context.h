@@ -30,13 +30,14 @@ typedef struct kiln_part_type {
 
 /* A set of a context's queues, as bits. Queues past the last but one all share the last bit. */
 typedef uint64_t kiln_queue_set;
-#define KILN_QUEUE_SEATS 64
-#define KILN_OTHER_QUEUES ((kiln_queue_set)1 << (KILN_QUEUE_SEATS - 1))
+#define KILN_QUEUE_SLOTS 64
+#define KILN_OTHER_QUEUES ((kiln_queue_set)1 << (KILN_QUEUE_SLOTS - 1))
 
-/* How far the queue that has this bit has come. The counts outlast the queue, so they can be read with no lock. */
-typedef struct kiln_seat {
+/* The progress of the queue that has one bit of a kiln_queue_set. The counts outlast the queue, so they can be read
+ * with no lock. */
+typedef struct kiln_queue_slot {
     _Atomic uint64_t submitted, completed;
-} kiln_seat;
+} kiln_queue_slot;
 
 typedef struct kiln_trace kiln_trace;
 
@@ -54,7 +55,7 @@ struct clkiln_context {
     kiln_trace *trace;
     uint64_t pool_limit;
     _Atomic uint64_t counters[CLKILN_COUNT_POOL_BYTES + 1];
-    kiln_seat seats[KILN_QUEUE_SEATS];
+    kiln_queue_slot slots[KILN_QUEUE_SLOTS];
 
     pthread_mutex_t lock; /* for what follows */
     clkiln_queue *queues;

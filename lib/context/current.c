@@ -19,7 +19,7 @@ typedef struct choice {
 } choice;
 
 typedef struct thread_state {
-    choice usual, cpu;
+    choice preferred, cpu;
     bool acceleration_off;
 } thread_state;
 
@@ -32,7 +32,7 @@ static struct {
     char *binary_path;
 } process = {.once = PTHREAD_ONCE_INIT, .lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void let_go(choice *chosen)
+static void leave(choice *chosen)
 {
     shared_context *shared = chosen->shared;
     bool last = true;
@@ -55,8 +55,8 @@ static void end_thread(void *value)
     thread_state *state = value;
     if (!state || kiln_forked())
         return;
-    let_go(&state->usual);
-    let_go(&state->cpu);
+    leave(&state->preferred);
+    leave(&state->cpu);
     free(state);
 }
 
@@ -104,27 +104,27 @@ static shared_context *find_or_make(clkiln_device *device, clkiln_error **error)
     return shared;
 }
 
-/* Takes over device, or else the error that came in its place. */
-static clkiln_status join(choice *chosen, clkiln_device *device, clkiln_error *trouble, clkiln_error **error)
+/* Takes over device, or else the error that came instead. */
+static clkiln_status join(choice *chosen, clkiln_device *device, clkiln_error *failure, clkiln_error **error)
 {
     pthread_mutex_lock(&process.lock);
-    shared_context *shared = device ? find_or_make(device, &trouble) : NULL;
+    shared_context *shared = device ? find_or_make(device, &failure) : NULL;
     if (shared)
         shared->threads++;
     pthread_mutex_unlock(&process.lock);
     clkiln_device_unref(device);
     if (shared) {
-        let_go(chosen);
+        leave(chosen);
         *chosen = (choice){shared->context, shared};
     }
-    return kiln_forward(error, trouble);
+    return kiln_forward(error, failure);
 }
 
 static clkiln_status join_selected(choice *chosen, const char *selector, clkiln_error **error)
 {
-    clkiln_error *trouble = NULL;
-    clkiln_device *device = clkiln_device_new(selector, &trouble);
-    return join(chosen, device, trouble, error);
+    clkiln_error *failure = NULL;
+    clkiln_device *device = clkiln_device_new(selector, &failure);
+    return join(chosen, device, failure, error);
 }
 
 size_t clkiln_device_count(void)
@@ -142,9 +142,9 @@ clkiln_context *clkiln_current_context(clkiln_error **error)
         return NULL;
     if (state->acceleration_off)
         return state->cpu.context;
-    if (!state->usual.context)
-        join_selected(&state->usual, NULL, error);
-    return state->usual.context;
+    if (!state->preferred.context)
+        join_selected(&state->preferred, NULL, error);
+    return state->preferred.context;
 }
 
 clkiln_status clkiln_current_set_device(size_t index, clkiln_error **error)
@@ -155,14 +155,14 @@ clkiln_status clkiln_current_set_device(size_t index, clkiln_error **error)
         status = get_state(&state, error);
     if (status != CLKILN_OK)
         return status;
-    clkiln_error *trouble = NULL;
-    clkiln_device_list *list = clkiln_device_list_new(NULL, &trouble);
+    clkiln_error *failure = NULL;
+    clkiln_device_list *list = clkiln_device_list_new(NULL, &failure);
     clkiln_device *device = clkiln_device_ref(clkiln_device_list_get(list, index));
     if (!device)
-        kiln_raise(&trouble, CLKILN_ERROR_NO_DEVICE, "there is no device %zu; there are %zu, counted from 0", index,
-                   clkiln_device_list_count(list));
+        kiln_raise(&failure, CLKILN_ERROR_NO_DEVICE, "there is no device %zu; there are %zu devices, numbered from 0",
+                   index, clkiln_device_list_count(list));
     clkiln_device_list_unref(list);
-    status = join(&state->usual, device, trouble, error);
+    status = join(&state->preferred, device, failure, error);
     state->acceleration_off &= status != CLKILN_OK;
     return status;
 }
@@ -176,8 +176,8 @@ clkiln_status clkiln_current_set_context(clkiln_context *context, clkiln_error *
     if (status != CLKILN_OK)
         return status;
     clkiln_context_ref(context);
-    let_go(&state->usual);
-    state->usual.context = context;
+    leave(&state->preferred);
+    state->preferred.context = context;
     state->acceleration_off = false;
     return CLKILN_OK;
 }

@@ -43,13 +43,6 @@ clkiln_event *clkiln_queue_mark(clkiln_queue *queue, clkiln_error **error)
     return event;
 }
 
-bool kiln_cl_event_is_done(cl_event id)
-{
-    cl_int state = CL_COMPLETE;
-    clGetEventInfo(id, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-    return state <= CL_COMPLETE;
-}
-
 bool kiln_user_event_is_pending(clkiln_context *context)
 {
     size_t kept = 0;
@@ -79,7 +72,7 @@ static cl_int note_if_user_event(clkiln_context *context, cl_event event)
     cl_int code = clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
     if (code != CL_SUCCESS || type != CL_COMMAND_USER)
         return code;
-    kiln_user_event_is_pending(context); /* lets go of those that have been set */
+    kiln_user_event_is_pending(context); /* releases those that have been set */
     pthread_mutex_lock(&context->lock);
     kiln_buffer_add(&context->user_events, &event, sizeof(cl_event));
     code = context->user_events.failed ? CL_OUT_OF_HOST_MEMORY : clRetainEvent(event);
@@ -95,7 +88,7 @@ clkiln_event *clkiln_event_adopt(clkiln_context *context, cl_event event, clkiln
     cl_context owner = NULL;
     cl_int code = clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof(cl_context), &owner, NULL);
     if (code == CL_SUCCESS && owner != context->id) {
-        kiln_raise(error, CLKILN_ERROR_INVALID, "the cl_event is of another context");
+        kiln_raise(error, CLKILN_ERROR_INVALID, "the cl_event belongs to another context");
         return NULL;
     }
     if (code == CL_SUCCESS)
@@ -147,7 +140,7 @@ clkiln_status clkiln_event_wait(clkiln_event *event, clkiln_error **error)
         return status;
     cl_int code = clWaitForEvents(1, &event->id);
     kiln_trace_collect(event->context->trace);
-    return KILN_CHECK_CL(error, code, "the work behind an event failed");
+    return KILN_CHECK_CL(error, code, "the work that the event stands for failed");
 }
 
 bool clkiln_event_is_done(const clkiln_event *event)
@@ -157,7 +150,7 @@ bool clkiln_event_is_done(const clkiln_event *event)
 
 clkiln_status clkiln_event_times(clkiln_event *event, uint64_t *start_ns, uint64_t *end_ns, clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER_CL(error, event && start_ns && end_ns, "an event and two places");
+    clkiln_status status = KILN_ENTER_CL(error, event && start_ns && end_ns, "an event and pointers to both times");
     if (status == CLKILN_OK)
         status = clkiln_event_wait(event, error);
     if (status != CLKILN_OK)

@@ -13,9 +13,6 @@ struct clkiln_event {
 /* Takes over the event of a command that was just queued; with NULL, it marks the queue. */
 clkiln_status kiln_event_make(clkiln_queue *queue, cl_event id, clkiln_event **event, clkiln_error **error);
 
-/* One that has failed is done too. */
-bool kiln_cl_event_is_done(cl_event id);
-
 /* Whether the caller has yet to set a user event that it has adopted. A queue may be held behind it, so waiting for one
  * unasked could last for ever. */
 bool kiln_user_event_is_pending(clkiln_context *context);

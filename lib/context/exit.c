@@ -2,12 +2,12 @@
 
 #include "base/table.h"
 #include "context/event.h"
-#include "context/queue.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A kernel may never end, and the process must. Work behind a user event that is still unset will hardly start now. */
+/* A kernel may never end, and the process must. Work behind a user event that is still unset is unlikely to start now.
+ */
 #define LIMIT_NS ((uint64_t)30 * 1000000000)
 #define HELD_LIMIT_NS ((uint64_t)1000000000)
 

@@ -1,23 +1,22 @@
 #include "context/queue.h"
 
 #include "base/table.h"
-#include "context/event.h"
 #include "context/trace.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-static void take_seat(clkiln_context *context, clkiln_queue *queue)
+static void take_slot(clkiln_context *context, clkiln_queue *queue)
 {
     kiln_queue_set taken = 0;
-    unsigned seat = 0;
+    unsigned slot = 0;
     pthread_mutex_lock(&context->lock);
     for (const clkiln_queue *other = context->queues; other; other = other->next)
         taken |= other->bit;
-    while (seat < KILN_QUEUE_SEATS - 1 && (taken >> seat & 1))
-        seat++;
-    queue->bit = (kiln_queue_set)1 << seat;
-    queue->seat = &context->seats[seat];
+    while (slot < KILN_QUEUE_SLOTS - 1 && (taken >> slot & 1))
+        slot++;
+    queue->bit = (kiln_queue_set)1 << slot;
+    queue->slot = &context->slots[slot];
     DL_APPEND(context->queues, queue);
     pthread_mutex_unlock(&context->lock);
 }
@@ -33,10 +32,10 @@ static clkiln_status retain_given(clkiln_queue *queue, cl_command_queue given, c
     if (code == CL_SUCCESS)
         code = clGetCommandQueueInfo(given, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
     if (code == CL_SUCCESS && (context != queue->context->id || device != queue->context->device->id))
-        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "the cl_command_queue is of another context or device");
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "the cl_command_queue belongs to another context or device");
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED,
-                         "the cl_command_queue runs out of order; give one that does not");
+                         "the cl_command_queue is an out-of-order queue, and clkiln needs an in-order one");
     if (code == CL_SUCCESS)
         code = clRetainCommandQueue(given);
     queue->id = given;
@@ -67,7 +66,7 @@ clkiln_status kiln_queue_make(clkiln_context *context, bool timed, cl_command_qu
         free(queue);
         return status;
     }
-    take_seat(context, queue);
+    take_slot(context, queue);
     *made = queue;
     return CLKILN_OK;
 }
@@ -78,38 +77,39 @@ void kiln_queue_destroy(clkiln_queue *queue)
     pthread_mutex_lock(&context->lock);
     DL_DELETE(context->queues, queue);
     pthread_mutex_unlock(&context->lock);
-    for (size_t i = 0; i < KILN_COUNT(queue->milestones); i++)
-        if (queue->milestones[i])
-            clReleaseEvent(queue->milestones[i]);
+    for (size_t i = 0; i < KILN_COUNT(queue->fences); i++)
+        if (queue->fences[i])
+            clReleaseEvent(queue->fences[i]);
     clReleaseCommandQueue(queue->id);
     free(queue);
 }
 
-static void reach(clkiln_context *context, kiln_seat *seat, uint64_t submitted)
+static void note_completed(clkiln_context *context, kiln_queue_slot *slot, uint64_t submitted)
 {
-    uint64_t known = atomic_load(&seat->completed);
-    while (known < submitted && !atomic_compare_exchange_weak(&seat->completed, &known, submitted))
+    uint64_t known = atomic_load(&slot->completed);
+    while (known < submitted && !atomic_compare_exchange_weak(&slot->completed, &known, submitted))
         continue;
     kiln_trace_collect(context->trace);
 }
 
 void kiln_queue_reached(clkiln_queue *queue, uint64_t submitted)
 {
-    reach(queue->context, queue->seat, submitted);
+    note_completed(queue->context, queue->slot, submitted);
 }
 
-static clkiln_status finish(clkiln_context *context, cl_command_queue id, kiln_seat *seat, clkiln_error **error)
+static clkiln_status finish(clkiln_context *context, cl_command_queue id, kiln_queue_slot *slot, clkiln_error **error)
 {
-    uint64_t submitted = atomic_load(&seat->submitted);
+    uint64_t submitted = atomic_load(&slot->submitted);
     cl_int code = clFinish(id);
     if (code == CL_SUCCESS)
-        reach(context, seat, submitted);
+        note_completed(context, slot, submitted);
     return KILN_CHECK_CL(error, code, "queued work failed; a kernel may have reached outside its buffers");
 }
 
 /* The driver's queue that comes next in a set, by address, retained; so the list may change between calls, and no lock
  * is held while a queue is waited for. */
-static cl_command_queue next_of(clkiln_context *context, kiln_queue_set queues, uintptr_t *after, kiln_seat **seat)
+static cl_command_queue next_queue(clkiln_context *context, kiln_queue_set queues, uintptr_t *after,
+                                   kiln_queue_slot **slot)
 {
     const clkiln_queue *next = NULL;
     pthread_mutex_lock(&context->lock);
@@ -120,7 +120,7 @@ static cl_command_queue next_of(clkiln_context *context, kiln_queue_set queues, 
     if (next) {
         clRetainCommandQueue(id);
         *after = (uintptr_t)next;
-        *seat = next->seat;
+        *slot = next->slot;
     }
     pthread_mutex_unlock(&context->lock);
     return id;
@@ -130,10 +130,10 @@ clkiln_status kiln_queues_finish(clkiln_context *context, kiln_queue_set queues,
 {
     clkiln_status status = CLKILN_OK;
     uintptr_t after = 0;
-    kiln_seat *seat = NULL;
-    for (cl_command_queue id = next_of(context, queues, &after, &seat); id;
-         id = next_of(context, queues, &after, &seat)) {
-        clkiln_status own = finish(context, id, seat, error);
+    kiln_queue_slot *slot = NULL;
+    for (cl_command_queue id = next_queue(context, queues, &after, &slot); id;
+         id = next_queue(context, queues, &after, &slot)) {
+        clkiln_status own = finish(context, id, slot, error);
         status = status != CLKILN_OK ? status : own;
         clReleaseCommandQueue(id);
     }
@@ -145,20 +145,20 @@ bool kiln_queues_finish_by(clkiln_context *context, uint64_t deadline_ns)
     kiln_queue_set busy = kiln_queues_busy(context, KILN_ALL_QUEUES);
     bool finished = true;
     uintptr_t after = 0;
-    kiln_seat *seat = NULL;
-    for (cl_command_queue id; (id = next_of(context, busy, &after, &seat)); clReleaseCommandQueue(id)) {
-        uint64_t submitted = atomic_load(&seat->submitted);
-        cl_event mark = NULL;
-        if (clEnqueueMarkerWithWaitList(id, 0, NULL, &mark) != CL_SUCCESS)
+    kiln_queue_slot *slot = NULL;
+    for (cl_command_queue id; (id = next_queue(context, busy, &after, &slot)); clReleaseCommandQueue(id)) {
+        uint64_t submitted = atomic_load(&slot->submitted);
+        cl_event marker = NULL;
+        if (clEnqueueMarkerWithWaitList(id, 0, NULL, &marker) != CL_SUCCESS)
             continue;
         clFlush(id);
-        while (!kiln_cl_event_is_done(mark) && kiln_now_ns() < deadline_ns)
+        while (!kiln_cl_event_is_done(marker) && kiln_now_ns() < deadline_ns)
             usleep(500);
-        if (kiln_cl_event_is_done(mark))
-            reach(context, seat, submitted);
+        if (kiln_cl_event_is_done(marker))
+            note_completed(context, slot, submitted);
         else
             finished = false;
-        clReleaseEvent(mark);
+        clReleaseEvent(marker);
     }
     return finished;
 }
@@ -167,8 +167,8 @@ kiln_queue_set kiln_queues_busy(const clkiln_context *context, kiln_queue_set qu
 {
     kiln_queue_set busy = queues & KILN_OTHER_QUEUES;
     for (kiln_queue_set rest = queues & ~KILN_OTHER_QUEUES; rest; rest &= rest - 1) {
-        const kiln_seat *seat = &context->seats[__builtin_ctzll(rest)];
-        if (atomic_load(&seat->completed) < atomic_load(&seat->submitted))
+        const kiln_queue_slot *slot = &context->slots[__builtin_ctzll(rest)];
+        if (atomic_load(&slot->completed) < atomic_load(&slot->submitted))
             busy |= rest & -rest;
     }
     return busy;
@@ -179,25 +179,25 @@ clkiln_status kiln_queue_follow(clkiln_queue *queue, kiln_queue_set others, clki
     clkiln_context *context = queue->context;
     cl_int code = CL_SUCCESS;
     uintptr_t after = 0;
-    kiln_seat *seat = NULL;
+    kiln_queue_slot *slot = NULL;
     while (code == CL_SUCCESS) {
-        cl_command_queue id = next_of(context, others, &after, &seat);
+        cl_command_queue id = next_queue(context, others, &after, &slot);
         if (!id)
             break;
-        cl_event mark = NULL;
-        code = clEnqueueMarkerWithWaitList(id, 0, NULL, &mark);
+        cl_event marker = NULL;
+        code = clEnqueueMarkerWithWaitList(id, 0, NULL, &marker);
         if (code == CL_SUCCESS)
             code = clFlush(id);
         if (code == CL_SUCCESS)
-            code = clEnqueueBarrierWithWaitList(queue->id, 1, &mark, NULL);
-        if (mark)
-            clReleaseEvent(mark);
+            code = clEnqueueBarrierWithWaitList(queue->id, 1, &marker, NULL);
+        if (marker)
+            clReleaseEvent(marker);
         clReleaseCommandQueue(id);
     }
     return KILN_CHECK_CL(error, code, "cannot make one queue wait for another");
 }
 
-static clkiln_queue *make_for_caller(clkiln_context *context, bool timed, cl_command_queue given, clkiln_error **error)
+static clkiln_queue *make_public(clkiln_context *context, bool timed, cl_command_queue given, clkiln_error **error)
 {
     clkiln_queue *queue = NULL;
     if (kiln_queue_make(context, timed, given, &queue, error) == CLKILN_OK)
@@ -210,14 +210,14 @@ clkiln_queue *clkiln_queue_new(clkiln_context *context, const clkiln_queue_desc 
     clkiln_queue_desc ours;
     if (KILN_ENTER_CL(error, context, "a context") != CLKILN_OK || KILN_DESC_READ(&ours, desc, error) != CLKILN_OK)
         return NULL;
-    return make_for_caller(context, ours.timing, NULL, error);
+    return make_public(context, ours.timing, NULL, error);
 }
 
 clkiln_queue *clkiln_queue_adopt(clkiln_context *context, cl_command_queue queue, clkiln_error **error)
 {
     if (KILN_ENTER_CL(error, context && queue, "a context and a queue") != CLKILN_OK)
         return NULL;
-    return make_for_caller(context, false, queue, error);
+    return make_public(context, false, queue, error);
 }
 
 clkiln_queue *clkiln_queue_ref(clkiln_queue *queue)
@@ -235,7 +235,7 @@ void clkiln_queue_unref(clkiln_queue *queue)
         return;
     clkiln_context *context = queue->context;
     if (kiln_unref(&queue->refs)) {
-        finish(context, queue->id, queue->seat, NULL);
+        finish(context, queue->id, queue->slot, NULL);
         if (!queue->belongs_to_context)
             kiln_queue_destroy(queue);
     }
@@ -264,5 +264,5 @@ clkiln_status clkiln_queue_flush(clkiln_queue *queue, clkiln_error **error)
 clkiln_status clkiln_queue_finish(clkiln_queue *queue, clkiln_error **error)
 {
     clkiln_status status = KILN_ENTER_CL(error, queue, "a queue");
-    return status == CLKILN_OK ? finish(queue->context, queue->id, queue->seat, error) : status;
+    return status == CLKILN_OK ? finish(queue->context, queue->id, queue->slot, error) : status;
 }

@@ -13,8 +13,8 @@ struct clkiln_queue {
     cl_command_queue id;
     bool is_timed, belongs_to_context;
     kiln_queue_set bit;
-    kiln_seat *seat;
-    _Atomic(cl_event) milestones[2]; /* see kiln_work_end */
+    kiln_queue_slot *slot;
+    _Atomic(cl_event) fences[2]; /* see kiln_work_end */
     clkiln_queue *prev, *next;
 };
 
@@ -23,7 +23,7 @@ clkiln_status kiln_queue_make(clkiln_context *context, bool timed, cl_command_qu
                               clkiln_error **error);
 void kiln_queue_destroy(clkiln_queue *queue);
 
-/* Notes that all work up to a count, which was read from the seat before waiting, is done. */
+/* Notes that all work up to a count, which was read from the slot before waiting, is done. */
 void kiln_queue_reached(clkiln_queue *queue, uint64_t submitted);
 
 clkiln_status kiln_queues_finish(clkiln_context *context, kiln_queue_set queues, clkiln_error **error);

@@ -3,7 +3,6 @@
 #include "context/trace.h"
 
 #include "base/file.h"
-#include "context/event.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,7 +46,7 @@ kiln_trace *kiln_trace_new(const char *path, const kiln_logger *logger)
     if (trace) {
         trace->logger = logger;
         trace->path = kiln_absolute_path(own);
-        trace->first_track = FIRST_QUEUE_TRACK + (uint64_t)atomic_fetch_add(&traces, 1) * KILN_QUEUE_SEATS;
+        trace->first_track = FIRST_QUEUE_TRACK + (uint64_t)atomic_fetch_add(&traces, 1) * KILN_QUEUE_SLOTS;
         pthread_mutex_init(&trace->lock, NULL);
     }
     free(own);

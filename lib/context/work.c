@@ -4,7 +4,7 @@
 #include "context/trace.h"
 
 enum {
-    MILESTONE_EVERY = 4096
+    FENCE_INTERVAL = 4096
 };
 
 clkiln_status kiln_work_begin(kiln_work *work, clkiln_queue *queue, kiln_order order, clkiln_error **error)
@@ -17,7 +17,7 @@ clkiln_status kiln_work_begin(kiln_work *work, clkiln_queue *queue, kiln_order o
     return order.wait_count ? clkiln_queue_wait_for(queue, order.wait, order.wait_count, error) : CLKILN_OK;
 }
 
-bool kiln_make_room(clkiln_context *context, cl_int code, bool *retried)
+bool kiln_reclaim_memory(clkiln_context *context, cl_int code, bool *retried)
 {
     if (*retried ||
         (code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_OUT_OF_RESOURCES && code != CL_OUT_OF_HOST_MEMORY))
@@ -28,13 +28,13 @@ bool kiln_make_room(clkiln_context *context, cl_int code, bool *retried)
     return true;
 }
 
-/* Drivers queue without bound, and each command keeps its buffers. Marking the queue now and then, and waiting for the
- * mark of some turns ago, bounds that and leaves the device plenty to do. */
-static void pass_milestone(clkiln_queue *queue, uint64_t number)
+/* Drivers queue without bound, and each command keeps its buffers. Inserting a fence now and then, and waiting for
+ * an earlier one, bounds that and leaves the device plenty to do. */
+static void insert_fence(clkiln_queue *queue, uint64_t number)
 {
-    cl_event mark = NULL;
-    clEnqueueMarkerWithWaitList(queue->id, 0, NULL, &mark);
-    cl_event old = atomic_exchange(&queue->milestones[number % KILN_COUNT(queue->milestones)], mark);
+    cl_event fence = NULL;
+    clEnqueueMarkerWithWaitList(queue->id, 0, NULL, &fence);
+    cl_event old = atomic_exchange(&queue->fences[number % KILN_COUNT(queue->fences)], fence);
     if (old) {
         if (!kiln_user_event_is_pending(queue->context))
             clWaitForEvents(1, &old);
@@ -46,13 +46,13 @@ static void pass_milestone(clkiln_queue *queue, uint64_t number)
 clkiln_status kiln_work_end(kiln_work *work, const char *category, const char *name, clkiln_error **error)
 {
     clkiln_queue *queue = work->queue;
-    uint64_t count = atomic_fetch_add(&queue->seat->submitted, 1) + 1;
-    if (count % MILESTONE_EVERY == 0)
-        pass_milestone(queue, count / MILESTONE_EVERY);
+    uint64_t count = atomic_fetch_add(&queue->slot->submitted, 1) + 1;
+    if (count % FENCE_INTERVAL == 0)
+        insert_fence(queue, count / FENCE_INTERVAL);
     if (!work->event)
         return CLKILN_OK;
     if (work->id && queue->is_timed)
-        kiln_trace_command(queue->context->trace, work->id, (unsigned)(queue->seat - queue->context->seats), category,
+        kiln_trace_command(queue->context->trace, work->id, (unsigned)(queue->slot - queue->context->slots), category,
                            name, work->begun_ns);
     if (work->wanted)
         return kiln_event_make(queue, work->id, work->wanted, error);

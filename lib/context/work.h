@@ -27,12 +27,13 @@ typedef struct kiln_work {
 
 clkiln_status kiln_work_begin(kiln_work *work, clkiln_queue *queue, kiln_order order, clkiln_error **error);
 
-/* Gives memory back after a first failure for lack of it. Drivers allocate buffers at first use, so that is here. */
-bool kiln_make_room(clkiln_context *context, cl_int code, bool *retried);
+/* After the first out-of-memory failure, frees what it can and returns true, so that the caller tries again. Commands
+ * need this because drivers allocate a buffer at its first use. */
+bool kiln_reclaim_memory(clkiln_context *context, cl_int code, bool *retried);
 
 static inline bool kiln_work_retry(kiln_work *work, cl_int code)
 {
-    return code != CL_SUCCESS && kiln_make_room(work->queue->context, code, &work->retried);
+    return code != CL_SUCCESS && kiln_reclaim_memory(work->queue->context, code, &work->retried);
 }
 
 /* It may wait, so no lock may be held. Work that queued nothing ends this way too. */

@@ -52,7 +52,7 @@ static inline uint64_t kiln_device_value(const clkiln_device *device, clkiln_pro
 /* Whether its compiler has a fence that orders memory between work-groups, and skeletons/last-group.clh knows it. */
 bool kiln_device_has_fence(const clkiln_device *device);
 
-/* Why the skeletons and primitives cannot run rightly on the device, as a clause, or NULL if they can. */
+/* Why the skeletons and primitives cannot run correctly on the device, as a clause, or NULL if they can. */
 const char *kiln_device_skeleton_obstacle(const clkiln_device *device);
 
 /* Whether text holds part, in either case. */

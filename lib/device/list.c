@@ -38,7 +38,7 @@ static clkiln_status read_platform(kiln_platform *platform, clkiln_error **error
         if (code == CL_OUT_OF_HOST_MEMORY)
             return KILN_CHECK_CL(error, code, "cannot describe an OpenCL platform");
     }
-    platform->shown = (clkiln_platform){texts[0], texts[1], texts[2], texts[3], texts[4], 0};
+    platform->shown = (clkiln_platform){sizeof(clkiln_platform), texts[0], texts[1], texts[2], texts[3], texts[4], 0};
     return CLKILN_OK;
 }
 
@@ -146,7 +146,8 @@ static clkiln_device *find_or_add(clkiln_device_list *list, cl_device_id id, clk
     while (platform < list->platform_count && list->platforms[platform].id != platform_id)
         platform++;
     if (platform == list->platform_count) {
-        kiln_raise(error, CLKILN_ERROR_NO_DEVICE, "the cl_device_id is of no platform that the loader lists");
+        kiln_raise(error, CLKILN_ERROR_NO_DEVICE,
+                   "the cl_device_id does not belong to any platform that the ICD loader lists");
         return NULL;
     }
     /* Adding may move the devices. Nobody else sees this list, so its view of them is dropped. */

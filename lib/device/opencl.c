@@ -1,8 +1,8 @@
 #include "device/opencl.h"
 
+#include "base/buffer.h"
+
 #include <pthread.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 const char *kiln_cl_name(cl_int code)
@@ -80,17 +80,24 @@ const char *kiln_cl_name(cl_int code)
 
 void kiln_raise_cl(clkiln_error **error, cl_int code, const char *format, ...)
 {
-    char what[512];
     va_list args;
     va_start(args, format);
-    vsnprintf(what, sizeof what, format, args);
+    char *what = kiln_vformat(format, args);
     va_end(args);
-    char message[640];
-    snprintf(message, sizeof message, "%s: %s (%d)", what, kiln_cl_name(code), code);
+    char *message = what ? kiln_format("%s: %s (%d)", what, kiln_cl_name(code), code) : NULL;
     kiln_raise_copy(error, &(clkiln_error){.status = kiln_cl_failure(code),
                                            .driver_code = code,
                                            .driver_name = kiln_cl_name(code),
                                            .message = message});
+    free(message);
+    free(what);
+}
+
+bool kiln_cl_event_is_done(cl_event id)
+{
+    cl_int state = CL_COMPLETE;
+    clGetEventInfo(id, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state <= CL_COMPLETE;
 }
 
 atomic_bool kiln_is_forked_child;

@@ -24,6 +24,9 @@ static inline clkiln_status kiln_cl_failure(cl_int code)
     return memory ? CLKILN_ERROR_MEMORY : CLKILN_ERROR_DRIVER;
 }
 
+/* An event that has failed counts as done. */
+bool kiln_cl_event_is_done(cl_event id);
+
 /* Drivers' threads do not survive fork, so in the child any call, even a release, may hang. */
 extern atomic_bool kiln_is_forked_child;
 
@@ -38,10 +41,11 @@ static inline clkiln_status kiln_enter_cl(clkiln_error **error, bool given, cons
     clkiln_status status = kiln_enter(error, given, function, needs);
     if (status != CLKILN_OK || !kiln_forked())
         return status;
-    return KILN_FAIL(error, CLKILN_ERROR_FORKED,
-                     "%s: this process was forked from one that had used OpenCL, which drivers do not survive; "
-                     "fork before the first use, or exec",
-                     function);
+    return KILN_FAIL(
+        error, CLKILN_ERROR_FORKED,
+        "%.*s: this process was forked from one that had used OpenCL, and drivers do not work after a fork; "
+        "fork before the first use, or call exec",
+        kiln_public_name_length(function), function);
 }
 #define KILN_ENTER_CL(error, given, needs) kiln_enter_cl(error, given, __func__, needs)
 

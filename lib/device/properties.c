@@ -243,20 +243,20 @@ static cl_int read_type(clkiln_device *device)
 /* A query that the driver does not know leaves its property unknown. Only running out of memory is an error. */
 clkiln_status kiln_device_read_properties(clkiln_device *device, clkiln_error **error)
 {
-    bool starved = false;
+    bool out_of_memory = false;
     for (clkiln_property property = 0; property < KILN_PROPERTY_COUNT; property++)
         if (rows[property].query && !is_later(property))
-            starved |= query(device, property) == CL_OUT_OF_HOST_MEMORY;
+            out_of_memory |= query(device, property) == CL_OUT_OF_HOST_MEMORY;
     read_version(device);
     uint64_t version = 10 * kiln_device_value(device, CLKILN_PROPERTY_VERSION_MAJOR) +
                        kiln_device_value(device, CLKILN_PROPERTY_VERSION_MINOR);
     for (const later_property *later = later_rows; later < later_rows + KILN_COUNT(later_rows); later++)
         if (version >= later->version || clkiln_device_has_extension(device, later->extension))
-            starved |= query(device, later->property) == CL_OUT_OF_HOST_MEMORY;
+            out_of_memory |= query(device, later->property) == CL_OUT_OF_HOST_MEMORY;
     read_pci_address(device);
     if (device->driver->read_properties)
         device->driver->read_properties(device);
-    starved |= read_work_items(device) == CL_OUT_OF_HOST_MEMORY;
-    starved |= read_type(device) == CL_OUT_OF_HOST_MEMORY;
-    return starved ? KILN_FAIL_MEMORY(error) : CLKILN_OK;
+    out_of_memory |= read_work_items(device) == CL_OUT_OF_HOST_MEMORY;
+    out_of_memory |= read_type(device) == CL_OUT_OF_HOST_MEMORY;
+    return out_of_memory ? KILN_FAIL_MEMORY(error) : CLKILN_OK;
 }

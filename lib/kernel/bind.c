@@ -7,7 +7,7 @@
     (CLKILN_READ_ONLY | CLKILN_WRITE_ONLY | CLKILN_NO_SIZE | CLKILN_PTR_ONLY | CLKILN_REINTERPRET | \
      CLKILN_IGNORE_OFFSET | CLKILN_MAY_BE_EMPTY)
 
-/* Words for a pointer's slot that no serial equals. */
+/* Values for a pointer's slot that no serial number equals. */
 #define NULL_WORD 0
 #define TABLE_WORD UINT64_MAX
 
@@ -40,7 +40,7 @@ static kiln_slot *next_slot(const kiln_binding *b)
     return &b->point->slots[b->next_param];
 }
 
-static clkiln_status tell_driver(kiln_binding *b, size_t size, const void *value)
+static clkiln_status set_driver_arg(kiln_binding *b, size_t size, const void *value)
 {
     cl_int code = clSetKernelArg(b->point->id, (cl_uint)b->next_param, size, value);
     /* Without a known size, one word could stand for two values. */
@@ -52,7 +52,7 @@ static clkiln_status tell_driver(kiln_binding *b, size_t size, const void *value
     return KILN_CHECK_CL(b->error, code, "cannot set an argument of %s", b->point->signature->name);
 }
 
-/* word stands for the value. */
+/* `word` identifies the value, so that the driver is not called if it has not changed. */
 static inline clkiln_status set(kiln_binding *b, uint64_t word, size_t size, const void *value)
 {
     kiln_slot *slot = next_slot(b);
@@ -61,7 +61,7 @@ static inline clkiln_status set(kiln_binding *b, uint64_t word, size_t size, con
         return CLKILN_OK;
     }
     slot->word = word;
-    return tell_driver(b, size, value);
+    return set_driver_arg(b, size, value);
 }
 
 static clkiln_status set_bytes(kiln_binding *b, const void *bytes, size_t size)
@@ -78,7 +78,7 @@ static clkiln_status set_bytes(kiln_binding *b, const void *bytes, size_t size)
 }
 
 /* Each writes a number as a scalar, if it fits. */
-static bool fit_real(kiln_scalar scalar, double value, void *to)
+static bool fit_float(kiln_scalar scalar, double value, void *to)
 {
     const kiln_scalar_info *info = &kiln_scalars[scalar];
     if (info->is_integer) {
@@ -97,7 +97,7 @@ static bool fit_integer(kiln_scalar scalar, uint64_t bits, bool negative, void *
 {
     const kiln_scalar_info *info = &kiln_scalars[scalar];
     if (!info->is_integer)
-        return fit_real(scalar, negative ? (double)(int64_t)bits : (double)bits, to);
+        return fit_float(scalar, negative ? (double)(int64_t)bits : (double)bits, to);
     kiln_store_integer(to, info->size, bits);
     return negative ? (int64_t)bits >= info->min : bits <= info->max;
 }
@@ -108,7 +108,7 @@ static clkiln_status bind_number(kiln_binding *b, const clkiln_arg *arg)
     uint64_t word = 0;
     if (param->kind != KILN_PARAM_NUMBER || param->lanes != 1 ||
         !(arg->kind == CLKILN_ARG_REAL
-              ? fit_real(param->scalar, arg->value.real, &word)
+              ? fit_float(param->scalar, arg->value.real, &word)
               : fit_integer(param->scalar, arg->value.u, arg->kind == CLKILN_ARG_INT && arg->value.i < 0, &word)))
         return kiln_wrong_kind(b, arg, NULL);
     return set(b, word, param->size, &word);
@@ -120,7 +120,7 @@ static clkiln_status bind_vector(kiln_binding *b, const clkiln_arg *arg)
     unsigned char bytes[16 * sizeof(double)] = {0};
     bool fits = param->kind == KILN_PARAM_NUMBER && param->lanes == arg->size && arg->value.lanes;
     for (size_t i = 0; fits && i < arg->size; i++)
-        fits = fit_real(param->scalar, arg->value.lanes[i], bytes + i * kiln_scalars[param->scalar].size);
+        fits = fit_float(param->scalar, arg->value.lanes[i], bytes + i * kiln_scalars[param->scalar].size);
     return fits ? set_bytes(b, bytes, param->size) : kiln_wrong_kind(b, arg, NULL);
 }
 
@@ -137,11 +137,11 @@ static bool takes_buffer(const kiln_param *param)
 
 static clkiln_status check_constant_size(const kiln_binding *b, size_t size)
 {
-    uint64_t most = kiln_device_value(b->point->build->context->device, CLKILN_PROPERTY_CONSTANT_MEMORY);
-    if (next_param(b)->space != KILN_CONSTANT || size <= most)
+    uint64_t limit = kiln_device_value(b->point->build->context->device, CLKILN_PROPERTY_CONSTANT_MEMORY);
+    if (next_param(b)->space != KILN_CONSTANT || size <= limit)
         return CLKILN_OK;
     return kiln_mismatch(b, "is given %zu bytes, and the device's constant memory holds %" PRIu64 "; make it global",
-                         size, most);
+                         size, limit);
 }
 
 static clkiln_status check_mat_clh(const kiln_binding *b, const clkiln_arg *arg)
@@ -160,9 +160,9 @@ static clkiln_status check_mat_clh(const kiln_binding *b, const clkiln_arg *arg)
                              " columns of %zu bytes, in a %s matrix whose rows have %zu; "
                              "scale the columns with clkiln_arg_scaled, or for three channels use LOAD and STORE",
                              kiln_scaled_cols(arg), param->size, kiln_layout_name(layout).text, kiln_row_bytes(layout));
-    size_t places = (layout->offset + mat->storage->misalignment) | (layout->rows > 1 ? layout->step : 0) |
-                    (layout->slices > 1 ? layout->slice_step : 0);
-    if (places & (param->size - 1))
+    size_t addresses = (layout->offset + mat->storage->misalignment) | (layout->rows > 1 ? layout->step : 0) |
+                       (layout->slices > 1 ? layout->slice_step : 0);
+    if (addresses & (param->size - 1))
         return kiln_mismatch(
             b, "wants rows that start on a multiple of %zu bytes, and is given a misaligned view: offset %zu, step %zu",
             param->size, layout->offset + mat->storage->misalignment, layout->step);
@@ -232,7 +232,8 @@ static clkiln_status bind_pointer(kiln_binding *b, const clkiln_arg *arg)
                              kiln_layout_name(&mat->layout).text);
     unsigned pointer_flags = arg->flags & (CLKILN_PTR_ONLY | CLKILN_IGNORE_OFFSET);
     if (pointer_flags == CLKILN_IGNORE_OFFSET)
-        return kiln_mismatch(b, "is given a matrix with CLKILN_IGNORE_OFFSET, which goes only with CLKILN_PTR_ONLY");
+        return kiln_mismatch(
+            b, "is given a matrix with CLKILN_IGNORE_OFFSET, which can be used only with CLKILN_PTR_ONLY");
     if (pointer_flags == CLKILN_PTR_ONLY && mat->layout.offset && mat->layout.span)
         return kiln_mismatch(b,
                              "is given only the pointer of a view at offset %zu, and that points to the start of the "
@@ -250,7 +251,8 @@ static clkiln_status bind_pointer(kiln_binding *b, const clkiln_arg *arg)
 
 static clkiln_status fail_count(const kiln_binding *b)
 {
-    return kiln_mismatch(b, "is given too many arguments; a matrix without its rows and cols is CLKILN_NO_SIZE");
+    return kiln_mismatch(b,
+                         "is given too many arguments; to pass a matrix without its rows and cols, add CLKILN_NO_SIZE");
 }
 
 static clkiln_status bind_mat(kiln_binding *b, const clkiln_arg *arg)
@@ -292,7 +294,7 @@ static clkiln_status bind_table(kiln_binding *b, const clkiln_arg *arg)
     clkiln_status status = check_constant_size(b, arg->size);
     if (status != CLKILN_OK)
         return status;
-    /* A new buffer each time it changes, for launches that are still queued read the old one. */
+    /* A new buffer each time it changes, because launches that are still queued read the old one. */
     if (!slot->table ||
         !kiln_bytes_equal(kiln_buffer_bytes(&slot->table_bytes), (kiln_bytes){arg->value.bytes, arg->size})) {
         drop_table(slot);

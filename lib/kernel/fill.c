@@ -1,4 +1,4 @@
-/* Filling a matrix: by the driver where its pattern fill serves, and else by kernels/fill.cl. */
+/* Filling a matrix: by the driver where its pattern fill can do it, and otherwise by kernels/fill.cl. */
 #include "base/scalar.h"
 #include "context/work.h"
 #include "memory/mat.h"
@@ -82,18 +82,18 @@ static clkiln_status fill_by_kernel(clkiln_queue *queue, clkiln_mat *mat, const 
     bytes.layout.slices = one_row ? 1 : layout->slices;
     char options[32];
     snprintf(options, sizeof options, "-D PERIOD=%zu", period);
-    clkiln_error *trouble = NULL;
-    clkiln_kernel *kernel = clkiln_kernel_new(queue->context, "fill", source, options, &trouble);
-    if (clkiln_error_status(trouble) == CLKILN_ERROR_CACHE_MISS) {
-        clkiln_error_free(trouble);
+    clkiln_error *failure = NULL;
+    clkiln_kernel *kernel = clkiln_kernel_new(queue->context, "fill", source, options, &failure);
+    if (clkiln_error_status(failure) == CLKILN_ERROR_CACHE_MISS) {
+        clkiln_error_free(failure);
         return fill_from_host(queue, mat, pattern, error);
     }
     clkiln_launch(queue, kernel,
                   CLKILN_LAUNCH(.over = &bytes, .per_item = {CHUNK},
                                 CLKILN_ARGS(&bytes, row_bytes, clkiln_arg_bytes(pattern, period + CHUNK))),
-                  &trouble);
+                  &failure);
     clkiln_kernel_unref(kernel);
-    return kiln_forward(error, trouble);
+    return kiln_forward(error, failure);
 }
 
 clkiln_status clkiln_mat_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
@@ -105,7 +105,7 @@ clkiln_status clkiln_mat_fill(clkiln_queue *queue, clkiln_mat *mat, const double
     const kiln_layout *layout = &mat->layout;
     size_t channels = clkiln_type_channels(layout->type), unit = layout->pixel_size / channels;
     if (count != 1 && count != channels)
-        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "a %s matrix is filled from 1 value or %zu, not %zu",
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "filling a %s matrix takes 1 value or %zu, but %zu were given",
                          clkiln_type_name(layout->type), channels, count);
     status = kiln_mat_use(mat, queue, error);
     if (status != CLKILN_OK || !layout->span)

@@ -57,8 +57,8 @@ static group rounded_group(const clkiln_device *device, const kiln_signature *si
 }
 
 /* The work-group that the caller or the kernel asks for, or zeros. */
-static clkiln_status asked_group(const clkiln_device *device, const kiln_signature *signature, const size_t given[3],
-                                 size_t local[3], clkiln_error **error)
+static clkiln_status requested_group(const clkiln_device *device, const kiln_signature *signature,
+                                     const size_t given[3], size_t local[3], clkiln_error **error)
 {
     const size_t *required = signature->required;
     bool is_given = given[0] || given[1] || given[2];
@@ -89,14 +89,14 @@ static clkiln_status asked_group(const clkiln_device *device, const kiln_signatu
 clkiln_status kiln_image_work_group(const clkiln_device *device, const kiln_signature *signature, const size_t local[3],
                                     size_t chosen[3], clkiln_error **error)
 {
-    clkiln_status status = asked_group(device, signature, local, chosen, error);
+    clkiln_status status = requested_group(device, signature, local, chosen, error);
     if (status == CLKILN_OK && !chosen[0])
         use(chosen, shrink_to_fit(device, signature, groups_of(device)[0]));
     return status;
 }
 
 /* Whether the kernel is given the matrix's size. */
-static bool cover(const clkiln_launch_desc *desc, kiln_grid *grid)
+static bool cover_matrix(const clkiln_launch_desc *desc, kiln_grid *grid)
 {
     const clkiln_arg *found = NULL;
     bool sized = false;
@@ -129,11 +129,11 @@ static clkiln_status take_exact(const kiln_signature *signature, const clkiln_la
     if (!global[0] || (!global[1] && global[2]))
         return KILN_FAIL(
             error, CLKILN_ERROR_INVALID,
-            "kernel %s: give the launch .over or a .global with no zero before a size, not {%zu, %zu, %zu}",
+            "kernel %s: a launch needs .over or a .global with no zero before a size, and .global is {%zu, %zu, %zu}",
             signature->name, global[0], global[1], global[2]);
     if (any(desc->per_item))
-        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "kernel %s: .per_item goes with .over, not with .global",
-                         signature->name);
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                         "kernel %s: .per_item can be used only with .over, not with .global", signature->name);
     grid->dims = global[2] ? 3 : global[1] ? 2 : 1;
     for (unsigned axis = 0; axis < 3; axis++) {
         grid->global[axis] = global[axis] ? global[axis] : 1;
@@ -153,15 +153,15 @@ clkiln_status kiln_grid_plan(const clkiln_device *device, const kiln_signature *
 {
     *grid = (kiln_grid){0};
     if (desc->over && (any(desc->global) || any(desc->offset)))
-        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "kernel %s: .over goes with neither .global nor .offset",
-                         signature->name);
-    grid->may_round = desc->over && cover(desc, grid);
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                         "kernel %s: a launch that has .over may have neither .global nor .offset", signature->name);
+    grid->may_round = desc->over && cover_matrix(desc, grid);
     clkiln_status status = desc->over ? CLKILN_OK : take_exact(signature, desc, grid, error);
-    return status == CLKILN_OK ? asked_group(device, signature, desc->local, grid->shape.local, error) : status;
+    return status == CLKILN_OK ? requested_group(device, signature, desc->local, grid->shape.local, error) : status;
 }
 
 /* A bit for each axis along which the work-group does not divide the grid. */
-static unsigned ragged_axes(const size_t global[3], const size_t local[3])
+static unsigned indivisible_axes(const size_t global[3], const size_t local[3])
 {
     unsigned axes = 0;
     for (unsigned axis = 0; axis < 3; axis++)
@@ -193,8 +193,8 @@ static void pick_dividing(const kiln_entry_point *point, kiln_grid *grid)
     memset(grid->shape.local, 0, sizeof grid->shape.local);
 }
 
-static clkiln_status fail_ragged(const kiln_entry_point *point, const kiln_grid *grid, unsigned axis,
-                                 clkiln_error **error)
+static clkiln_status fail_indivisible(const kiln_entry_point *point, const kiln_grid *grid, unsigned axis,
+                                      clkiln_error **error)
 {
     const size_t *local = grid->shape.local, *global = grid->global;
     kiln_buffer why = {0};
@@ -214,7 +214,7 @@ static clkiln_status fail_ragged(const kiln_entry_point *point, const kiln_grid 
     kiln_raise(
         error, CLKILN_ERROR_INVALID, "kernel %s: the work-group %zux%zux%zu does not divide the grid %zux%zux%zu; %s%s",
         point->signature->name, local[0], local[1], local[2], global[0], global[1], global[2], kiln_buffer_text(&why),
-        grid->may_round ? ". If more work-items are safe, give .global in whole work-groups" : "");
+        grid->may_round ? ". If more work-items are safe, give a .global that the work-group divides" : "");
     kiln_buffer_free(&why);
     return CLKILN_ERROR_INVALID;
 }
@@ -223,22 +223,22 @@ clkiln_status kiln_grid_fit(kiln_entry_point *point, kiln_grid *grid, clkiln_err
 {
     const clkiln_device *device = point->build->context->device;
     size_t *local = grid->shape.local, *global = grid->global;
-    bool is_asked = local[0];
-    if (!is_asked && grid->may_round)
+    bool is_requested = local[0];
+    if (!is_requested && grid->may_round)
         use(local, rounded_group(device, point->signature, global));
-    unsigned ragged = ragged_axes(global, local);
-    if (ragged && grid->may_round && !point->guard && kiln_guard_read(point, error) != CLKILN_OK)
+    unsigned indivisible = indivisible_axes(global, local);
+    if (indivisible && grid->may_round && !point->guard && kiln_guard_read(point, error) != CLKILN_OK)
         return CLKILN_ERROR_MEMORY;
-    unsigned unsafe = ragged ? unguarded(point, grid, ragged) : 0;
+    unsigned unsafe = indivisible ? unguarded(point, grid, indivisible) : 0;
     /* A kernel that cannot tell its work-group gives the same results in another. */
-    if (unsafe && is_asked && (!grid->may_round || point->guard->sees_work_group))
-        return fail_ragged(point, grid, (unsigned)__builtin_ctz(unsafe), error);
+    if (unsafe && is_requested && (!grid->may_round || point->guard->sees_work_group))
+        return fail_indivisible(point, grid, (unsigned)__builtin_ctz(unsafe), error);
     if (unsafe || !local[0]) {
         pick_dividing(point, grid);
-        ragged = grid->may_round ? ragged_axes(global, local) : 0;
+        indivisible = grid->may_round ? indivisible_axes(global, local) : 0;
     }
-    for (unsigned axis = 0; ragged >> axis; axis++)
-        if (ragged >> axis & 1)
+    for (unsigned axis = 0; indivisible >> axis; axis++)
+        if (indivisible >> axis & 1)
             global[axis] += local[axis] - global[axis] % local[axis];
     if (!local[0])
         memcpy(grid->shape.global, global, sizeof grid->global);

@@ -15,7 +15,7 @@ typedef struct kiln_grid {
 /* The grid as it was asked for, and the work-group if one was. */
 clkiln_status kiln_grid_plan(const clkiln_device *device, const kiln_signature *signature,
                              const clkiln_launch_desc *desc, kiln_grid *grid, clkiln_error **error);
-/* Settles the work-group, and rounds the grid as far as the kernel's guard allows. It needs the entry point's lock, and
+/* Chooses the work-group, and rounds the grid as far as the kernel's guard allows. It needs the entry point's lock, and
  * the launch's arguments bound. */
 clkiln_status kiln_grid_fit(kiln_entry_point *point, kiln_grid *grid, clkiln_error **error);
 

@@ -40,7 +40,7 @@ static bool read_source(const kiln_request *request, const kiln_signature *signa
     if (request->unit->options.extra_defines)
         kiln_buffer_puts(&input.text, kiln_buffer_text(&request->unit->options.extra_defines->text));
     bool enough_memory = true;
-    if (request->unit->open_reason || !kiln_flatten(&input)) {
+    if (request->unit->uncacheable_reason || !kiln_flatten(&input)) {
         guard->unread = "only the compiler can follow its includes";
     } else {
         kiln_tokenize(&input.text, &tokens);

@@ -46,7 +46,7 @@ void clkiln_kernel_unref(clkiln_kernel *kernel)
 {
     if (!kernel || kiln_forked() || !kiln_unref(&kernel->refs))
         return;
-    kiln_kept_free(kernel);
+    kiln_stored_args_free(kernel);
     clkiln_program_unref(kernel->program);
     free(kernel->restriction);
     free(kernel);

@@ -8,16 +8,16 @@ struct clkiln_kernel {
     clkiln_program *program;
     kiln_entry_point *point;
     /* From clkiln_kernel_set: the arguments in the order of their parameters, and which parameters each fills. */
-    clkiln_arg *kept;
-    struct kiln_kept_place *places;
-    size_t kept_count;
+    clkiln_arg *stored;
+    struct kiln_param_range *ranges;
+    size_t stored_count;
     /* Set on a winner's handle if the winner is right only on some shapes. restriction is freed with the handle. */
     clkiln_status (*check_launch)(const void *restriction, const clkiln_launch_desc *desc, clkiln_error **error);
     void *restriction;
 };
 
-/* Fails unless the kept arguments fill every parameter. */
-clkiln_status kiln_kept_check(const clkiln_kernel *kernel, clkiln_error **error);
-void kiln_kept_free(clkiln_kernel *kernel);
+/* Fails unless the stored arguments fill every parameter. */
+clkiln_status kiln_stored_args_check(const clkiln_kernel *kernel, clkiln_error **error);
+void kiln_stored_args_free(clkiln_kernel *kernel);
 
 #endif

@@ -5,6 +5,7 @@
 #include "program/record.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static clkiln_status use_matrices(clkiln_queue *queue, const clkiln_launch_desc *desc, clkiln_error **error)
 {
@@ -24,13 +25,13 @@ static clkiln_status bind_all(kiln_binding *binding, clkiln_error **error)
         return kiln_wrong_kind(binding, NULL, NULL);
     const clkiln_device *device = point->build->context->device;
     uint64_t local = binding->local_bytes + point->info.local_memory,
-             most = kiln_device_value(device, CLKILN_PROPERTY_LOCAL_MEMORY);
+             limit = kiln_device_value(device, CLKILN_PROPERTY_LOCAL_MEMORY);
     /* NVIDIA counts a byte for a kernel that declares none. */
-    if (status == CLKILN_OK && local > most &&
-        (binding->local_bytes > most || point->info.local_memory > sizeof(uint64_t)))
+    if (status == CLKILN_OK && local > limit &&
+        (binding->local_bytes > limit || point->info.local_memory > sizeof(uint64_t)))
         return KILN_FAIL(error, CLKILN_ERROR_LIMIT,
                          "kernel %s needs %" PRIu64 " bytes of local memory, and %s has %" PRIu64,
-                         point->signature->name, local, clkiln_device_name(device), most);
+                         point->signature->name, local, clkiln_device_name(device), limit);
     return status;
 }
 
@@ -40,10 +41,10 @@ static clkiln_status fail_launch(const kiln_entry_point *point, const kiln_grid 
     const size_t *local = grid->shape.local;
     if (local[0] * local[1] * local[2] > point->info.max_work_group &&
         (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES))
-        return KILN_FAIL(error, CLKILN_ERROR_LIMIT,
-                         "kernel %s: the driver refuses the work-group %zux%zux%zu (%s); it vouches for %zu work-items",
-                         point->signature->name, local[0], local[1], local[2], kiln_cl_name(code),
-                         point->info.max_work_group);
+        return KILN_FAIL(
+            error, CLKILN_ERROR_LIMIT,
+            "kernel %s: the driver refuses the work-group %zux%zux%zu (%s); it guarantees only %zu work-items",
+            point->signature->name, local[0], local[1], local[2], kiln_cl_name(code), point->info.max_work_group);
     return KILN_CHECK_CL(error, code, "cannot launch %s on a grid of %zux%zux%zu", point->signature->name,
                          grid->global[0], grid->global[1], grid->global[2]);
 }
@@ -90,26 +91,32 @@ static clkiln_status launch(clkiln_queue *queue, kiln_entry_point *point, const 
     return status == CLKILN_OK ? kiln_work_end(&work, "launch", point->signature->name, error) : status;
 }
 
-clkiln_status clkiln_launch(clkiln_queue *queue, clkiln_kernel *kernel, const clkiln_launch_desc *desc,
-                            clkiln_error **error)
+clkiln_status clkiln_launch_sized(clkiln_queue *queue, clkiln_kernel *kernel, const clkiln_launch_desc *desc,
+                                  size_t arg_size, clkiln_error **error)
 {
     clkiln_launch_desc ours;
     clkiln_status status = KILN_ENTER_CL(error, queue && kernel && desc, "a queue, a kernel and a descriptor");
     if (status == CLKILN_OK)
         status = KILN_DESC_READ(&ours, desc, error);
     if (status == CLKILN_OK)
-        status = KILN_ENTER(error, ours.args || !ours.arg_count, "as many arguments as it counts");
+        status = KILN_ENTER(error, ours.args || !ours.arg_count, ".args if .arg_count is not 0");
     if (status != CLKILN_OK)
         return status;
     if (kernel->point->build->context != queue->context)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "kernel %s is of another context than the queue",
                          kernel->point->signature->name);
-    if (!ours.arg_count && kernel->kept_count) {
-        status = kiln_kept_check(kernel, error);
-        ours.args = kernel->kept;
-        ours.arg_count = kernel->kept_count;
+    void *converted = NULL;
+    if (ours.arg_count) {
+        status = KILN_ARRAY_READ(&ours.args, ours.arg_count, arg_size, &converted, error);
+    } else if (kernel->stored_count) {
+        status = kiln_stored_args_check(kernel, error);
+        ours.args = kernel->stored;
+        ours.arg_count = kernel->stored_count;
     }
     if (status == CLKILN_OK && kernel->check_launch)
         status = kernel->check_launch(kernel->restriction, &ours, error);
-    return status == CLKILN_OK ? launch(queue, kernel->point, &ours, error) : status;
+    if (status == CLKILN_OK)
+        status = launch(queue, kernel->point, &ours, error);
+    free(converted);
+    return status;
 }

@@ -2,8 +2,7 @@
 #include "kernel/bind.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 
 enum {
     MAX_EXTRA_ROWS = 16
@@ -60,7 +59,7 @@ static void describe_arg(kiln_buffer *out, const clkiln_arg *arg)
     kiln_buffer_puts(out, "NULL");
 }
 
-static void describe_wish(kiln_buffer *out, const kiln_param *param)
+static void describe_param(kiln_buffer *out, const kiln_param *param)
 {
     const kiln_scalar_info *info = &kiln_scalars[param->scalar];
     switch (param->kind) {
@@ -68,7 +67,7 @@ static void describe_wish(kiln_buffer *out, const kiln_param *param)
         if (param->lanes > 1)
             kiln_buffer_printf(out, "a vector of %zu, each ", param->lanes);
         if (info->is_integer)
-            kiln_buffer_printf(out, "a whole number from %" PRId64 " to %" PRIu64, info->min, info->max);
+            kiln_buffer_printf(out, "an integer from %" PRId64 " to %" PRIu64, info->min, info->max);
         else
             kiln_buffer_printf(out, "a number within a %s's range", info->name);
         kiln_buffer_printf(out, " (%zu byte%s)", param->size, param->size > 1 ? "s" : "");
@@ -88,7 +87,7 @@ static void describe_wish(kiln_buffer *out, const kiln_param *param)
         kiln_buffer_puts(out, "a sampler");
         break;
     case KILN_PARAM_UNKNOWN:
-        kiln_buffer_puts(out, "clkiln_arg_bytes, for the driver does not tell its type");
+        kiln_buffer_puts(out, "clkiln_arg_bytes, because the driver does not report its type");
         break;
     }
 }
@@ -141,19 +140,19 @@ clkiln_status kiln_mismatch(const kiln_binding *b, const char *format, ...)
     if (!b->error)
         return CLKILN_ERROR_SIGNATURE;
     const kiln_signature *signature = b->point->signature;
-    char reason[1024];
     va_list args;
     va_start(args, format);
-    vsnprintf(reason, sizeof reason, format, args);
+    char *reason = kiln_vformat(format, args);
     va_end(args);
-    kiln_buffer message = {0};
+    kiln_buffer message = {.failed = !reason};
     kiln_buffer_printf(&message, "kernel %s", signature->name);
     if (b->next_param < signature->param_count) {
         kiln_buffer_printf(&message, ": parameter %zu (", b->next_param);
         kiln_param_write(&message, &signature->params[b->next_param]);
         kiln_buffer_puts(&message, ")");
     }
-    kiln_buffer_printf(&message, " %s", reason);
+    kiln_buffer_printf(&message, " %s", reason ? reason : "");
+    free(reason);
     write_table(&message, b);
     clkiln_status status =
         message.failed ? KILN_FAIL_MEMORY(b->error) : KILN_FAIL(b->error, CLKILN_ERROR_SIGNATURE, "%s", message.data);
@@ -164,7 +163,7 @@ clkiln_status kiln_mismatch(const kiln_binding *b, const char *format, ...)
 clkiln_status kiln_wrong_kind(const kiln_binding *b, const clkiln_arg *arg, const char *field)
 {
     kiln_buffer text = {0};
-    describe_wish(&text, &b->point->signature->params[b->next_param]);
+    describe_param(&text, &b->point->signature->params[b->next_param]);
     kiln_buffer_puts(&text, ", and is given ");
     if (field)
         kiln_buffer_printf(&text, "the %s of ", field);
@@ -173,7 +172,8 @@ clkiln_status kiln_wrong_kind(const kiln_binding *b, const clkiln_arg *arg, cons
     else
         kiln_buffer_puts(&text, "nothing: there are too few arguments");
     if (field && strcmp(field, "pointer") != 0)
-        kiln_buffer_puts(&text, "; if the kernel takes less of it, add CLKILN_NO_SIZE or CLKILN_PTR_ONLY");
+        kiln_buffer_puts(
+            &text, "; if the kernel takes fewer parameters for that matrix, add CLKILN_NO_SIZE or CLKILN_PTR_ONLY");
     clkiln_status status = kiln_mismatch(b, "wants %s", kiln_buffer_text(&text));
     kiln_buffer_free(&text);
     return status;

@@ -115,9 +115,9 @@ static clkiln_status make_ready(task *t, clkiln_error **error)
 static clkiln_status carry_out(task *t, clkiln_error **error)
 {
     const kiln_unit *unit = t->request.unit;
-    if (unit->open_reason)
+    if (unit->uncacheable_reason)
         return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED, "%s cannot be cached: %s", kiln_unit_title(unit),
-                         unit->open_reason);
+                         unit->uncacheable_reason);
     if (!t->desc.check && !kiln_cache_writes(&t->context->cache))
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "there is no cache to precompile into: %s",
                          t->context->cache.mode == CLKILN_CACHE_ON ? "give a binary path"

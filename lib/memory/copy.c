@@ -17,10 +17,10 @@ static cl_int enqueue_block(cl_command_queue queue, const kiln_storage *from, co
                             cl_event *event)
 {
     kiln_block last_row;
-    bool shed =
-        kiln_block_shed_row(&block, 0, from->size, &last_row) || kiln_block_shed_row(&block, 1, to->size, &last_row);
-    cl_int code = enqueue_rows(queue, from->id, to->id, &block, shed ? NULL : event);
-    return code == CL_SUCCESS && shed ? enqueue_rows(queue, from->id, to->id, &last_row, event) : code;
+    bool is_split = kiln_block_split_last_row(&block, 0, from->size, &last_row) ||
+                    kiln_block_split_last_row(&block, 1, to->size, &last_row);
+    cl_int code = enqueue_rows(queue, from->id, to->id, &block, is_split ? NULL : event);
+    return code == CL_SUCCESS && is_split ? enqueue_rows(queue, from->id, to->id, &last_row, event) : code;
 }
 
 static clkiln_status copy_directly(clkiln_queue *queue, const clkiln_mat *from, const clkiln_mat *to,
@@ -43,9 +43,9 @@ static clkiln_status copy_directly(clkiln_queue *queue, const clkiln_mat *from, 
     return status == CLKILN_OK ? kiln_work_end(&work, "copy", "matrix to matrix", error) : status;
 }
 
-/* Within one buffer, and among its sub-buffers, OpenCL copies only between places that are apart and have the same
- * step. */
-static bool needs_detour(const clkiln_mat *from, const clkiln_mat *to)
+/* Within one buffer, and among its sub-buffers, OpenCL copies only between regions that do not overlap and have the
+ * same step. */
+static bool needs_temporary(const clkiln_mat *from, const clkiln_mat *to)
 {
     const kiln_layout *a = &from->layout, *b = &to->layout;
     return kiln_spans_overlap(from, to) || (a->span && from->storage->root == to->storage->root &&
@@ -63,13 +63,13 @@ clkiln_status clkiln_mat_copy(clkiln_queue *queue, clkiln_mat *from, clkiln_mat 
         status = kiln_mat_use(to, queue, error);
     if (status != CLKILN_OK)
         return status;
-    if (!needs_detour(from, to))
+    if (!needs_temporary(from, to))
         return copy_directly(queue, from, to, error);
-    clkiln_error *trouble = NULL;
+    clkiln_error *failure = NULL;
     clkiln_mat_desc shape = kiln_layout_desc(&from->layout);
-    clkiln_mat *between = clkiln_mat_new(queue->context, &shape, &trouble);
-    clkiln_mat_copy(queue, from, between, &trouble);
-    clkiln_mat_copy(queue, between, to, &trouble);
-    clkiln_mat_unref(between);
-    return kiln_forward(error, trouble);
+    clkiln_mat *temporary = clkiln_mat_new(queue->context, &shape, &failure);
+    clkiln_mat_copy(queue, from, temporary, &failure);
+    clkiln_mat_copy(queue, temporary, to, &failure);
+    clkiln_mat_unref(temporary);
+    return kiln_forward(error, failure);
 }

@@ -124,7 +124,7 @@ cl_mem clkiln_mat_cl(clkiln_mat *mat, clkiln_error **error)
     if (KILN_ENTER_CL(error, mat, "a matrix") != CLKILN_OK || !mat->storage)
         return NULL;
     kiln_storage *storage = mat->storage;
-    /* The caller's queues know nothing of what the buffer still owes. */
+    /* The caller's queues know nothing of the work that is still queued on the buffer. */
     if (!storage->is_foreign &&
         (kiln_queues_finish(mat->context, kiln_queues_busy(mat->context, storage->inherited), error) != CLKILN_OK ||
          (storage->unsent && kiln_mat_prepare(mat, mat->context->queue, error) != CLKILN_OK)))

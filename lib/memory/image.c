@@ -9,7 +9,7 @@ static clkiln_status need_images(const clkiln_context *context, clkiln_error **e
 {
     if (clkiln_device_supports(context->device, CLKILN_FEATURE_IMAGES))
         return CLKILN_OK;
-    return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED, "%s has no images or samplers",
+    return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED, "%s does not support images or samplers",
                      clkiln_device_name(context->device));
 }
 
@@ -27,12 +27,13 @@ static clkiln_status find_format(const clkiln_image *image, cl_image_format *for
         [CLKILN_F32] = {CL_FLOAT, CL_FLOAT},
     };
     clkiln_type type = image->layout.type;
-    *format =
-        (cl_image_format){orders[clkiln_type_channels(type)], types[clkiln_type_depth(type)][image->shape.normalized]};
+    *format = (cl_image_format){orders[clkiln_type_channels(type)],
+                                types[clkiln_type_depth(type)][image->shape.normalized != 0]};
     if (format->image_channel_order && format->image_channel_data_type)
         return CLKILN_OK;
     return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED,
-                     "OpenCL has no%s image of %s; use 1, 2 or 4 channels of at most 32 bits, and 16 if normalized",
+                     "OpenCL has no%s image of %s; use 1, 2 or 4 channels of at most 32 bits, "
+                     "or at most 16 bits for normalized integers",
                      image->shape.normalized ? " normalized" : "", clkiln_type_name(type));
 }
 
@@ -43,11 +44,11 @@ static clkiln_status check_size(const clkiln_image *image, clkiln_error **error)
     static const char *const names[] = {"cols", "rows", "slices"};
     clkiln_property first = layout->is_3d ? CLKILN_PROPERTY_IMAGE_3D_MAX_WIDTH : CLKILN_PROPERTY_IMAGE_2D_MAX_WIDTH;
     for (unsigned axis = 0; axis < (layout->is_3d ? 3U : 2U); axis++) {
-        uint64_t most = kiln_device_value(image->context->device, (clkiln_property)(first + axis));
-        if (sizes[axis] == 0 || sizes[axis] > most)
+        uint64_t limit = kiln_device_value(image->context->device, (clkiln_property)(first + axis));
+        if (sizes[axis] == 0 || sizes[axis] > limit)
             return KILN_FAIL(error, sizes[axis] ? CLKILN_ERROR_LIMIT : CLKILN_ERROR_INVALID,
-                             "an image on %s has 1 to %" PRIu64 " %s, not %zu",
-                             clkiln_device_name(image->context->device), most, names[axis], sizes[axis]);
+                             "an image on %s must have from 1 to %" PRIu64 " %s, not %zu",
+                             clkiln_device_name(image->context->device), limit, names[axis], sizes[axis]);
     }
     return CLKILN_OK;
 }
@@ -74,9 +75,10 @@ static clkiln_status create(clkiln_image *image, clkiln_error **error)
     bool retried = false;
     do
         image->id = clCreateImage(context->id, CL_MEM_READ_WRITE, &format, &desc, NULL, &code);
-    while (code != CL_SUCCESS && kiln_make_room(context, code, &retried));
+    while (code != CL_SUCCESS && kiln_reclaim_memory(context, code, &retried));
     if (code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)
-        return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED, "%s has no images of %s; four channels work everywhere",
+        return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED,
+                         "%s does not support images of %s; every device supports four channels",
                          clkiln_device_name(context->device), clkiln_type_name(image->layout.type));
     return KILN_CHECK_CL(error, code, "cannot make a %s image", kiln_layout_name(&image->layout).text);
 }
@@ -101,7 +103,7 @@ clkiln_image *clkiln_image_new(clkiln_context *context, const clkiln_image_desc 
         kiln_raise_memory(error);
         return NULL;
     }
-    made.shape.struct_size = sizeof made.shape;
+    made.shape.struct_size = KILN_SIZE_THROUGH(clkiln_image_desc, normalized);
     made.shape.type = made.layout.type;
     kiln_context_hold(context);
     *image = made;
@@ -183,17 +185,17 @@ static clkiln_status copy(const char *function, clkiln_queue *queue, clkiln_imag
         return status;
     if (kiln_is_contiguous(&mat->layout) && mat->layout.offset == 0)
         return copy_packed(queue, image, mat, to_image, error);
-    clkiln_error *trouble = NULL;
+    clkiln_error *failure = NULL;
     clkiln_mat_desc shape = kiln_layout_desc(&mat->layout);
-    clkiln_mat *packed = clkiln_mat_new(queue->context, &shape, &trouble);
+    clkiln_mat *packed = clkiln_mat_new(queue->context, &shape, &failure);
     if (to_image)
-        clkiln_mat_copy(queue, mat, packed, &trouble);
-    if (packed && !trouble)
-        copy_packed(queue, image, packed, to_image, &trouble);
+        clkiln_mat_copy(queue, mat, packed, &failure);
+    if (packed && !failure)
+        copy_packed(queue, image, packed, to_image, &failure);
     if (!to_image)
-        clkiln_mat_copy(queue, packed, mat, &trouble);
+        clkiln_mat_copy(queue, packed, mat, &failure);
     clkiln_mat_unref(packed);
-    return kiln_forward(error, trouble);
+    return kiln_forward(error, failure);
 }
 
 clkiln_status clkiln_image_copy_from(clkiln_queue *queue, clkiln_image *image, clkiln_mat *mat, clkiln_error **error)

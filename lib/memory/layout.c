@@ -25,7 +25,7 @@ static clkiln_status fail_too_large(const kiln_layout *layout, clkiln_error **er
                      kiln_layout_name(layout).text, layout->step);
 }
 
-static clkiln_status settle_steps(kiln_layout *layout, clkiln_error **error)
+static clkiln_status complete_steps(kiln_layout *layout, clkiln_error **error)
 {
     size_t row_bytes, slice_bytes, all_bytes;
     if (!product(layout->cols, layout->pixel_size, &row_bytes))
@@ -69,7 +69,7 @@ clkiln_status kiln_layout_make(const clkiln_mat_desc *desc, kiln_layout *layout,
                          "a %s matrix is misaligned at offset %zu with step %zu and slice step %zu; "
                          "each must be a multiple of %zu bytes",
                          clkiln_type_name(type), desc->offset, desc->step, desc->slice_step, unit);
-    return settle_steps(layout, error);
+    return complete_steps(layout, error);
 }
 
 clkiln_status kiln_layout_restep(const kiln_layout *shape, size_t step, size_t slice_step, kiln_layout *layout,
@@ -79,7 +79,7 @@ clkiln_status kiln_layout_restep(const kiln_layout *shape, size_t step, size_t s
     layout->step = step;
     layout->slice_step = slice_step;
     layout->offset = 0;
-    return settle_steps(layout, error);
+    return complete_steps(layout, error);
 }
 
 clkiln_mat_desc kiln_layout_desc(const kiln_layout *layout)
@@ -104,7 +104,7 @@ clkiln_status kiln_layouts_match(const kiln_layout *from, const kiln_layout *to,
 {
     if (from->slices == to->slices && from->rows == to->rows && from->cols == to->cols && from->type == to->type)
         return CLKILN_OK;
-    return KILN_FAIL(error, CLKILN_ERROR_INVALID, "cannot copy %s to %s; the size and the type must be the same",
+    return KILN_FAIL(error, CLKILN_ERROR_INVALID, "cannot copy %s to %s; the shape and the type must be the same",
                      kiln_layout_name(from).text, kiln_layout_name(to).text);
 }
 
@@ -121,10 +121,10 @@ size_t kiln_block_count(const kiln_layout *a, const kiln_layout *b)
 
 kiln_block kiln_block_at(const kiln_layout *a, const kiln_layout *b, size_t index)
 {
-    bool whole = kiln_block_count(a, b) == 1, by_slice = whole && a->rows == 1;
+    bool is_single = kiln_block_count(a, b) == 1, by_slice = is_single && a->rows == 1;
     kiln_block block = {
         .width = kiln_row_bytes(a),
-        .rows = whole ? a->slices * a->rows : a->rows,
+        .rows = is_single ? a->slices * a->rows : a->rows,
         .offsets = {a->offset + index * a->slice_step, b->offset + index * b->slice_step},
         .steps = {by_slice ? a->slice_step : a->step, by_slice ? b->slice_step : b->step},
     };
@@ -135,7 +135,7 @@ kiln_block kiln_block_at(const kiln_layout *a, const kiln_layout *b, size_t inde
     return block;
 }
 
-bool kiln_block_shed_row(kiln_block *block, int side, size_t buffer_size, kiln_block *last_row)
+bool kiln_block_split_last_row(kiln_block *block, int side, size_t buffer_size, kiln_block *last_row)
 {
     if (block->rows == 1 || block->offsets[side] + block->rows * block->steps[side] <= buffer_size)
         return false;

@@ -20,7 +20,7 @@ clkiln_status kiln_layout_make(const clkiln_mat_desc *desc, kiln_layout *layout,
 /* The same pixels with other steps, from offset 0. */
 clkiln_status kiln_layout_restep(const kiln_layout *shape, size_t step, size_t slice_step, kiln_layout *layout,
                                  clkiln_error **error);
-/* After the sizes of a sound layout have been made smaller. */
+/* After the sizes of a valid layout have been made smaller. */
 void kiln_layout_measure(kiln_layout *layout);
 /* Tightly packed. */
 clkiln_mat_desc kiln_layout_desc(const kiln_layout *layout);
@@ -50,7 +50,7 @@ typedef struct kiln_shape_name {
     char text[96];
 } kiln_shape_name;
 
-/* "480x640 u8c3". */
+/* ROWSxCOLS and the type, as in "480x640 u8c3". */
 kiln_shape_name kiln_layout_name(const kiln_layout *layout);
 clkiln_status kiln_layouts_match(const kiln_layout *from, const kiln_layout *to, clkiln_error **error);
 
@@ -66,7 +66,7 @@ kiln_block kiln_block_at(const kiln_layout *a, const kiln_layout *b, size_t inde
 
 /* NVIDIA refuses a rectangle unless the padding after its last row lies in the buffer too. If it does not, this takes
  * that row off the block, to be moved by itself. */
-bool kiln_block_shed_row(kiln_block *block, int side, size_t buffer_size, kiln_block *last_row);
+bool kiln_block_split_last_row(kiln_block *block, int side, size_t buffer_size, kiln_block *last_row);
 
 /* A side's offset as the origin of a rectangular command. */
 void kiln_block_origin(const kiln_block *block, int side, size_t origin[3]);

@@ -59,8 +59,8 @@ void *clkiln_mat_map(clkiln_queue *queue, clkiln_mat *mat, clkiln_map_access acc
         return NULL;
     if (access < CLKILN_MAP_READ || access > CLKILN_MAP_READ_WRITE || !mat->layout.span) {
         kiln_raise(error, CLKILN_ERROR_INVALID, "%s",
-                   mat->layout.span ? "map with CLKILN_MAP_READ, _WRITE or _READ_WRITE"
-                                    : "an empty matrix has nothing to map");
+                   mat->layout.span ? "the access must be CLKILN_MAP_READ, CLKILN_MAP_WRITE or CLKILN_MAP_READ_WRITE"
+                                    : "an empty matrix cannot be mapped");
         return NULL;
     }
     kiln_storage *storage = mat->storage;

@@ -54,7 +54,7 @@ clkiln_mat *clkiln_mat_new(clkiln_context *context, const clkiln_mat_desc *desc,
         kiln_layout_make(&ours, &layout, error) != CLKILN_OK ||
         (layout.span && kiln_storage_new(context, kiln_padded_span(&layout), ours.data, &storage, error) != CLKILN_OK))
         return NULL;
-    if (storage && ours.data && kiln_send_aside(storage, &layout, ours.data, error) != CLKILN_OK) {
+    if (storage && ours.data && kiln_upload(storage, &layout, ours.data, error) != CLKILN_OK) {
         kiln_storage_unref(storage);
         return NULL;
     }
@@ -86,7 +86,7 @@ static clkiln_status send_if_unsent(kiln_storage *storage, clkiln_error **error)
     clkiln_status status = CLKILN_OK;
     pthread_mutex_lock(&storage->sending);
     if (storage->unsent)
-        status = kiln_send_aside(storage, &storage->whole, storage->host, error);
+        status = kiln_upload(storage, &storage->whole, storage->host, error);
     storage->unsent = status != CLKILN_OK;
     pthread_mutex_unlock(&storage->sending);
     return status;

@@ -1,14 +1,14 @@
 #include "memory/pinned.h"
 
 #include "base/table.h"
-#include "memory/mat.h"
+#include "memory/storage.h"
 
 #include <stdlib.h>
 
 typedef struct registry {
     pthread_mutex_t lock;
     kiln_pinned *blocks;
-    clkiln_queue *side_queue; /* the context's to destroy */
+    clkiln_queue *transfer_queue; /* the context's to destroy */
 } registry;
 
 static void *create_registry(clkiln_context *context)
@@ -28,14 +28,15 @@ static void destroy_registry(void *part)
 
 static const kiln_part_type pinned_part = {KILN_PART_PINNED, create_registry, NULL, destroy_registry, NULL};
 
-clkiln_status kiln_side_queue(clkiln_context *context, clkiln_queue **queue, clkiln_error **error)
+clkiln_status kiln_transfer_queue(clkiln_context *context, clkiln_queue **queue, clkiln_error **error)
 {
     registry *r = kiln_context_part(context, &pinned_part);
     if (!r)
         return KILN_FAIL_MEMORY(error);
     pthread_mutex_lock(&r->lock);
-    clkiln_status status = r->side_queue ? CLKILN_OK : kiln_queue_make(context, false, NULL, &r->side_queue, error);
-    *queue = r->side_queue;
+    clkiln_status status =
+        r->transfer_queue ? CLKILN_OK : kiln_queue_make(context, false, NULL, &r->transfer_queue, error);
+    *queue = r->transfer_queue;
     pthread_mutex_unlock(&r->lock);
     return status;
 }
@@ -44,7 +45,7 @@ clkiln_status kiln_pinned_alloc(clkiln_context *context, size_t size, kiln_pinne
 {
     clkiln_queue *queue;
     cl_mem id = NULL;
-    clkiln_status status = kiln_side_queue(context, &queue, error);
+    clkiln_status status = kiln_transfer_queue(context, &queue, error);
     if (status == CLKILN_OK)
         status = kiln_buffer_create(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &id, error);
     if (status != CLKILN_OK)
@@ -71,8 +72,8 @@ void kiln_pinned_free(clkiln_context *context, kiln_pinned *pinned)
     pthread_mutex_lock(&r->lock);
     DL_DELETE(r->blocks, pinned);
     pthread_mutex_unlock(&r->lock);
-    clEnqueueUnmapMemObject(r->side_queue->id, pinned->id, pinned->data, 0, NULL, NULL);
-    clFinish(r->side_queue->id);
+    clEnqueueUnmapMemObject(r->transfer_queue->id, pinned->id, pinned->data, 0, NULL, NULL);
+    clFinish(r->transfer_queue->id);
     clReleaseMemObject(pinned->id);
     *pinned = (kiln_pinned){0};
 }
@@ -88,66 +89,4 @@ bool kiln_is_pinned(clkiln_context *context, const void *address)
         block = block->next;
     pthread_mutex_unlock(&r->lock);
     return block != NULL;
-}
-
-struct clkiln_host_mat {
-    kiln_refs refs;
-    clkiln_context *context;
-    clkiln_mat_desc shape;
-    kiln_pinned memory;
-};
-
-clkiln_host_mat *clkiln_host_mat_new(clkiln_context *context, const clkiln_mat_desc *desc, clkiln_error **error)
-{
-    clkiln_mat_desc ours;
-    kiln_layout layout;
-    if (KILN_ENTER_CL(error, context, "a context") != CLKILN_OK ||
-        kiln_mat_desc_read(&ours, desc, __func__, true, false, error) != CLKILN_OK ||
-        kiln_layout_make(&ours, &layout, error) != CLKILN_OK)
-        return NULL;
-    clkiln_host_mat *mat = calloc(1, sizeof *mat);
-    if (!mat) {
-        kiln_raise_memory(error);
-        return NULL;
-    }
-    /* Whole rows, since callers take such memory to be rows * step long. */
-    if (layout.span && kiln_pinned_alloc(context, kiln_padded_span(&layout), &mat->memory, error) != CLKILN_OK) {
-        free(mat);
-        return NULL;
-    }
-    if (layout.span && ours.data)
-        memcpy(mat->memory.data, ours.data, layout.span);
-    atomic_init(&mat->refs, 1);
-    mat->context = kiln_context_hold(context);
-    mat->shape = kiln_layout_desc(&layout);
-    mat->shape.step = layout.step;
-    mat->shape.slice_step = layout.slice_step;
-    return mat;
-}
-
-clkiln_host_mat *clkiln_host_mat_ref(clkiln_host_mat *mat)
-{
-    if (mat)
-        kiln_ref(&mat->refs);
-    return mat;
-}
-
-void clkiln_host_mat_unref(clkiln_host_mat *mat)
-{
-    if (!mat || kiln_forked() || !kiln_unref(&mat->refs))
-        return;
-    kiln_queues_finish(mat->context, KILN_ALL_QUEUES, NULL);
-    kiln_pinned_free(mat->context, &mat->memory);
-    kiln_context_drop(mat->context);
-    free(mat);
-}
-
-void *clkiln_host_mat_data(const clkiln_host_mat *mat)
-{
-    return mat ? mat->memory.data : NULL;
-}
-
-const clkiln_mat_desc *clkiln_host_mat_shape(const clkiln_host_mat *mat)
-{
-    return mat ? &mat->shape : NULL;
 }

@@ -18,6 +18,6 @@ void kiln_pinned_free(clkiln_context *context, kiln_pinned *pinned);
 bool kiln_is_pinned(clkiln_context *context, const void *address);
 
 /* A queue for the library's own transfers, which has none of the caller's work to wait behind. */
-clkiln_status kiln_side_queue(clkiln_context *context, clkiln_queue **queue, clkiln_error **error);
+clkiln_status kiln_transfer_queue(clkiln_context *context, clkiln_queue **queue, clkiln_error **error);
 
 #endif

@@ -29,7 +29,7 @@ void kiln_kept_mat_drop(kiln_kept_mat *kept)
 }
 
 typedef struct scratches {
-    kiln_kept_mat of_seat[KILN_QUEUE_SEATS];
+    kiln_kept_mat of_slot[KILN_QUEUE_SLOTS];
 } scratches;
 
 static void *create_scratches(clkiln_context *context)
@@ -41,8 +41,8 @@ static void *create_scratches(clkiln_context *context)
 static void destroy_scratches(void *part)
 {
     scratches *all = part;
-    for (size_t i = 0; i < KILN_QUEUE_SEATS; i++)
-        kiln_kept_mat_drop(&all->of_seat[i]);
+    for (size_t i = 0; i < KILN_QUEUE_SLOTS; i++)
+        kiln_kept_mat_drop(&all->of_slot[i]);
     free(all);
 }
 
@@ -55,11 +55,11 @@ clkiln_mat *kiln_scratch(clkiln_queue *queue, clkiln_error **error)
         kiln_raise_memory(error);
         return NULL;
     }
-    kiln_kept_mat *kept = &all->of_seat[queue->seat - queue->context->seats];
+    kiln_kept_mat *kept = &all->of_slot[queue->slot - queue->context->slots];
     if (kept->storage)
         return kiln_kept_mat_use(queue->context, kept, error);
     clkiln_mat *made = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = KILN_SCRATCH_BYTES), error);
-    /* Queues that share the last seat may run at once, so theirs is not kept. */
+    /* Queues that share the last slot may run at once, so theirs is not kept. */
     if (clkiln_mat_fill(queue, made, &(double){0}, 1, error) == CLKILN_OK && queue->bit != KILN_OTHER_QUEUES)
         kiln_kept_mat_take(kept, clkiln_mat_ref(made));
     return made;

@@ -18,8 +18,8 @@ clkiln_mat *kiln_kept_mat_use(clkiln_context *context, const kiln_kept_mat *kept
 /* Takes NULL. */
 void kiln_kept_mat_drop(kiln_kept_mat *kept);
 
-/* A buffer for each queue, in which the work-groups of one launch meet. It is all zeros between launches, and each
- * kernel that uses it must leave it so. The caller releases it. */
+/* A buffer for each queue, through which the work-groups of one launch share results. It is all zeros between launches,
+ * and each kernel that uses it must leave it so. The caller releases it. */
 clkiln_mat *kiln_scratch(clkiln_queue *queue, clkiln_error **error);
 
 #endif

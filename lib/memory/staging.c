@@ -4,17 +4,17 @@
 #include <signal.h>
 #include <stdlib.h>
 
-/* On an H100, each piece has a fixed cost in the driver, and more than 8 threads gain nothing. */
+/* On an H100, each chunk has a fixed cost in the driver, and more than 8 threads gain nothing. */
 enum {
-    PIECE_BYTES = 1 << 20,
-    LEAST_BYTES = 2 * PIECE_BYTES,
-    LEAST_ROWS = 128, /* with gaps between them, which a driver moves one by one */
+    CHUNK_BYTES = 1 << 20,
+    MIN_BYTES = 2 * CHUNK_BYTES,
+    MIN_ROWS = 128, /* with gaps between them, which a driver moves one by one */
     MAX_LANES = 8,
 };
 
 typedef struct staging staging;
 
-/* A thread with two pinned pieces: it fills or empties one while the bus has the other. */
+/* A thread with two pinned chunks: it fills or empties one while the bus has the other. */
 typedef struct lane {
     staging *owner;
     kiln_pinned memory;
@@ -35,29 +35,29 @@ struct staging {
     bool closing;
 
     const kiln_transfer *transfer;
-    size_t pieces_a_block, piece_count;
-    atomic_size_t next_piece;
+    size_t chunks_per_block, chunk_count;
+    atomic_size_t next_chunk;
     atomic_bool failed;
 };
 
-/* A block is cut into runs of whole rows, or its rows into parts if they are longer than a piece. */
-static size_t pieces_of(const kiln_block *block)
+/* A block is cut into runs of whole rows, or its rows into parts if they are longer than a chunk. */
+static size_t chunks_of(const kiln_block *block)
 {
-    size_t rows = PIECE_BYTES / block->width;
-    return rows ? (block->rows + rows - 1) / rows : block->rows * ((block->width + PIECE_BYTES - 1) / PIECE_BYTES);
+    size_t rows = CHUNK_BYTES / block->width;
+    return rows ? (block->rows + rows - 1) / rows : block->rows * ((block->width + CHUNK_BYTES - 1) / CHUNK_BYTES);
 }
 
-static kiln_block piece_at(const staging *s, size_t number)
+static kiln_block chunk_at(const staging *s, size_t number)
 {
-    kiln_block block = kiln_block_at(&s->transfer->device, &s->transfer->host, number / s->pieces_a_block);
-    size_t index = number % s->pieces_a_block, rows = PIECE_BYTES / block.width, row = index * rows, start = 0;
+    kiln_block block = kiln_block_at(&s->transfer->device, &s->transfer->host, number / s->chunks_per_block);
+    size_t index = number % s->chunks_per_block, rows = CHUNK_BYTES / block.width, row = index * rows, start = 0;
     if (rows) {
         block.rows = block.rows - row < rows ? block.rows - row : rows;
     } else {
-        size_t parts = s->pieces_a_block / block.rows;
+        size_t parts = s->chunks_per_block / block.rows;
         row = index / parts;
-        start = index % parts * PIECE_BYTES;
-        block.width = block.width - start < PIECE_BYTES ? block.width - start : PIECE_BYTES;
+        start = index % parts * CHUNK_BYTES;
+        block.width = block.width - start < CHUNK_BYTES ? block.width - start : CHUNK_BYTES;
         block.rows = 1;
     }
     for (int side = 0; side < 2; side++)
@@ -65,31 +65,31 @@ static kiln_block piece_at(const staging *s, size_t number)
     return block;
 }
 
-static void copy_rows(const kiln_transfer *transfer, const kiln_block *piece, char *pinned)
+static void copy_rows(const kiln_transfer *transfer, const kiln_block *chunk, char *pinned)
 {
-    for (size_t row = 0; row < piece->rows; row++) {
-        size_t at = piece->offsets[1] + row * piece->steps[1];
+    for (size_t row = 0; row < chunk->rows; row++) {
+        size_t at = chunk->offsets[1] + row * chunk->steps[1];
         if (transfer->to)
-            memcpy(transfer->to + at, pinned + row * piece->width, piece->width);
+            memcpy(transfer->to + at, pinned + row * chunk->width, chunk->width);
         else
-            memcpy(pinned + row * piece->width, transfer->from + at, piece->width);
+            memcpy(pinned + row * chunk->width, transfer->from + at, chunk->width);
     }
 }
 
-static bool start_bus(const lane *l, kiln_block piece, char *pinned, cl_event *event)
+static bool start_transfer(const lane *l, kiln_block chunk, char *pinned, cl_event *event)
 {
     kiln_transfer packed = *l->owner->transfer;
     if (packed.to)
         packed.to = pinned;
     else
         packed.from = pinned;
-    piece.offsets[1] = 0;
-    piece.steps[1] = piece.width;
-    if (piece.steps[0] == piece.width) {
-        piece.width *= piece.rows;
-        piece.rows = 1;
+    chunk.offsets[1] = 0;
+    chunk.steps[1] = chunk.width;
+    if (chunk.steps[0] == chunk.width) {
+        chunk.width *= chunk.rows;
+        chunk.rows = 1;
     }
-    return kiln_enqueue_block(l->owner->queue, &packed, &piece, false, event) == CL_SUCCESS &&
+    return kiln_enqueue_block(l->owner->queue, &packed, &chunk, false, event) == CL_SUCCESS &&
            clFlush(l->owner->queue) == CL_SUCCESS;
 }
 
@@ -97,26 +97,26 @@ static void run_lane(lane *l)
 {
     staging *s = l->owner;
     cl_event events[2] = {NULL, NULL};
-    kiln_block pieces[2];
+    kiln_block chunks[2];
     for (size_t turn = 0, idle = 0; idle < 2; turn ^= 1) {
-        char *pinned = l->memory.data + turn * PIECE_BYTES;
+        char *pinned = l->memory.data + turn * CHUNK_BYTES;
         if (events[turn]) {
             if (clWaitForEvents(1, &events[turn]) != CL_SUCCESS)
                 s->failed = true;
             else if (s->transfer->to)
-                copy_rows(s->transfer, &pieces[turn], pinned);
+                copy_rows(s->transfer, &chunks[turn], pinned);
             clReleaseEvent(events[turn]);
             events[turn] = NULL;
         }
-        size_t number = s->failed ? SIZE_MAX : atomic_fetch_add(&s->next_piece, 1);
-        if (number >= s->piece_count) {
+        size_t number = s->failed ? SIZE_MAX : atomic_fetch_add(&s->next_chunk, 1);
+        if (number >= s->chunk_count) {
             idle++;
             continue;
         }
-        pieces[turn] = piece_at(s, number);
+        chunks[turn] = chunk_at(s, number);
         if (s->transfer->from)
-            copy_rows(s->transfer, &pieces[turn], pinned);
-        if (!start_bus(l, pieces[turn], pinned, &events[turn]))
+            copy_rows(s->transfer, &chunks[turn], pinned);
+        if (!start_transfer(l, chunks[turn], pinned, &events[turn]))
             s->failed = true;
     }
     if (s->failed)
@@ -153,7 +153,7 @@ static bool open_lane(staging *s, lane *l)
     if (!s->queue)
         s->queue = clCreateCommandQueue(context->id, context->device->id, 0, NULL);
     if (!s->queue ||
-        (!l->memory.id && kiln_pinned_alloc(context, (size_t)2 * PIECE_BYTES, &l->memory, NULL) != CLKILN_OK))
+        (!l->memory.id && kiln_pinned_alloc(context, (size_t)2 * CHUNK_BYTES, &l->memory, NULL) != CLKILN_OK))
         return false;
     if (l != s->lanes && !l->has_thread) {
         /* The host's signals are not for this thread. */
@@ -207,12 +207,12 @@ static void destroy_staging(void *part)
 
 static const kiln_part_type staging_part = {KILN_PART_STAGING, create_staging, NULL, destroy_staging, NULL};
 
-bool kiln_staging_pays(clkiln_context *context, const kiln_transfer *transfer)
+bool kiln_staging_is_faster(clkiln_context *context, const kiln_transfer *transfer)
 {
     if (kiln_device_value(context->device, CLKILN_PROPERTY_UNIFIED_MEMORY))
         return false;
-    return (kiln_pixel_bytes(&transfer->device) >= LEAST_BYTES ||
-            kiln_block_at(&transfer->device, &transfer->host, 0).rows >= LEAST_ROWS) &&
+    return (kiln_pixel_bytes(&transfer->device) >= MIN_BYTES ||
+            kiln_block_at(&transfer->device, &transfer->host, 0).rows >= MIN_ROWS) &&
            !kiln_is_pinned(context, transfer->to ? transfer->to : transfer->from);
 }
 
@@ -224,7 +224,7 @@ static void run_lanes(staging *s, size_t count)
     pthread_cond_broadcast(&s->work_given);
     pthread_mutex_unlock(&s->lock);
     run_lane(s->lanes);
-    /* Every piece is taken by now, so a thread that has not woken yet is not waited for. */
+    /* Every chunk is taken by now, so a thread that has not woken yet is not waited for. */
     pthread_mutex_lock(&s->lock);
     for (size_t i = 1; i < count; i++)
         s->lanes[i].has_work = false;
@@ -239,14 +239,14 @@ bool kiln_stage(clkiln_context *context, const kiln_transfer *transfer)
     if (!s)
         return false;
     pthread_mutex_lock(&s->busy);
-    size_t wanted = (kiln_pixel_bytes(&transfer->device) + PIECE_BYTES - 1) / PIECE_BYTES, count = 0;
+    size_t wanted = (kiln_pixel_bytes(&transfer->device) + CHUNK_BYTES - 1) / CHUNK_BYTES, count = 0;
     while (count < s->lane_limit && count < wanted && open_lane(s, &s->lanes[count]))
         count++;
     kiln_block first = kiln_block_at(&transfer->device, &transfer->host, 0);
     s->transfer = transfer;
-    s->pieces_a_block = pieces_of(&first);
-    s->piece_count = s->pieces_a_block * kiln_block_count(&transfer->device, &transfer->host);
-    s->next_piece = 0;
+    s->chunks_per_block = chunks_of(&first);
+    s->chunk_count = s->chunks_per_block * kiln_block_count(&transfer->device, &transfer->host);
+    s->next_chunk = 0;
     s->failed = count == 0;
     if (count)
         run_lanes(s, count);

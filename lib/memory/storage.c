@@ -109,7 +109,7 @@ clkiln_status kiln_buffer_create(clkiln_context *context, cl_mem_flags flags, si
     else
         do
             *buffer = clCreateBuffer(context->id, flags, size, host, &code);
-        while (code != CL_SUCCESS && kiln_make_room(context, code, &retried));
+        while (code != CL_SUCCESS && kiln_reclaim_memory(context, code, &retried));
     if (code == CL_INVALID_BUFFER_SIZE)
         return KILN_FAIL(error, CLKILN_ERROR_LIMIT, "%zu bytes is more than %s allocates at once, which is %" PRIu64,
                          size, clkiln_device_name(context->device), most);

@@ -259,9 +259,9 @@ static clkiln_status compile_and_store(kiln_build *build, miss missed, bool inst
         return status;
     kiln_log(&build->context->logger, CLKILN_LOG_INFO, "%s: compiled as %s in %u ms", kiln_unit_title(unit),
              build->key_name.text, (unsigned)((kiln_now_ns() - start) / 1000000));
-    if (unit->open_reason) {
+    if (unit->uncacheable_reason) {
         kiln_log(&build->context->logger, CLKILN_LOG_WARNING, "%s is not cached: %s", kiln_unit_title(unit),
-                 unit->open_reason);
+                 unit->uncacheable_reason);
         return CLKILN_OK;
     }
     clkiln_error *trouble = NULL;
@@ -272,7 +272,7 @@ static clkiln_status compile_and_store(kiln_build *build, miss missed, bool inst
 static clkiln_status find_or_compile(kiln_build *build, bool installing, clkiln_error **error)
 {
     kiln_cache *cache = &build->context->cache;
-    bool cacheable = !build->request.unit->open_reason;
+    bool cacheable = !build->request.unit->uncacheable_reason;
     miss missed = MISS_ABSENT;
     clkiln_status status = CLKILN_OK;
     if (cacheable)

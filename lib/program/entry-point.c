@@ -27,6 +27,7 @@ static kiln_entry_point *allocate(kiln_build *build, const kiln_signature *signa
 static clkiln_status read_info(kiln_entry_point *point, clkiln_error **error)
 {
     clkiln_kernel_info *info = &point->info;
+    info->struct_size = sizeof *info;
     const struct {
         cl_kernel_work_group_info query;
         size_t size;

@@ -122,8 +122,8 @@ clkiln_explanation *kiln_explain(clkiln_context *context, const kiln_request *re
     clkiln_explanation result = {.key = key.text};
     search s = {.wanted = kiln_request_entry(request), .request = request, .context = context, .result = &result};
     kiln_entry entry = {0};
-    if (request->unit->open_reason) {
-        kiln_buffer_printf(&s.trouble, "it cannot be cached: %s", request->unit->open_reason);
+    if (request->unit->uncacheable_reason) {
+        kiln_buffer_printf(&s.trouble, "it cannot be cached: %s", request->unit->uncacheable_reason);
     } else {
         result.folder = kiln_request_load(context, request, 0, &entry);
         result.hit = result.folder && entry.code != CLKILN_CODE_NONE;

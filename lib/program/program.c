@@ -71,7 +71,7 @@ const char *clkiln_program_key(const clkiln_program *program)
 
 const char *clkiln_program_uncached_reason(const clkiln_program *program)
 {
-    return !program ? NULL : program->use.unit ? program->use.unit->open_reason : "it was not built from source";
+    return !program ? NULL : program->use.unit ? program->use.unit->uncacheable_reason : "it was not built from source";
 }
 
 size_t clkiln_program_kernel_count(const clkiln_program *program)

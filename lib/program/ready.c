@@ -205,7 +205,7 @@ void kiln_ready_after_use(kiln_finisher *finisher, kiln_build *build)
 {
     kiln_cache *cache = &build->context->cache;
     if (!atomic_exchange(&build->may_improve, false) || !build->context->device->driver->finish ||
-        !kiln_cache_writes(cache) || build->request.unit->open_reason || !improve_if_it_gains(NULL, build))
+        !kiln_cache_writes(cache) || build->request.unit->uncacheable_reason || !improve_if_it_gains(NULL, build))
         return;
     /* Without the claim, another process is at it, or nothing can be written. */
     int claim = kiln_cache_claim(cache, build->request.key, false);

@@ -150,7 +150,7 @@ static void record(const kiln_build *build, const char *launch)
 /* A program that cannot be cached is noted once, when it is built. */
 static bool records_launches(const kiln_build *build)
 {
-    return build->context->record_path && build->request.unit && !build->request.unit->open_reason;
+    return build->context->record_path && build->request.unit && !build->request.unit->uncacheable_reason;
 }
 
 static void record_launch(const kiln_build *build, const kiln_kernel_shape *launch)

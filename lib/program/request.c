@@ -36,7 +36,7 @@ clkiln_status kiln_request_make(clkiln_context *context, clkiln_program_source *
     kiln_driver_identity(context->device, &request->identity);
     /* Its listing leaves things out, so it may share a build only with the same source object and the same -I. */
     const kiln_unit *unit = request->unit;
-    if (unit->open_reason)
+    if (unit->uncacheable_reason)
         kiln_buffer_printf(&request->identity, "open=%" PRIu64 " %p\n", unit->generation, (void *)unit->search);
     kiln_entry entry = kiln_request_entry(request);
     return request->identity.failed || !kiln_entry_key(&entry, &request->key) ? KILN_FAIL_MEMORY(error) : CLKILN_OK;

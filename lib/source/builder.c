@@ -101,7 +101,7 @@ static clkiln_status define_as(clkiln_options *options, const char *name, kiln_b
 }
 
 /* An integer times a power of two is exact, and has no decimal point for a locale to change. */
-static void write_real(kiln_buffer *out, double value, bool is_double)
+static void write_float(kiln_buffer *out, double value, bool is_double)
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -133,7 +133,7 @@ clkiln_status clkiln_options_define_int(clkiln_options *options, const char *nam
 clkiln_status clkiln_options_define_float(clkiln_options *options, const char *name, float value, clkiln_error **error)
 {
     kiln_buffer text = {0};
-    write_real(&text, (double)value, false);
+    write_float(&text, (double)value, false);
     return define_as(options, name, &text, error);
 }
 
@@ -141,7 +141,7 @@ clkiln_status clkiln_options_define_double(clkiln_options *options, const char *
                                            clkiln_error **error)
 {
     kiln_buffer text = {0};
-    write_real(&text, value, true);
+    write_float(&text, value, true);
     return define_as(options, name, &text, error);
 }
 
@@ -169,7 +169,7 @@ clkiln_status clkiln_options_define_taps(clkiln_options *options, const char *na
         if (kiln_scalars[depth].is_integer)
             kiln_buffer_printf(&text, "%" PRId64, (int64_t)tap);
         else
-            write_real(&text, tap, depth == CLKILN_F64);
+            write_float(&text, tap, depth == CLKILN_F64);
         kiln_buffer_puts(&text, ")");
     }
     return define_as(options, name, &text, error);

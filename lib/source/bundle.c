@@ -50,9 +50,9 @@ static clkiln_status check_same(const kiln_unit *unit, clkiln_program_source *bu
 
 clkiln_program_source *kiln_unit_bundle(const kiln_unit *unit, clkiln_error **error)
 {
-    if (unit->open_reason) {
-        kiln_raise(error, CLKILN_ERROR_INVALID, "the headers of %s cannot be known: %s", kiln_unit_title(unit),
-                   unit->open_reason);
+    if (unit->uncacheable_reason) {
+        kiln_raise(error, CLKILN_ERROR_INVALID, "clkiln cannot tell which headers %s includes: %s",
+                   kiln_unit_title(unit), unit->uncacheable_reason);
         return NULL;
     }
     kiln_buffer headers = {0};

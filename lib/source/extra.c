@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* The lines for one macro, which start at this directive: an #undef, and as a rule a #define. */
+/* The lines for one macro, which start at this directive: an #undef, and usually a #define. */
 static kiln_bytes lines_at(const kiln_file *defines, size_t index)
 {
     const kiln_directive *first = kiln_directive_at(defines, index), *last = first;

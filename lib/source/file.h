@@ -38,10 +38,10 @@ typedef struct kiln_file {
     bool is_once;      /* one that takes effect before any #include */
 
     /* Each NULL, or what follows the file's name in a sentence. */
-    const char *problem;    /* it cannot be compiled */
-    const char *unbalanced; /* its conditionals do not close within it */
-    const char *opaque;     /* it depends on something that clkiln cannot follow */
-    bool resists_inlining;  /* only the compiler's own #include gives its meaning */
+    const char *problem;     /* it cannot be compiled */
+    const char *unbalanced;  /* its conditionals do not close within it */
+    const char *uncacheable; /* it depends on something that clkiln cannot follow */
+    bool cannot_inline;      /* only the compiler's own #include gives its meaning */
 } kiln_file;
 
 /* path may be NULL. Returns NULL only if memory runs out. */

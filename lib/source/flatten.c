@@ -157,7 +157,7 @@ static bool write_node(flattener *f, const kiln_node *node, unsigned depth)
     kiln_buffer *text = &f->input->text;
     if (state->covered)
         return true;
-    if (state->active || node->file->resists_inlining || depth > CLKILN_MAX_INCLUDE_DEPTH || text->size > f->budget)
+    if (state->active || node->file->cannot_inline || depth > CLKILN_MAX_INCLUDE_DEPTH || text->size > f->budget)
         return false;
     if (state->included_once) {
         state->covered = true;

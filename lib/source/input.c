@@ -14,7 +14,7 @@
 
 static bool make_folder(kiln_input *input)
 {
-    /* Drivers disagree on quoting, so a $TMPDIR that would need any is passed over. */
+    /* Drivers disagree on quoting, so a $TMPDIR that would need any is not used. */
     const char *parent = kiln_setting("TMPDIR");
     char *folder = kiln_format("%s/clkiln-XXXXXX", parent && !strpbrk(parent, " \t\n\"'\\") ? parent : "/tmp");
     if (folder && mkdtemp(folder))
@@ -61,17 +61,17 @@ static bool stage_node(kiln_input *input, const kiln_node *node)
                 kiln_buffer_puts(&text, "\n");
     }
     kiln_buffer_add(&text, file->text.data + copied, file->text.size - copied);
-    char name[32], place[32];
+    char name[32], location[32];
     snprintf(name, sizeof name, "%zu.h", node->index);
-    snprintf(place, sizeof place, "\x1f%zu\x1f", node->index);
-    add_rename(input, name, kiln_bytes_of(place));
+    snprintf(location, sizeof location, "\x1f%zu\x1f", node->index);
+    add_rename(input, name, kiln_bytes_of(location));
     bool written = !text.failed && write_file(input, name, kiln_buffer_bytes(&text));
     kiln_buffer_free(&text);
     return written;
 }
 
 /* Copies of the nodes and nothing else, so the key still covers all that is compiled. */
-static bool stage_closed(kiln_input *input)
+static bool stage_cacheable(kiln_input *input)
 {
     for (size_t i = 0; i < kiln_node_count(input->unit); i++) {
         if (!stage_node(input, kiln_node_at(input->unit, i)))
@@ -150,7 +150,7 @@ static bool stage_piece(kiln_input *input, size_t index)
 }
 
 /* The compiler searches for itself. */
-static bool stage_open(kiln_input *input)
+static bool stage_uncacheable(kiln_input *input)
 {
     bool staged = true;
     for (size_t i = 0; staged && i < input->unit->source->piece_count; i++)
@@ -170,23 +170,24 @@ clkiln_status kiln_input_make(const kiln_unit *unit, kiln_input *input, clkiln_e
 {
     *input = (kiln_input){.unit = unit};
     kiln_buffer_puts(&input->flags, kiln_buffer_text(&unit->options.flags));
-    if (unit->open_reason || !kiln_flatten(input)) {
+    if (unit->uncacheable_reason || !kiln_flatten(input)) {
         kiln_buffer_truncate(&input->text, 0);
         kiln_buffer_truncate(&input->spans, 0);
         kiln_buffer_printf(&input->text, "#line 1 \"%s\"\n%s", unit->options.defines->shown,
                            unit->options.defines->text.data);
         kiln_buffer_add(&input->spans, &(kiln_span){2, KILN_OPTIONS_NODE, 1}, sizeof(kiln_span));
-        if (!make_folder(input) || !(unit->open_reason ? stage_open(input) : stage_closed(input)))
-            return KILN_FAIL_ERRNO(error, "the headers of %s need a temporary folder, and $TMPDIR or /tmp gives none",
+        if (!make_folder(input) || !(unit->uncacheable_reason ? stage_uncacheable(input) : stage_cacheable(input)))
+            return KILN_FAIL_ERRNO(error,
+                                   "the headers of %s need a temporary folder, which cannot be made in $TMPDIR or /tmp",
                                    kiln_unit_title(unit));
     }
     bool failed = input->text.failed || input->flags.failed || input->spans.failed || input->renames.failed;
     return failed ? KILN_FAIL_MEMORY(error) : CLKILN_OK;
 }
 
-static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *place)
+static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *position)
 {
-    (void)info, (void)kind, (void)place;
+    (void)info, (void)kind, (void)position;
     remove(path);
     return 0;
 }

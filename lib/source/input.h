@@ -1,6 +1,6 @@
 /* What the driver is given to compile, and the way back from its log to the user's files.
  *
- * As a rule the input is one text with every header inlined, so that the driver opens no file. Where that would lose
+ * Usually the input is one text with every header inlined, so that the driver opens no file. Where that would lose
  * the meaning or grow out of bounds, the headers are staged in a temporary folder for the compiler to include.
  */
 #ifndef KILN_SOURCE_INPUT_H
@@ -41,7 +41,7 @@ void kiln_write_error(kiln_buffer *out, const char *subject, const char *predica
 /* For an #include that leads to no usable header, writes the #error that stands for it, and returns true. */
 bool kiln_write_failed_include(kiln_buffer *out, const kiln_node *node, size_t directive);
 
-/* A driver's log, with each place in the unit written as \x1f NODE \x1f:LINE, so that it holds no path. own_name is
+/* A driver's log, with each location in the unit written as \x1f NODE \x1f:LINE, so that it holds no path. own_name is
  * what a driver that ignores #line calls the text, or NULL. noise, which may be NULL, lists fnmatch patterns for the
  * lines to drop, and ends with NULL. */
 char *kiln_log_abstract(const kiln_input *input, const char *log, const char *own_name, const char *const *noise);

@@ -1,10 +1,9 @@
-/* Build logs, from the driver's places to the user's. */
+/* Build logs, with the driver's locations translated to the user's files and lines. */
 #include "source/input.h"
 
 #include "base/file.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define MARK '\x1f'
@@ -27,8 +26,9 @@ static const kiln_span *span_at(const kiln_input *input, size_t line)
     return low ? &spans[low - 1] : NULL;
 }
 
-/* If NAME:LINE is a place in the input, writes it. */
-static bool write_place(kiln_buffer *out, const kiln_input *input, const char *own_name, kiln_bytes name, size_t line)
+/* If NAME:LINE is a location in the input, writes it. */
+static bool write_location(kiln_buffer *out, const kiln_input *input, const char *own_name, kiln_bytes name,
+                           size_t line)
 {
     kiln_node *node = NULL;
     const kiln_span *span = own_name && kiln_bytes_are(name, own_name) ? span_at(input, line) : NULL;
@@ -58,18 +58,18 @@ static size_t translate(kiln_buffer *out, const kiln_input *input, const char *o
         return 0;
     char *end;
     size_t line = strtoul(colon + 1, &end, 10);
-    bool known = write_place(out, input, own_name, (kiln_bytes){text.data, (size_t)(colon - text.data)}, line);
+    bool known = write_location(out, input, own_name, (kiln_bytes){text.data, (size_t)(colon - text.data)}, line);
     return known ? (size_t)(end - text.data) : 0;
 }
 
 static bool is_noise(kiln_bytes line, const char *const *patterns)
 {
-    char text[MAX_NAME];
-    snprintf(text, sizeof text, "%.*s", KILN_SHOW(line));
-    for (; patterns && *patterns; patterns++)
-        if (fnmatch(*patterns, text, 0) == 0)
-            return true;
-    return strspn(line.data, " \t\r") >= line.size;
+    char *text = strndup(line.data, line.size);
+    bool matches = strspn(line.data, " \t\r") >= line.size;
+    for (; text && !matches && patterns && *patterns; patterns++)
+        matches = fnmatch(*patterns, text, 0) == 0;
+    free(text);
+    return matches;
 }
 
 char *kiln_log_abstract(const kiln_input *input, const char *log, const char *own_name, const char *const *noise)
@@ -109,18 +109,18 @@ static bool looks_beside(const kiln_node *node, kiln_bytes before)
 
 static void write_searched(kiln_buffer *out, const kiln_unit *unit, const kiln_node *beside)
 {
-    const char *joint = " in ";
+    const char *separator = " in ";
     kiln_buffer_puts(out, KILN_NOT_FOUND);
     if (beside) {
         const char *shown = beside->file->shown;
         kiln_bytes folder = {shown, (size_t)(kiln_base_name(shown) - shown)};
         folder.size -= folder.size > 1;
         kiln_buffer_printf(out, " in '%.*s%s'", KILN_SHOW(folder), folder.size ? "" : ".");
-        joint = " or ";
+        separator = " or ";
     }
     kiln_bytes rest = kiln_buffer_bytes(&unit->options.folders);
-    for (kiln_bytes folder; kiln_bytes_split(&rest, '\0', &folder); joint = " or ")
-        kiln_buffer_printf(out, "%s'%s'", joint, folder.data);
+    for (kiln_bytes folder; kiln_bytes_split(&rest, '\0', &folder); separator = " or ")
+        kiln_buffer_printf(out, "%s'%s'", separator, folder.data);
     if (!unit->options.folders.size)
         kiln_buffer_puts(out, KILN_NOT_FOUND_ADVICE);
 }

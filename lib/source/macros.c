@@ -88,11 +88,11 @@ bool kiln_macros_collect(const kiln_unit *unit, kiln_macro **table)
     *table = NULL;
     const kiln_options *options = &unit->options;
     origin extra = options->extra_is_quoted ? FROM_QUOTED_OPTIONS : FROM_OPTIONS;
-    bool whole = collect(options->defines, FROM_OPTIONS, table) &&
-                 (!options->extra_defines || collect(options->extra_defines, extra, table));
-    for (size_t i = 0; whole && i < kiln_node_count(unit); i++)
-        whole = collect(kiln_node_at(unit, i)->file, FROM_FILE, table);
-    return whole;
+    bool succeeded = collect(options->defines, FROM_OPTIONS, table) &&
+                     (!options->extra_defines || collect(options->extra_defines, extra, table));
+    for (size_t i = 0; succeeded && i < kiln_node_count(unit); i++)
+        succeeded = collect(kiln_node_at(unit, i)->file, FROM_FILE, table);
+    return succeeded;
 }
 
 void kiln_macros_free(kiln_macro **table)
@@ -128,20 +128,20 @@ bool kiln_guard_is_private(kiln_macro *table, const kiln_file *file)
 typedef enum visit {
     UNSEEN,
     SEEN,
-    SPENT, /* it is sure to have been read, and a second #include of it does nothing */
+    GUARDED, /* it is sure to have been read, and a second #include of it does nothing */
 } visit;
 
 typedef struct walk {
     kiln_macro *table;
     visit *visits;
     size_t position;
-    bool is_lost; /* the order says nothing */
+    bool is_order_unknown; /* the order says nothing */
 } walk;
 
 static void mark_reread(walk *w, kiln_node *node, unsigned depth)
 {
-    w->is_lost |= depth > CLKILN_MAX_INCLUDE_DEPTH;
-    if (w->is_lost || node->is_reread || w->visits[node->index] == SPENT)
+    w->is_order_unknown |= depth > CLKILN_MAX_INCLUDE_DEPTH;
+    if (w->is_order_unknown || node->is_reread || w->visits[node->index] == GUARDED)
         return;
     node->is_reread = true;
     for (size_t i = 0; i < kiln_directive_count(node->file); i++)
@@ -161,13 +161,13 @@ static void note_definition(const walk *w, const char *name, bool is_certain)
 static void walk_node(walk *w, kiln_node *node, bool is_certain, unsigned depth)
 {
     const kiln_file *file = node->file;
-    w->is_lost |= depth > CLKILN_MAX_INCLUDE_DEPTH || file->resists_inlining;
-    if (w->is_lost || w->visits[node->index] != UNSEEN) {
+    w->is_order_unknown |= depth > CLKILN_MAX_INCLUDE_DEPTH || file->cannot_inline;
+    if (w->is_order_unknown || w->visits[node->index] != UNSEEN) {
         mark_reread(w, node, depth);
         return;
     }
     uint32_t guards = kiln_guard_is_private(w->table, file);
-    w->visits[node->index] = is_certain && (guards || file->is_once) ? SPENT : SEEN;
+    w->visits[node->index] = is_certain && (guards || file->is_once) ? GUARDED : SEEN;
     for (size_t i = 0; i < kiln_directive_count(file); i++) {
         const kiln_directive *directive = kiln_directive_at(file, i);
         node->edges[i].position = ++w->position;
@@ -189,7 +189,7 @@ bool kiln_macros_order(kiln_unit *unit, kiln_macro *table)
         walk_node(&w, kiln_node_at(unit, i), is_certain, 0);
         is_certain &= !kiln_node_at(unit, i)->file->unbalanced; /* a condition runs on into the next piece */
     }
-    for (size_t i = 0; w.is_lost && i < kiln_node_count(unit); i++)
+    for (size_t i = 0; w.is_order_unknown && i < kiln_node_count(unit); i++)
         kiln_node_at(unit, i)->is_reread = true;
     free(w.visits);
     return true;

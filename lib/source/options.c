@@ -237,7 +237,8 @@ clkiln_status kiln_options_parse(const char *text, kiln_options *options, clkiln
     parser p = {.at = text ? text : "", .options = options};
     size_t size = strnlen(p.at, CLKILN_MAX_OPTIONS_BYTES + 1);
     if (size > CLKILN_MAX_OPTIONS_BYTES)
-        return KILN_FAIL(error, CLKILN_ERROR_LIMIT, "the options are over %zu MiB; move long values into a header",
+        return KILN_FAIL(error, CLKILN_ERROR_LIMIT,
+                         "the options are longer than the limit of %zu MiB; move long values into a header",
                          CLKILN_MAX_OPTIONS_BYTES >> 20);
     char *words = malloc(size + 1);
     p.next_word = words;

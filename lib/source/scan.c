@@ -111,11 +111,11 @@ static void notice_builtin(scanner *s)
     if (s->dead_depth)
         return;
     if (starts_with(s->at, "__has_include"))
-        s->file->opaque = "uses __has_include";
+        s->file->uncacheable = "uses __has_include";
     else if (starts_with(s->at, "__DATE__") || starts_with(s->at, "__TIME__") || starts_with(s->at, "__TIMESTAMP__"))
-        s->file->opaque = "uses the date or time of its compiling";
+        s->file->uncacheable = "uses the date or time at which it is compiled";
     else if (starts_with(s->at, "_Pragma(\"once") || starts_with(s->at, "_Pragma(\"pop_macro"))
-        s->file->resists_inlining = true;
+        s->file->cannot_inline = true;
 }
 
 /* A header's name follows other rules than a string: it has no escapes, and may stand between < and >. */
@@ -240,7 +240,7 @@ static void read_include(scanner *s, const char *start, const char *operand)
     else if (macro.size && !*operand)
         keep(s, start, KILN_INCLUDE_MACRO, macro, kiln_bytes_of(""));
     else
-        s->file->opaque = "has an #include whose name is computed";
+        s->file->uncacheable = "has an #include whose name is computed";
 }
 
 static kiln_bytes macro_value(const char *body)
@@ -277,10 +277,10 @@ static void read_directive(scanner *s, const char *start)
         keep(s, start, KILN_UNDEF, take_word(&rest), kiln_bytes_of(""));
     } else if (kiln_bytes_are(word, "include_next") || kiln_bytes_are(word, "import") ||
                kiln_bytes_are(word, "embed")) {
-        s->file->opaque = "uses #include_next, #import or #embed";
+        s->file->uncacheable = "uses #include_next, #import or #embed";
     } else if (kiln_bytes_are(word, "pragma")) {
         kiln_bytes pragma = take_word(&rest);
-        s->file->resists_inlining |= kiln_bytes_are(pragma, "pop_macro");
+        s->file->cannot_inline |= kiln_bytes_are(pragma, "pop_macro");
         if (kiln_bytes_are(pragma, "once")) {
             keep(s, start, KILN_ONCE, kiln_bytes_of(""), kiln_bytes_of(""));
             s->file->has_once = true;
@@ -331,10 +331,10 @@ bool kiln_file_scan(kiln_file *file)
         file->unbalanced = "has an #if with no #endif";
     for (const char *at = strstr(file->text.data, "??"); at; at = strstr(at + 1, "??"))
         if (at[2] == '=' || at[2] == '/' || at[2] == '\'')
-            file->opaque = "uses trigraphs";
-    bool whole = !s.line.failed && !file->words.failed && !file->directives.failed;
-    if (whole)
+            file->uncacheable = "uses trigraphs";
+    bool succeeded = !s.line.failed && !file->words.failed && !file->directives.failed;
+    if (succeeded)
         file->guard = find_guard(&s);
     kiln_buffer_free(&s.line);
-    return whole;
+    return succeeded;
 }

@@ -68,13 +68,16 @@ void kiln_search_unref(kiln_search *search)
     free(search);
 }
 
-void kiln_searches_drop(kiln_search **searches)
+void kiln_source_forget(clkiln_program_source *source)
 {
-    while (*searches) {
-        kiln_search *search = *searches;
-        *searches = search->next;
+    pthread_mutex_lock(&source->lock);
+    while (source->searches) {
+        kiln_search *search = source->searches;
+        source->searches = search->next;
         kiln_search_unref(search);
     }
+    atomic_store(&source->generation, kiln_serial());
+    pthread_mutex_unlock(&source->lock);
 }
 
 static kiln_file *already_read(kiln_search *search, kiln_file_id id)

@@ -1,5 +1,5 @@
 /* Finding headers. A search remembers what it has read, and what was not there, for one source and one list of -I
- * folders. Every call but kiln_search_unref needs the source's lock. */
+ * folders. Making a search and finding a header need the source's lock. */
 #ifndef KILN_SOURCE_SEARCH_H
 #define KILN_SOURCE_SEARCH_H
 
@@ -8,7 +8,8 @@
 /* folders: as in kiln_options. Gives a reference, or NULL if memory runs out. */
 kiln_search *kiln_search_for(clkiln_program_source *source, kiln_bytes folders);
 void kiln_search_unref(kiln_search *search);
-void kiln_searches_drop(kiln_search **searches);
+/* Drops a source's searches, so that its next build reads the includes again. It takes the lock itself. */
+void kiln_source_forget(clkiln_program_source *source);
 
 typedef struct kiln_found {
     const kiln_file *file; /* NULL: it is nowhere */

@@ -28,6 +28,7 @@ typedef struct kiln_piece {
 } kiln_piece;
 
 typedef struct kiln_search kiln_search;
+typedef struct kiln_resized_contents kiln_resized_contents;
 
 struct clkiln_program_source {
     kiln_refs refs;
@@ -41,10 +42,8 @@ struct clkiln_program_source {
     pthread_mutex_t lock;     /* for what follows, and for the searches' tables */
     kiln_named_file *headers; /* the caller's, and those of clkiln that were asked for */
     kiln_search *searches;    /* one for each list of -I folders, the latest first */
+    kiln_resized_contents *resized;
 };
-
-/* Makes the next build read the includes again. */
-void kiln_source_forget(clkiln_program_source *source);
 
 /* Adds a name, with no file yet, to a table. NULL if memory runs out. */
 kiln_named_file *kiln_named_file_add(kiln_named_file **table, const char *name);

@@ -4,7 +4,7 @@
 #define KILN_SOURCE_UNIT_H
 
 #include "source/options.h"
-#include "source/source.h"
+#include "source/search.h"
 
 typedef struct kiln_node kiln_node;
 
@@ -40,7 +40,7 @@ typedef struct kiln_unit {
     kiln_node *by_file, *by_name;
     /* A line for each node: its hash, where each include leads, and its name. It holds no path. */
     kiln_buffer listing;
-    char *open_reason; /* why the compiler may read more than the nodes, or NULL */
+    char *uncacheable_reason; /* why the output may depend on more than the nodes, or NULL */
 } kiln_unit;
 
 clkiln_status kiln_unit_new(clkiln_program_source *source, const char *options, kiln_unit **made, clkiln_error **error);
@@ -65,7 +65,7 @@ static inline bool kiln_is_include(const kiln_directive *directive)
     return directive->kind == KILN_INCLUDE || directive->kind == KILN_INCLUDE_MACRO;
 }
 
-/* What to call the program in a message: its last piece, since those before are as a rule a prelude. */
+/* What to call the program in a message: its last piece, since those before it are usually a prelude. */
 static inline const char *kiln_unit_title(const kiln_unit *unit)
 {
     return unit->source->pieces[unit->source->piece_count - 1].file->shown;

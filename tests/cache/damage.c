@@ -81,8 +81,12 @@ TEST(what_a_killed_writer_left_is_ignored_and_later_removed, "")
 
     clkiln_cache_prune(NULL, NULL, NULL, &err);
     ck_assert_msg(access(aside, F_OK) == 0, "its writer may still be at work");
+    char *winners = text_of("%.*s.tuned.tmp-0badf00d", (int)(strrchr(path, '.') - path), path);
+    write_file(winners, "");
     utimensat(AT_FDCWD, aside, (struct timespec[]){{.tv_sec = 1}, {.tv_sec = 1}}, 0);
+    utimensat(AT_FDCWD, winners, (struct timespec[]){{.tv_sec = 1}, {.tv_sec = 1}}, 0);
     clkiln_cache_prune(NULL, NULL, NULL, &err);
+    ck_assert_int_ne(access(winners, F_OK), 0);
     ck_assert(access(aside, F_OK) != 0 && access(path, F_OK) == 0);
 }
 

@@ -17,8 +17,9 @@ static int use(void *library, int number, bool release)
         CALL(clkiln_program_source_new)("kernel void k(global int *out, int n) { *out = n; }", &err);
     clkiln_kernel *kernel = CALL(clkiln_kernel_new)(ctx, "k", source, NULL, &err);
     clkiln_mat *out = CALL(clkiln_mat_new)(ctx, CLKILN_MAT(.rows = 1, .cols = 1, .type = CLKILN_S32C1), &err);
-    CALL(clkiln_launch)
-    (queue, kernel, CLKILN_LAUNCH(.over = out, CLKILN_ARGS(clkiln_arg_mat(out, CLKILN_PTR_ONLY), number)), &err);
+    CALL(clkiln_launch_sized)
+    (queue, kernel, CLKILN_LAUNCH(.over = out, CLKILN_ARGS(clkiln_arg_mat(out, CLKILN_PTR_ONLY), number)),
+     sizeof(clkiln_arg), &err);
     if (CALL(clkiln_mat_read)(queue, out, &result, 0, &err) != CLKILN_OK)
         fprintf(stderr, "%s\n", CALL(clkiln_error_message)(err));
     if (release) {

@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         CLKILN_PROGRAM_SOURCE(.pieces = texts, .piece_count = 1, .headers = texts + 1, .header_count = 3), NULL);
     kiln_unit *unit = NULL;
     if (source && kiln_unit_new_extra(source, "-D H=<a> -D G=<N>", "-DN=b", &unit, NULL) == CLKILN_OK &&
-        !unit->open_reason) {
+        !unit->uncacheable_reason) {
         kiln_input input = {.unit = unit};
         if (kiln_flatten(&input))
             check_inlined(&input);

@@ -106,8 +106,8 @@ TEST_CASES(every_kind_of_argument_arrives_and_is_checked, "oclgrind", 2)
     } wrong[] = {
         {0, CLKILN_ARG(3), "global double *out", "wants a matrix", "the number 3"},
         {1, CLKILN_ARG(300), "uchar byte", "from 0 to 255", "the number 300"},
-        {1, CLKILN_ARG(2.5), "uchar byte", "a whole number", "the number 2.5"},
-        {1, CLKILN_ARG(NAN), "uchar byte", "a whole number", "nan"},
+        {1, CLKILN_ARG(2.5), "uchar byte", "an integer", "the number 2.5"},
+        {1, CLKILN_ARG(NAN), "uchar byte", "an integer", "nan"},
         {2, CLKILN_ARG(9223372036854775808.0), "long wide", "to 9223372036854775807", "9.2233"},
         {3, CLKILN_ARG(-1), "ulong unsigned_wide", "from 0 to", "the number -1"},
         {4, CLKILN_ARG(1e39), "real r", "float's range", "1e+39"},

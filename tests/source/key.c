@@ -119,7 +119,7 @@ static size_t input_size(const char *text)
     kiln_input input;
     kiln_unit_new(KEEP(clkiln_program_source_new(text, &err)), "-I .", &unit, &err);
     assert_ok();
-    ck_assert(!unit->open_reason);
+    ck_assert(!unit->uncacheable_reason);
     kiln_input_make(unit, &input, &err);
     size_t size = input.folder ? 0 : input.text.size;
     const char *folder = text_of("%s", input.folder ? input.folder : "absent");

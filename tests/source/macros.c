@@ -79,7 +79,7 @@ TEST(a_name_that_doubles_at_each_macro_is_not_expanded_for_ever, "")
         options = text_of("%s -D M%d=M%d/M%d", options, i, i + 1, i + 1);
     kiln_unit *unit = NULL;
     kiln_unit_new(KEEP(clkiln_program_source_new("#include H\n", &err)), options, &unit, &err);
-    ck_assert(unit && unit->open_reason);
+    ck_assert(unit && unit->uncacheable_reason);
     kiln_unit_unref(unit);
 }
 

@@ -1,7 +1,5 @@
-#include "source/unit.h"
-
+/* Makes a unit by following the includes of a source. */
 #include "source/macros.h"
-#include "source/search.h"
 
 #include <stdlib.h>
 
@@ -86,9 +84,9 @@ static clkiln_status follow_includes(kiln_unit *unit, kiln_node *node, unsigned 
 }
 
 /* Takes over reason. */
-static clkiln_status leave_open(kiln_unit *unit, char *reason, clkiln_error **error)
+static clkiln_status mark_uncacheable(kiln_unit *unit, char *reason, clkiln_error **error)
 {
-    unit->open_reason = reason;
+    unit->uncacheable_reason = reason;
     return reason ? CLKILN_OK : KILN_FAIL_MEMORY(error);
 }
 
@@ -122,27 +120,29 @@ static clkiln_status follow_macro(kiln_unit *unit, kiln_node *node, size_t index
     kiln_buffer_free(&spelling);
     if (status != CLKILN_OK || is_known)
         return status;
-    return leave_open(unit,
-                      kiln_format("%s has #include %s, and only the compiler can tell which header that macro names",
-                                  node->file->shown, kiln_word(node->file, kiln_directive_at(node->file, index)->name)),
-                      error);
+    return mark_uncacheable(
+        unit,
+        kiln_format("%s has #include %s, and only the compiler can tell which header that macro names",
+                    node->file->shown, kiln_word(node->file, kiln_directive_at(node->file, index)->name)),
+        error);
 }
 
 /* A header that a macro names can define more macros, so this repeats until no include is new. */
 static clkiln_status follow_macros(kiln_unit *unit, clkiln_error **error)
 {
     clkiln_status status = CLKILN_OK;
-    bool goes_on = true;
-    for (unsigned number = 0; status == CLKILN_OK && goes_on; number++) {
+    bool has_more = true;
+    for (unsigned number = 0; status == CLKILN_OK && has_more; number++) {
         macro_pass pass = {.number = number};
         for (size_t i = 0, known = kiln_node_count(unit); status == CLKILN_OK && i < known; i++) {
             kiln_node *node = kiln_node_at(unit, i);
-            for (size_t j = 0; status == CLKILN_OK && !unit->open_reason && j < kiln_directive_count(node->file); j++)
+            for (size_t j = 0; status == CLKILN_OK && !unit->uncacheable_reason && j < kiln_directive_count(node->file);
+                 j++)
                 if (kiln_directive_at(node->file, j)->kind == KILN_INCLUDE_MACRO)
                     status = follow_macro(unit, node, j, &pass, error);
         }
         kiln_macros_free(&pass.macros);
-        goes_on = pass.has_followed;
+        has_more = pass.has_followed;
     }
     return status;
 }
@@ -159,7 +159,7 @@ static clkiln_status measure(kiln_node *node, unsigned depth, clkiln_error **err
     for (size_t i = 0; i < kiln_directive_count(node->file); i++) {
         kiln_node *target = node->edges[i].target;
         if (!target || kiln_directive_at(node->file, i)->depth > 0 || target->file->guard || target->file->has_once ||
-            target->file->resists_inlining)
+            target->file->cannot_inline)
             continue;
         clkiln_status status = measure(target, depth + 1, error);
         if (status != CLKILN_OK)
@@ -185,12 +185,13 @@ static clkiln_status check_limits(kiln_unit *unit, clkiln_error **error)
     return status;
 }
 
-static clkiln_status find_opaque(kiln_unit *unit, clkiln_error **error)
+static clkiln_status find_uncacheable(kiln_unit *unit, clkiln_error **error)
 {
     if (unit->options.reads_files)
-        return leave_open(unit, strdup("an option makes the compiler read files that clkiln cannot follow"), error);
+        return mark_uncacheable(unit, strdup("an option makes the compiler read files that clkiln cannot follow"),
+                                error);
     if (unit->options.extra_is_unreadable)
-        return leave_open(
+        return mark_uncacheable(
             unit,
             kiln_format("clkiln cannot read the options that the driver takes from the environment: %.200s",
                         unit->extra),
@@ -198,8 +199,8 @@ static clkiln_status find_opaque(kiln_unit *unit, clkiln_error **error)
     const kiln_file *const defines[] = {unit->options.defines, unit->options.extra_defines};
     for (size_t i = 0, count = kiln_node_count(unit); i < count + KILN_COUNT(defines); i++) {
         const kiln_file *file = i < count ? kiln_node_at(unit, i)->file : defines[i - count];
-        if (file && file->opaque)
-            return leave_open(unit, kiln_format("%s %s", file->shown, file->opaque), error);
+        if (file && file->uncacheable)
+            return mark_uncacheable(unit, kiln_format("%s %s", file->shown, file->uncacheable), error);
     }
     return CLKILN_OK;
 }
@@ -263,8 +264,8 @@ clkiln_status kiln_unit_new_extra(clkiln_program_source *source, const char *opt
         if (status != CLKILN_OK)
             kiln_source_forget(source);
     }
-    if (status == CLKILN_OK && !unit->open_reason)
-        status = find_opaque(unit, error);
+    if (status == CLKILN_OK && !unit->uncacheable_reason)
+        status = find_uncacheable(unit, error);
     if (status == CLKILN_OK) {
         write_listing(unit);
         status = kiln_buffer_check(&unit->listing, error);
@@ -297,6 +298,6 @@ void kiln_unit_unref(kiln_unit *unit)
     kiln_search_unref(unit->search);
     clkiln_program_source_unref(unit->source);
     free(unit->extra);
-    free(unit->open_reason);
+    free(unit->uncacheable_reason);
     free(unit);
 }

@@ -1,6 +1,4 @@
-/* What a device's properties tell. */
-#include "device/device.h"
-
+/* What a device can do, as its properties and its driver's table tell. */
 #include "device/driver.h"
 
 const char *clkiln_device_text(const clkiln_device *device, clkiln_property property)
