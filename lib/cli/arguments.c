@@ -13,7 +13,7 @@ static bool parse_integer(const char *text, clkiln_arg *arg)
     int base = strncasecmp(digits, "0x", 2) == 0 ? 16 : 10;
     errno = 0;
     *arg = *text == '-' ? clkiln_arg_int(strtoll(text, &end, base)) : clkiln_arg_uint(strtoull(text, &end, base));
-    /* -0 is a real, so that a float gets its sign. */
+    /* -0 is parsed as a float, so that a float gets its sign. */
     return *digits >= '0' && *digits <= '9' && !*end && !errno && (*text != '-' || arg->value.i != 0);
 }
 
@@ -66,11 +66,11 @@ static bool parse_modifier(char *word, cli_argument *argument)
         argument->as_3d = true;
     } else if (strcasecmp(word, "channels") == 0) {
         argument->by_channel = true;
-    } else if (type && !argument->told_depth) {
-        argument->told_depth = clkiln_type_depth(type);
-        argument->told.type = strpbrk(word, "cC") ? type : CLKILN_TYPE_NONE;
+    } else if (type && !argument->given_depth) {
+        argument->given_depth = clkiln_type_depth(type);
+        argument->given.type = strpbrk(word, "cC") ? type : CLKILN_TYPE_NONE;
     } else {
-        return !argument->told.rows && parse_shape(word, &argument->told);
+        return !argument->given.rows && parse_shape(word, &argument->given);
     }
     return true;
 }
@@ -144,24 +144,24 @@ bool cli_arguments_add(cli_arguments *arguments, const char *text, clkiln_error 
     return true;
 }
 
-static void take_told_shape(cli_argument *argument)
+static void take_given_shape(cli_argument *argument)
 {
     cli_array *array = &argument->array;
-    array->slices = argument->told.slices;
-    array->rows = argument->told.rows;
-    array->cols = argument->told.cols;
+    array->slices = argument->given.slices;
+    array->rows = argument->given.rows;
+    array->cols = argument->given.cols;
     array->is_1d = array->has_channel_axis = false;
 }
 
 static bool make_random(cli_argument *argument, uint64_t seed, clkiln_error **error)
 {
     cli_array *array = &argument->array;
-    clkiln_depth depth = argument->told_depth;
-    if (!argument->told.rows || !depth)
-        return cli_fail(error, CLKILN_ERROR_INVALID, "'%s' needs a shape and a type, as in in:480x640:f32=random",
-                        argument->text);
-    take_told_shape(argument);
-    array->type = argument->told.type ? argument->told.type : clkiln_type_make(depth, 1);
+    clkiln_depth depth = argument->given_depth;
+    if (!argument->given.rows || !depth)
+        return cli_fail(error, CLKILN_ERROR_INVALID,
+                        "'%s' needs a shape and a type, as in in:480x640:f32=random for 480 rows", argument->text);
+    take_given_shape(argument);
+    array->type = argument->given.type ? argument->given.type : clkiln_type_make(depth, 1);
     return cli_array_randomise(array, seed, argument->text, error);
 }
 
@@ -172,47 +172,50 @@ static bool load_input(cli_argument *argument, size_t position, clkiln_error **e
         (strncmp(argument->path, "random:", 7) == 0 && cli_parse_count(argument->path + 7, 0, UINT64_MAX, &seed)))
         return make_random(argument, seed, error);
     cli_array *array = &argument->array;
-    const cli_array *told = &argument->told;
+    const cli_array *given = &argument->given;
     if (!cli_array_read(argument->path, argument->as_3d, array, error))
         return false;
-    if (array->is_wide_integer && !argument->told_depth)
-        return cli_fail(error, CLKILN_ERROR_INVALID,
-                        "%s holds 64-bit integers, which no matrix does; name a type to convert to, as in in:s32=%s",
-                        argument->path, argument->path);
-    if (told->type && clkiln_type_channels(told->type) != clkiln_type_channels(array->type))
+    if (array->is_wide_integer && !argument->given_depth)
+        return cli_fail(
+            error, CLKILN_ERROR_INVALID,
+            "%s holds 64-bit integers, which a matrix cannot hold; name a type to convert to, as in in:s32=%s",
+            argument->path, argument->path);
+    if (given->type && clkiln_type_channels(given->type) != clkiln_type_channels(array->type))
         return cli_fail(error, CLKILN_ERROR_INVALID,
                         "%s is %s, and '%s' asks for %zu channel(s); a type converts values, not channels",
                         argument->path, clkiln_type_name(array->type), argument->text,
-                        clkiln_type_channels(told->type));
-    if (told->rows && cli_array_pixels(told) != cli_array_pixels(array))
+                        clkiln_type_channels(given->type));
+    if (given->rows && cli_array_pixels(given) != cli_array_pixels(array))
         return cli_fail(error, CLKILN_ERROR_INVALID,
-                        "%s is %zux%zu, and '%s' has another number of pixels; a shape rearranges, and does not resize",
+                        "%s has %zu rows and %zu cols, and '%s' has another number of pixels; a shape rearranges the "
+                        "pixels, and does not resize",
                         argument->path, array->rows, array->cols, argument->text);
-    if (told->rows && !told->slices && !array->slices && told->rows == array->cols && told->cols == array->rows &&
-        told->rows != told->cols && told->rows > 1 && told->cols > 1)
+    if (given->rows && !given->slices && !array->slices && given->rows == array->cols && given->cols == array->rows &&
+        given->rows != given->cols && given->rows > 1 && given->cols > 1)
         return cli_fail(error, CLKILN_ERROR_INVALID,
                         "%s has %zu rows and %zu cols, and '%s' swaps them; the order is ROWSxCOLS", argument->path,
                         array->rows, array->cols, argument->text);
-    if (told->rows)
-        take_told_shape(argument);
-    return !argument->told_depth || cli_array_convert(array, argument->told_depth, argument->path, error);
+    if (given->rows)
+        take_given_shape(argument);
+    return !argument->given_depth || cli_array_convert(array, argument->given_depth, argument->path, error);
 }
 
 static bool shape_output(cli_argument *argument, const cli_argument *first_input, clkiln_error **error)
 {
     cli_array *array = &argument->array;
-    if (!first_input && (!argument->told.rows || !argument->told_depth))
+    if (!first_input && (!argument->given.rows || !argument->given_depth))
         return cli_fail(error, CLKILN_ERROR_INVALID,
-                        "with no input to follow, '%s' needs a shape and a type, as in out:480x640:u8c1=PATH",
+                        "there is no input to take them from, so '%s' needs a shape and a type, as in "
+                        "out:480x640:u8c1=PATH for 480 rows",
                         argument->text);
     *array = first_input ? first_input->array : (cli_array){.type = CLKILN_U8C1};
     array->data = NULL;
-    if (argument->told.rows)
-        take_told_shape(argument);
-    if (argument->told_depth)
-        array->type = argument->told.type ? argument->told.type
-                                          : clkiln_type_make(argument->told_depth, clkiln_type_channels(array->type));
-    if (argument->told.type)
+    if (argument->given.rows)
+        take_given_shape(argument);
+    if (argument->given_depth)
+        array->type = argument->given.type ? argument->given.type
+                                           : clkiln_type_make(argument->given_depth, clkiln_type_channels(array->type));
+    if (argument->given.type)
         array->has_channel_axis = false;
     return !argument->as_3d || array->slices ||
            cli_fail(error, CLKILN_ERROR_INVALID, "'%s' is 3-D, so it needs a shape SLICESxROWSxCOLS", argument->text);
@@ -226,9 +229,9 @@ static bool load_expected(cli_argument *argument, clkiln_error **error)
         return false;
     if (expected->slices != array->slices || expected->rows != array->rows || expected->cols != array->cols ||
         clkiln_type_channels(expected->type) != clkiln_type_channels(array->type))
-        return cli_fail(error, CLKILN_ERROR_INVALID, "%s is %zux%zu %s, and '%s' is %zux%zu %s", argument->expect_path,
-                        expected->rows, expected->cols, clkiln_type_name(expected->type), argument->text, array->rows,
-                        array->cols, clkiln_type_name(array->type));
+        return cli_fail(error, CLKILN_ERROR_INVALID, "%s is %zux%zu %s, and '%s' is %zux%zu %s (rows x cols)",
+                        argument->expect_path, expected->rows, expected->cols, clkiln_type_name(expected->type),
+                        argument->text, array->rows, array->cols, clkiln_type_name(array->type));
     return cli_array_convert(expected, clkiln_type_depth(array->type), argument->expect_path, error);
 }
 

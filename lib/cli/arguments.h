@@ -1,4 +1,4 @@
-/* Kernel arguments as the command line spells them:
+/* Kernel arguments as they are written on the command line:
  *
  *   ARG      = NUMBER | NUMBER,NUMBER... | local=BYTES | matrix | to=PATH | expect=PATH
  *   matrix   = (in | out | inout) (":" modifier)* "=" (PATH | random[:SEED])
@@ -17,8 +17,8 @@ typedef struct cli_argument {
     bool is_read, is_written;
     const char *path, *to_path, *expect_path;
     bool as_3d, by_channel;
-    cli_array told; /* what the modifiers say of the shape; zeros where they are silent */
-    clkiln_depth told_depth;
+    cli_array given; /* what the modifiers say of the shape; zeros where they say nothing */
+    clkiln_depth given_depth;
     cli_array array; /* once loaded: the pixels to start from, or for an output none */
     cli_array expected;
 } cli_argument;

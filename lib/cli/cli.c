@@ -24,8 +24,8 @@ void *cli_alloc(size_t count, size_t size)
 
 void cli_expect_filling(void *block, size_t size)
 {
-    const size_t least = 4 << 20, into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-    if (block && size >= least)
+    const size_t min_size = 4 << 20, into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    if (block && size >= min_size)
         madvise((char *)block - into_page, size + into_page, MADV_HUGEPAGE);
 }
 
@@ -67,7 +67,7 @@ int cli_finish(clkiln_error *error)
 {
     fflush(stdout);
     const char *message = clkiln_error_message(error), *log = clkiln_error_build_log(error);
-    /* A message shortens a long log, so its first line is followed by the whole. */
+    /* A message shortens a long log, so its first line is followed by the whole log. */
     if (*log)
         fprintf(stderr, "clkiln: %.*s\n%s", (int)strcspn(message, "\n"), message, log);
     else if (error)
@@ -131,10 +131,10 @@ double cli_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-bool cli_parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count)
+bool cli_parse_count(const char *text, uint64_t min, uint64_t max, uint64_t *count)
 {
     char *end;
     errno = 0;
     *count = strtoull(text, &end, 10);
-    return *text >= '0' && *text <= '9' && !*end && !errno && *count >= least && *count <= most;
+    return *text >= '0' && *text <= '9' && !*end && !errno && *count >= min && *count <= max;
 }

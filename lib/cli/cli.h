@@ -33,7 +33,7 @@ int cli_resample(int argc, char **argv);
 int cli_scan(int argc, char **argv);
 int cli_tune(int argc, char **argv);
 
-/* Raises an error unless one stands, and returns false. */
+/* Raises an error unless there is one already, and returns false. */
 bool cli_fail(clkiln_error **error, clkiln_status status, const char *format, ...) CLI_PRINTF(3, 4);
 /* Prints and frees an error, which may be NULL, and returns the exit status for it. */
 int cli_finish(clkiln_error *error);
@@ -65,11 +65,11 @@ typedef struct cli_real_text {
     char text[40];
 } cli_real_text;
 
-/* The shortest spelling that is the same number, which as a rule is the one that a person wrote. */
+/* The shortest text that reads back as the same number, which is usually the one that a person wrote. */
 cli_real_text cli_real(double number);
 double cli_seconds(void);
 
-/* A whole number in [least, most], with nothing after it. */
-bool cli_parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count);
+/* Parses an integer in [min, max], with nothing after it. */
+bool cli_parse_count(const char *text, uint64_t min, uint64_t max, uint64_t *count);
 
 #endif

@@ -90,8 +90,8 @@ static error_t parse_build_flag(int key, char *arg, struct argp_state *state)
 
 static const struct argp_option build_options[] = {
     {NULL, 'D', "NAME[=VALUE]", 0, "Define a macro", 0},
-    {NULL, 'U', "NAME", 0, "Undefine one", 0},
-    {NULL, 'I', "FOLDER", 0, "Look for headers there", 0},
+    {NULL, 'U', "NAME", 0, "Undefine a macro", 0},
+    {NULL, 'I', "FOLDER", 0, "Look for headers in this folder", 0},
     {"options", KEY_OPTIONS, "TEXT", 0, "Build options as one string, such as \"-cl-mad-enable -D N=4\"", 0},
     {0},
 };
@@ -113,13 +113,42 @@ void cli_parse(const struct argp *argp, int argc, char **argv, void *input)
     argp_parse(argp, argc, argv, ARGP_IN_ORDER, NULL, input);
 }
 
-uint64_t cli_flag_count(const struct argp_state *state, const char *flag, const char *text, uint64_t least,
-                        uint64_t most)
+uint64_t cli_flag_count(const struct argp_state *state, const char *flag, const char *text, uint64_t min, uint64_t max)
 {
     uint64_t count;
-    if (!cli_parse_count(text, least, most, &count))
-        argp_error(state, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", flag, least, most, text);
+    if (!cli_parse_count(text, min, max, &count))
+        argp_error(state, "%s takes an integer from %" PRIu64 " to %" PRIu64 ", not '%s'", flag, min, max, text);
     return count;
+}
+
+size_t cli_flag_choice(const struct argp_state *state, const char *flag, const char *text, const char *const *names)
+{
+    char *known = cli_format("%s", *names);
+    size_t i = 0;
+    for (; names[i] && strcasecmp(names[i], text) != 0; i++) {
+        char *longer = names[i + 1] ? cli_format("%s, %s", known, names[i + 1]) : NULL;
+        if (!longer)
+            argp_error(state, "%s takes one of %s, not '%s'", flag, known, text);
+        free(known);
+        known = longer;
+    }
+    free(known);
+    return i;
+}
+
+bool cli_parse_sizes(const char *flag, const char *text, size_t sizes[3], clkiln_error **error)
+{
+    char *copy = text ? cli_format("%s", text) : NULL, *rest = copy;
+    for (size_t axis = 0; rest && !*error; axis++) {
+        uint64_t size;
+        if (axis < 3 && cli_parse_count(strsep(&rest, ",x"), 1, SIZE_MAX / 2, &size))
+            sizes[axis] = size;
+        else
+            cli_fail(error, CLKILN_ERROR_INVALID, "%s takes one to three positive integers, as in 64,4, not '%s'", flag,
+                     text);
+    }
+    free(copy);
+    return !*error;
 }
 
 void cli_parse_shard(const struct argp_state *state, const char *text, cli_shard *shard)

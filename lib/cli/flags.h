@@ -22,7 +22,8 @@ extern const struct argp cli_build_argp;
 /* Exits on a usage error. Negative numbers reach the parser as arguments, with a space before them. */
 void cli_parse(const struct argp *argp, int argc, char **argv, void *input);
 
-/* --shard I/N. Shards 1 to N and 0 to N-1 both cover everything, so GNU Parallel's and Slurm's numbers both serve. */
+/* --shard I/N. Shards 1 to N and 0 to N-1 both cover everything, so the numbers of GNU Parallel and of Slurm both work.
+ */
 typedef struct cli_shard {
     uint64_t index, count;
 } cli_shard;
@@ -34,9 +35,13 @@ static inline bool cli_in_shard(cli_shard shard, size_t job)
     return shard.count == 0 || job % shard.count == shard.index;
 }
 
-/* For the operand of a flag; exits if it is not a whole number in range. */
-uint64_t cli_flag_count(const struct argp_state *state, const char *flag, const char *text, uint64_t least,
-                        uint64_t most);
+/* These parse the value of a flag, and exit if it is wrong. The second returns an index into names, which ends with
+ * NULL. */
+uint64_t cli_flag_count(const struct argp_state *state, const char *flag, const char *text, uint64_t min, uint64_t max);
+size_t cli_flag_choice(const struct argp_state *state, const char *flag, const char *text, const char *const *names);
+
+/* Reads "X,Y,Z" or "XxYxZ"; text may be NULL. */
+bool cli_parse_sizes(const char *flag, const char *text, size_t sizes[3], clkiln_error **error);
 
 /* The processors that this process may use. */
 size_t cli_processors(void);

@@ -11,7 +11,9 @@ enum {
     KEY_PER_PIXEL = 0x2000,
     KEY_HEADER,
     KEY_MASK,
-    KEY_TUNE
+    KEY_TUNE,
+    KEY_BORDER,
+    KEY_FILL
 };
 
 static bool starts_with_word(const char *text, const char *word)
@@ -35,7 +37,7 @@ static bool add_total(cli_formula *f, const char *name, const char *rest, clkiln
             continue;
         const char *depth = rest + strlen(combiners[i]);
         if (f->total_count == CLKILN_MAX_TOTALS)
-            return !cli_fail(error, CLKILN_ERROR_LIMIT, "there are at most %d totals", CLKILN_MAX_TOTALS);
+            return !cli_fail(error, CLKILN_ERROR_LIMIT, "a formula may have at most %d totals", CLKILN_MAX_TOTALS);
         f->totals[f->total_count++] =
             (clkiln_total)CLKILN_TOTAL(name, CLKILN_SUM + i, *depth ? read_depth(depth + 1, error) : 0);
         return true;
@@ -47,7 +49,7 @@ static void add_operand(cli_formula *f, const char *text, clkiln_error **error)
 {
     size_t length = strcspn(text, ":=");
     if (f->arguments.count == CLKILN_MAX_OPERANDS) {
-        cli_fail(error, CLKILN_ERROR_LIMIT, "there are at most %d operands", CLKILN_MAX_OPERANDS);
+        cli_fail(error, CLKILN_ERROR_LIMIT, "a formula may have at most %d operands", CLKILN_MAX_OPERANDS);
         return;
     }
     char *name = f->texts[f->text_count++] = cli_format("%s", text), *rest = name + length + (text[length] != '\0');
@@ -77,11 +79,11 @@ static void add_operand(cli_formula *f, const char *text, clkiln_error **error)
     }
     bool is_scalar = operand.role == CLKILN_ROLE_SCALAR || operand.role == CLKILN_ROLE_TAPS;
     f->operands[f->arguments.count] = operand;
-    clkiln_error *trouble = NULL;
-    bool is_spelt = strchr(text, '=') && !(is_scalar && strchr(rest, '=')) &&
-                    cli_arguments_add(&f->arguments, rest, is_scalar ? &trouble : error);
-    clkiln_error_free(trouble);
-    if (!is_spelt)
+    clkiln_error *failure = NULL;
+    bool is_valid = strchr(text, '=') && !(is_scalar && strchr(rest, '=')) &&
+                    cli_arguments_add(&f->arguments, rest, is_scalar ? &failure : error);
+    clkiln_error_free(failure);
+    if (!is_valid)
         cli_fail(error, CLKILN_ERROR_INVALID, "'%s' is not an operand, such as NAME:in=PATH, NAME=NUMBER or %s", text,
                  f->takes_totals ? "NAME:COMBINER" : "NAME:out=PATH");
 }
@@ -112,15 +114,60 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-    {"per-pixel", KEY_PER_PIXEL, NULL, 0, "Run the code once for a pixel, whose channels are then an array", 0},
+    {"per-pixel", KEY_PER_PIXEL, NULL, 0, "Run the code once for each pixel, with the channels as an array", 0},
     {"header", KEY_HEADER, "FILE", 0, "OpenCL C to include before the code", 0},
-    {"mask", KEY_MASK, "FILE", 0, "Only the pixels where this is not 0", 0},
-    {"tune", KEY_TUNE, NULL, 0, "First find the fastest variant, and store it for this code, types and size", 0},
+    {"mask", KEY_MASK, "FILE", 0, "Work only on the pixels where this file is not 0", 0},
+    {"tune", KEY_TUNE, NULL, 0,
+     "First find the fastest variant, and store it for this code, these types and this shape", 0},
     {0},
 };
 static const struct argp_child children[] = {{.argp = &cli_context_argp}, {.argp = &cli_build_argp}, {0}};
 
-const struct argp cli_formula_argp = {.options = options, .parser = parse, .children = children};
+static const struct argp formula_argp = {.options = options, .parser = parse, .children = children};
+const struct argp_child cli_formula_children[] = {{.argp = &formula_argp}, {0}};
+
+/* Fewer numbers than channels are repeated. */
+static void read_fill(const struct argp_state *state, cli_formula *f, const char *text)
+{
+    size_t count = 0;
+    for (const char *at = text; at; count++) {
+        char *end;
+        double number = strtod(at, &end);
+        if (end == at || (*end && *end != ',') || count == CLI_COUNT(f->fill)) {
+            argp_error(state, "--fill takes one to four numbers, as in 255,0,0, not '%s'", text + (*text == ' '));
+            return;
+        }
+        f->fill[count] = number;
+        at = *end ? end + 1 : NULL;
+    }
+    for (size_t c = count; c < CLI_COUNT(f->fill); c++)
+        f->fill[c] = f->fill[c - count];
+}
+
+static error_t parse_border(int key, char *arg, struct argp_state *state)
+{
+    static const char *const names[] = {"default", "constant", "replicate", "reflect", "reflect-101", "wrap", NULL};
+    cli_formula *f = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = f;
+    else if (key == KEY_BORDER)
+        f->border = (clkiln_border)cli_flag_choice(state, "--border", arg, names);
+    else if (key == KEY_FILL)
+        read_fill(state, f, arg);
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp_option border_options[] = {
+    {"border", KEY_BORDER, "NAME", 0,
+     "constant, replicate, reflect, reflect-101 or wrap (default: reflect-101 for stencil, constant for resample)", 0},
+    {"fill", KEY_FILL, "NUMBER[,...]", 0, "The pixel of a constant border (default: 0)", 0},
+    {0},
+};
+static const struct argp border_argp = {
+    .options = border_options, .parser = parse_border, .children = cli_formula_children};
+const struct argp_child cli_source_formula_children[] = {{.argp = &border_argp}, {0}};
 
 static void point_at_values(cli_argument *argument, clkiln_operand *operand)
 {
@@ -131,7 +178,7 @@ static void point_at_values(cli_argument *argument, clkiln_operand *operand)
     operand->value_count = value->kind == CLKILN_ARG_VECTOR ? value->size : 1;
 }
 
-/* By its own name from its own folder, so that its includes and its lines in a log are right. */
+/* The header is included by name from its own folder, so that its includes and the lines in a log are right. */
 static const char *include_header(cli_formula *f, clkiln_error **error)
 {
     const char *slash = strrchr(f->header_path, '/');
@@ -154,6 +201,7 @@ bool cli_formula_open(cli_formula *f, clkiln_error **error)
         if (item->is_written)
             cli_array_can_write(item->to_path, &item->array, error);
     f->context = cli_open_context(&f->context_flags, error);
+    f->queue = clkiln_context_queue(f->context);
     f->sent = cli_arguments_send(&f->arguments, f->context, error);
     for (size_t i = 0; i < f->arguments.count; i++) {
         if (f->sent[i].kind != CLKILN_ARG_MAT)
@@ -171,9 +219,9 @@ bool cli_formula_open(cli_formula *f, clkiln_error **error)
     return !*error;
 }
 
-void cli_formula_close(cli_formula *f, clkiln_error **error)
+int cli_formula_finish(cli_formula *f, clkiln_error *error)
 {
-    cli_arguments_save(&f->arguments, f->sent, clkiln_context_queue(f->context), error);
+    cli_arguments_save(&f->arguments, f->sent, f->queue, &error);
     fflush(stdout);
     clkiln_mat_unref(f->desc.mask);
     cli_arguments_release(&f->arguments, f->sent);
@@ -182,4 +230,5 @@ void cli_formula_close(cli_formula *f, clkiln_error **error)
     clkiln_options_unref(f->options);
     while (f->text_count > 0)
         free(f->texts[--f->text_count]);
+    return cli_finish(error);
 }

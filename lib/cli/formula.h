@@ -1,4 +1,4 @@
-/* CODE and its OPERANDs, as the commands for the skeletons spell them:
+/* CODE, its OPERANDs, and the flags that the commands for the skeletons share:
  *
  *   OPERAND = NAME ":" (in | out | table | source) (":" modifier)* "=" PATH     modifiers as in arguments.h
  *           | NAME [":" DEPTH] "=" NUMBER ("," NUMBER)*
@@ -22,25 +22,40 @@ typedef struct cli_formula {
     size_t total_count;
     char *texts[CLKILN_MAX_OPERANDS + CLKILN_MAX_TOTALS + 1];
     size_t text_count;
+    clkiln_border border;
+    double fill[4];
 
     clkiln_context *context;
+    clkiln_queue *queue;
     clkiln_arg *sent;
     clkiln_preparation prepare;
     clkiln_search_desc search;
     clkiln_map_desc desc;
 } cli_formula;
 
-extern const struct argp cli_formula_argp;
-#define CLI_OPERAND_HELP                                                                                         \
-    "Each OPERAND is NAME:in[:TYPE]=PATH, NAME:table=PATH, or a scalar, NAME[:DEPTH]=NUMBER[,NUMBER...], which " \
-    "has the precision of the values beside it unless DEPTH is given. "
+/* The children of a command's argp, whose input is a cli_formula. The second adds --border and --fill. */
+extern const struct argp_child cli_formula_children[], cli_source_formula_children[];
 
-/* Reads the files, opens the context and fills desc. */
+#define CLI_OPERAND_HELP                                                                     \
+    "Each OPERAND is an input, NAME:in[:TYPE]=PATH; a table, NAME:table=PATH; or a scalar, " \
+    "NAME[:DEPTH]=NUMBER[,NUMBER...]. "                                                      \
+    "Without DEPTH, a scalar has the precision of the values that it is used with. "
+#define CLI_OUTPUT_HELP "Outputs are written as for clkiln map. "
+#define CLI_PARTIAL_HELP                                                                                             \
+    "A partial, which passes a value from one piece of code to the next, is NAME:partial[:DEPTH]. Without DEPTH it " \
+    "is f32, or f64 if its values need that. "
+
+/* Reads the files, opens the context, and fills queue and desc. */
 bool cli_formula_open(cli_formula *formula, clkiln_error **error);
-/* Fills the fields that a skeleton's descriptor starts with. */
-#define CLI_TAKE_FORMULA(to, formula) \
-    (memcpy(to, &(formula)->desc, sizeof(formula)->desc), (to)->struct_size = sizeof *(to))
-/* Writes the outputs, and frees all. */
-void cli_formula_close(cli_formula *formula, clkiln_error **error);
+/* Writes the outputs, frees everything, and then does cli_finish. */
+int cli_formula_finish(cli_formula *formula, clkiln_error *error);
+
+/* Initialisers for the descriptors of the other skeletons, once the formula is open. */
+#define CLI_FORMULA_FIELDS(f)                                                                               \
+    .code = (f)->code, .header = (f)->desc.header, .options = (f)->desc.options, .operands = (f)->operands, \
+    .operand_count = (f)->desc.operand_count, .per_pixel = (f)->per_pixel, .mask = (f)->desc.mask,          \
+    .prepare = (f)->desc.prepare
+#define CLI_SOURCE_FORMULA_FIELDS(f) \
+    CLI_FORMULA_FIELDS(f), .border = (f)->border, .fill = {(f)->fill[0], (f)->fill[1], (f)->fill[2], (f)->fill[3]}
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/invocation.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -25,7 +24,7 @@ static void check(const struct argp_state *state, const cli_invocation *call)
     if (!call->kernel || strchr(call->kernel, '='))
         argp_error(state, "name a file of OpenCL C, then a kernel in it, then its arguments");
     if (call->global && call->per_item)
-        argp_error(state, "--per-item is for a grid over a matrix, and does not go with --global");
+        argp_error(state, "--per-item is for a grid over a matrix, and cannot be used with --global");
     if (!call->global && cli_arguments_covered(&call->arguments) == call->arguments.count)
         argp_error(state, "there is no matrix for the grid to cover; give --global");
 }
@@ -53,7 +52,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-    {"global", KEY_GLOBAL, "X,Y", 0, "Exactly this grid (default: over the first output)", 0},
+    {"global", KEY_GLOBAL, "X,Y", 0, "Exactly this grid (default: one work-item for each pixel of the first output)",
+     0},
     {"local", KEY_LOCAL, "X,Y", 0, "The work-group (default: chosen for the device)", 0},
     {"per-item", KEY_PER_ITEM, "X,Y", 0, "The block of pixels that one work-item handles", 0},
     {0},
@@ -66,19 +66,4 @@ void cli_invocation_free(cli_invocation *invocation)
 {
     clkiln_options_unref(invocation->options);
     cli_arguments_free(&invocation->arguments);
-}
-
-bool cli_parse_sizes(const char *flag, const char *text, size_t sizes[3], clkiln_error **error)
-{
-    char *copy = text ? cli_format("%s", text) : NULL, *rest = copy;
-    for (size_t axis = 0; rest && !*error; axis++) {
-        uint64_t size;
-        if (axis < 3 && cli_parse_count(strsep(&rest, ",x"), 1, SIZE_MAX / 2, &size))
-            sizes[axis] = size;
-        else
-            cli_fail(error, CLKILN_ERROR_INVALID, "%s takes one to three positive whole numbers, as in 64,4, not '%s'",
-                     flag, text);
-    }
-    free(copy);
-    return !*error;
 }

@@ -17,13 +17,11 @@ extern const struct argp cli_invocation_argp;
 #define CLI_ARGUMENT_HELP                                                                                           \
     "Each ARG is a number, a vector such as 1,2,3,4, local=BYTES, or a matrix:\n"                                   \
     "  in|out|inout[:nosize|:ptr][:ROWSxCOLS][:TYPE][:3d][:channels]=PATH\n"                                        \
-    "Files are PNG, JPEG and .npy. An output has the first input's shape and type unless told, and starts zeroed. " \
-    "A TYPE such as f32 or u8c3 converts an input without scaling. :channels counts cols in channels. "             \
-    "An input with a shape and a type may be random or random:SEED. "
+    "Files are PNG, JPEG and .npy. By default an output has the first input's shape and type. It starts as zeros. " \
+    "A TYPE such as f32 or u8c3 converts an input without scaling. With :channels, cols counts values instead of "  \
+    "pixels. "                                                                                                      \
+    "For an input with a shape and a type, PATH may be random or random:SEED. "
 
 void cli_invocation_free(cli_invocation *invocation);
-
-/* Reads "X,Y,Z" or "XxYxZ"; text may be NULL. */
-bool cli_parse_sizes(const char *flag, const char *text, size_t sizes[3], clkiln_error **error);
 
 #endif

@@ -1,6 +1,6 @@
 /* Before any work, a command declares the files that it will read and write. An output that is the same file as an
  * input or as another output is refused, however the two paths are spelled. Each function takes a NULL path, does
- * nothing if an error stands, and returns whether none does. */
+ * nothing if there is an error already, and returns false if there is one. */
 #ifndef CLI_PATHS_H
 #define CLI_PATHS_H
 

@@ -232,7 +232,8 @@ clkiln_sampler *clkiln_sampler_new(clkiln_context *context, const clkiln_sampler
         free(sampler);
         return NULL;
     }
-    *sampler = (clkiln_sampler){.refs = 1, .context = kiln_context_hold(context), .id = id, .serial = kiln_serial()};
+    *sampler = (clkiln_sampler){
+        .refs = 1, .context = kiln_context_hold(context), .id = id, .desc = ours, .serial = kiln_serial()};
     return sampler;
 }
 

@@ -16,6 +16,7 @@ struct clkiln_sampler {
     kiln_refs refs;
     clkiln_context *context;
     cl_sampler id;
+    clkiln_sampler_desc desc;
     uint64_t serial;
 };
 

@@ -173,16 +173,16 @@ static void check(const struct argp_state *state, const flags *f)
 {
     const struct action *action = find_action(f->action);
     if (!action)
-        argp_error(state, "say list, verify, prune or explain");
+        argp_error(state, "name an action: list, verify, prune or explain");
     else if ((action->run == explain) != (f->file != NULL))
         argp_error(state, f->file ? "only explain takes a file; the cache's folder is --binary-path"
                                   : "explain needs a file of OpenCL C");
     else if (action->run != explain && *clkiln_options_text(f->options))
-        argp_error(state, "build flags go with explain");
+        argp_error(state, "build flags go with explain only");
     else if (action->run != prune && (f->prune.all || f->prune.max_bytes || f->prune.max_age_seconds))
-        argp_error(state, "--all, --max-size and --older-than go with prune");
+        argp_error(state, "--all, --max-size and --older-than go with prune only");
     else if (action->run != list && f->devices)
-        argp_error(state, "--devices goes with list");
+        argp_error(state, "--devices goes with list only");
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
@@ -235,7 +235,8 @@ int cli_cache(int argc, char **argv)
         {"devices", KEY_DEVICES, NULL, 0, "list: the devices that the cache was built for", 0},
         {"max-size", KEY_MAX_SIZE, "SIZE", 0,
          "prune: keep this much, such as 200M (default: $CLKILN_CACHE_LIMIT, or 1G)", 0},
-        {"older-than", KEY_OLDER_THAN, "DAYS", 0, "prune: also remove entries unused for so long", 0},
+        {"older-than", KEY_OLDER_THAN, "DAYS", 0,
+         "prune: also remove entries that have not been used for this many days", 0},
         {"all", KEY_ALL, NULL, 0, "prune: remove every entry", 0},
         {0},
     };
@@ -247,8 +248,9 @@ int cli_cache(int argc, char **argv)
             .parser = parse,
             .children = children,
             .args_doc = "list\nverify\nprune\nexplain FILE [build flags]",
-            .doc = "Looks after a cache. verify fails if an entry is damaged, and prune removes those. explain says "
-                   "whether a build would hit, or what differs from the nearest entry."},
+            .doc =
+                "Maintains a cache. verify fails if an entry is damaged, and prune removes such entries. explain says "
+                "whether a build would be found in the cache, and if not, what differs from the nearest entry."},
         argc, argv, &f);
     clkiln_error *error = NULL;
     bool passed = false;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Before any work, so that a slip in a name costs no wait. */
+/* This comes before any work, so that a mistake in a name is reported at once. */
 static bool check_outputs(const cli_arguments *arguments, clkiln_error **error)
 {
     for (size_t i = 0; !*error && i < arguments->count; i++) {
@@ -12,7 +12,7 @@ static bool check_outputs(const cli_arguments *arguments, clkiln_error **error)
         if (!argument->is_written)
             continue;
         if (argument->expect_path)
-            return cli_fail(error, CLKILN_ERROR_INVALID, "expect=PATH is for clkiln sweep");
+            return cli_fail(error, CLKILN_ERROR_INVALID, "expect=PATH can be used only with clkiln sweep");
         if (!argument->to_path)
             return cli_fail(error, CLKILN_ERROR_INVALID,
                             "'%s' must be followed by to=PATH, which says where its result goes", argument->text);

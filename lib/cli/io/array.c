@@ -8,7 +8,7 @@ typedef struct format {
     const char *name, *magic, *extensions[2];
     bool (*decode)(const cli_input *input, cli_array *array, clkiln_error **error);
     bool (*write)(cli_output *output, const cli_array *array, clkiln_error **error);
-    /* For pictures; none means any array. */
+    /* For image formats; 0 means any array. */
     size_t max_side;
     clkiln_type types[8];
     const char *holds;
@@ -30,7 +30,7 @@ static const format formats[] = {
      cli_jpeg_write,
      65500,
      {CLKILN_U8C1, CLKILN_U8C3},
-     "u8c1 or u8c3, at most 65500 a side"},
+     "u8c1 or u8c3 with at most 65500 rows and columns"},
     {.name = "NumPy", .magic = "\x93NUMPY", .extensions = {".npy"}, .decode = cli_npy_decode, .write = cli_npy_write},
 };
 
@@ -90,7 +90,7 @@ bool cli_array_decode(const cli_input *input, cli_array *array, clkiln_error **e
         if (input->size < strlen(f->magic) || memcmp(input->bytes, f->magic, strlen(f->magic)) != 0)
             continue;
         if (input->as_3d && f->max_side)
-            return cli_fail(error, CLKILN_ERROR_INVALID, "%s is a %s picture, and :3d is for .npy files", input->name,
+            return cli_fail(error, CLKILN_ERROR_INVALID, "%s is a %s image, and :3d is for .npy files", input->name,
                             f->name);
         return f->decode(input, array, error);
     }
@@ -132,7 +132,7 @@ bool cli_array_can_write(const char *path, const cli_array *array, clkiln_error 
             return true;
     return !f->max_side ||
            cli_fail(error, CLKILN_ERROR_INVALID,
-                    "%s cannot hold a %s%zux%zu %s matrix: %s is for 2-D pictures of %s; write a .npy file", path,
+                    "%s cannot hold a %s%zux%zu %s matrix: %s is for 2-D images of %s; write a .npy file", path,
                     array->slices ? "3-D " : "", array->rows, array->cols, clkiln_type_name(array->type), f->name,
                     f->holds);
 }
@@ -152,13 +152,13 @@ bool cli_array_randomise(cli_array *array, uint64_t seed, const char *name, clki
     unsigned bits = depth == CLKILN_S8 ? 7 : depth < CLKILN_F16 ? 8 : depth == CLKILN_F16 ? 11 : 24;
     double values[1024], scale = depth < CLKILN_F16 ? 1 : 1.0 / (1 << bits);
     uint64_t state = seed * 0x9e3779b97f4a7c15U;
-    for (size_t done = 0, run; done < count; done += run) {
-        run = count - done < CLI_COUNT(values) ? count - done : CLI_COUNT(values);
-        for (size_t i = 0; i < run; i++) {
+    for (size_t done = 0, chunk; done < count; done += chunk) {
+        chunk = count - done < CLI_COUNT(values) ? count - done : CLI_COUNT(values);
+        for (size_t i = 0; i < chunk; i++) {
             state = state * 6364136223846793005U + 1442695040888963407U;
             values[i] = (double)(state >> (64 - bits)) * scale;
         }
-        clkiln_depth_convert(CLKILN_F64, values, depth, (char *)array->data + done * size, run, error);
+        clkiln_depth_convert(CLKILN_F64, values, depth, (char *)array->data + done * size, chunk, error);
     }
     return true;
 }

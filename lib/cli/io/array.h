@@ -17,8 +17,8 @@ typedef struct cli_array {
 
 /* Allocates zeros for a shape that is filled in. */
 bool cli_array_alloc(cli_array *array, const char *name, clkiln_error **error);
-/* The same with reals uniform in [0, 1), or integers in [0, 255] as far as their type goes, so that sums do not
- * overflow. */
+/* The same with floats that are uniform in [0, 1), or integers in [0, 255] as far as their type goes, so that sums do
+ * not overflow. */
 bool cli_array_randomise(cli_array *array, uint64_t seed, const char *name, clkiln_error **error);
 size_t cli_array_pixels(const cli_array *array);
 size_t cli_array_bytes(const cli_array *array);
@@ -33,11 +33,11 @@ typedef struct cli_input {
     bool as_3d; /* a third axis is slices, and not channels */
 } cli_input;
 
-/* The format is told by the contents. Free the array either way. */
+/* The format is recognised from the contents. Free the array either way. */
 bool cli_array_decode(const cli_input *input, cli_array *array, clkiln_error **error);
 bool cli_array_read(const char *path, bool as_3d, cli_array *array, clkiln_error **error);
 
-/* The format is told by the extension. The first checks, before any work, that it can hold the array. */
+/* The extension chooses the format. The first checks, before any work, that it can hold the array. */
 bool cli_array_can_write(const char *path, const cli_array *array, clkiln_error **error);
 bool cli_array_write(cli_output *output, const cli_array *array, clkiln_error **error);
 

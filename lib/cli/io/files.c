@@ -18,8 +18,8 @@ static bool fail_writing(const cli_output *output, int cause, clkiln_error **err
     return cli_fail(error, CLKILN_ERROR_IO, "cannot write %s: %s", output->shown, strerror(cause));
 }
 
-/* Creates the temporary file that will take the place of the old one, which may be NULL. */
-static int open_aside(cli_output *output, const struct stat *old)
+/* Creates the temporary file that will replace the old one, which may be NULL. */
+static int open_temporary(cli_output *output, const struct stat *old)
 {
     if (old && access(output->shown, W_OK) != 0)
         return -1;
@@ -28,10 +28,10 @@ static int open_aside(cli_output *output, const struct stat *old)
     if (!output->path)
         output->path = cli_format("%s", output->shown);
     const char *slash = strrchr(output->path, '/');
-    output->aside = cli_format("%.*s.clkiln-XXXXXX", slash ? (int)(slash + 1 - output->path) : 0, output->path);
+    output->temporary = cli_format("%.*s.clkiln-XXXXXX", slash ? (int)(slash + 1 - output->path) : 0, output->path);
     mode_t mask = umask(0);
     umask(mask);
-    int fd = cli_temporary_create(output->aside);
+    int fd = cli_temporary_create(output->temporary);
     if (fd >= 0)
         fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask);
     return fd;
@@ -44,8 +44,8 @@ bool cli_output_open(cli_output *output, const char *path, clkiln_error **error)
         return false;
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    int fd =
-        exists && !S_ISREG(old.st_mode) ? open(path, O_WRONLY | O_CLOEXEC) : open_aside(output, exists ? &old : NULL);
+    int fd = exists && !S_ISREG(old.st_mode) ? open(path, O_WRONLY | O_CLOEXEC)
+                                             : open_temporary(output, exists ? &old : NULL);
     if (fd < 0)
         return fail_writing(output, errno, error);
     output->stream = cli_stream_new(fd);
@@ -64,14 +64,14 @@ bool cli_output_close(cli_output *output, clkiln_error **error)
     cli_output_flush(output, error);
     if (output->file && fclose(output->file) != 0)
         fail_writing(output, errno, error);
-    if (output->file && output->aside) {
-        if (!*error && rename(output->aside, output->path) != 0)
+    if (output->file && output->temporary) {
+        if (!*error && rename(output->temporary, output->path) != 0)
             fail_writing(output, errno, error);
         if (*error)
-            unlink(output->aside);
-        cli_temporary_forget(output->aside);
+            unlink(output->temporary);
+        cli_temporary_forget(output->temporary);
     }
-    free(output->aside);
+    free(output->temporary);
     free(output->path);
     *output = (cli_output){0};
     return !*error;

@@ -7,16 +7,16 @@
 
 typedef struct cli_output {
     const char *shown;
-    char *path, *aside; /* aside is NULL for a device or a pipe, which is written directly */
+    char *path, *temporary; /* temporary is NULL for a device or a pipe, which is written directly */
     cli_stream *stream;
     FILE *file; /* the stream's */
 } cli_output;
 
 /* Close it either way. */
 bool cli_output_open(cli_output *output, const char *path, clkiln_error **error);
-/* Finishes writing, so that a full disk shows before any of several files takes its place. Takes a zeroed output. */
+/* Finishes writing, so that a full disk shows before any of several files is replaced. Takes a zeroed output. */
 bool cli_output_flush(cli_output *output, clkiln_error **error);
-/* Puts the file in place unless an error stands, and else drops it. Takes a zeroed output. */
+/* Puts the file in place if there is no error, and otherwise removes it. Takes a zeroed output. */
 bool cli_output_close(cli_output *output, clkiln_error **error);
 
 /* A whole file, with a NUL after it, for the caller to free. */

@@ -75,7 +75,7 @@ static void decode(session *s, j_decompress_ptr jpeg, const cli_input *input, cl
         cli_fail(s->error, CLKILN_ERROR_UNSUPPORTED, "%s is CMYK; save it as RGB", input->name);
     else if (!jpeg->arith_code && cli_array_pixels(array) / MAX_PIXELS_A_BYTE > input->size)
         cli_fail(s->error, CLKILN_ERROR_IO,
-                 "cannot read %s: the file is cut short, for it cannot hold the picture that its header claims",
+                 "cannot read %s: the file is cut short, and cannot hold the image that its header claims",
                  input->name);
     if (*s->error || !cli_array_alloc(array, input->name, s->error))
         return;

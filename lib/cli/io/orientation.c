@@ -1,4 +1,4 @@
-/* A camera stores pixels as its sensor lay, and says in EXIF how they are to be turned. */
+/* A camera stores pixels in the order of its sensor, and says in EXIF how to turn them upright. */
 #include "cli/io/array.h"
 
 #include <libexif/exif-data.h>

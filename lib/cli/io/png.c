@@ -65,7 +65,7 @@ static void decode(png_structp png, png_infop info, const cli_input *input, cli_
     array->rows = png_get_image_height(png, info);
     array->cols = png_get_image_width(png, info);
     if (png_get_rowbytes(png, info) > input->size * MAX_DEFLATE_RATIO / array->rows)
-        png_error(png, "the file is cut short, for it cannot hold the picture that its header claims");
+        png_error(png, "the file is cut short, and cannot hold the image that its header claims");
     png_set_expand(png);
     use_host_order(png);
     int passes = png_set_interlace_handling(png);

@@ -1,30 +1,8 @@
-/* clkiln map and clkiln reduce */
+/* clkiln reduce */
 #include "cli/formula.h"
 #include "cli/results.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-static const struct argp_child children[] = {{.argp = &cli_formula_argp}, {0}};
-
-int cli_map(int argc, char **argv)
-{
-    cli_formula formula = {0};
-    cli_parse(&(struct argp){.args_doc = "CODE OPERAND...",
-                             .children = children,
-                             .doc =
-                                 "Runs a few lines of OpenCL C on each channel of each pixel.\v" CLI_OPERAND_HELP
-                                 "An output, NAME:out[:ROWSxCOLS][:TYPE]=PATH, has the first input's shape and type "
-                                 "unless told. What is assigned to it is rounded and saturated. The code may read col, "
-                                 "row and channel.\n\n"
-                                 "Example: clkiln map 'y = a * k + b' a:in=a.png b:in=b.png k=0.5 y:out=c.png"},
-              argc, argv, &formula);
-    clkiln_error *error = NULL;
-    if (cli_formula_open(&formula, &error))
-        clkiln_map(clkiln_context_queue(formula.context), &formula.desc, &error);
-    cli_formula_close(&formula, &error);
-    return cli_finish(error);
-}
 
 enum {
     KEY_COMBINE = 0x100,
@@ -59,27 +37,24 @@ static error_t parse_reduction(int key, char *arg, struct argp_state *state)
     return 0;
 }
 
-/* The results are spelt out even where they are the default, for they are the labels too. */
+/* The results are written out even where they are the default, because they are the labels too. */
 static void reduce(reduction *r, clkiln_error **error)
 {
     cli_formula *f = &r->formula;
     bool has_results = r->result_count > 0;
     for (clkiln_total *total = f->totals; total < f->totals + f->total_count; total++) {
-        bool has_place = total->combiner == CLKILN_MIN_PLACE || total->combiner == CLKILN_MAX_PLACE;
+        bool has_location = total->combiner == CLKILN_MIN_PLACE || total->combiner == CLKILN_MAX_PLACE;
         total->combine = r->combine;
         total->identity = r->identity;
-        for (size_t i = 0; !has_results && i < (has_place ? 3 : 1); i++)
+        for (size_t i = 0; !has_results && i < (has_location ? 3 : 1); i++)
             r->results[r->result_count++] = cli_format("%s%s", total->name, (const char *[]){"", "_col", "_row"}[i]);
     }
     clkiln_mat *numbers = NULL;
-    clkiln_reduce_desc desc = {.totals = f->totals,
-                               .total_count = f->total_count,
-                               .results = (const char *const *)r->results,
-                               .result_count = r->result_count,
-                               .to_device = &numbers};
-    CLI_TAKE_FORMULA(&desc, f);
-    clkiln_reduce(clkiln_context_queue(f->context), &desc, error);
-    cli_numbers_print(clkiln_context_queue(f->context), numbers, desc.results, r->json, error);
+    clkiln_reduce_desc desc = *CLKILN_REDUCE(CLI_FORMULA_FIELDS(f), .totals = f->totals, .total_count = f->total_count,
+                                             .results = (const char *const *)r->results,
+                                             .result_count = r->result_count, .to_device = &numbers);
+    clkiln_reduce(f->queue, &desc, error);
+    cli_numbers_print(f->queue, numbers, desc.results, r->json, error);
     clkiln_mat_unref(numbers);
 }
 
@@ -87,9 +62,9 @@ int cli_reduce(int argc, char **argv)
 {
     static const struct argp_option options[] = {
         {"combine", KEY_COMBINE, "EXPRESSION", 0, "For custom totals: how a and b combine", 0},
-        {"identity", KEY_IDENTITY, "VALUE", 0, "And the value that changes nothing", 0},
+        {"identity", KEY_IDENTITY, "VALUE", 0, "For custom totals: the value that leaves a total unchanged", 0},
         {"result", KEY_RESULT, "EXPRESSION", 0,
-         "Print this, of the totals and count, instead of each total; may be repeated", 0},
+         "Print this expression of the totals and count instead of each total; may be repeated", 0},
         {"json", KEY_JSON, NULL, 0, "Print the results as JSON", 0},
         {0},
     };
@@ -99,18 +74,17 @@ int cli_reduce(int argc, char **argv)
             .options = options,
             .parser = parse_reduction,
             .args_doc = "CODE OPERAND...",
-            .children = children,
+            .children = cli_formula_children,
             .doc = "Combines the values that a few lines of OpenCL C give, for each channel.\v" CLI_OPERAND_HELP
-                   "A total is NAME:COMBINER[:DEPTH], with sum, min, max, min-place, max-place or custom; "
-                   "DEPTH is that of one value, and f64 unless told.\n\n"
+                   "A total is NAME:COMBINER[:DEPTH], where COMBINER is sum, min, max, min-place, max-place or custom. "
+                   "DEPTH is the type of one value, and is f64 by default.\n\n"
                    "Example: clkiln reduce '(a - b) * (a - b)' a:in=a.png b:in=b.png e:sum --result 'e / count'"},
         argc, argv, &r);
     clkiln_error *error = NULL;
     if (cli_formula_open(&r.formula, &error))
         reduce(&r, &error);
-    cli_formula_close(&r.formula, &error);
     while (r.result_count > 0)
         free(r.results[--r.result_count]);
     free(r.results);
-    return cli_finish(error);
+    return cli_formula_finish(&r.formula, error);
 }
