@@ -4,7 +4,7 @@
 #include "codegen/types.h"
 
 enum {
-    UNROLLING_BUDGET = 400000, /* visits, after which loops are no longer followed turn by turn */
+    UNROLLING_BUDGET = 400000, /* visits, after which loops are no longer unrolled */
     MAX_VISITS = 20000000
 };
 
@@ -27,7 +27,7 @@ static state *copy_of(analysis *a, const state *model)
     if (!model)
         return NULL;
     size_t size = a->slot_count * sizeof(kiln_interval);
-    state *copy = a->spares ? a->spares : kiln_arena_alloc(a->t, sizeof *copy + size);
+    state *copy = a->spares ? a->spares : kiln_arena_alloc(&a->t->parser, sizeof *copy + size);
     a->spares = copy->next_spare;
     a->visits += a->slot_count / 16;
     memcpy(copy->slots, model->slots, size);
@@ -56,11 +56,12 @@ static state *join(analysis *a, state *one, state *other)
 
 static kiln_interval *slot_of(const analysis *a, const kiln_symbol *symbol)
 {
-    bool may_change = symbol && (!symbol->binding || symbol->binding->kind == KILN_BINDING_TARGET);
-    if (!symbol || !symbol->slot || symbol->slot >= a->slot_count || !a->now || a->t->has_goto ||
-        (may_change && symbol->escapes))
+    const kiln_binding *binding = kiln_binding_for(symbol);
+    size_t slot = symbol ? kiln_info_of(symbol)->slot : 0;
+    if (!slot || slot >= a->slot_count || !a->now || a->t->has_goto ||
+        (symbol->escapes && (!binding || binding->kind == KILN_BINDING_TARGET)))
         return NULL;
-    return &a->now->slots[symbol->slot];
+    return &a->now->slots[slot];
 }
 
 static kiln_interval all_of(kiln_c_type type)
@@ -79,12 +80,13 @@ static kiln_interval load(const analysis *a, const kiln_symbol *symbol)
     const kiln_interval *slot = slot_of(a, symbol);
     if (slot && !kiln_is_empty(*slot))
         return *slot;
-    return symbol->binding && symbol->binding->kind == KILN_BINDING_TARGET ? all_of(symbol->type) : symbol->values;
+    const kiln_symbol_info *info = symbol->info;
+    return info->binding && info->binding->kind == KILN_BINDING_TARGET ? all_of(symbol->type) : info->values;
 }
 
-static void store(analysis *a, const kiln_ast *place, kiln_interval x)
+static void store(analysis *a, const kiln_ast *lvalue, kiln_interval x)
 {
-    const kiln_symbol *symbol = kiln_variable_of(place);
+    const kiln_symbol *symbol = kiln_variable_of(lvalue);
     kiln_interval *slot = slot_of(a, symbol);
     if (slot)
         *slot = symbol->type.indirection ? kiln_hull(*slot, x) : x;
@@ -127,21 +129,21 @@ static void narrow(analysis *a, const kiln_ast *variable, int op, kiln_interval 
 
 static void assume(analysis *a, const kiln_ast *condition, bool holds)
 {
-    if (condition->has_effects)
+    if (condition->info->has_effects)
         return;
     if (condition->kind != KILN_AST_BINARY || !kiln_is_comparison(condition->op)) {
         narrow(a, condition, holds ? KILN_UNEQUAL : KILN_EQUAL, kiln_exactly(0));
     } else if (kiln_is_number(condition->type)) {
         int op = holds ? condition->op : negation_of(condition->op);
-        narrow(a, condition->a, op, condition->b->latest);
-        narrow(a, condition->b, mirror_of(op), condition->a->latest);
+        narrow(a, condition->a, op, condition->b->info->latest);
+        narrow(a, condition->b, mirror_of(op), condition->a->info->latest);
     }
 }
 
 static kiln_interval record(kiln_ast *node, kiln_interval x)
 {
-    node->values = kiln_hull(node->values, x);
-    return node->latest = x;
+    node->info->values = kiln_hull(node->info->values, x);
+    return node->info->latest = x;
 }
 
 /* Leaves the state in which the condition holds, and returns that in which it does not. */
@@ -203,12 +205,12 @@ static kiln_interval evaluate_binary(analysis *a, kiln_ast *node)
     if (kiln_is_comparison(node->op))
         return kiln_interval_compare(node->op, x, y);
     /* A count of the user's own that cannot be shown to be small is taken as OpenCL C takes it. */
-    if (kiln_is_shift(node->op) && node->b->is_declared && !kiln_is_within(y, (kiln_interval){0, 63})) {
-        a->is_outdated |= !node->has_c_rules;
-        node->has_c_rules = true;
+    if (kiln_is_shift(node->op) && node->b->info->is_declared && !kiln_is_within(y, (kiln_interval){0, 63})) {
+        a->is_outdated |= !node->info->has_c_rules;
+        node->info->has_c_rules = true;
     }
     const kiln_interval exact = kiln_interval_apply(node->op, x, y, kiln_is_integer(node->type));
-    return node->has_c_rules ? apply_in(node->type, node->op, x, y) : exact;
+    return node->info->has_c_rules ? apply_in(node->type, node->op, x, y) : exact;
 }
 
 static kiln_interval evaluate_unary(analysis *a, kiln_ast *node)
@@ -218,7 +220,7 @@ static kiln_interval evaluate_unary(analysis *a, kiln_ast *node)
         return node->op == '+' ? x : kiln_interval_compare(KILN_EQUAL, x, kiln_exactly(0));
     const kiln_interval result =
         kiln_interval_apply('-', kiln_exactly(node->op == '~' ? -1 : 0), x, kiln_is_integer(node->type));
-    return node->has_c_rules ? converted(result, node->type) : result;
+    return node->info->has_c_rules ? converted(result, node->type) : result;
 }
 
 static kiln_interval saturated(kiln_interval x, kiln_c_type type, bool is_float)
@@ -251,10 +253,10 @@ static kiln_interval evaluate_assignment(analysis *a, kiln_ast *node)
 
 static void check_bounds(analysis *a, kiln_ast *index, kiln_interval bounds, const char *name, bool is_offset)
 {
-    const kiln_interval x = kiln_interval_convert(index->latest, KILN_LONG);
-    index->is_in_bounds &= kiln_is_within(x, bounds);
+    const kiln_interval x = kiln_interval_convert(index->info->latest, KILN_LONG);
+    index->info->is_in_bounds &= kiln_is_within(x, bounds);
     if (name && !a->t->has_goto && kiln_is_empty(kiln_intersection(x, bounds)))
-        kiln_reject(a->t, CLKILN_ERROR_BUILD, index->first,
+        kiln_reject(&a->t->parser, CLKILN_ERROR_BUILD, index->first,
                     is_offset ? "%s is read at the offset %.0f, which is outside the window; the window runs from %.0f "
                                 "to %.0f on that axis, so make it larger"
                               : "%s is read or written at the index %.0f, but its indices run from %.0f to %.0f",
@@ -271,14 +273,14 @@ static kiln_interval evaluate_index(analysis *a, kiln_ast *node)
     evaluate(a, node->a);
     evaluate(a, node->b);
     const kiln_symbol *array = kiln_variable_of(node);
-    if (array && array->binding && array->binding->length)
-        check_index(a, node->b, array->binding);
+    if (kiln_binding_for(array) && kiln_binding_for(array)->length)
+        check_index(a, node->b, kiln_binding_for(array));
     return array && array->type.indirection && !array->type.lanes ? load(a, array) : all_of(node->type);
 }
 
 static kiln_interval evaluate_read(analysis *a, kiln_ast *node)
 {
-    const kiln_binding *source = node->symbol->binding;
+    const kiln_binding *source = kiln_binding_for(node->symbol);
     size_t axis = 0;
     for (kiln_ast *argument = node->a; argument; argument = argument->next, axis++) {
         evaluate(a, argument);
@@ -298,41 +300,41 @@ static kiln_interval evaluate_list(analysis *a, kiln_ast *first)
     return all;
 }
 
-static kiln_interval least(kiln_interval x, kiln_interval y)
+static kiln_interval minimum(kiln_interval x, kiln_interval y)
 {
     return (kiln_interval){fmin(x.min, y.min), fmin(x.max, y.max)};
 }
 
-static kiln_interval greatest(kiln_interval x, kiln_interval y)
+static kiln_interval maximum(kiln_interval x, kiln_interval y)
 {
     return (kiln_interval){fmax(x.min, y.min), fmax(x.max, y.max)};
 }
 
 static kiln_interval evaluate_builtin(analysis *a, kiln_ast *node)
 {
-    const kiln_interval all = evaluate_list(a, node->a), x = node->a->latest;
+    const kiln_interval all = evaluate_list(a, node->a), x = node->a->info->latest;
     const kiln_ast *second = node->a->next ? node->a->next : node->a, *third = second->next ? second->next : second;
-    switch (node->builtin->kind) {
+    switch (node->info->builtin->kind) {
     case KILN_BUILTIN_ABS:
         if (!kiln_is_bounded(x))
             return KILN_ANY_VALUE;
         return kiln_round_outwards((kiln_interval){fmax(fmax(x.min, -x.max), 0), kiln_magnitude(x)}, true);
     case KILN_BUILTIN_MIN:
-        return least(x, second->latest);
+        return minimum(x, second->info->latest);
     case KILN_BUILTIN_MAX:
-        return greatest(x, second->latest);
+        return maximum(x, second->info->latest);
     case KILN_BUILTIN_CLAMP:
-        return least(greatest(x, second->latest), third->latest);
+        return minimum(maximum(x, second->info->latest), third->info->latest);
     case KILN_BUILTIN_SELECT:
-        return kiln_hull(x, second->latest);
+        return kiln_hull(x, second->info->latest);
     case KILN_BUILTIN_ROUNDING:
         return (kiln_interval){floor(x.min), ceil(x.max)};
     case KILN_BUILTIN_TEST:
-        return kiln_lexeme_is(node->sign, "ilogb") ? all_of(node->type) : (kiln_interval){0, 1};
+        return kiln_token_is(node->sign, "ilogb") ? all_of(node->type) : (kiln_interval){0, 1};
     case KILN_BUILTIN_CONVERT:
         return converted((kiln_interval){floor(x.min), ceil(x.max)}, node->type);
     case KILN_BUILTIN_BITS:
-        return node->builtin->argument_count == 1                 ? (kiln_interval){0, 64}
+        return node->info->builtin->argument_count == 1           ? (kiln_interval){0, 64}
                : kiln_is_one_of(node->sign->text, " hadd rhadd ") ? kiln_intersection(all, all_of(node->type))
                                                                   : all_of(node->type);
     default:
@@ -344,7 +346,7 @@ static kiln_interval evaluate_once(analysis *a, kiln_ast *node)
 {
     switch (node->kind) {
     case KILN_AST_CONSTANT:
-        return node->latest;
+        return node->info->latest;
     case KILN_AST_NAME:
         return node->symbol ? load(a, node->symbol) : KILN_ANY_VALUE;
     case KILN_AST_PARENS:
@@ -358,7 +360,7 @@ static kiln_interval evaluate_once(analysis *a, kiln_ast *node)
             return evaluate(a, node->a), evaluate(a, node->b);
         state *fails = branch(a, node);
         a->now = join(a, a->now, fails);
-        return node->latest;
+        return node->info->latest;
     case KILN_AST_CONDITIONAL:
         return evaluate_choice(a, node);
     case KILN_AST_COMMA:
@@ -385,7 +387,7 @@ static kiln_interval evaluate(analysis *a, kiln_ast *node)
     if (!a->now)
         return KILN_NO_VALUE;
     if (++a->visits > MAX_VISITS)
-        kiln_reject(a->t, CLKILN_ERROR_LIMIT, node->first, "the code's loops nest too deeply to be checked");
+        kiln_reject(&a->t->parser, CLKILN_ERROR_LIMIT, node->first, "the code's loops nest too deeply to be checked");
     kiln_interval x = evaluate_once(a, node);
     if (!kiln_is_number(node->type) || kiln_is_empty(x))
         x = kiln_is_number(node->type) ? all_of(node->type) : KILN_ANY_VALUE;
@@ -420,7 +422,7 @@ static bool widen(const analysis *a, state *head, const state *next)
 }
 
 /* Returns the state in which the condition ends the loop. */
-static state *take_turn(analysis *a, kiln_ast *loop)
+static state *iterate(analysis *a, kiln_ast *loop)
 {
     state *ends = loop->b && !loop->is_after ? branch(a, loop->b) : NULL;
     execute(a, loop->d);
@@ -437,7 +439,7 @@ static void execute_loop(analysis *a, kiln_ast *loop)
     a->broken = a->continued = NULL;
     execute(a, loop->a);
     for (bool is_certain = true; a->now;) {
-        state *head = copy_of(a, a->now), *ends = take_turn(a, loop);
+        state *head = copy_of(a, a->now), *ends = iterate(a, loop);
         is_certain &= !ends && loop->b && a->visits < UNROLLING_BUDGET;
         a->broken = join(a, a->broken, ends);
         if (a->now && !is_certain) {
@@ -466,7 +468,7 @@ static void execute(analysis *a, kiln_ast *node)
 {
     /* With a goto no variable is tracked, and each statement is taken to be reachable. */
     if (node && !a->now && a->t->has_goto)
-        a->now = kiln_arena_alloc(a->t, sizeof(state) + a->slot_count * sizeof(kiln_interval));
+        a->now = kiln_arena_alloc(&a->t->parser, sizeof(state) + a->slot_count * sizeof(kiln_interval));
     if (!node || (!a->now && !a->switched))
         return;
     state *other;
@@ -508,19 +510,20 @@ static void execute(analysis *a, kiln_ast *node)
         a->now = discard(a, a->now);
         break;
     default:
-        evaluate(a, node);
+        if (node->kind < KILN_AST_BLOCK)
+            evaluate(a, node);
     }
 }
 
 void kiln_analyse(kiln_translator *t, kiln_ast *root)
 {
     analysis a = {.t = t, .slot_count = t->slot_count + 1};
-    state *start = kiln_arena_alloc(t, sizeof(state) + a.slot_count * sizeof(kiln_interval));
+    state *start = kiln_arena_alloc(&t->parser, sizeof(state) + a.slot_count * sizeof(kiln_interval));
     for (size_t i = 0; i < a.slot_count; i++)
         start->slots[i] = KILN_NO_VALUE;
-    for (const kiln_symbol *symbol = t->last_declared; symbol; symbol = symbol->declared_before)
-        if (symbol->binding)
-            start->slots[symbol->slot] = symbol->values;
+    for (const kiln_symbol *symbol = t->parser.last_declared; symbol; symbol = symbol->declared_before)
+        if (kiln_binding_for(symbol))
+            start->slots[kiln_info_of(symbol)->slot] = kiln_info_of(symbol)->values;
     do {
         a.is_outdated = false;
         a.now = copy_of(&a, start);
@@ -530,6 +533,6 @@ void kiln_analyse(kiln_translator *t, kiln_ast *root)
 
 kiln_interval kiln_constant_values(kiln_translator *t, kiln_ast *node)
 {
-    analysis a = {.t = t, .now = KILN_NEW(t, state)};
+    analysis a = {.t = t, .now = KILN_NEW(&t->parser, state)};
     return node->kind == KILN_AST_DECLARE ? initial_values(&a, node) : evaluate(&a, node);
 }

@@ -94,29 +94,6 @@ const kiln_constant *kiln_find_constant(kiln_bytes name)
     return NULL;
 }
 
-bool kiln_find_type(kiln_bytes name, kiln_c_type *type)
-{
-    if (kiln_is_one_of(name, " void size_t ptrdiff_t intptr_t uintptr_t bool ")) {
-        /* The width of size_t is the device's. */
-        *type = *name.data == 'b' ? (kiln_c_type){.scalar = KILN_INT, .is_bool = true} : (kiln_c_type){0};
-        return true;
-    }
-    for (kiln_scalar scalar = KILN_UCHAR; scalar < KILN_SCALAR_END; scalar++) {
-        size_t length = strlen(kiln_scalars[scalar].name);
-        if (!kiln_bytes_start_with(name, kiln_scalars[scalar].name))
-            continue;
-        const kiln_bytes lanes = {name.data + length, name.size - length};
-        if (lanes.size && !kiln_is_one_of(lanes, " 2 3 4 8 16 "))
-            continue;
-        *type = (kiln_c_type){.scalar = scalar,
-                              .lanes = (uint8_t)(lanes.size == 1 ? *lanes.data - '0'
-                                                 : lanes.size    ? 16
-                                                                 : 0)};
-        return true;
-    }
-    return false;
-}
-
 bool kiln_find_converted_type(kiln_bytes name, kiln_c_type *type)
 {
     kiln_bytes prefix, spelt;

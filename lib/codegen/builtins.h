@@ -1,8 +1,8 @@
-/* What OpenCL C has built in: its types, constants and functions. */
+/* What OpenCL C has built in: its constants and functions. */
 #ifndef KILN_CODEGEN_BUILTINS_H
 #define KILN_CODEGEN_BUILTINS_H
 
-#include "codegen/syntax.h"
+#include "codegen/translator.h"
 
 /* How a function treats arguments that are numbers. */
 typedef enum kiln_builtin_kind {
@@ -40,7 +40,6 @@ typedef struct kiln_constant {
 /* These give NULL or false for any other name. */
 const kiln_builtin *kiln_find_builtin(kiln_bytes name);
 const kiln_constant *kiln_find_constant(kiln_bytes name);
-bool kiln_find_type(kiln_bytes name, kiln_c_type *type);
 /* The T of convert_T_sat_rte or as_T. */
 bool kiln_find_converted_type(kiln_bytes name, kiln_c_type *type);
 

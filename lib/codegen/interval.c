@@ -73,8 +73,8 @@ static kiln_interval remainders(kiln_interval a, kiln_interval b)
 {
     if (a.min == a.max && b.min == b.max)
         return kiln_exactly(b.min == 0 ? 0 : fmod(a.min, b.min));
-    double most = fmax(kiln_magnitude(b) - 1, 0);
-    return (kiln_interval){fmax(fmin(a.min, 0), -most), fmin(fmax(a.max, 0), most)};
+    double largest = fmax(kiln_magnitude(b) - 1, 0);
+    return (kiln_interval){fmax(fmin(a.min, 0), -largest), fmin(fmax(a.max, 0), largest)};
 }
 
 static kiln_interval combine_bits(int op, kiln_interval a, kiln_interval b)
@@ -97,10 +97,10 @@ static kiln_interval shift(int op, kiln_interval a, kiln_interval count)
 {
     if (count.min < 0)
         return KILN_ANY_VALUE;
-    int least = (int)fmin(count.min, 1000), most = (int)fmin(count.max, 1000);
+    int min_count = (int)fmin(count.min, 1000), max_count = (int)fmin(count.max, 1000);
     if (op == KILN_SHIFT_LEFT)
-        return multiply(a, (kiln_interval){ldexp(1, least), ldexp(1, most)});
-    const kiln_interval scaled = multiply(a, (kiln_interval){ldexp(1, -most), ldexp(1, -least)});
+        return multiply(a, (kiln_interval){ldexp(1, min_count), ldexp(1, max_count)});
+    const kiln_interval scaled = multiply(a, (kiln_interval){ldexp(1, -max_count), ldexp(1, -min_count)});
     return (kiln_interval){floor(scaled.min), floor(scaled.max)};
 }
 

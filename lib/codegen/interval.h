@@ -3,6 +3,7 @@
 #define KILN_CODEGEN_INTERVAL_H
 
 #include "base/scalar.h"
+#include "source/token.h"
 
 #include <math.h>
 
@@ -13,33 +14,6 @@ typedef struct kiln_interval {
 
 #define KILN_ANY_VALUE ((kiln_interval){-(double)INFINITY, (double)INFINITY})
 #define KILN_NO_VALUE ((kiln_interval){(double)INFINITY, -(double)INFINITY})
-
-/* An operator of up to three characters, as a number. */
-#define KILN_OPERATOR(a, b) ((a) | (b) << 8)
-enum {
-    KILN_SHIFT_LEFT = KILN_OPERATOR('<', '<'),
-    KILN_SHIFT_RIGHT = KILN_OPERATOR('>', '>'),
-    KILN_AT_MOST = KILN_OPERATOR('<', '='),
-    KILN_AT_LEAST = KILN_OPERATOR('>', '='),
-    KILN_EQUAL = KILN_OPERATOR('=', '='),
-    KILN_UNEQUAL = KILN_OPERATOR('!', '='),
-    KILN_AND = KILN_OPERATOR('&', '&'),
-    KILN_OR = KILN_OPERATOR('|', '|'),
-    KILN_INCREMENT = KILN_OPERATOR('+', '+'),
-    KILN_DECREMENT = KILN_OPERATOR('-', '-'),
-    KILN_ARROW = KILN_OPERATOR('-', '>'),
-};
-
-static inline bool kiln_is_shift(int op)
-{
-    return op == KILN_SHIFT_LEFT || op == KILN_SHIFT_RIGHT;
-}
-
-static inline bool kiln_is_comparison(int op)
-{
-    return op == '<' || op == '>' || op == KILN_AT_MOST || op == KILN_AT_LEAST || op == KILN_EQUAL ||
-           op == KILN_UNEQUAL;
-}
 
 static inline kiln_interval kiln_exactly(double value)
 {

@@ -3,36 +3,36 @@
 #include "codegen/lower.h"
 #include "codegen/types.h"
 
-/* A place this far out has the border's value wherever it is, but for a border that repeats. */
+/* A position this far out has the border's value wherever it is, but for a border that repeats. */
 static const kiln_interval reachable = {-0x1p30, 0x1p30};
 
-static void lower_place(kiln_translator *t, kiln_ast *place, const kiln_binding *source)
+static void lower_position(kiln_translator *t, kiln_ast *position, const kiln_binding *source)
 {
-    if (!source->has_window && kiln_is_float(place->type)) {
-        kiln_lower(t, place, KILN_EXACT);
+    if (!source->has_window && kiln_is_float(position->type)) {
+        kiln_lower(t, position, KILN_EXACT);
         return;
     }
-    bool may_leave = source->has_window && !place->is_in_bounds;
+    bool may_leave = source->has_window && !position->info->is_in_bounds;
     t->code->leaves_window |= may_leave;
-    kiln_lower(t, place, KILN_EXACT);
-    if (!place->work && !source->has_window)
+    kiln_lower(t, position, KILN_EXACT);
+    if (!position->info->work && !source->has_window)
         return;
-    if (!kiln_work_bits(place->work) && may_leave) {
-        kiln_wrap(t, place, "convert_int_sat((", "))");
-        place->work = KILN_WORK_INT;
+    if (!kiln_work_bits(position->info->work) && may_leave) {
+        kiln_wrap(t, position, "convert_int_sat((", "))");
+        position->info->work = KILN_WORK_INT;
     }
-    if (!kiln_is_within(kiln_values_of(place), reachable))
-        kiln_clamp_to(t, place, reachable, NULL);
-    kiln_convert(t, place, KILN_WORK_INT);
+    if (!kiln_is_within(kiln_values_of(position), reachable))
+        kiln_clamp_to(t, position, reachable, NULL);
+    kiln_convert(t, position, KILN_WORK_INT);
 }
 
 static void lower_read(kiln_translator *t, kiln_ast *node)
 {
-    const kiln_binding *source = node->symbol->binding;
+    const kiln_binding *source = kiln_binding_for(node->symbol);
     size_t axis = 0;
     for (kiln_ast *argument = node->a; argument; argument = argument->next) {
         if (axis++ < source->axes) {
-            lower_place(t, argument, source);
+            lower_position(t, argument, source);
         } else {
             kiln_lower_index(t, argument, source);
             kiln_convert(t, argument, KILN_WORK_INT);
@@ -46,8 +46,8 @@ static void lower_arguments(kiln_translator *t, kiln_ast *node)
     const kiln_symbol *parameter = node->symbol ? node->symbol->members : NULL;
     for (kiln_ast *argument = node->a; argument; argument = argument->next) {
         kiln_c_type type = parameter && !parameter->type.indirection ? parameter->type : (kiln_c_type){0};
-        if (node->builtin && node->a->type.lanes && !kiln_scalars[node->a->type.scalar].is_integer &&
-            node->builtin->kind != KILN_BUILTIN_EXPONENT && kiln_is_number(argument->type))
+        if (node->info->builtin && node->a->type.lanes && !kiln_scalars[node->a->type.scalar].is_integer &&
+            node->info->builtin->kind != KILN_BUILTIN_EXPONENT && kiln_is_number(argument->type))
             type = node->a->type;
         kiln_lower_as(t, argument, type);
         parameter = parameter ? parameter->next_member : NULL;
@@ -66,25 +66,26 @@ static void lower_generic(kiln_translator *t, kiln_ast *node, kiln_ast *const *a
         {"abs", "min", "max", "min(max"},
         {"fabs", "fmin", "fmax", "fmin(fmax"},
         {"kiln_exact_abs", "kiln_exact_min", "kiln_exact_max", "kiln_exact_min(kiln_exact_max"}};
-    size_t count = node->builtin->argument_count;
-    node->work = kiln_is_float(node->type) ? kiln_lower_floats(t, arguments, count, demand)
-                                           : kiln_lower_integers(t, arguments, count, kiln_values_of(node), node->sign);
-    size_t family = kiln_is_float(node->type) ? 1 : node->work == KILN_WORK_INT128 ? 2 : 0;
-    rename_to(node, names[family][node->builtin->kind - KILN_BUILTIN_ABS]);
+    size_t count = node->info->builtin->argument_count;
+    node->info->work = kiln_is_float(node->type)
+                           ? kiln_lower_floats(t, arguments, count, demand)
+                           : kiln_lower_integers(t, arguments, count, kiln_values_of(node), node->sign);
+    size_t family = kiln_is_float(node->type) ? 1 : node->info->work == KILN_WORK_INT128 ? 2 : 0;
+    rename_to(node, names[family][node->info->builtin->kind - KILN_BUILTIN_ABS]);
     /* A narrow argument would pick a narrow overload, or make the call ambiguous. */
     for (size_t i = 0; i < count; i++)
-        if (node->work == KILN_WORK_INT && !kiln_same_type(arguments[i]->type, kiln_promoted(arguments[i]->type)))
+        if (node->info->work == KILN_WORK_INT && !kiln_same_type(arguments[i]->type, kiln_promoted(arguments[i]->type)))
             kiln_wrap(t, arguments[i], "(int)(", ")");
     if (count == 3)
         kiln_wrap(t, arguments[1], "", ")");
     if (count == 1 && family == 0)
-        kiln_wrap(t, node, kiln_arena_format(t, "(%s)", kiln_work_type_name(node->work)), "");
+        kiln_wrap(t, node, kiln_arena_format(&t->parser, "(%s)", kiln_work_type_name(node->info->work)), "");
 }
 
 static void lower_select(kiln_translator *t, kiln_ast *node, kiln_ast *const *arguments, kiln_demand demand)
 {
-    node->work = kiln_is_float(node->type) ? kiln_lower_floats(t, arguments, 2, demand)
-                                           : kiln_lower_integers(t, arguments, 2, KILN_NO_VALUE, node->sign);
+    node->info->work = kiln_is_float(node->type) ? kiln_lower_floats(t, arguments, 2, demand)
+                                                 : kiln_lower_integers(t, arguments, 2, KILN_NO_VALUE, node->sign);
     kiln_lower_condition(t, arguments[2]);
     rename_to(node, "KILN_SELECT");
     t->code->uses_helpers = true;
@@ -93,15 +94,15 @@ static void lower_select(kiln_translator *t, kiln_ast *node, kiln_ast *const *ar
 static void cast_to(kiln_translator *t, kiln_ast *node, kiln_c_type type)
 {
     kiln_lower_as(t, node, type);
-    kiln_wrap(t, node, kiln_arena_format(t, "(%s)(", kiln_scalars[type.scalar].name), ")");
+    kiln_wrap(t, node, kiln_arena_format(&t->parser, "(%s)(", kiln_scalars[type.scalar].name), ")");
 }
 
 static void lower_bits(kiln_translator *t, kiln_ast *node)
 {
     for (kiln_ast *argument = node->a; argument; argument = argument->next) {
-        bool is_count = argument != node->a && kiln_lexeme_is(node->sign, "rotate");
+        bool is_count = argument != node->a && kiln_token_is(node->sign, "rotate");
         if (!is_count && !kiln_is_within(kiln_values_of(argument), kiln_interval_of(node->type.scalar)))
-            kiln_reject(t, CLKILN_ERROR_BUILD, argument->first,
+            kiln_reject(&t->parser, CLKILN_ERROR_BUILD, argument->first,
                         "%.*s works on the bits of a %s, which may not hold this value; cast its arguments to the type "
                         "that you mean",
                         KILN_SHOW(node->sign->text), kiln_scalars[node->type.scalar].name);
@@ -112,14 +113,14 @@ static void lower_bits(kiln_translator *t, kiln_ast *node)
 static void lower_conversion(kiln_translator *t, kiln_ast *node)
 {
     kiln_ast *value = node->a;
-    if (node->builtin->kind == KILN_BUILTIN_REINTERPRET) {
+    if (node->info->builtin->kind == KILN_BUILTIN_REINTERPRET) {
         cast_to(t, value, value->type);
     } else if (memmem(node->sign->text.data, node->sign->text.size, "_sat", 4) || !kiln_is_integer(node->type)) {
         kiln_lower(t, value, (kiln_demand){.takes_double = node->type.scalar == KILN_DOUBLE});
-        if (value->work == KILN_WORK_INT128 && kiln_is_integer(node->type))
+        if (value->info->work == KILN_WORK_INT128 && kiln_is_integer(node->type))
             kiln_clamp_to(t, value, kiln_interval_of(KILN_LONG), NULL);
-        else if (value->work == KILN_WORK_INT128)
-            kiln_convert(t, value, node->work);
+        else if (value->info->work == KILN_WORK_INT128)
+            kiln_convert(t, value, node->info->work);
     } else {
         kiln_lower_as(t, value, node->type);
     }
@@ -128,21 +129,21 @@ static void lower_conversion(kiln_translator *t, kiln_ast *node)
 /* The pointer's type picks the overload, unless it is for an exponent or a sign. */
 static void lower_two_results(kiln_translator *t, kiln_ast *node, kiln_ast *const *arguments, kiln_demand demand)
 {
-    size_t count = node->builtin->argument_count - 1U;
+    size_t count = node->info->builtin->argument_count - 1U;
     const kiln_c_type second = {.scalar = arguments[count]->type.scalar};
-    node->work = kiln_lower_floats(t, arguments, count, demand);
+    node->info->work = kiln_lower_floats(t, arguments, count, demand);
     kiln_lower(t, arguments[count], KILN_EXACT);
     if (kiln_is_float(second))
-        kiln_convert(t, arguments[0], node->work = kiln_work_type_of(second));
+        kiln_convert(t, arguments[0], node->info->work = kiln_work_type_of(second));
 }
 
 static void lower_builtin(kiln_translator *t, kiln_ast *node, kiln_demand demand)
 {
     kiln_ast *arguments[3] = {node->a, node->a, node->a};
-    size_t count = node->builtin->argument_count;
+    size_t count = node->info->builtin->argument_count;
     for (size_t i = 1; i < count; i++)
         arguments[i] = arguments[i - 1]->next;
-    switch (node->builtin->kind) {
+    switch (node->info->builtin->kind) {
     case KILN_BUILTIN_ABS:
     case KILN_BUILTIN_MIN:
     case KILN_BUILTIN_MAX:
@@ -167,14 +168,14 @@ static void lower_builtin(kiln_translator *t, kiln_ast *node, kiln_demand demand
             kiln_lower_as(t, arguments[i], node->type);
         break;
     case KILN_BUILTIN_EXPONENT:
-        node->work = kiln_lower_floats(t, arguments, 1, demand);
+        node->info->work = kiln_lower_floats(t, arguments, 1, demand);
         cast_to(t, arguments[1], (kiln_c_type){.scalar = KILN_INT});
         break;
     case KILN_BUILTIN_TEST:
         kiln_lower_floats(t, arguments, count, KILN_EXACT);
         break;
     default:
-        node->work = kiln_lower_floats(t, arguments, count, demand);
+        node->info->work = kiln_lower_floats(t, arguments, count, demand);
     }
 }
 

@@ -29,10 +29,10 @@ static bool fits_float(const kiln_ast *integer)
 
 static bool needs_double(kiln_translator *t, const kiln_ast *node)
 {
-    if (!kiln_is_integer(node->type) || node->work == KILN_WORK_DOUBLE || fits_float(node))
-        return node->work == KILN_WORK_DOUBLE;
+    if (!kiln_is_integer(node->type) || node->info->work == KILN_WORK_DOUBLE || fits_float(node))
+        return node->info->work == KILN_WORK_DOUBLE;
     if (!t->prelude->has_doubles && t->prelude->has_wide_inputs)
-        kiln_reject(t, CLKILN_ERROR_UNSUPPORTED, node->first,
+        kiln_reject(&t->parser, CLKILN_ERROR_UNSUPPORTED, node->first,
                     "this integer may be too large for a float to hold exactly, and the device lacks doubles; cast it "
                     "with (float) to accept the rounding");
     return t->prelude->has_doubles && (t->prelude->has_large_integers || t->prelude->has_wide_operands);
@@ -44,7 +44,7 @@ kiln_work_type kiln_lower_floats(kiln_translator *t, kiln_ast *const *nodes, siz
     /* Untyped scalars come last, for they follow the others. */
     for (int untyped = 0; untyped < 2; untyped++) {
         for (size_t i = 0; i < count; i++) {
-            if (nodes[i]->is_untyped != untyped)
+            if (nodes[i]->info->is_untyped != untyped)
                 continue;
             kiln_lower(t, nodes[i], (kiln_demand){0, demand.takes_double || (untyped && is_double), true});
             is_double |= needs_double(t, nodes[i]);
@@ -58,7 +58,7 @@ kiln_work_type kiln_lower_floats(kiln_translator *t, kiln_ast *const *nodes, siz
 }
 
 kiln_work_type kiln_lower_integers(kiln_translator *t, kiln_ast *const *nodes, size_t count, kiln_interval values,
-                                   const kiln_lexeme *where)
+                                   const kiln_token *where)
 {
     for (size_t i = 0; i < count; i++) {
         kiln_lower(t, nodes[i], KILN_EXACT);
@@ -66,7 +66,7 @@ kiln_work_type kiln_lower_integers(kiln_translator *t, kiln_ast *const *nodes, s
     }
     kiln_work_type work = kiln_work_type_holding(values);
     if (!work)
-        kiln_reject(t, CLKILN_ERROR_LIMIT, where,
+        kiln_reject(&t->parser, CLKILN_ERROR_LIMIT, where,
                     "the exact result of this %.*s may need more than 128 bits; %s, or cast the result to an integer "
                     "type to let it wrap around",
                     KILN_SHOW(where->text),
@@ -86,11 +86,11 @@ static void lower_low_bits(kiln_translator *t, kiln_ast *node, kiln_work_type wo
 void kiln_lower_condition(kiln_translator *t, kiln_ast *node)
 {
     kiln_lower(t, node, KILN_EXACT);
-    if (node->work == KILN_WORK_INT128)
+    if (node->info->work == KILN_WORK_INT128)
         kiln_wrap(t, node, "kiln_is_nonzero((", "))");
-    else if (is_float_work(node->work))
+    else if (is_float_work(node->info->work))
         kiln_wrap(t, node, "((", ") != 0)");
-    node->work = node->work >= KILN_WORK_INT128 ? KILN_WORK_INT : node->work;
+    node->info->work = node->info->work >= KILN_WORK_INT128 ? KILN_WORK_INT : node->info->work;
 }
 
 /* Beside a value of unknown type it gets the type that C would give it, if that holds it. */
@@ -99,9 +99,9 @@ static void lower_for_c(kiln_translator *t, kiln_ast *node)
     kiln_lower(t, node, KILN_EXACT);
     if (kiln_is_integer(node->type) && kiln_is_within(kiln_values_of(node), kiln_interval_of(node->type.scalar)))
         kiln_convert(t, node, kiln_work_type_of(node->type));
-    else if (node->work == KILN_WORK_INT128)
+    else if (node->info->work == KILN_WORK_INT128)
         kiln_convert(t, node, widest_float(t));
-    else if (node->work == KILN_WORK_UINT)
+    else if (node->info->work == KILN_WORK_UINT)
         kiln_convert(t, node, KILN_WORK_LONG);
 }
 
@@ -112,7 +112,7 @@ void kiln_lower_as(kiln_translator *t, kiln_ast *node, kiln_c_type type)
     if (node->kind == KILN_AST_LIST) {
         for (kiln_ast *item = node->a; item; item = item->next)
             kiln_lower_as(t, item, node->sign ? node->type : type);
-        node->work = kiln_work_type_of(node->type);
+        node->info->work = kiln_work_type_of(node->type);
     } else if (type.is_bool) {
         kiln_lower_condition(t, node);
     } else if (!work || !kiln_is_number(node->type)) {
@@ -143,7 +143,7 @@ static void lower_mixed(kiln_translator *t, kiln_ast *one, kiln_ast *other)
 static void call_helper(kiln_translator *t, kiln_ast *node, const char *name)
 {
     node->sign->text = kiln_bytes_of(node->b ? "," : "");
-    kiln_wrap(t, node, kiln_arena_format(t, "%s(", name), ")");
+    kiln_wrap(t, node, kiln_arena_format(&t->parser, "%s(", name), ")");
     t->code->uses_helpers = true;
 }
 
@@ -163,22 +163,24 @@ static void apply(kiln_translator *t, kiln_ast *node)
                    {'^', "xor"},
                    {KILN_SHIFT_LEFT, "shift_left"},
                    {KILN_SHIFT_RIGHT, "shift_right"}};
-    /* The parser made this operator out of a call or an assignment, whose operands had no need of brackets. */
+    /* check.c made this operator out of a call or an assignment, whose operands had no need of brackets. */
     if (node->sign->op == ',') {
         kiln_wrap(t, node->a, "(", ")");
         kiln_wrap(t, node->b, "(", ")");
-        node->sign->text = kiln_bytes_of(kiln_arena_format(t, "%c", node->op));
+        node->sign->text = kiln_bytes_of(kiln_arena_format(&t->parser, "%c", node->op));
     }
     const kiln_interval divisor = kiln_values_of(node->b);
-    bool may_be_zero = (divisor.min <= 0 && divisor.max >= 0) || (node->has_c_rules && divisor.min != divisor.max);
+    bool may_be_zero =
+        (divisor.min <= 0 && divisor.max >= 0) || (node->info->has_c_rules && divisor.min != divisor.max);
     bool divides = node->op == '/' || node->op == '%';
-    bool is_guarded = divides && kiln_work_bits(node->work) && may_be_zero;
-    bool is_small = divides && node->work == KILN_WORK_INT && divisor.min != divisor.max &&
+    bool is_guarded = divides && kiln_work_bits(node->info->work) && may_be_zero;
+    bool is_small = divides && node->info->work == KILN_WORK_INT && divisor.min != divisor.max &&
                     kiln_magnitude(kiln_hull(kiln_values_of(node->a), divisor)) <= MAX_SMALL_DIVIDEND;
     for (size_t i = 0; i < KILN_COUNT(helpers); i++)
-        if (helpers[i].op == node->op && (is_small || is_guarded || node->work == KILN_WORK_INT128))
-            call_helper(t, node, kiln_arena_format(t, "kiln_%s_%s", is_small ? "small" : "exact", helpers[i].name));
-    if (node->op == '%' && is_float_work(node->work))
+        if (helpers[i].op == node->op && (is_small || is_guarded || node->info->work == KILN_WORK_INT128))
+            call_helper(t, node,
+                        kiln_arena_format(&t->parser, "kiln_%s_%s", is_small ? "small" : "exact", helpers[i].name));
+    if (node->op == '%' && is_float_work(node->info->work))
         call_helper(t, node, "fmod");
 }
 
@@ -196,29 +198,29 @@ static int wrapping_bits(const kiln_ast *node, kiln_interval operands, kiln_dema
 static void finish_wrapping(kiln_translator *t, kiln_ast *node)
 {
     const kiln_work_type own = kiln_work_type_holding(kiln_values_of(node));
-    if (!node->has_c_rules && own && kiln_work_bits(own) <= kiln_work_bits(node->work))
+    if (!node->info->has_c_rules && own && kiln_work_bits(own) <= kiln_work_bits(node->info->work))
         kiln_convert(t, node, own);
 }
 
 static void lower_shift(kiln_translator *t, kiln_ast *node, kiln_demand demand)
 {
     const kiln_interval count = kiln_values_of(node->b);
-    if (count.min < 0 && !node->has_c_rules)
-        kiln_reject(t, CLKILN_ERROR_BUILD, node->b->first,
+    if (count.min < 0 && !node->info->has_c_rules)
+        kiln_reject(&t->parser, CLKILN_ERROR_BUILD, node->b->first,
                     "the count of this shift may be negative; limit it, as in n & 31 or max(n, 0)");
     bool is_left = node->op == KILN_SHIFT_LEFT;
     int bits = is_left ? wrapping_bits(node, kiln_values_of(node->a), demand) : 0;
-    if (node->has_c_rules || count.max < bits) {
-        node->work = node->has_c_rules ? kiln_work_type_of(node->type) : unsigned_of(bits);
-        lower_low_bits(t, node->a, node->work);
+    if (node->info->has_c_rules || count.max < bits) {
+        node->info->work = node->info->has_c_rules ? kiln_work_type_of(node->type) : unsigned_of(bits);
+        lower_low_bits(t, node->a, node->info->work);
         lower_low_bits(t, node->b, KILN_WORK_INT);
         finish_wrapping(t, node);
         return;
     }
     /* Shifted far enough to the right, a signed type leaves its sign alone, as it should. */
     const kiln_interval sign = kiln_exactly(!is_left && count.max > 31 ? -1 : 0);
-    node->work = kiln_lower_integers(t, &node->a, 1, kiln_hull(kiln_values_of(node), sign), node->sign);
-    const kiln_interval counts = {0, kiln_work_bits(node->work) - 1};
+    node->info->work = kiln_lower_integers(t, &node->a, 1, kiln_hull(kiln_values_of(node), sign), node->sign);
+    const kiln_interval counts = {0, kiln_work_bits(node->info->work) - 1};
     kiln_lower(t, node->b, KILN_EXACT);
     if (kiln_is_within(count, counts))
         kiln_convert(t, node->b, KILN_WORK_INT);
@@ -240,21 +242,21 @@ static void lower_integer_operator(kiln_translator *t, kiln_ast *node, kiln_dema
     kiln_ast *const both[] = {node->a, node->b};
     const kiln_interval operands = kiln_hull(kiln_values_of(node->a), kiln_values_of(node->b));
     bool divides = node->op == '/' || node->op == '%';
-    int bits = node->has_c_rules ? kiln_work_bits(kiln_work_type_of(node->type))
-               : divides         ? 0
-                                 : wrapping_bits(node, operands, demand);
+    int bits = node->info->has_c_rules ? kiln_work_bits(kiln_work_type_of(node->type))
+               : divides               ? 0
+                                       : wrapping_bits(node, operands, demand);
     if (bits) {
-        node->work = unsigned_of(bits);
-        lower_low_bits(t, node->a, node->work);
-        lower_low_bits(t, node->b, node->work);
+        node->info->work = unsigned_of(bits);
+        lower_low_bits(t, node->a, node->info->work);
+        lower_low_bits(t, node->b, node->info->work);
     } else if (can_be_double(t, node, demand)) {
-        node->work = KILN_WORK_DOUBLE;
+        node->info->work = KILN_WORK_DOUBLE;
         kiln_lower_as(t, node->a, (kiln_c_type){.scalar = KILN_DOUBLE});
         kiln_lower_as(t, node->b, (kiln_c_type){.scalar = KILN_DOUBLE});
     } else {
         /* A remainder is undefined where the quotient overflows. */
         const kiln_interval quotient = kiln_interval_apply('/', kiln_values_of(node->a), kiln_values_of(node->b), true);
-        node->work = kiln_lower_integers(t, both, 2, divides ? quotient : kiln_values_of(node), node->sign);
+        node->info->work = kiln_lower_integers(t, both, 2, divides ? quotient : kiln_values_of(node), node->sign);
     }
     apply(t, node);
     if (bits)
@@ -267,7 +269,7 @@ static void lower_comparison(kiln_translator *t, kiln_ast *node)
     if (!kiln_is_integer(node->a->type) || !kiln_is_integer(node->b->type)) {
         kiln_lower_floats(t, both, 2, KILN_EXACT);
     } else if (kiln_lower_integers(t, both, 2, KILN_NO_VALUE, node->sign) == KILN_WORK_INT128) {
-        const char *test = kiln_arena_format(t, " %.*s 0)", KILN_SHOW(node->sign->text));
+        const char *test = kiln_arena_format(&t->parser, " %.*s 0)", KILN_SHOW(node->sign->text));
         call_helper(t, node, "kiln_exact_compare");
         kiln_wrap(t, node, "(", test);
     }
@@ -280,7 +282,7 @@ static void lower_binary(kiln_translator *t, kiln_ast *node, kiln_demand demand)
     } else if (kiln_is_comparison(node->op)) {
         lower_comparison(t, node);
     } else if (kiln_is_float(node->type)) {
-        node->work = kiln_lower_floats(t, (kiln_ast *const[]){node->a, node->b}, 2, demand);
+        node->info->work = kiln_lower_floats(t, (kiln_ast *const[]){node->a, node->b}, 2, demand);
         apply(t, node);
     } else if (kiln_is_shift(node->op)) {
         lower_shift(t, node, demand);
@@ -297,17 +299,18 @@ static void lower_unary(kiln_translator *t, kiln_ast *node, kiln_demand demand)
     }
     if (!kiln_is_integer(node->type)) {
         kiln_lower(t, node->a, demand);
-        node->work = node->a->work;
+        node->info->work = node->a->info->work;
         return;
     }
-    int bits = node->has_c_rules ? kiln_work_bits(node->work) : wrapping_bits(node, kiln_values_of(node->a), demand);
+    int bits = node->info->has_c_rules ? kiln_work_bits(node->info->work)
+                                       : wrapping_bits(node, kiln_values_of(node->a), demand);
     if (bits) {
-        lower_low_bits(t, node->a, node->work = unsigned_of(bits));
+        lower_low_bits(t, node->a, node->info->work = unsigned_of(bits));
         finish_wrapping(t, node);
         return;
     }
-    node->work = kiln_lower_integers(t, &node->a, 1, kiln_values_of(node), node->sign);
-    if (node->work == KILN_WORK_INT128)
+    node->info->work = kiln_lower_integers(t, &node->a, 1, kiln_values_of(node), node->sign);
+    if (node->info->work == KILN_WORK_INT128)
         call_helper(t, node, node->op == '-' ? "kiln_exact_negate" : node->op == '~' ? "kiln_exact_not" : "");
 }
 
@@ -317,14 +320,14 @@ static void lower_conditional(kiln_translator *t, kiln_ast *node, kiln_demand de
     kiln_lower_condition(t, node->a);
     int bits = wrapping_bits(node, kiln_values_of(node), demand);
     if (kiln_is_float(node->type)) {
-        node->work = kiln_lower_floats(t, both, 2, demand);
+        node->info->work = kiln_lower_floats(t, both, 2, demand);
     } else if (!kiln_is_integer(node->type)) {
         lower_mixed(t, node->b, node->c);
     } else if (bits) {
-        lower_low_bits(t, node->b, node->work = unsigned_of(bits));
-        lower_low_bits(t, node->c, node->work);
+        lower_low_bits(t, node->b, node->info->work = unsigned_of(bits));
+        lower_low_bits(t, node->c, node->info->work);
     } else {
-        node->work = kiln_lower_integers(t, both, 2, KILN_NO_VALUE, node->sign);
+        node->info->work = kiln_lower_integers(t, both, 2, KILN_NO_VALUE, node->sign);
     }
 }
 
@@ -333,20 +336,20 @@ void kiln_lower_result(kiln_translator *t, kiln_ast *node, kiln_scalar type)
     const kiln_ast *plain = kiln_without_parens(node);
     const kiln_scalar_info *to = &kiln_scalars[type];
     if (node->type.lanes || node->type.indirection || node->type.record)
-        kiln_reject(t, CLKILN_ERROR_BUILD, node->first,
+        kiln_reject(&t->parser, CLKILN_ERROR_BUILD, node->first,
                     "a result must be one number, and this is a vector, an array or a struct");
-    if (plain->kind == KILN_AST_UNARY && plain->op == '~' && to->is_integer && to->min == 0 && plain->values.max < 0 &&
-        !kiln_is_empty(plain->values))
-        kiln_reject(t, CLKILN_ERROR_BUILD, plain->first,
+    if (plain->kind == KILN_AST_UNARY && plain->op == '~' && to->is_integer && to->min == 0 &&
+        plain->info->values.max < 0 && !kiln_is_empty(plain->info->values))
+        kiln_reject(&t->parser, CLKILN_ERROR_BUILD, plain->first,
                     "~x is -x - 1, which is negative here and would always saturate to 0; to invert the bits, write "
                     "(%s)~x",
                     to->name);
     kiln_lower(t, node, (kiln_demand){.may_round = true});
-    if (node->work == KILN_WORK_INT128 && to->is_integer)
+    if (node->info->work == KILN_WORK_INT128 && to->is_integer)
         kiln_clamp_to(t, node, kiln_interval_of(KILN_LONG), NULL);
-    else if (node->work == KILN_WORK_INT128)
+    else if (node->info->work == KILN_WORK_INT128)
         kiln_convert(t, node, widest_float(t));
-    else if (node->work == KILN_WORK_LONG && kiln_work_type_holding(kiln_values_of(node)) == KILN_WORK_INT)
+    else if (node->info->work == KILN_WORK_LONG && kiln_work_type_holding(kiln_values_of(node)) == KILN_WORK_INT)
         kiln_convert(t, node, KILN_WORK_INT);
 }
 
@@ -357,19 +360,19 @@ static void lower_compound(kiln_translator *t, kiln_ast *node)
     if (!kiln_is_number(node->type)) {
         kiln_lower_as(t, node->b, node->type.indirection ? (kiln_c_type){0} : node->type);
     } else if (kiln_is_float(node->type) || kiln_is_float(node->b->type)) {
-        kiln_lower(t, node->b, (kiln_demand){0, node->work == KILN_WORK_DOUBLE, true});
-        if (node->b->work == KILN_WORK_INT128)
-            kiln_convert(t, node->b, node->work);
+        kiln_lower(t, node->b, (kiln_demand){0, node->info->work == KILN_WORK_DOUBLE, true});
+        if (node->b->info->work == KILN_WORK_INT128)
+            kiln_convert(t, node->b, node->info->work);
     } else if (is_ring && !node->type.is_bool) {
         bool may_overflow =
             !kiln_is_within(kiln_interval_apply(node->op, kiln_values_of(node->a), kiln_values_of(node->b), true),
                             kiln_interval_of(kiln_promoted(node->type).scalar));
-        lower_low_bits(t, node->b, may_overflow ? unsigned_of(kiln_work_bits(node->work)) : node->work);
+        lower_low_bits(t, node->b, may_overflow ? unsigned_of(kiln_work_bits(node->info->work)) : node->info->work);
     } else {
         kiln_lower(t, node->b, KILN_EXACT);
-        if (node->b->work == KILN_WORK_INT128)
+        if (node->b->info->work == KILN_WORK_INT128)
             kiln_clamp_to(t, node->b, kiln_interval_of(KILN_LONG), NULL);
-        else if (node->b->work == KILN_WORK_UINT && node->work == KILN_WORK_INT)
+        else if (node->b->info->work == KILN_WORK_UINT && node->info->work == KILN_WORK_INT)
             kiln_convert(t, node->b, KILN_WORK_LONG);
     }
 }
@@ -382,27 +385,29 @@ static void lower_assignment(kiln_translator *t, kiln_ast *node)
     if (target) {
         kiln_lower_result(t, node->b, target->type);
         target->is_given_floats |= !kiln_is_integer(node->b->type);
-        target->needs_double |= node->b->work == KILN_WORK_DOUBLE;
+        target->needs_double |= node->b->info->work == KILN_WORK_DOUBLE;
         if (!node->sign)
-            kiln_wrap(t, node, kiln_arena_format(t, "%s = (", target->name), ")");
+            kiln_wrap(t, node, kiln_arena_format(&t->parser, "%s = (", target->name), ")");
     } else if (node->op) {
         lower_compound(t, node);
     } else {
         kiln_lower_as(t, node->b, node->type.indirection ? (kiln_c_type){0} : node->type);
+        if (!node->sign)
+            kiln_wrap(t, node, kiln_arena_format(&t->parser, "%.*s = ", KILN_SHOW(node->a->symbol->name)), "");
     }
 }
 
 void kiln_lower_index(kiln_translator *t, kiln_ast *index, const kiln_binding *of)
 {
     kiln_lower(t, index, KILN_EXACT);
-    if (!index->work && of && of->length)
-        index->work = KILN_WORK_FLOAT;
-    if (is_float_work(index->work))
+    if (!index->info->work && of && of->length)
+        index->info->work = KILN_WORK_FLOAT;
+    if (is_float_work(index->info->work))
         kiln_convert(t, index, KILN_WORK_LONG);
-    if (of && of->length && !index->is_in_bounds)
+    if (of && of->length && !index->info->is_in_bounds)
         kiln_clamp_to(t, index, (kiln_interval){0, (double)of->length - 1},
-                      of->length_code ? kiln_arena_format(t, "%s - 1", of->length_code) : NULL);
-    else if (index->work == KILN_WORK_INT128)
+                      of->length_code ? kiln_arena_format(&t->parser, "%s - 1", of->length_code) : NULL);
+    else if (index->info->work == KILN_WORK_INT128)
         kiln_convert(t, index, KILN_WORK_LONG);
 }
 
@@ -413,17 +418,17 @@ static void lower_untyped(kiln_translator *t, kiln_ast *node, kiln_demand demand
     bool is_double = t->prelude->has_doubles && !kiln_variable_of(node)->escapes &&
                      (demand.takes_double || t->prelude->has_wide_operands || scalar->type == KILN_DOUBLE);
     scalar->needs_double |= is_double;
-    node->work = is_double ? KILN_WORK_DOUBLE : KILN_WORK_FLOAT;
+    node->info->work = is_double ? KILN_WORK_DOUBLE : KILN_WORK_FLOAT;
     if (!is_double && !kiln_variable_of(node)->escapes)
         kiln_wrap(t, node, "(float)", "");
 }
 
 void kiln_lower(kiln_translator *t, kiln_ast *node, kiln_demand demand)
 {
-    node->work = kiln_work_type_of(node->type);
+    node->info->work = kiln_work_type_of(node->type);
     switch (node->kind) {
     case KILN_AST_CONSTANT:
-        if (node->work == KILN_WORK_DOUBLE && (!t->prelude->has_doubles || t->prelude->has_float_literals))
+        if (node->info->work == KILN_WORK_DOUBLE && (!t->prelude->has_doubles || t->prelude->has_float_literals))
             kiln_convert(t, node, KILN_WORK_FLOAT);
         break;
     case KILN_AST_INDEX:
@@ -432,7 +437,7 @@ void kiln_lower(kiln_translator *t, kiln_ast *node, kiln_demand demand)
         kiln_lower_index(t, node->b, kiln_binding_of(node));
         /* fall through */
     case KILN_AST_NAME:
-        if (node->is_untyped && node->work)
+        if (node->info->is_untyped && node->info->work)
             lower_untyped(t, node, demand);
         break;
     case KILN_AST_COMMA:
@@ -440,7 +445,7 @@ void kiln_lower(kiln_translator *t, kiln_ast *node, kiln_demand demand)
         /* fall through */
     case KILN_AST_PARENS:
         kiln_lower(t, node->b ? node->b : node->a, demand);
-        node->work = (node->b ? node->b : node->a)->work;
+        node->info->work = (node->b ? node->b : node->a)->info->work;
         break;
     case KILN_AST_UNARY:
         lower_unary(t, node, demand);
@@ -461,7 +466,7 @@ void kiln_lower(kiln_translator *t, kiln_ast *node, kiln_demand demand)
     case KILN_AST_CAST:
         kiln_lower_as(t, node->a, node->type.indirection ? (kiln_c_type){0} : node->type);
         if (!node->sign)
-            kiln_convert(t, node->a, node->work);
+            kiln_convert(t, node->a, node->info->work);
         break;
     case KILN_AST_LIST:
         kiln_lower_as(t, node, node->type);
@@ -489,7 +494,7 @@ void kiln_lower_statement(kiln_translator *t, kiln_ast *node)
             kiln_lower_as(t, node->a, is_pointer ? (kiln_c_type){0} : node->symbol->type);
         } else if (node->kind == KILN_AST_SWITCH) {
             kiln_lower(t, node->a, KILN_EXACT);
-            if (node->a->work == KILN_WORK_INT128)
+            if (node->a->info->work == KILN_WORK_INT128)
                 kiln_clamp_to(t, node->a, kiln_interval_of(KILN_LONG), NULL);
             kiln_lower_statement(t, node->b);
         } else if (node->kind == KILN_AST_RETURN) {

@@ -27,7 +27,7 @@ void kiln_lower_as(kiln_translator *t, kiln_ast *node, kiln_c_type type);
 kiln_work_type kiln_lower_floats(kiln_translator *t, kiln_ast *const *nodes, size_t count, kiln_demand demand);
 /* Converts integers to one type that holds them and these values too, and returns it. */
 kiln_work_type kiln_lower_integers(kiln_translator *t, kiln_ast *const *nodes, size_t count, kiln_interval values,
-                                   const kiln_lexeme *where);
+                                   const kiln_token *where);
 void kiln_lower_index(kiln_translator *t, kiln_ast *index, const kiln_binding *of);
 void kiln_lower_call(kiln_translator *t, kiln_ast *node, kiln_demand demand);
 

@@ -2,15 +2,15 @@
 
 static void insert(kiln_translator *t, kiln_insertion **list, const char *text)
 {
-    kiln_insertion *insertion = KILN_NEW(t, kiln_insertion);
+    kiln_insertion *insertion = KILN_NEW(&t->parser, kiln_insertion);
     *insertion = (kiln_insertion){text, *list};
     *list = insertion;
 }
 
 void kiln_wrap(kiln_translator *t, const kiln_ast *node, const char *before, const char *after)
 {
-    insert(t, &node->first->before, before);
-    insert(t, &node->last->after, after);
+    insert(t, &t->insertions[node->first - t->tokens].before, before);
+    insert(t, &t->insertions[node->last - t->tokens].after, after);
 }
 
 kiln_work_type kiln_work_type_of(kiln_c_type type)
@@ -46,36 +46,36 @@ kiln_work_type kiln_work_type_holding(kiln_interval values)
 
 void kiln_convert(kiln_translator *t, kiln_ast *node, kiln_work_type to)
 {
-    kiln_work_type from = node->work;
+    kiln_work_type from = node->info->work;
     if (from == to || !from || !to)
         return;
     const char *name = kiln_work_type_name(to);
     if (to == KILN_WORK_INT128)
         kiln_wrap(t, node, from == KILN_WORK_ULONG ? "kiln_from_ulong((" : "kiln_from_long((", "))");
     else if (from == KILN_WORK_INT128 && !kiln_work_bits(to))
-        kiln_wrap(t, node, kiln_arena_format(t, "kiln_as_%s((", name), "))");
+        kiln_wrap(t, node, kiln_arena_format(&t->parser, "kiln_as_%s((", name), "))");
     else
-        kiln_wrap(t, node, kiln_arena_format(t, "(%s)(", name), from == KILN_WORK_INT128 ? ").low" : ")");
+        kiln_wrap(t, node, kiln_arena_format(&t->parser, "(%s)(", name), from == KILN_WORK_INT128 ? ").low" : ")");
     t->code->uses_helpers |= to == KILN_WORK_INT128;
-    node->work = to;
+    node->info->work = to;
 }
 
 void kiln_clamp_to(kiln_translator *t, kiln_ast *node, kiln_interval bounds, const char *max_code)
 {
-    if (node->work == KILN_WORK_ULONG)
+    if (node->info->work == KILN_WORK_ULONG)
         kiln_convert(t, node, KILN_WORK_INT128);
-    if (node->work == KILN_WORK_INT128) {
+    if (node->info->work == KILN_WORK_INT128) {
         kiln_wrap(t, node, "kiln_saturate_to_long((", "))");
-        node->work = KILN_WORK_LONG;
+        node->info->work = KILN_WORK_LONG;
     }
     if (!kiln_is_within(bounds, kiln_interval_of(KILN_INT)) && !max_code)
         return;
-    if (node->work != KILN_WORK_INT)
+    if (node->info->work != KILN_WORK_INT)
         kiln_convert(t, node, KILN_WORK_LONG);
-    const char *name = kiln_work_type_name(node->work);
-    const char *max = max_code ? max_code : kiln_arena_format(t, "%.0f", bounds.max);
-    kiln_wrap(t, node, kiln_arena_format(t, "kiln_limit_%s((", name),
-              kiln_arena_format(t, "), %.0f, %s)", bounds.min, max));
+    const char *name = kiln_work_type_name(node->info->work);
+    const char *max = max_code ? max_code : kiln_arena_format(&t->parser, "%.0f", bounds.max);
+    kiln_wrap(t, node, kiln_arena_format(&t->parser, "kiln_limit_%s((", name),
+              kiln_arena_format(&t->parser, "), %.0f, %s)", bounds.min, max));
     t->code->uses_helpers = true;
     if (!max_code)
         kiln_convert(t, node, KILN_WORK_INT);
@@ -93,20 +93,27 @@ static void write_inside_out(const kiln_insertion *insertion, kiln_buffer *out)
     }
 }
 
-void kiln_write_lexemes(const kiln_lexeme *first, kiln_buffer *out)
+void kiln_write_tokens(const kiln_translator *t, kiln_buffer *out)
 {
-    uint32_t line = 1;
-    for (const kiln_lexeme *lexeme = first; lexeme->kind != KILN_LEXEME_END; lexeme = lexeme->next) {
-        kiln_buffer_puts(out, lexeme == first || line < lexeme->line ? "" : " ");
-        for (; line < lexeme->line; line++)
+    /* Tokens come nearly in the order of their origins, so each one's line is counted from the origin before. */
+    const char *at = t->code_text.data;
+    size_t line = 1, written_line = 1;
+    for (size_t i = 0; i < t->token_count; i++) {
+        const kiln_token *token = &t->tokens[i];
+        while (at < token->origin)
+            line += *at++ == '\n';
+        while (at > token->origin)
+            line -= *--at == '\n';
+        kiln_buffer_puts(out, i == 0 || written_line < line ? "" : " ");
+        for (; written_line < line; written_line++)
             kiln_buffer_puts(out, "\n");
-        for (const kiln_insertion *insertion = lexeme->before; insertion; insertion = insertion->next)
+        for (const kiln_insertion *insertion = t->insertions[i].before; insertion; insertion = insertion->next)
             kiln_buffer_puts(out, insertion->text);
-        kiln_buffer_add(out, lexeme->text.data, lexeme->text.size);
-        write_inside_out(lexeme->after, out);
-        if (lexeme->kind == KILN_LEXEME_PRAGMA) {
+        kiln_buffer_add(out, token->text.data, token->text.size);
+        write_inside_out(t->insertions[i].after, out);
+        if (kiln_bytes_start_with(token->text, "#pragma")) {
             kiln_buffer_puts(out, "\n");
-            line++;
+            written_line++;
         }
     }
 }

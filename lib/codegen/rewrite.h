@@ -2,7 +2,7 @@
 #ifndef KILN_CODEGEN_REWRITE_H
 #define KILN_CODEGEN_REWRITE_H
 
-#include "codegen/syntax.h"
+#include "codegen/translator.h"
 
 /* Outside all that has been put there before, so an operand is finished before its user. */
 void kiln_wrap(kiln_translator *t, const kiln_ast *node, const char *before, const char *after);
@@ -21,10 +21,10 @@ kiln_work_type kiln_work_type_holding(kiln_interval values);
 /* Code that never runs has no values, and any type will do for it. */
 static inline kiln_interval kiln_values_of(const kiln_ast *node)
 {
-    return kiln_is_empty(node->values) ? kiln_exactly(0) : node->values;
+    return kiln_is_empty(node->info->values) ? kiln_exactly(0) : node->info->values;
 }
 
 /* The tokens and what was put around them, on their own lines. */
-void kiln_write_lexemes(const kiln_lexeme *first, kiln_buffer *out);
+void kiln_write_tokens(const kiln_translator *t, kiln_buffer *out);
 
 #endif

@@ -35,11 +35,32 @@ bool kiln_is_integral(const kiln_ast *node)
     node = kiln_without_parens(node);
     if (kiln_is_integer(node->type))
         return true;
-    if (!node->is_untyped)
+    if (!node->info->is_untyped)
         return false;
     if (node->kind == KILN_AST_UNARY || node->kind == KILN_AST_BINARY)
         return node->op != '/' && kiln_is_integral(node->a) && (!node->b || kiln_is_integral(node->b));
     return kiln_binding_of(node) && kiln_binding_of(node)->is_integral;
+}
+
+void kiln_add_info(kiln_translator *t, kiln_ast *node)
+{
+    node->info = KILN_NEW(&t->parser, kiln_ast_info);
+    node->info->values = KILN_NO_VALUE;
+    node->info->is_in_bounds = true;
+    node->info->is_declared = node->sign && (node->kind == KILN_AST_CAST || node->kind == KILN_AST_LIST);
+    node->info->has_effects = node->kind == KILN_AST_ASSIGN || node->kind == KILN_AST_STEP;
+    const kiln_ast *const parts[] = {node->a, node->b, node->c, node->d};
+    for (size_t i = 0; i < KILN_COUNT(parts); i++)
+        for (const kiln_ast *part = parts[i]; part; part = part->next)
+            node->info->has_effects |= part->info->has_effects;
+}
+
+kiln_ast *kiln_new_typed_node(kiln_translator *t, kiln_ast model)
+{
+    kiln_ast *node = kiln_new_node(&t->parser, model);
+    kiln_add_info(t, node);
+    kiln_assign_type(t, node);
+    return node;
 }
 
 /* An operand of an operator that C has only for integers. */
@@ -48,12 +69,11 @@ static void require_integer(kiln_translator *t, kiln_ast **operand, const kiln_a
     if (!kiln_is_float((*operand)->type))
         return;
     if (!kiln_is_integral(*operand))
-        kiln_reject(t, CLKILN_ERROR_BUILD, (*operand)->first,
+        kiln_reject(&t->parser, CLKILN_ERROR_BUILD, (*operand)->first,
                     "%.*s takes integers, and this is a float; cast it, as in (int)x", KILN_SHOW(user->sign->text));
-    kiln_ast *cast = KILN_NEW(t, kiln_ast);
-    *cast = (kiln_ast){KILN_AST_CAST, .first = (*operand)->first,    .last = (*operand)->last,
-                       .a = *operand, .type = {.scalar = KILN_LONG}, .values = KILN_NO_VALUE};
-    *operand = cast;
+    *operand = kiln_new_node(&t->parser, (kiln_ast){KILN_AST_CAST, 0, (*operand)->first, (*operand)->last,
+                                                    .a = *operand, .type = {.scalar = KILN_LONG}});
+    kiln_add_info(t, *operand);
 }
 
 static bool is_plain_constant(const kiln_ast *node)
@@ -63,7 +83,7 @@ static bool is_plain_constant(const kiln_ast *node)
 
 static bool asks_to_wrap(const kiln_ast *operand, kiln_c_type result)
 {
-    return operand->is_declared && is_unsigned(result) && kiln_same_type(operand->type, result);
+    return operand->info->is_declared && is_unsigned(result) && kiln_same_type(operand->type, result);
 }
 
 static void type_unary(kiln_translator *t, kiln_ast *node)
@@ -76,10 +96,10 @@ static void type_unary(kiln_translator *t, kiln_ast *node)
         return;
     }
     node->type = kiln_promoted(a->type);
-    node->is_declared = a->is_declared;
-    node->is_untyped = a->is_untyped;
+    node->info->is_declared = a->info->is_declared;
+    node->info->is_untyped = a->info->is_untyped;
     /* ~0u is how C spells a word of ones. */
-    node->has_c_rules =
+    node->info->has_c_rules =
         asks_to_wrap(a, node->type) || (node->op == '~' && is_plain_constant(a) && is_unsigned(a->type));
 }
 
@@ -101,30 +121,32 @@ static void type_binary(kiln_translator *t, kiln_ast *node)
         return;
     }
     node->type = kiln_is_shift(op) && are_numbers ? kiln_promoted(a->type) : common_type(a->type, b->type);
-    node->has_c_rules = asks_to_wrap(a, node->type) || (!kiln_is_shift(op) && asks_to_wrap(b, node->type));
-    node->is_declared = is_unsigned(node->type) ? node->has_c_rules : a->is_declared || b->is_declared;
-    node->is_untyped =
-        kiln_is_float(node->type) && (a->is_untyped || is_plain_constant(a)) && (b->is_untyped || is_plain_constant(b));
+    node->info->has_c_rules = asks_to_wrap(a, node->type) || (!kiln_is_shift(op) && asks_to_wrap(b, node->type));
+    node->info->is_declared =
+        is_unsigned(node->type) ? node->info->has_c_rules : a->info->is_declared || b->info->is_declared;
+    node->info->is_untyped = kiln_is_float(node->type) && (a->info->is_untyped || is_plain_constant(a)) &&
+                             (b->info->is_untyped || is_plain_constant(b));
 }
 
 /* For a value that is one of two, or of several. */
 static void type_choice(kiln_ast *node, const kiln_ast *a, const kiln_ast *b)
 {
     node->type = kiln_same_type(a->type, b->type) ? kiln_promoted(a->type) : common_type(a->type, b->type);
-    node->is_declared = (a->is_declared || is_plain_constant(a)) && (b->is_declared || is_plain_constant(b)) &&
-                        (a->is_declared || b->is_declared);
+    node->info->is_declared = (a->info->is_declared || is_plain_constant(a)) &&
+                              (b->info->is_declared || is_plain_constant(b)) &&
+                              (a->info->is_declared || b->info->is_declared);
 }
 
-static kiln_c_type type_of_member(kiln_c_type whole, kiln_bytes name)
+static kiln_c_type type_of_member(kiln_c_type owner, kiln_bytes name)
 {
-    for (const kiln_symbol *member = whole.record ? whole.record->members : NULL; member; member = member->next_member)
+    for (const kiln_symbol *member = owner.record ? owner.record->members : NULL; member; member = member->next_member)
         if (kiln_bytes_equal(member->name, name))
             return member->type;
-    if (!is_vector(whole))
+    if (!is_vector(owner))
         return unknown;
     size_t lanes =
-        kiln_is_one_of(name, " lo hi even odd ") ? (whole.lanes + 1U) / 2 : name.size - ((*name.data | ' ') == 's');
-    return (kiln_c_type){.scalar = whole.scalar, .lanes = (uint8_t)(lanes > 1 ? lanes : 0)};
+        kiln_is_one_of(name, " lo hi even odd ") ? (owner.lanes + 1U) / 2 : name.size - ((*name.data | ' ') == 's');
+    return (kiln_c_type){.scalar = owner.scalar, .lanes = (uint8_t)(lanes > 1 ? lanes : 0)};
 }
 
 static kiln_c_type pointed_to(kiln_c_type pointer)
@@ -141,14 +163,14 @@ static void type_access(kiln_ast *node)
                  : node->op == '&' ? of
                                    : type_of_member(node->op == '.' ? of : pointed_to(of), node->last->text);
     node->type.indirection = (uint8_t)(node->type.indirection + (node->op == '&'));
-    node->is_declared = !(node->op == '*' && kiln_binding_of(node->a));
+    node->info->is_declared = !(node->op == '*' && kiln_binding_of(node->a));
 }
 
 /* Integers of one type keep it. Others get one that holds them all, if there is one. */
 static kiln_c_type type_for_bits(const kiln_ast *call)
 {
     kiln_c_type type = call->a->type;
-    for (const kiln_ast *other = call->a->next; other && !kiln_lexeme_is(call->sign, "rotate"); other = other->next) {
+    for (const kiln_ast *other = call->a->next; other && !kiln_token_is(call->sign, "rotate"); other = other->next) {
         if (kiln_same_type(type, other->type) || is_plain_constant(other))
             continue;
         bool is_mixed = is_unsigned(type) != is_unsigned(other->type);
@@ -160,10 +182,10 @@ static kiln_c_type type_for_bits(const kiln_ast *call)
 
 static void type_builtin(kiln_translator *t, kiln_ast *node)
 {
-    const kiln_builtin *f = node->builtin;
+    const kiln_builtin *f = node->info->builtin;
     const kiln_ast *first = node->a;
     if (f->kind == KILN_BUILTIN_CONVERT || f->kind == KILN_BUILTIN_REINTERPRET) {
-        node->is_declared = kiln_find_converted_type(node->sign->text, &node->type);
+        node->info->is_declared = kiln_find_converted_type(node->sign->text, &node->type);
         node->kind = kiln_is_number(first->type) ? node->kind : KILN_AST_CALL;
         return;
     }
@@ -176,9 +198,9 @@ static void type_builtin(kiln_translator *t, kiln_ast *node)
         }
     }
     if (!are_numbers || (f->kind == KILN_BUILTIN_BITS && !kiln_is_integer(common))) {
-        if (are_numbers && !kiln_lexeme_is(node->sign, "bitselect"))
-            kiln_reject(t, CLKILN_ERROR_BUILD, node->sign, "%.*s takes integers; cast its arguments, as in (int)x",
-                        KILN_SHOW(node->sign->text));
+        if (are_numbers && !kiln_token_is(node->sign, "bitselect"))
+            kiln_reject(&t->parser, CLKILN_ERROR_BUILD, node->sign,
+                        "%.*s takes integers; cast its arguments, as in (int)x", KILN_SHOW(node->sign->text));
         /* It is left to C. */
         bool keeps_type = common.scalar && !kiln_scalars[common.scalar].is_integer && f->kind != KILN_BUILTIN_TEST;
         node->kind = KILN_AST_CALL;
@@ -186,7 +208,7 @@ static void type_builtin(kiln_translator *t, kiln_ast *node)
         node->type.lanes = f->kind == KILN_BUILTIN_MEASURE ? 0 : node->type.lanes;
     } else if (f->kind == KILN_BUILTIN_BITS) {
         node->type = type_for_bits(node);
-        node->is_declared = first->is_declared;
+        node->info->is_declared = first->info->is_declared;
     } else if (f->kind == KILN_BUILTIN_SELECT ||
                (!f->gives_float && (f->kind == KILN_BUILTIN_MIN || f->kind == KILN_BUILTIN_MAX))) {
         type_choice(node, first, first->next ? first->next : first);
@@ -206,8 +228,8 @@ void kiln_assign_type(kiln_translator *t, kiln_ast *node)
     case KILN_AST_CALL:
     case KILN_AST_READ:
         node->type = symbol ? symbol->type : unknown;
-        node->is_declared = symbol && !symbol->binding;
-        node->is_untyped = symbol && symbol->binding && symbol->binding->is_untyped;
+        node->info->is_declared = symbol && !kiln_binding_for(symbol);
+        node->info->is_untyped = kiln_binding_for(symbol) && kiln_binding_for(symbol)->is_untyped;
         break;
     case KILN_AST_INDEX:
         require_integer(t, &node->b, node);
@@ -217,8 +239,8 @@ void kiln_assign_type(kiln_translator *t, kiln_ast *node)
     case KILN_AST_STEP:
     case KILN_AST_ASSIGN:
         node->type = node->kind == KILN_AST_INDEX ? pointed_to(same->type) : same->type;
-        node->is_declared = same->is_declared;
-        node->is_untyped = same->is_untyped && node->kind != KILN_AST_COMMA;
+        node->info->is_declared = same->info->is_declared;
+        node->info->is_untyped = same->info->is_untyped && node->kind != KILN_AST_COMMA;
         break;
     case KILN_AST_UNARY:
         type_unary(t, node);

@@ -60,7 +60,7 @@ kiln_comparisons kiln_comparisons_along(const kiln_guard *guard, unsigned axis)
     return set;
 }
 
-kiln_abstract kiln_constant(int64_t number)
+kiln_abstract kiln_abstract_constant(int64_t number)
 {
     kiln_linear exact = linear(0, 0, number, 1);
     return (kiln_abstract){.min = exact,
@@ -80,6 +80,25 @@ kiln_abstract kiln_abstract_mix(kiln_abstract a, kiln_abstract b)
                            .unclamped = a.unclamped | b.unclamped,
                            .tested = a.tested | b.tested,
                            .is_global = a.is_global || b.is_global};
+}
+
+kiln_abstract kiln_abstract_forget(kiln_abstract value)
+{
+    return kiln_abstract_mix(value, value);
+}
+
+kiln_abstract kiln_abstract_convert(kiln_abstract value, const kiln_c_type *type)
+{
+    kiln_abstract converted = kiln_holds_wide_integer(type) ? value : kiln_abstract_forget(value);
+    /* The result of a comparison fits any integer type. */
+    if (kiln_holds_integer(type) && (!value.min.over || (value.min.plus | 1) == 1)) {
+        converted.if_true = value.if_true;
+        converted.if_false = value.if_false;
+    }
+    bool is_address = type->is_pointer || type->is_array, is_numeric = type->scalar || type->is_size;
+    converted.is_global =
+        type->is_image || (is_address ? type->is_global || value.is_global : value.is_global && !is_numeric);
+    return converted;
 }
 
 kiln_abstract kiln_abstract_join(kiln_abstract old, kiln_abstract other)
@@ -157,25 +176,27 @@ static kiln_abstract product(kiln_abstract a, kiln_abstract b)
 static kiln_abstract quotient(kiln_abstract a, kiln_abstract b)
 {
     if (kiln_is_constant(&a) && kiln_is_constant(&b) && a.min.plus >= 0 && b.min.plus > 0)
-        return kiln_constant(a.min.plus / b.min.plus);
+        return kiln_abstract_constant(a.min.plus / b.min.plus);
     kiln_abstract result = kiln_abstract_mix(a, b);
     result.max = kiln_is_constant(&b) ? divide(a.max, b.min.plus) : unknown;
     return result;
 }
 
-kiln_abstract kiln_abstract_binary(kiln_guard *guard, kiln_bytes op, kiln_abstract a, kiln_abstract b)
+kiln_abstract kiln_abstract_binary(kiln_guard *guard, int op, kiln_abstract a, kiln_abstract b)
 {
     kiln_abstract result = kiln_abstract_mix(a, b);
-    if (kiln_bytes_are(op, "<<") || kiln_bytes_are(op, ">>")) {
+    if (kiln_is_shift(op)) {
         if (!kiln_is_constant(&b) || b.min.plus < 0 || b.min.plus > 20)
             return result;
-        return (op.data[0] == '<' ? product : quotient)(a, kiln_constant(1 << b.min.plus));
+        return (op == KILN_SHIFT_LEFT ? product : quotient)(a, kiln_abstract_constant(1 << b.min.plus));
     }
-    switch (op.data[0]) {
+    switch (op) {
     case '<':
-        return compare(guard, a, b, op.size == 2);
+    case KILN_AT_MOST:
+        return compare(guard, a, b, op == KILN_AT_MOST);
     case '>':
-        return compare(guard, b, a, op.size == 2);
+    case KILN_AT_LEAST:
+        return compare(guard, b, a, op == KILN_AT_LEAST);
     case '+':
         return sum(a, b);
     case '-':
@@ -201,6 +222,13 @@ kiln_abstract kiln_abstract_binary(kiln_guard *guard, kiln_bytes op, kiln_abstra
     return result;
 }
 
+kiln_abstract kiln_abstract_unary(kiln_guard *guard, int op, kiln_abstract a)
+{
+    if (op == '!')
+        return (kiln_abstract){.if_true = a.if_false, .if_false = a.if_true, .ids = a.ids, .tested = a.tested};
+    return op == '-' ? kiln_abstract_binary(guard, op, kiln_abstract_constant(0), a) : kiln_abstract_forget(a);
+}
+
 static kiln_abstract smaller(kiln_abstract a, kiln_abstract b)
 {
     kiln_abstract result = kiln_abstract_mix(a, b);
@@ -217,19 +245,19 @@ static kiln_abstract larger(kiln_abstract a, kiln_abstract b)
     return result;
 }
 
-bool kiln_abstract_call(const kiln_token *name, const kiln_abstract *args, size_t count, kiln_abstract *result)
+bool kiln_abstract_call(kiln_bytes name, const kiln_abstract *args, size_t count, kiln_abstract *result)
 {
-    if (count == 2 && kiln_token_is(name, "min"))
+    if (count == 2 && kiln_bytes_are(name, "min"))
         *result = smaller(args[0], args[1]);
-    else if (count == 2 && kiln_token_is(name, "max"))
+    else if (count == 2 && kiln_bytes_are(name, "max"))
         *result = larger(args[0], args[1]);
-    else if (count == 3 && kiln_token_is(name, "clamp"))
+    else if (count == 3 && kiln_bytes_are(name, "clamp"))
         *result = smaller(larger(args[0], args[1]), args[2]);
-    else if (count == 2 && kiln_token_is(name, "mul24"))
+    else if (count == 2 && kiln_bytes_are(name, "mul24"))
         *result = product(args[0], args[1]);
-    else if (count == 3 && kiln_token_is(name, "mad24"))
+    else if (count == 3 && kiln_bytes_are(name, "mad24"))
         *result = sum(product(args[0], args[1]), args[2]);
-    else if (count == 2 && kiln_token_is(name, "__builtin_expect"))
+    else if (count == 2 && kiln_bytes_are(name, "__builtin_expect"))
         *result = args[0];
     else
         return false;

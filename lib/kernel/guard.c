@@ -1,6 +1,6 @@
 #include "kernel/guard.h"
 
-#include "kernel/guard-reader.h"
+#include "kernel/guard-walk.h"
 #include "source/input.h"
 #include "source/preprocess.h"
 
@@ -8,9 +8,6 @@
 
 /* With the bound on a kiln_linear's numbers, this keeps products within an int64_t. */
 #define MAX_VARIABLE ((uint64_t)1 << 40)
-
-/* Neither bears on which memory a work-item touches. */
-#define IGNORED "#define __attribute__(list)\n#define __attribute(list)\n#define _Pragma(text)\n"
 
 /* The guard must hold whatever the driver's own macros turn out to be. */
 static bool read_each_outcome(kiln_preprocessor *p, const kiln_signature *signature, kiln_guard *guard)
@@ -23,7 +20,7 @@ static bool read_each_outcome(kiln_preprocessor *p, const kiln_signature *signat
         if (result == KILN_NOT_FOLLOWED || result == KILN_PAST_LIMIT)
             guard->unread = "its macros and conditions are too involved";
         if (result == KILN_PREPROCESSED &&
-            !kiln_read_kernel(KILN_ITEMS(&p->output, kiln_token), signature, guard, &found))
+            !kiln_guard_walk(KILN_ITEMS(&p->output, kiln_token), signature, guard, &found))
             return false;
     }
     if (!found && !guard->unread)
@@ -36,7 +33,6 @@ static bool read_source(const kiln_request *request, const kiln_signature *signa
 {
     kiln_input input = {.unit = request->unit};
     kiln_buffer tokens = {0};
-    kiln_buffer_puts(&input.text, IGNORED);
     if (request->unit->options.extra_defines)
         kiln_buffer_puts(&input.text, kiln_buffer_text(&request->unit->options.extra_defines->text));
     bool enough_memory = true;

@@ -1,6 +1,7 @@
 #include "source/preprocess.h"
 
 #include "base/table.h"
+#include "source/expression.h"
 
 #include <stdlib.h>
 
@@ -98,7 +99,9 @@ static void paste(run *r, kiln_token *left, const kiln_token *right)
     char *text = kiln_format("%.*s%.*s", KILN_SHOW(left->text), KILN_SHOW(right->text));
     kiln_buffer_add(&r->p->pasted, &text, sizeof text);
     if (text && !r->p->pasted.failed) {
-        *left = (kiln_token){.text = kiln_bytes_of(text), .origin = left->origin, .is_name = left->is_name};
+        const char *origin = left->origin;
+        *left = kiln_token_of(kiln_bytes_of(text));
+        left->origin = origin;
     } else {
         free(text);
         r->result = KILN_PREPROCESS_NO_MEMORY;
@@ -240,80 +243,12 @@ static bool is_in_driver_flags(const run *r, const kiln_token *name)
 /* Whether the driver may define a name that the source has said nothing of. */
 static bool may_be_drivers(const run *r, const kiln_token *name)
 {
-    static const char *const names[] = {
-        "_*",      "cl_*",    "cles_*", "CL_*",    "CLK_*", "FP_*",   "FLT_*",  "DBL_*",   "HALF_*", "M_*",    "CHAR_*",
-        "SCHAR_*", "UCHAR_*", "SHRT_*", "USHRT_*", "INT_*", "UINT_*", "LONG_*", "ULONG_*", "POCL_*", "KILN_*", NULL};
+    static const char names[] = " _* cl_* cles_* CL_* CLK_* FP_* FLT_* DBL_* HALF_* M_* CHAR_* SCHAR_* UCHAR_* SHRT_*"
+                                " USHRT_* INT_* UINT_* LONG_* ULONG_* POCL_* KILN_* ";
     const macro *m = find(r, name);
     if (m || !name->is_name || kiln_token_is(name, "__cplusplus"))
         return m && m->is_unknown;
-    return r->has_missed_include || kiln_token_is_one_of(name, names) || is_in_driver_flags(r, name);
-}
-
-static int64_t apply(const kiln_token *op, int64_t a, int64_t b)
-{
-    uint64_t x = (uint64_t)a, y = (uint64_t)b;
-    bool is_doubled = op->text.size == 2 && op->text.data[1] != '=', or_equal = op->text.size == 2 && a == b;
-    switch (op->text.data[0]) {
-    case '|':
-        return is_doubled ? a || b : a | b;
-    case '&':
-        return is_doubled ? a && b : a & b;
-    case '^':
-        return a ^ b;
-    case '=':
-        return a == b;
-    case '!':
-        return a != b;
-    case '<':
-        return is_doubled ? (int64_t)(x << y % 64) : a < b || or_equal;
-    case '>':
-        return is_doubled ? a >> y % 64 : a > b || or_equal;
-    case '+':
-        return (int64_t)(x + y);
-    case '-':
-        return (int64_t)(x - y);
-    case '*':
-        return (int64_t)(x * y);
-    case '/':
-        return b == -1 ? (int64_t)-x : b ? a / b : 0;
-    default:
-        return b && b != -1 ? a % b : 0;
-    }
-}
-
-/* An expression whose binary operators bind at least so tightly; 0 admits ?: too. */
-static int64_t evaluate(run *r, span *s, int precedence)
-{
-    enum {
-        UNARY = 11
-    };
-    int64_t value = 0;
-    if (++r->depth > KILN_MAX_MACRO_NESTING || s->at == s->end) {
-        stop(r, KILN_NOT_FOLLOWED);
-    } else if (take(s, "(")) {
-        value = evaluate(r, s, 0);
-        take(s, ")");
-    } else if (take(s, "!")) {
-        value = !evaluate(r, s, UNARY);
-    } else if (take(s, "~")) {
-        value = ~evaluate(r, s, UNARY);
-    } else if (take(s, "-")) {
-        value = (int64_t)(0 - (uint64_t)evaluate(r, s, UNARY));
-    } else if (s->at->is_name) {
-        value = kiln_token_is(s->at++, "true");
-    } else {
-        stop(r, kiln_token_integer(s->at++, &value) ? KILN_PREPROCESSED : KILN_NOT_FOLLOWED);
-    }
-    for (int own; !r->result && s->at != s->end && (own = kiln_token_precedence(s->at)) && own >= precedence;) {
-        const kiln_token *op = s->at++;
-        value = apply(op, value, evaluate(r, s, own + 1));
-    }
-    if (!r->result && !precedence && take(s, "?")) {
-        int64_t first = evaluate(r, s, 0), second = take(s, ":") ? evaluate(r, s, 0) : 0;
-        value = value ? first : second;
-    }
-    r->depth--;
-    return value;
+    return r->has_missed_include || kiln_is_one_of(name->text, names) || is_in_driver_flags(r, name);
 }
 
 static bool outcome(run *r, span condition)
@@ -368,12 +303,12 @@ static bool holds(run *r, span line)
     bool is_drivers = false;
     for (const kiln_token *at = rest.at; at != rest.end; at++)
         is_drivers |= may_be_drivers(r, at);
-    bool result = is_drivers ? outcome(r, line) : evaluate(r, &rest, 0) != 0;
-    if (!is_drivers && rest.at != rest.end)
+    int64_t value = is_drivers && outcome(r, line);
+    if (!is_drivers && !kiln_evaluate_condition(rest.at, rest.end, &value))
         stop(r, KILN_NOT_FOLLOWED);
     free_buffer(r, &replaced);
     free_buffer(r, &expanded);
-    return result;
+    return value != 0;
 }
 
 /* For #ifdef and #ifndef. A name that the next line defines is an include guard or a default, whatever it looks like.
@@ -477,7 +412,7 @@ static void obey(run *r, span line)
     } else if (top && take(&line, "endif")) {
         r->unsure_from = r->unsure_from == r->branch_count ? 0 : r->unsure_from;
         r->branch_count--;
-    } else if (line.at != line.end && kiln_token_is_one_of(line.at, (const char *[]){"elif*", NULL})) {
+    } else if (line.at != line.end && kiln_bytes_start_with(line.at->text, "elif")) {
         stop(r, KILN_NOT_FOLLOWED);
     } else if (!was_taking || line.at == line.end || take(&line, "line") || take(&line, "warning")) {
         return;
@@ -531,7 +466,7 @@ kiln_preprocessed kiln_preprocessor_run(kiln_preprocessor *preprocessor)
     }
     flush(&r);
     stop(&r, r.branch_count ? KILN_NOT_FOLLOWED : KILN_PREPROCESSED);
-    kiln_buffer_add(&preprocessor->output, &(kiln_token){0}, sizeof(kiln_token));
+    kiln_buffer_add(&preprocessor->output, &(kiln_token){.text = {"", 0}}, sizeof(kiln_token));
     free_buffer(&r, &r.text);
     KILN_TABLE_FREE(r.macros, macro, free);
     return preprocessor->output.failed ? KILN_PREPROCESS_NO_MEMORY : r.result;

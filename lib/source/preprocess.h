@@ -9,7 +9,7 @@
 
 enum {
     KILN_MAX_DRIVER_CONDITIONS = 6,
-    KILN_MAX_MACRO_NESTING = 128, /* of conditionals, of macros' arguments and of parentheses */
+    KILN_MAX_MACRO_NESTING = 128, /* of conditionals, and of macros' arguments */
     KILN_MAX_EXPANDED_TOKENS = 1 << 21
 };
 

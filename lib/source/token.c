@@ -10,8 +10,8 @@ static bool is_digit(char c)
 
 static void join_lines(kiln_buffer *text)
 {
-    size_t kept = 0;
-    for (size_t at = 0, joined = 0; at < text->size; at++) {
+    size_t kept = strcspn(kiln_buffer_text(text), "\\");
+    for (size_t at = kept, joined = 0; at < text->size; at++) {
         size_t end = text->data[at] == '\\' ? at + 1 + strspn(text->data + at + 1, " \t\r") : at;
         if (end > at && text->data[end] == '\n') {
             at = end;
@@ -47,40 +47,52 @@ static size_t token_length(const char *at)
     return n;
 }
 
+kiln_token kiln_token_of(kiln_bytes text)
+{
+    const char *at = text.data;
+    kiln_token token = {text, .origin = at, .is_name = kiln_is_name_part(*at) && !is_digit(*at)};
+    bool is_literal =
+        is_digit(*at) || (text.size > 1 && (*at == '"' || *at == '\'' || (*at == '.' && is_digit(at[1]))));
+    if (!token.is_name && !is_literal && text.size <= 3)
+        for (size_t i = 0; i < text.size; i++)
+            token.op |= (unsigned char)at[i] << 8 * i;
+    return token;
+}
+
 void kiln_tokenize(kiln_buffer *text, kiln_buffer *tokens)
 {
     join_lines(text);
-    kiln_token token = {.starts_line = true};
+    bool starts_line = true, follows_space = false;
     for (const char *at = kiln_buffer_text(text); *at;) {
         if (at[0] == '/' && at[1] == '/') {
             at += strcspn(at, "\n");
         } else if (at[0] == '/' && at[1] == '*') {
             const char *end = strstr(at + 2, "*/");
             at = end ? end + 2 : at + strlen(at);
-            token.follows_space = true;
+            follows_space = true;
         } else if (*at == ' ' || (*at >= '\t' && *at <= '\r')) {
-            token.starts_line |= *at++ == '\n';
-            token.follows_space = true;
+            starts_line |= *at++ == '\n';
+            follows_space = true;
         } else {
-            token.text = (kiln_bytes){at, token_length(at)};
-            token.origin = at;
-            token.is_name = kiln_is_name_part(*at) && !is_digit(*at);
-            kiln_buffer_add(tokens, &token, sizeof token);
-            at += token.text.size;
-            token = (kiln_token){0};
+            kiln_token *token = kiln_buffer_extend(tokens, sizeof *token);
+            if (!token)
+                return;
+            *token = kiln_token_of((kiln_bytes){at, token_length(at)});
+            token->starts_line = starts_line;
+            token->follows_space = follows_space;
+            starts_line = follows_space = false;
+            at += token->text.size;
         }
     }
 }
 
-bool kiln_token_is_one_of(const kiln_token *token, const char *const *words)
+bool kiln_is_one_of(kiln_bytes word, const char *list)
 {
-    for (; token->text.size && *words; words++) {
-        if (**words != token->text.data[0])
-            continue;
-        size_t length = strlen(*words);
-        bool is_prefix = (*words)[length - 1] == '*';
-        if ((is_prefix ? token->text.size >= length - 1 : token->text.size == length) &&
-            memcmp(token->text.data, *words, length - is_prefix) == 0)
+    for (const char *at = list; word.size && (at = strchr(at + 1, *word.data));) {
+        size_t same = 0;
+        while (at[-1] == ' ' && same < word.size && at[same] == word.data[same])
+            same++;
+        if (same && (at[same] == '*' || (at[same] == ' ' && same == word.size)))
             return true;
     }
     return false;
@@ -99,13 +111,12 @@ bool kiln_token_integer(const kiln_token *token, int64_t *value)
 
 int kiln_token_precedence(const kiln_token *token)
 {
-    static const struct {
-        const char *text;
-        int precedence;
-    } operators[] = {{"||", 1}, {"&&", 2}, {"|", 3},  {"^", 4},  {"&", 5}, {"==", 6}, {"!=", 6}, {"<", 7},  {">", 7},
-                     {"<=", 7}, {">=", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9},  {"*", 10}, {"/", 10}, {"%", 10}};
-    for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
-        if (kiln_token_is(token, operators[i].text))
-            return operators[i].precedence;
+    static const int operators[][2] = {
+        {KILN_OR, 1},          {KILN_AND, 2}, {'|', 3}, {'^', 4},          {'&', 5},           {KILN_EQUAL, 6},
+        {KILN_UNEQUAL, 6},     {'<', 7},      {'>', 7}, {KILN_AT_MOST, 7}, {KILN_AT_LEAST, 7}, {KILN_SHIFT_LEFT, 8},
+        {KILN_SHIFT_RIGHT, 8}, {'+', 9},      {'-', 9}, {'*', 10},         {'/', 10},          {'%', 10}};
+    for (size_t i = 0; i < KILN_COUNT(operators); i++)
+        if (token->op == operators[i][0])
+            return operators[i][1];
     return 0;
 }

@@ -2,8 +2,8 @@
 #define KILN_TUNE_SPACE_H
 
 #include "base/api.h"
+#include "source/expression.h"
 #include "source/options.h"
-#include "tune/expression.h"
 
 #include <clkiln/space.h>
 

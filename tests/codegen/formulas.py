@@ -159,7 +159,7 @@ class Bounds(Formulas):
         self.refused(["map", "w[3]", *operands, "y:out=y.npy"], "index 3", "from 0 to 2")
         self.refused(["map", "--per-pixel", "p[3]", *self.inputs(p=U8([[[1, 2, 3]]])), "y:out:u8c1=y.npy"], "p is read or written at the index 3")
 
-    def test_a_place_may_be_of_any_type(self):
+    def test_a_position_may_be_of_any_type(self):
         cols = np.arange(45)
         self.results([("u8", "a(abs(col - 5), row)", self.a[:, abs(cols - 5)]), ("u8", "a(col * 100000 * 100000 + 1, 0u)", np.tile(np.where(cols, 0, self.a[0, 1]), (37, 1)))],
                      *self.source, skeleton="resample")
@@ -187,6 +187,7 @@ class Errors(Formulas):
         self.refuses("~a", "(uint)~x")
         self.refuses("a = 2; y = a", "a can only be read")
         self.refuses("(float2)(a, a)", "one number")
+        self.refuses("int t[2 = {a};\ny = t[0]", "code:1:", "this '[' is never closed")
         self.refuses("min(a)", "min takes 2")
         self.refuses("a +\u00a01", "no-break space")
         self.refuses("y = a /* unclosed", "code:1:")

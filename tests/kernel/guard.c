@@ -46,6 +46,10 @@ static const struct {
     {"", BODY("switch (n) { case 0: if (x >= cols || y >= rows) return; default: " PIXEL "++; }")},
     {"", BODY("if (n) goto on; if (x >= cols || y >= rows) return; on: " PIXEL "++;")},
     {"", BODY("global int *p[] = {&" PIXEL "}; global int *q = p[0]; ++*q;")},
+    {"y", BODY("{ enum { cols = 999 }; if (x >= cols || y >= rows) return; } " PIXEL "++;")},
+    {"", BODY("switch (n) { case 0: if (x >= cols || y >= rows) return; if (n) default: " PIXEL "++; }")},
+    {"", BODY("size_t v = (size_t)(m)[(offset + y * step) / 4 + x]; if (x < cols && y < rows) " PIXEL " = v + 1;")},
+    {"xy", BODY("int v[] = {[1] = sizeof " PIXEL " / 4}; if (x < cols && y < rows) " PIXEL " += v[1];")},
     {"xy", BODY("bool inside = (x < cols) & (y < rows); if (inside) n = abs(x), " PIXEL "++;")},
     {"xy", BODY("int2 at = (int2)(x, y), size = (int2)(cols, rows); if (at.x < size.x && at.y < size.y) " PIXEL "++;")},
     {"", BODY("int2 at = (int2)(x, y); at.x -= 9; if (at.x < cols && at.y < rows) " PIXEL "++;")},
@@ -177,6 +181,22 @@ TEST_CASES(the_examples_are_rounded, "", 4)
     clkiln_launch(queue, kernel, launches[_i], &err);
     assert_ok();
     ck_assert_uint_gt(kernel->point->shapes[0].local[0], 1);
+}
+
+TEST(the_limits_spare_long_sums_and_functions_that_are_not_called, "")
+{
+    fake_state *fake = use_fake_driver();
+    char *sum = "x";
+    for (int i = 0; i < 15; i++)
+        sum = text_of("%s + %s", sum, sum);
+    clkiln_kernel *kernel =
+        kernel_of(text_of("void unused(void) { int (^block)(void) = ^{ return 1; }; again: goto again; }\n" BODY(
+                              "if (x < cols && y < rows) *m = %s;"),
+                          sum),
+                  NULL);
+    clkiln_mat *m = matrix(ROWS, COLS, CLKILN_S32C1, NULL);
+    clkiln_launch(queue, kernel, CLKILN_LAUNCH(.over = m, .local = {8, 8}, CLKILN_ARGS(m, 0)), &err);
+    ck_assert(fake->global[0] == 72 && fake->global[1] == 40);
 }
 
 TEST(a_source_that_is_past_the_limits_gets_an_exact_grid, "")
