@@ -1,5 +1,6 @@
 """The examples, and the library as a plug-in."""
 
+import os
 import re
 import subprocess
 import sys
@@ -7,12 +8,15 @@ import unittest
 
 import numpy as np
 from PIL import Image
-from support import BUILD, EXAMPLES, Case, entries, main
+from support import BUILD, EXAMPLES, SOURCE, Case, entries, main
 
 
 class Examples(Case):
+    def program(self, name):
+        return BUILD / "examples" / name
+
     def test_axpy(self):
-        self.assertEqual(self.call(BUILD / "examples/axpy").stdout, "2.5 15\n")
+        self.assertEqual(self.call(self.program("axpy")).stdout, "2.5 15\n")
 
     def test_blobs_colours_two_red_discs_and_passes_over_a_speck_and_a_blue_one(self):
         y, x = np.mgrid[:90, :151]
@@ -20,36 +24,52 @@ class Examples(Case):
         for col, radius, colour in (25, 15, (220, 30, 20)), (70, 20, (200, 40, 30)), (100, 2, (220, 30, 20)), (125, 15, (20, 30, 220)):
             scene[(x - col) ** 2 + (y - 45) ** 2 < radius ** 2] = colour
         Image.fromarray(scene).save("scene.ppm")
-        done = self.call("sh", "-c", '"$0" <scene.ppm >blobs.ppm', BUILD / "examples/blobs")
+        done = self.call("sh", "-c", '"$0" <scene.ppm >blobs.ppm', self.program("blobs"))
         self.assertEqual(done.stderr.splitlines()[-1], "2 blobs")
         self.assertEqual(np.asarray(Image.open("blobs.ppm"))[45, [70, 25, 125]].tolist(), [[215, 131, 173], [174, 198, 90], [5, 7, 55]])
 
     def test_one_by_one(self):
-        self.assertEqual(self.call(BUILD / "examples/one-by-one", EXAMPLES / "copy.cl").stdout, "11 12 21 22\n")
-
-    def test_ctypes(self):
-        self.assertEqual(self.call(sys.executable, EXAMPLES / "axpy.py", BUILD / ".libs/libclkiln.so").stdout, "2.5 15\n")
+        self.assertEqual(self.call(self.program("one-by-one"), EXAMPLES / "copy.cl").stdout, "11 12 21 22\n")
 
     @unittest.skipUnless((BUILD / "examples/opencv-mat").exists(), "built without OpenCV")
     def test_opencv_mat(self):
-        self.assertEqual(self.call(BUILD / "examples/opencv-mat", EXAMPLES / "copy.cl").stdout, "[11, 12, 13, 21, 22, 23]\n")
+        self.assertEqual(self.call(self.program("opencv-mat"), EXAMPLES / "copy.cl").stdout, "[11, 12, 13, 21, 22, 23]\n")
 
     def test_eight_services_on_one_empty_cache_compile_each_program_once(self):
-        copies = [subprocess.Popen([BUILD / "examples/service", "200"], env=self.env, stdout=subprocess.PIPE, text=True)
-                  for _ in range(8)]
+        service = [self.program("service"), "200"]
+        copies = [subprocess.Popen(service, env=self.env, stdout=subprocess.PIPE, text=True) for _ in range(8)]
         reports = [re.match(r"200 frames, (\d+) compiled", copy.communicate()[0]) for copy in copies]
         self.assertEqual([copy.returncode for copy in copies], [0] * 8)
         self.assertEqual(sum(int(report[1]) for report in reports), len(entries()))
 
     def test_stream(self):
-        self.assertRegex(self.call(BUILD / "examples/stream", 10, 37, 91).stdout, "^10 frames on ")
+        self.assertRegex(self.call(self.program("stream"), 10, 37, 91).stdout, "^10 frames on ")
 
     def test_tuned_uses_the_defaults_and_then_the_winner_of_a_sweep(self):
-        tuned = [BUILD / "examples/tuned", EXAMPLES / "matmul.cl", 70]
+        tuned = [self.program("tuned"), EXAMPLES / "matmul.cl", 70]
         self.assertEqual(self.call(*tuned).stdout, "the defaults: 16x16 work-items of 1x1 results give 420\n")
         self.clkiln("sweep", EXAMPLES / "matmul.cl", "matmul", "--vary", "GX=8", "--vary", "ROWS=2", "--per-item", "1,ROWS",
                     "in:100x65:f32=random", "in:65x100:f32=random", "out:100x100=c")
         self.assertEqual(self.call(*tuned).stdout, "the winner: 8x16 work-items of 1x2 results give 420\n")
+
+
+class ExamplesOfTheFirstRelease(Examples):
+    """The same tests, on the unchanged sources of 0.1.0."""
+
+    def program(self, name):
+        source = next((SOURCE / "tests/data/examples-0.1.0").glob(f"{name}.*"))
+        command = f'{os.environ["TEST_CC"]} -std=c11 -D_GNU_SOURCE -pthread "$0"'
+        if source.suffix == ".cc":
+            opencv = " ".join(re.findall(r"^OPENCV_(?:CFLAGS|LIBS) = (.*)", (BUILD / "Makefile").read_text(), re.M))
+            command = f'c++ -std=c++17 "$0" {opencv}'
+        self.call("sh", "-c", f"{command} -Wall -Wextra -Werror -I{SOURCE}/include -L{BUILD}/.libs "
+                              f"-Wl,-rpath,{BUILD}/.libs -lclkiln -o {name}", source)
+        return self.folder / name
+
+
+class OtherUses(Case):
+    def test_ctypes(self):
+        self.assertEqual(self.call(sys.executable, EXAMPLES / "axpy.py", BUILD / ".libs/libclkiln.so").stdout, "2.5 15\n")
 
     def test_julia(self):
         """For c = 0 the set is the unit disc."""

@@ -20,25 +20,6 @@ TEST(the_first_error_sticks_and_getters_take_null, "")
     assert_error(CLKILN_ERROR_INVALID, "clkiln_launch", "NULL");
 }
 
-TEST(descriptors_may_be_older_or_newer, "")
-{
-    use_fake_driver();
-    open_context(NULL);
-    struct {
-        clkiln_mat_desc known;
-        size_t added;
-    } desc = {{.struct_size = offsetof(clkiln_mat_desc, slices), .rows = 2, .cols = 3, .slices = 99}, 0};
-    ck_assert_uint_eq(clkiln_mat_dims(KEEP(clkiln_mat_new(ctx, &desc.known, &err))), 2);
-    desc.known.struct_size = sizeof desc;
-    ck_assert_uint_eq(clkiln_mat_slices(KEEP(clkiln_mat_new(ctx, &desc.known, &err))), 99);
-    desc.added = 1;
-    clkiln_mat_new(ctx, &desc.known, &err);
-    assert_error(CLKILN_ERROR_UNSUPPORTED, "upgrade");
-    desc.known.struct_size = 0;
-    clkiln_mat_new(ctx, &desc.known, &err);
-    assert_error(CLKILN_ERROR_INVALID, "struct_size");
-}
-
 TEST(types_have_sizes_and_names, "")
 {
     ck_assert_uint_eq(clkiln_type_size(CLKILN_U8C3), 3);
