@@ -57,6 +57,8 @@ include lib/kernel/local.am
 include lib/worker/local.am
 include lib/tune/local.am
 include lib/codegen/local.am
+include lib/skeleton/local.am
+include lib/graph/local.am
 include lib/ops/local.am
 
 # nodelete: drivers leave threads running, so neither they nor the library can be unloaded.

@@ -10,7 +10,7 @@ from support import BUILD, EXAMPLES, SOURCE, Case, main, write
 CC = os.environ["TEST_CC"]
 # A folder of lib/ includes only from rows above its own.
 LAYERS = [{"base"}, {"source", "cache"}, {"device"}, {"context"}, {"memory", "program"}, {"kernel"}, {"worker"},
-          {"tune"}, {"codegen"}, {"ops"}, {"helper"}]
+          {"tune"}, {"codegen"}, {"skeleton"}, {"graph"}, {"ops"}, {"helper"}]
 
 
 class Installed(Case):

@@ -10,7 +10,7 @@
 /* State that a later layer keeps in a context. A part holds no reference to it, and they are destroyed in this order.
  */
 typedef enum kiln_part_id {
-    KILN_PART_WORKSHOP,
+    KILN_PART_PLANS,
     KILN_PART_SCRATCH,
     KILN_PART_FILL,
     KILN_PART_PROGRAMS,

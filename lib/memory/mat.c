@@ -61,6 +61,16 @@ clkiln_mat *clkiln_mat_new(clkiln_context *context, const clkiln_mat_desc *desc,
     return kiln_mat_make(context, storage, &layout, error);
 }
 
+clkiln_mat *kiln_mat_new_deferred(clkiln_context *context, const clkiln_mat_desc *desc, clkiln_error **error)
+{
+    kiln_layout layout;
+    kiln_storage *storage = NULL;
+    if (kiln_layout_make(desc, &layout, error) != CLKILN_OK ||
+        (layout.span && kiln_storage_new_deferred(context, kiln_padded_span(&layout), &storage, error) != CLKILN_OK))
+        return NULL;
+    return kiln_mat_make(context, storage, &layout, error);
+}
+
 clkiln_mat *clkiln_mat_ref(clkiln_mat *mat)
 {
     if (mat)

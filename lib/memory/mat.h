@@ -18,6 +18,9 @@ struct clkiln_mat {
 clkiln_mat *kiln_mat_make(clkiln_context *context, kiln_storage *storage, const kiln_layout *layout,
                           clkiln_error **error);
 
+/* A matrix whose storage is deferred: it can be viewed and checked for overlap before it has any memory. */
+clkiln_mat *kiln_mat_new_deferred(clkiln_context *context, const clkiln_mat_desc *desc, clkiln_error **error);
+
 /* Reads a caller's descriptor. takes_data and takes_offset say whether the call has a use for those fields. */
 clkiln_status kiln_mat_desc_read(clkiln_mat_desc *ours, const clkiln_mat_desc *theirs, const char *function,
                                  bool takes_data, bool takes_offset, clkiln_error **error);

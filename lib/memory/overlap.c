@@ -9,7 +9,7 @@ static size_t start_of(const clkiln_mat *mat)
 
 static bool share_memory(const kiln_storage *a, const kiln_storage *b)
 {
-    return a->root == b->root || (a->address && b->address);
+    return a == b || (a->root && a->root == b->root) || (a->address && b->address);
 }
 
 bool kiln_spans_overlap(const clkiln_mat *a, const clkiln_mat *b)

@@ -165,6 +165,38 @@ clkiln_status kiln_storage_new(clkiln_context *context, size_t size, bool idle, 
     return status;
 }
 
+clkiln_status kiln_storage_new_deferred(clkiln_context *context, size_t size, kiln_storage **made, clkiln_error **error)
+{
+    *made = malloc(sizeof **made);
+    if (!*made)
+        return KILN_FAIL_MEMORY(error);
+    **made = (kiln_storage){.refs = 1, .context = context, .size = size, .is_deferred = true};
+    return CLKILN_OK;
+}
+
+clkiln_status kiln_storage_acquire(kiln_storage *storage, clkiln_error **error)
+{
+    kiln_storage *backing = NULL;
+    clkiln_status status = kiln_storage_new(storage->context, storage->size, false, &backing, error);
+    if (status == CLKILN_OK) {
+        storage->backing = backing;
+        storage->id = storage->root = backing->id;
+        storage->size = backing->size;
+        storage->serial = backing->serial;
+        storage->inherited = backing->inherited;
+    }
+    return status;
+}
+
+void kiln_storage_give_back(kiln_storage *storage)
+{
+    if (storage->backing)
+        storage->backing->users = atomic_exchange(&storage->users, 0);
+    kiln_storage_unref(storage->backing);
+    storage->backing = NULL;
+    storage->id = storage->root = NULL;
+}
+
 clkiln_status kiln_storage_enter(kiln_storage *storage, clkiln_queue *queue, clkiln_error **error)
 {
     kiln_queue_set ahead = kiln_queues_busy(storage->context, storage->inherited & ~queue->bit);
@@ -179,6 +211,11 @@ void kiln_storage_unref(kiln_storage *storage)
 {
     if (!storage || !kiln_unref(&storage->refs))
         return;
+    if (storage->is_deferred) {
+        kiln_storage_give_back(storage);
+        free(storage);
+        return;
+    }
     clkiln_context *context = storage->context;
     pool *p = context->parts[KILN_PART_POOL];
     kiln_queue_set users = atomic_exchange(&storage->users, 0);

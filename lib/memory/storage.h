@@ -29,6 +29,11 @@ typedef struct kiln_storage {
     atomic_bool unsent;
     pthread_mutex_t sending;
 
+    /* A deferred storage has a buffer only while it borrows that of another, from the pool. */
+    bool is_deferred;
+    struct kiln_storage *backing;
+    size_t uses_left; /* for its owner to count */
+
     struct kiln_storage *prev, *next; /* in the pool */
 } kiln_storage;
 
@@ -39,6 +44,12 @@ clkiln_status kiln_storage_new(clkiln_context *context, size_t size, bool idle, 
 clkiln_status kiln_storage_over(clkiln_context *context, cl_mem id, size_t size, kiln_storage **made,
                                 clkiln_error **error);
 void kiln_storage_unref(kiln_storage *storage);
+
+/* A deferred storage is for one thread at a time. It may be used on a queue between acquire and give_back. */
+clkiln_status kiln_storage_new_deferred(clkiln_context *context, size_t size, kiln_storage **made,
+                                        clkiln_error **error);
+clkiln_status kiln_storage_acquire(kiln_storage *storage, clkiln_error **error);
+void kiln_storage_give_back(kiln_storage *storage);
 
 /* Makes a queue one of its users. */
 clkiln_status kiln_storage_enter(kiln_storage *storage, clkiln_queue *queue, clkiln_error **error);

@@ -8,7 +8,7 @@
         .header = KILN_INCLUDE("arithmetic")
 #define VALUE(cast) KILN_PARAM(cast, "value", "the constant", CLKILN_PARAM_PER_CHANNEL, "3")
 #define FACTOR(name, summary, example, ...) \
-    KILN_PARAM(KILN_AS_FRACTION, name, summary, CLKILN_PARAM_NUMBER, example, __VA_ARGS__)
+    KILN_PARAM(KILN_AS_WORK_TYPE, name, summary, CLKILN_PARAM_NUMBER, example, __VA_ARGS__)
 #define SCALE FACTOR("scale", "a factor on the result", "0.25", KILN_OPTIONAL(1))
 #define WEIGHTS                                                          \
     FACTOR("alpha", "the first's weight", "0.75", KILN_OPTIONAL(1)),     \
@@ -26,7 +26,7 @@
             .code = "FROM_BITS(TO_BITS(a) " sign " TO_BITS(value))"                                        \
     }
 
-static const kiln_op rows[] = {
+static const kiln_primitive rows[] = {
     {WITH_MATRIX("add", "A + B", NULL), .code = "(WIDE)a + b"},
     {WITH_CONSTANT("add", "A + value", VALUE(KILN_AS_WIDE)), .code = "a + value"},
     {WITH_MATRIX("subtract", "A - B", NULL), .code = "(WIDE)a - b"},
@@ -37,33 +37,33 @@ static const kiln_op rows[] = {
     {WITH_CONSTANT("min", "the less of A and value", VALUE(KILN_AS_SOURCE)), .code = "value < a ? value : a"},
     {WITH_MATRIX("max", "the greater of A and B", NULL), .code = "b > a ? b : a"},
     {WITH_CONSTANT("max", "the greater of A and value", VALUE(KILN_AS_SOURCE)), .code = "value > a ? value : a"},
-    {WITH_MATRIX("average", "the mean of A and B", NULL), .code = "(FRACTION)a / 2 + (FRACTION)b / 2"},
-    {WITH_CONSTANT("average", "the mean of A and value", VALUE(KILN_AS_FRACTION)),
-     .code = "(FRACTION)a / 2 + value / 2"},
+    {WITH_MATRIX("average", "the mean of A and B", NULL), .code = "(WORK_T)a / 2 + (WORK_T)b / 2"},
+    {WITH_CONSTANT("average", "the mean of A and value", VALUE(KILN_AS_WORK_TYPE)),
+     .code = "(WORK_T)a / 2 + value / 2"},
     {WITH_MATRIX("add-square", "A + B * B", NULL), .code = "a + (PRODUCT)b * b"},
-    {WITH_CONSTANT("add-square", "A + value * value", VALUE(KILN_AS_FRACTION)), .code = "a + value * value"},
-    {WITH_MATRIX("magnitude", "the root of A * A + B * B", NULL), .code = "magnitude((FRACTION)a, b)"},
-    {WITH_CONSTANT("magnitude", "the root of A * A + value * value", VALUE(KILN_AS_FRACTION)),
+    {WITH_CONSTANT("add-square", "A + value * value", VALUE(KILN_AS_WORK_TYPE)), .code = "a + value * value"},
+    {WITH_MATRIX("magnitude", "the root of A * A + B * B", NULL), .code = "magnitude((WORK_T)a, b)"},
+    {WITH_CONSTANT("magnitude", "the root of A * A + value * value", VALUE(KILN_AS_WORK_TYPE)),
      .code = "magnitude(a, value)"},
     {WITH_MATRIX("multiply", "scale * A * B", SCALE), .code = "scale * a * b", .preset_code = "(PRODUCT)a * b"},
-    {WITH_CONSTANT("multiply", "A * value", VALUE(KILN_AS_FRACTION)), .code = "a * value"},
+    {WITH_CONSTANT("multiply", "A * value", VALUE(KILN_AS_WORK_TYPE)), .code = "a * value"},
     {WITH_MATRIX("divide", "scale * A / B; for integers, 0 where B is 0", SCALE), .code = "quotient(scale * a, b)"},
-    {WITH_CONSTANT("divide", "A / value", VALUE(KILN_AS_FRACTION)), .code = "quotient(a, value)"},
+    {WITH_CONSTANT("divide", "A / value", VALUE(KILN_AS_WORK_TYPE)), .code = "quotient(a, value)"},
     {WITH_MATRIX("reverse-divide", "scale * B / A; for integers, 0 where A is 0", SCALE),
      .code = "quotient(scale * b, a)"},
-    {WITH_CONSTANT("reverse-divide", "value / A", VALUE(KILN_AS_FRACTION)), .code = "quotient(value, a)"},
+    {WITH_CONSTANT("reverse-divide", "value / A", VALUE(KILN_AS_WORK_TYPE)), .code = "quotient(value, a)"},
     {WITH_MATRIX("add-weighted", "A * alpha + B * beta + gamma", WEIGHTS), .code = "a * alpha + (b * beta + gamma)"},
-    {WITH_CONSTANT("add-weighted", "A * alpha + value * beta + gamma", VALUE(KILN_AS_FRACTION), WEIGHTS),
+    {WITH_CONSTANT("add-weighted", "A * alpha + value * beta + gamma", VALUE(KILN_AS_WORK_TYPE), WEIGHTS),
      .code = "a * alpha + (value * beta + gamma)"},
 
     {UNARY("abs", "|A|"), .code = "ABS((WIDE)a)"},
     {UNARY("invert", "A mirrored in its depth's range; for reals, 1 - A"), .code = "(WIDE)LOWEST + HIGHEST - a"},
     {UNARY("square", "A * A"), .code = "(PRODUCT)a * a"},
-    {UNARY("exp", "e to the power of A"), .code = "exp((FRACTION)a)", .is_costly = true},
-    {UNARY("log", "the natural logarithm"), .code = "clkiln_log((FRACTION)a)", .is_costly = true},
-    {UNARY("sqrt", "the square root"), .code = "sqrt((FRACTION)a)"},
-    {UNARY("sin", "the sine, of radians"), .code = "clkiln_sin((FRACTION)a)", .is_costly = true},
-    {UNARY("cos", "the cosine, of radians"), .code = "clkiln_cos((FRACTION)a)", .is_costly = true},
+    {UNARY("exp", "e to the power of A"), .code = "exp((WORK_T)a)", .is_costly = true},
+    {UNARY("log", "the natural logarithm"), .code = "clkiln_log((WORK_T)a)", .is_costly = true},
+    {UNARY("sqrt", "the square root"), .code = "sqrt((WORK_T)a)"},
+    {UNARY("sin", "the sine, of radians"), .code = "clkiln_sin((WORK_T)a)", .is_costly = true},
+    {UNARY("cos", "the cosine, of radians"), .code = "clkiln_cos((WORK_T)a)", .is_costly = true},
 
     LOGIC("and", "&"),
     LOGIC("or", "|"),

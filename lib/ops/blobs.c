@@ -11,7 +11,7 @@ enum {
 static const kiln_tunables tiles_gpu = {
     {CLKILN_AXIS("KILN_GROUP_X", "128", "64"), CLKILN_AXIS("KILN_GROUP_Y", "1")}, .local = {"KILN_GROUP_X"}, TILES};
 static const kiln_tunables tiles_cpu = {{CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1")}, TILES};
-static const kiln_frame label_frames[] = {
+static const kiln_template label_templates[] = {
     {"ops/label.cl", "label_tiles", &tiles_gpu, &tiles_cpu},
     {"ops/label.cl", "label_seams", &tiles_gpu, &tiles_cpu},
     {"ops/label.cl", "label_roots", &tiles_gpu, &tiles_cpu},
@@ -22,94 +22,92 @@ static const kiln_tunables marks_gpu = {{CLKILN_AXIS("KILN_GROUP", "128", "64"),
                                         .local = {"KILN_GROUP"}};
 static const kiln_tunables marks_cpu = {{CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_LANES", "16384")},
                                         .per_item = {"KILN_LANES"}};
-static const kiln_frame mark_frame = {"ops/mark.cl", "mark", &marks_gpu, &marks_cpu};
+static const kiln_template mark_template = {"ops/mark.cl", "mark", &marks_gpu, &marks_cpu};
 
 /* Returns the pixels. */
-static size_t check_size(const kiln_call *call, const clkiln_mat_desc *shape)
+static size_t check_size(const kiln_operation *op, const clkiln_mat_desc *shape)
 {
     if (shape->rows * shape->cols >= INT32_MAX - MARKS_IN_A_ROW)
-        kiln_run_raise(call->run, CLKILN_ERROR_LIMIT, "a label has 31 bits, too few for %s", KILN_SHAPE(shape));
+        kiln_call_raise(op->call, CLKILN_ERROR_LIMIT, "a label has 31 bits, too few for %s", KILN_SHAPE(shape));
     return shape->rows * shape->cols;
 }
 
-static void label(kiln_call *call)
+static void label(kiln_operation *op)
 {
-    kiln_run *run = call->run;
-    const clkiln_mat_desc shape = kiln_shape_of(*call->inputs[0]);
-    double connectivity = kiln_number(call, 0);
+    kiln_call *call = op->call;
+    const clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
+    double connectivity = kiln_number(op, 0);
     if (connectivity != 4 && connectivity != 8)
-        kiln_run_raise(run, CLKILN_ERROR_INVALID, "connectivity is 4 or 8, not %g", connectivity);
-    size_t pixels = check_size(call, &shape);
-    clkiln_mat *forest = kiln_run_temporary(run, shape.rows, shape.cols, CLKILN_S32C1);
+        kiln_call_raise(call, CLKILN_ERROR_INVALID, "connectivity is 4 or 8, not %g", connectivity);
+    size_t pixels = check_size(op, &shape);
+    clkiln_mat *forest = kiln_temporary(call, shape.rows, shape.cols, CLKILN_S32C1);
     clkiln_arg args[KILN_MAX_ARGS];
-    kiln_job job = {.over = forest, .work = {shape.cols, shape.rows}, .args = args};
-    kiln_job_define(&job, "DIAGONAL", connectivity == 8);
-    kiln_job_define(&job, "KILN_TILE_ROWS", call->depth <= CLKILN_S16 ? 128 : 64);
-    kiln_job_add(&job, clkiln_arg_mat(forest, CLKILN_PTR_ONLY));
-    kiln_job_add_source(&job, &(kiln_source){.pixels = *call->inputs[0], .border = CLKILN_BORDER_CONSTANT});
+    kiln_dispatch dispatch = {.over = forest, .work = {shape.cols, shape.rows}, .args = args};
+    kiln_dispatch_define(&dispatch, "DIAGONAL", connectivity == 8);
+    kiln_dispatch_define(&dispatch, "KILN_TILE_ROWS", op->depth <= CLKILN_S16 ? 128 : 64);
+    kiln_dispatch_arg(&dispatch, clkiln_arg_mat(forest, CLKILN_PTR_ONLY));
+    kiln_dispatch_source(&dispatch, &(kiln_source){.pixels = *op->inputs[0], .border = CLKILN_BORDER_CONSTANT});
     /* The forest that the last two leave differs from run to run, so a sweep could not check them. */
-    for (size_t i = 0; pixels && i < KILN_COUNT(label_frames); i++) {
-        job.frame = &label_frames[i];
-        job.is_untunable = true;
-        kiln_job_launch(run, &job);
+    for (size_t i = 0; pixels && i < KILN_COUNT(label_templates); i++) {
+        dispatch.kernel = &label_templates[i];
+        dispatch.is_untunable = true;
+        kiln_add_dispatch(call, &dispatch);
     }
-    kiln_map(run,
-             CLKILN_MAP(.code = "int at = parent; while (at >= 0 && forest[at] != at) at = forest[at]; out = at + 1",
-                        CLKILN_OPERANDS(CLKILN_IN("parent", forest), CLKILN_TABLE("forest", forest),
-                                        CLKILN_OUT("out", call->outputs[0], CLKILN_S32C1))),
-             false);
+    kiln_graph_add(
+        op->graph,
+        KILN_SKELETON(map, .code = "int at = parent; while (at >= 0 && forest[at] != at) at = forest[at]; out = at + 1",
+                      CLKILN_OPERANDS(CLKILN_IN("parent", forest), CLKILN_TABLE("forest", forest),
+                                      CLKILN_OUT("out", op->outputs[0], CLKILN_S32C1))));
 }
 
 /* The labels in use are marked in rows, and a label's number is how many marks there are up to its own. */
-static void renumber(kiln_call *call)
+static void renumber(kiln_operation *op)
 {
     static const char number[] =
         "const uint at = a - 1, line = at / 1024, above = at - 1024;"
         "out = a == 0 ? 0 : at >= pixels ? -1 : sums[at] + (line ? sums[above | 1023] - sums[above] : 0)";
-    kiln_run *run = call->run;
-    const clkiln_mat_desc shape = kiln_shape_of(*call->inputs[0]);
-    size_t pixels = check_size(call, &shape), lines = pixels / MARKS_IN_A_ROW + 1;
-    clkiln_mat *marks = kiln_run_temporary(run, lines, MARKS_IN_A_ROW, CLKILN_U8C1),
-               *sums = kiln_run_temporary(run, lines, MARKS_IN_A_ROW, CLKILN_S32C1);
-    clkiln_mat_fill(run->queue, marks, &(double){0}, 1, &run->error);
-    clkiln_arg args[] = {clkiln_arg_mat(*call->inputs[0], CLKILN_READ_ONLY), clkiln_arg_mat(marks, CLKILN_PTR_ONLY)};
+    kiln_call *call = op->call;
+    const clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
+    size_t pixels = check_size(op, &shape), lines = pixels / MARKS_IN_A_ROW + 1;
+    clkiln_mat *marks = kiln_temporary(call, lines, MARKS_IN_A_ROW, CLKILN_U8C1),
+               *sums = kiln_temporary(call, lines, MARKS_IN_A_ROW, CLKILN_S32C1);
+    kiln_add_zero(call, marks);
+    clkiln_arg args[] = {clkiln_arg_mat(*op->inputs[0], CLKILN_READ_ONLY), clkiln_arg_mat(marks, CLKILN_PTR_ONLY)};
     if (pixels)
-        kiln_job_launch(run, &(kiln_job){.frame = &mark_frame,
-                                         .over = *call->inputs[0],
-                                         .work = {shape.cols, shape.rows},
-                                         .args = args,
-                                         .arg_count = KILN_COUNT(args)});
-    kiln_scan(run, CLKILN_SCAN(.summand = "mark", .code = "sum",
-                               CLKILN_OPERANDS(CLKILN_IN("mark", marks), CLKILN_PARTIAL("sum", CLKILN_S32),
-                                               CLKILN_OUT("out", &sums, 0))));
-    kiln_map(
-        run,
-        CLKILN_MAP(.code = number, CLKILN_OPERANDS(CLKILN_IN_LIST("a", call->inputs[0]), CLKILN_TABLE("sums", sums),
-                                                   CLKILN_SCALAR_OF("pixels", CLKILN_U32, (double)pixels),
-                                                   CLKILN_OUT("out", call->outputs[0], CLKILN_S32C1))),
-        false);
-    if (call->output_count > 1) {
-        clkiln_mat *last = kiln_run_keep(run, clkiln_mat_view(sums, MARKS_IN_A_ROW - 1, lines - 1, 1, 1, &run->error));
+        kiln_add_dispatch(call, &(kiln_dispatch){.kernel = &mark_template,
+                                                 .over = *op->inputs[0],
+                                                 .work = {shape.cols, shape.rows},
+                                                 .args = args,
+                                                 .arg_count = KILN_COUNT(args)});
+    kiln_graph_add(op->graph, KILN_SKELETON(scan, .first = "mark", .code = "sum",
+                                            CLKILN_OPERANDS(CLKILN_IN("mark", marks), CLKILN_PARTIAL("sum", CLKILN_S32),
+                                                            CLKILN_OUT("out", &sums, 0))));
+    kiln_graph_add(op->graph,
+                   KILN_SKELETON(map, .code = number,
+                                 CLKILN_OPERANDS(CLKILN_IN_LIST("a", op->inputs[0]), CLKILN_TABLE("sums", sums),
+                                                 CLKILN_SCALAR_OF("pixels", CLKILN_U32, (double)pixels),
+                                                 CLKILN_OUT("out", op->outputs[0], CLKILN_S32C1))));
+    if (op->output_count > 1) {
+        clkiln_mat *last = kiln_view(call, sums, MARKS_IN_A_ROW - 1, lines - 1, 1, 1);
         clkiln_mat *count =
-            kiln_run_output(run, "the count", call->outputs[1], CLKILN_MAT(.rows = 1, .cols = 1, .type = CLKILN_S32C1));
-        if (clkiln_mat_overlap(count, *call->outputs[0]))
-            kiln_run_raise(run, CLKILN_ERROR_INVALID, "the count overlaps the output");
-        if (!run->prepare.precompile)
-            clkiln_mat_copy(run->queue, last, count, &run->error);
+            kiln_make_output(call, "the count", op->outputs[1], CLKILN_MAT(.rows = 1, .cols = 1, .type = CLKILN_S32C1));
+        if (clkiln_mat_overlap(count, *op->outputs[0]))
+            kiln_call_raise(call, CLKILN_ERROR_INVALID, "the count overlaps the output");
+        kiln_add_copy(call, last, count);
     }
 }
 
-static const kiln_op rows[] = {
+static const kiln_primitive rows[] = {
     {{"label", "blobs", "for each pixel that is not 0, 1 plus the index of its blob's first pixel, as S32", KILN_UNARY,
       .depths = KILN_ALL_DEPTHS, .channels = KILN_CHANNELS(1, 1),
       .params = {KILN_PARAM(KILN_NOT_PASSED, "connectivity", "4 or 8 neighbours", CLKILN_PARAM_WHOLE, "4",
                             KILN_OPTIONAL(8), .least = 4, .most = 8)}},
-     .run = label,
+     .add_nodes = label,
      .runs_entries_apart = true},
     {{"renumber", "blobs", "labels as 1, 2, 3 and so on, in their order", KILN_TAKES(1, "LABELS"),
       .outputs = "OUTPUT [COUNT]", .least_outputs = 1, .most_outputs = 2, .depths = KILN_BIT(CLKILN_S32),
       .channels = KILN_CHANNELS(1, 1)},
-     .run = renumber,
+     .add_nodes = renumber,
      .runs_entries_apart = true},
 };
 

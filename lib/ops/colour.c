@@ -24,9 +24,9 @@
 #define GRAY_SUMMARY "0.299 R + 0.587 G + 0.114 B"
 #define HSV_SUMMARY "hue, saturation and value; the hue is in degrees, which U8 halves"
 
-static const kiln_op rows[] = {
-    COLOUR("rgb-to-gray", GRAY_SUMMARY, KILN_ALL_DEPTHS, 3, 4, 1, "to_gray((FRACTION)" RGB ")"),
-    COLOUR("bgr-to-gray", GRAY_SUMMARY, KILN_ALL_DEPTHS, 3, 4, 1, "to_gray((FRACTION)" BGR ")"),
+static const kiln_primitive rows[] = {
+    COLOUR("rgb-to-gray", GRAY_SUMMARY, KILN_ALL_DEPTHS, 3, 4, 1, "to_gray((WORK_T)" RGB ")"),
+    COLOUR("bgr-to-gray", GRAY_SUMMARY, KILN_ALL_DEPTHS, 3, 4, 1, "to_gray((WORK_T)" BGR ")"),
     COLOUR("gray-to-rgb", "A in three channels", KILN_ALL_DEPTHS, 1, 1, 3, "out[0] = a; out[1] = a; out[2] = a"),
     COLOUR("gray-to-bgr", "A in three channels", KILN_ALL_DEPTHS, 1, 1, 3, "out[0] = a; out[1] = a; out[2] = a"),
     COLOUR("rgb-to-hsv", HSV_SUMMARY, HSV_DEPTHS, 3, 4, 3, "const triple t = to_hsv(" RGB ")" AS_RGB),

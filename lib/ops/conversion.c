@@ -3,48 +3,48 @@
 
 #include <clkiln/pointwise.h>
 
-static void convert_linearly(const kiln_call *call, clkiln_depth to, double scale, double offset)
+static void convert_linearly(const kiln_operation *op, clkiln_depth to, double scale, double offset)
 {
-    clkiln_depth work = kiln_fraction_depth(to) == CLKILN_F64 ? CLKILN_F64 : kiln_fraction_depth(call->depth);
-    kiln_recipe recipe;
-    kiln_recipe_start(call, &recipe);
-    if (recipe.desc.code != call->op->preset_code) {
-        kiln_recipe_add_scalar(&recipe, "scale", work, scale);
-        kiln_recipe_add_scalar(&recipe, "offset", work, offset);
+    clkiln_depth work = kiln_work_depth(to) == CLKILN_F64 ? CLKILN_F64 : kiln_work_depth(op->depth);
+    kiln_builder builder;
+    kiln_builder_start(op, &builder);
+    if (builder.desc.code != op->primitive->preset_code) {
+        kiln_builder_add_scalar(&builder, "scale", work, scale);
+        kiln_builder_add_scalar(&builder, "offset", work, offset);
     }
-    kiln_recipe_map(call, &recipe, clkiln_type_make(to, call->channels));
+    kiln_builder_map(op, &builder, clkiln_type_make(to, op->channels));
 }
 
-static void convert(kiln_call *call)
+static void convert(kiln_operation *op)
 {
-    convert_linearly(call, (clkiln_depth)kiln_number(call, 0), kiln_number(call, 1), kiln_number(call, 2));
+    convert_linearly(op, (clkiln_depth)kiln_number(op, 0), kiln_number(op, 1), kiln_number(op, 2));
 }
 
-static void scale_to_type(kiln_call *call)
+static void scale_to_type(kiln_operation *op)
 {
-    clkiln_depth from = call->depth, to = (clkiln_depth)kiln_number(call, 0);
+    clkiln_depth from = op->depth, to = (clkiln_depth)kiln_number(op, 0);
     double scale = (kiln_highest(to) - kiln_lowest(to)) / (kiln_highest(from) - kiln_lowest(from));
-    convert_linearly(call, to, scale, kiln_lowest(to) - kiln_lowest(from) * scale);
+    convert_linearly(op, to, scale, kiln_lowest(to) - kiln_lowest(from) * scale);
 }
 
-static void scale_range(kiln_call *call)
+static void scale_range(kiln_operation *op)
 {
-    const double *from = call->values[0].numbers, *to = call->values[1].numbers;
+    const double *from = op->values[0].numbers, *to = op->values[1].numbers;
     double scale = (to[1] - to[0]) / (from[1] - from[0]);
     if (from[0] != from[1] ||
-        KILN_REFUSE(call->run, "the range that it is scaled from is empty: both ends are %g", from[0]))
-        convert_linearly(call, call->depth, scale, to[0] - from[0] * scale);
+        KILN_REFUSE(op->call, "the range that it is scaled from is empty: both ends are %g", from[0]))
+        convert_linearly(op, op->depth, scale, to[0] - from[0] * scale);
 }
 
-static void select_between(kiln_call *call)
+static void select_between(kiln_operation *op)
 {
-    clkiln_mat_desc shape = kiln_shape_of(call->inputs[0][0]), condition = shape;
+    clkiln_mat_desc shape = kiln_shape_of(op->inputs[0][0]), condition = shape;
     condition.type = CLKILN_U8C1;
-    kiln_run_expect(call->run, "the second input", call->inputs[1][0], &shape);
-    kiln_run_expect(call->run, "the condition", call->inputs[2][0], &condition);
-    kiln_recipe recipe;
-    kiln_recipe_start(call, &recipe);
-    kiln_recipe_map(call, &recipe, shape.type);
+    kiln_expect_shape(op->call, "the second input", op->inputs[1][0], &shape);
+    kiln_expect_shape(op->call, "the condition", op->inputs[2][0], &condition);
+    kiln_builder builder;
+    kiln_builder_start(op, &builder);
+    kiln_builder_map(op, &builder, shape.type);
 }
 
 static void shape_condition(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, size_t *count)
@@ -67,64 +67,64 @@ static void write_channel(code_text *code, const char *name, size_t index, size_
     code->size = (size_t)(stpcpy(at, after) - code->text);
 }
 
-static void reorder(kiln_call *call)
+static void reorder(kiln_operation *op)
 {
-    const clkiln_value order = call->values[0];
+    const clkiln_value order = op->values[0];
     code_text code = {0};
     for (size_t i = 0; i < order.count; i++) {
         double index = order.numbers[i];
-        if (!(index >= -1 && index < (double)call->channels) || (int)index != index) {
-            kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "there is no channel %g; the input has %zu, counted from 0",
-                           index, call->channels);
+        if (!(index >= -1 && index < (double)op->channels) || (int)index != index) {
+            kiln_call_raise(op->call, CLKILN_ERROR_INVALID, "there is no channel %g; the input has %zu, counted from 0",
+                            index, op->channels);
             return;
         }
         write_channel(&code, "out", i, order.count, " = ");
-        write_channel(&code, index < 0 ? "HIGHEST" : "a", index < 0 ? 0 : (size_t)index, index < 0 ? 1 : call->channels,
+        write_channel(&code, index < 0 ? "HIGHEST" : "a", index < 0 ? 0 : (size_t)index, index < 0 ? 1 : op->channels,
                       "; ");
     }
-    kiln_recipe recipe;
-    kiln_recipe_start(call, &recipe);
-    recipe.desc.code = code.text;
-    kiln_recipe_map(call, &recipe, clkiln_type_make(call->depth, order.count));
+    kiln_builder builder;
+    kiln_builder_start(op, &builder);
+    builder.desc.code = code.text;
+    kiln_builder_map(op, &builder, clkiln_type_make(op->depth, order.count));
 }
 
-static void swap_red_blue(kiln_call *call)
+static void swap_red_blue(kiln_operation *op)
 {
     static const double order[] = {2, 1, 0, 3};
-    call->values[0] = (clkiln_value){order, call->channels};
-    reorder(call);
+    op->values[0] = (clkiln_value){order, op->channels};
+    reorder(op);
 }
 
-static void split(kiln_call *call)
+static void split(kiln_operation *op)
 {
     static const char *const names[] = {"first", "second", "third", "fourth"};
     code_text code = {0};
-    kiln_recipe recipe;
-    kiln_recipe_start(call, &recipe);
-    if (call->output_count != call->channels)
-        kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "the input has %zu channels, and there are %zu outputs",
-                       call->channels, call->output_count);
-    for (size_t c = 0; c < call->output_count; c++) {
+    kiln_builder builder;
+    kiln_builder_start(op, &builder);
+    if (op->output_count != op->channels)
+        kiln_call_raise(op->call, CLKILN_ERROR_INVALID, "the input has %zu channels, and there are %zu outputs",
+                        op->channels, op->output_count);
+    for (size_t c = 0; c < op->output_count; c++) {
         write_channel(&code, names[c], 0, 1, " = ");
-        write_channel(&code, "a", c, call->channels, "; ");
-        kiln_recipe_add(&recipe,
-                        (clkiln_operand)CLKILN_OUT(names[c], call->outputs[c], clkiln_type_make(call->depth, 1)));
+        write_channel(&code, "a", c, op->channels, "; ");
+        kiln_builder_add(&builder,
+                         (clkiln_operand)CLKILN_OUT(names[c], op->outputs[c], clkiln_type_make(op->depth, 1)));
     }
-    recipe.desc.code = code.text;
-    kiln_map(call->run, &recipe.desc, false);
+    builder.desc.code = code.text;
+    kiln_graph_add(op->graph, &builder.desc);
 }
 
-static void merge(kiln_call *call)
+static void merge(kiln_operation *op)
 {
     code_text code = {0};
-    kiln_recipe recipe;
-    kiln_recipe_start(call, &recipe);
-    for (size_t c = 0; c < call->input_count; c++) {
-        write_channel(&code, "out", c, call->input_count, " = ");
-        write_channel(&code, recipe.operands[c].name, 0, 1, "; ");
+    kiln_builder builder;
+    kiln_builder_start(op, &builder);
+    for (size_t c = 0; c < op->input_count; c++) {
+        write_channel(&code, "out", c, op->input_count, " = ");
+        write_channel(&code, builder.operands[c].name, 0, 1, "; ");
     }
-    recipe.desc.code = code.text;
-    kiln_recipe_map(call, &recipe, clkiln_type_make(call->depth, call->input_count));
+    builder.desc.code = code.text;
+    kiln_builder_map(op, &builder, clkiln_type_make(op->depth, op->input_count));
 }
 
 static void shape_planes(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, size_t *count)
@@ -139,24 +139,24 @@ static void shape_planes(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs
 #define TO_DEPTH KILN_PARAM(KILN_NOT_PASSED, "type", "the output's depth", CLKILN_PARAM_DEPTH, "f32")
 #define RANGE(name, summary, example) \
     KILN_PARAM(KILN_NOT_PASSED, name, summary, CLKILN_PARAM_LIST, example, .least = 2, .most = 2)
-#define REORDERS .run = reorder, .header = KILN_INCLUDE("types"), .per_pixel = true
+#define REORDERS .add_nodes = reorder, .header = KILN_INCLUDE("types"), .per_pixel = true
 
-static const kiln_op rows[] = {
+static const kiln_primitive rows[] = {
     {{"convert", "conversion", "A * scale + offset, in another depth", KILN_UNARY, WITH_HALVES,
       .params = {TO_DEPTH,
                  KILN_PARAM(KILN_NOT_PASSED, "scale", "the factor", CLKILN_PARAM_NUMBER, "0.5", KILN_OPTIONAL(1)),
                  KILN_PARAM(KILN_NOT_PASSED, "offset", "added after it", CLKILN_PARAM_NUMBER, "3", KILN_OPTIONAL(0))}},
-     .run = convert,
+     .add_nodes = convert,
      .code = "a * scale + offset",
      .preset_code = "a"},
     {{"scale-to-type", "conversion", "from the range of A's depth to that of another; for reals it is 0 to 1",
       KILN_UNARY, WITH_HALVES, .params = {TO_DEPTH}},
-     .run = scale_to_type,
+     .add_nodes = scale_to_type,
      .code = "a * scale + offset"},
     {{"scale-range", "conversion", "from one range to another, along a line", KILN_UNARY, KILN_ANY_TYPE,
       .takes_mask = true,
       .params = {RANGE("from", "the ends of A's range", "16,235"), RANGE("to", "what they become", "0,255")}},
-     .run = scale_range,
+     .add_nodes = scale_range,
      .code = "a * scale + offset"},
     {{"copy", "conversion", "A", KILN_UNARY, KILN_ANY_TYPE, .takes_mask = true}, .code = "a"},
     {{"set", "conversion", "sets every pixel, or those of the mask", KILN_TAKES(0, "A"), KILN_GIVES_ONE, KILN_ANY_TYPE,
@@ -164,7 +164,7 @@ static const kiln_op rows[] = {
      .code = "value"},
     {{"select", "conversion", "A where the U8C1 condition is not 0, and else B", KILN_TAKES(3, "A B CONDITION"),
       KILN_GIVES_ONE, KILN_ANY_TYPE, .takes_mask = true},
-     .run = select_between,
+     .add_nodes = select_between,
      .shape_inputs = shape_condition,
      .mixes_types = true,
      .code = "c ? a : b"},
@@ -178,15 +178,15 @@ static const kiln_op rows[] = {
      REORDERS},
     {{"swap-red-blue", "conversion", "RGB to BGR and back; a fourth channel is kept", KILN_UNARY,
       .depths = KILN_ALL_DEPTHS, .channels = KILN_CHANNELS(3, 4), .takes_mask = true},
-     .run = swap_red_blue,
+     .add_nodes = swap_red_blue,
      .per_pixel = true},
     {{"split", "conversion", "each channel as a matrix", KILN_TAKES(1, "A"), .outputs = "OUTPUT...", .least_outputs = 2,
       .most_outputs = 4, .depths = KILN_ALL_DEPTHS, .channels = KILN_CHANNELS(2, 4), .takes_mask = true},
-     .run = split,
+     .add_nodes = split,
      .per_pixel = true},
     {{"merge", "conversion", "matrices as the channels of one", .inputs = "A B [C [D]]", .least_inputs = 2,
       .most_inputs = 4, KILN_GIVES_ONE, .depths = KILN_ALL_DEPTHS, .channels = KILN_CHANNELS(1, 1), .takes_mask = true},
-     .run = merge,
+     .add_nodes = merge,
      .shape_inputs = shape_planes,
      .per_pixel = true},
 };

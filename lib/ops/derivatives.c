@@ -37,91 +37,89 @@ enum {
     LAPLACIAN = CLKILN_GRADIENT_CROSS + 1
 };
 
-static void derive(const kiln_call *call, const taps *smooth, const taps *change, int part, size_t type_param)
+static void derive(const kiln_operation *op, const taps *smooth, const taps *change, int part, size_t type_param)
 {
     bool has_x = part != CLKILN_GRADIENT_Y, has_y = part != CLKILN_GRADIENT_X && part != CLKILN_GRADIENT_CROSS;
-    bool is_integer = call->depth < CLKILN_F16,
-         fits_int = call->depth <= CLKILN_S16 && change->count <= MAX_INTEGER_SIDE;
-    clkiln_depth sum = fits_int                               ? CLKILN_S32
-                       : is_integer && call->run->has_doubles ? CLKILN_F64
-                                                              : kiln_fraction_depth(call->depth);
+    bool is_integer = op->depth < CLKILN_F16, fits_int = op->depth <= CLKILN_S16 && change->count <= MAX_INTEGER_SIDE;
+    clkiln_depth sum = fits_int                              ? CLKILN_S32
+                       : is_integer && op->call->has_doubles ? CLKILN_F64
+                                                             : kiln_work_depth(op->depth);
     kiln_buffer across = {0}, down = {0};
-    kiln_recipe recipe;
-    kiln_recipe_start_with_source(call, &recipe);
-    kiln_recipe_define(&recipe, "sum_depth", sum);
+    kiln_builder builder;
+    kiln_builder_start_with_source(op, &builder);
+    kiln_builder_define(&builder, "sum_depth", sum);
     kiln_buffer_puts(&down, part == CLKILN_GRADIENT_MAGNITUDE ? "magnitude(" : "(");
     if (has_x) {
-        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("changed", sum));
+        kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("changed", sum));
         write_sum(&across, "changed =", change, "a");
         write_sum(&down, "", part == CLKILN_GRADIENT_CROSS ? change : smooth, "changed");
     }
     if (has_y) {
-        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("smoothed", sum));
+        kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("smoothed", sum));
         write_sum(&across, "; smoothed =", smooth, "a");
         write_sum(&down, part == CLKILN_GRADIENT_MAGNITUDE ? "," : "", change, "smoothed");
     }
     kiln_buffer_puts(&down, ")");
-    kiln_buffer_check(&across, &call->run->error);
-    kiln_buffer_check(&down, &call->run->error);
-    recipe.desc.code = down.data;
-    kiln_recipe_stencil(call, &recipe, across.data,
-                        &(kiln_stencil_extras){.window = kiln_window_of(change->count, change->count)},
-                        CLKILN_BORDER_REFLECT_101, kiln_out_type(call, type_param, call->depth));
+    kiln_buffer_check(&across, &op->call->error);
+    kiln_buffer_check(&down, &op->call->error);
+    builder.desc.code = down.data;
+    kiln_builder_stencil(op, &builder, across.data,
+                         &(kiln_skeleton_params){.window = kiln_window_of(change->count, change->count)},
+                         CLKILN_BORDER_REFLECT_101, kiln_out_type(op, type_param, op->depth));
     kiln_buffer_free(&across);
     kiln_buffer_free(&down);
 }
 
-static void sobel(kiln_call *call)
+static void sobel(kiln_operation *op)
 {
-    size_t side = kiln_side(call, kiln_number(call, 1), MAX_SIDE, true);
+    size_t side = kiln_side(op, kiln_number(op, 1), MAX_SIDE, true);
     const taps smooth = sobel_taps(side, 0), change = sobel_taps(side, 1);
-    derive(call, &smooth, &change, (int)kiln_number(call, 0), 2);
+    derive(op, &smooth, &change, (int)kiln_number(op, 0), 2);
 }
 
-static void by_three_taps(kiln_call *call)
+static void by_three_taps(kiln_operation *op)
 {
-    derive(call, call->op->more, &(taps){3, {-1, 0, 1}}, (int)kiln_number(call, 0), 1);
+    derive(op, op->primitive->more, &(taps){3, {-1, 0, 1}}, (int)kiln_number(op, 0), 1);
 }
 
-static void laplace(kiln_call *call)
+static void laplace(kiln_operation *op)
 {
-    size_t side = kiln_side(call, kiln_number(call, 0), MAX_SIDE, true);
+    size_t side = kiln_side(op, kiln_number(op, 0), MAX_SIDE, true);
     const taps smooth = sobel_taps(side, 0), change = sobel_taps(side, 2);
-    derive(call, &smooth, &change, LAPLACIAN, 1);
+    derive(op, &smooth, &change, LAPLACIAN, 1);
 }
 
-static void filter(kiln_call *call)
+static void filter(kiln_operation *op)
 {
-    const clkiln_value given = call->values[0];
-    double columns = kiln_number(call, 1) != 0 ? kiln_number(call, 1) : floor(sqrt((double)given.count));
-    size_t width = kiln_side(call, columns, CLKILN_MAX_WINDOW, false), height = given.count / width;
-    if (width * height != given.count || (kiln_number(call, 1) == 0 && width != height))
-        kiln_run_raise(call->run, CLKILN_ERROR_INVALID, "%zu taps do not make %s", given.count,
-                       kiln_number(call, 1) != 0 ? "whole rows of that width" : "a square; give the width");
-    height = kiln_side(call, (double)height, CLKILN_MAX_WINDOW, false);
-    kiln_recipe recipe;
-    kiln_recipe_start_with_source(call, &recipe);
-    kiln_recipe_add(&recipe,
-                    (clkiln_operand)CLKILN_TAPS("taps", kiln_fraction_depth(call->depth), given.numbers, given.count));
-    kiln_recipe_stencil(call, &recipe, NULL,
-                        &(kiln_stencil_extras){.window = kiln_window_of(width, height), .is_total = true},
-                        CLKILN_BORDER_REFLECT_101, kiln_out_type(call, 2, call->depth));
+    const clkiln_value given = op->values[0];
+    double columns = kiln_number(op, 1) != 0 ? kiln_number(op, 1) : floor(sqrt((double)given.count));
+    size_t width = kiln_side(op, columns, CLKILN_MAX_WINDOW, false), height = given.count / width;
+    if (width * height != given.count || (kiln_number(op, 1) == 0 && width != height))
+        kiln_call_raise(op->call, CLKILN_ERROR_INVALID, "%zu taps do not make %s", given.count,
+                        kiln_number(op, 1) != 0 ? "whole rows of that width" : "a square; give the width");
+    height = kiln_side(op, (double)height, CLKILN_MAX_WINDOW, false);
+    kiln_builder builder;
+    kiln_builder_start_with_source(op, &builder);
+    kiln_builder_add(&builder,
+                     (clkiln_operand)CLKILN_TAPS("taps", kiln_work_depth(op->depth), given.numbers, given.count));
+    kiln_builder_stencil(op, &builder, NULL,
+                         &(kiln_skeleton_params){.window = kiln_window_of(width, height), .is_total = true},
+                         CLKILN_BORDER_REFLECT_101, kiln_out_type(op, 2, op->depth));
 }
 
-static void separable_filter(kiln_call *call)
+static void separable_filter(kiln_operation *op)
 {
-    const clkiln_value across = call->values[0], down = call->values[1];
-    clkiln_depth work = kiln_fraction_depth(call->depth);
-    kiln_recipe recipe;
-    kiln_recipe_start_with_source(call, &recipe);
-    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_TAPS("across", work, across.numbers, across.count));
-    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_TAPS("down", work, down.numbers, down.count));
-    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", work));
-    kiln_recipe_stencil(
-        call, &recipe,
-        "FRACTION sum = 0; EACH_DX(dx) sum += across[ACROSS(dx)] * REAL_AT(dx, 0, kiln_channel); h = sum",
-        &(kiln_stencil_extras){.window = kiln_window_of(across.count, down.count)}, CLKILN_BORDER_REFLECT_101,
-        kiln_out_type(call, 2, call->depth));
+    const clkiln_value across = op->values[0], down = op->values[1];
+    clkiln_depth work = kiln_work_depth(op->depth);
+    kiln_builder builder;
+    kiln_builder_start_with_source(op, &builder);
+    kiln_builder_add(&builder, (clkiln_operand)CLKILN_TAPS("across", work, across.numbers, across.count));
+    kiln_builder_add(&builder, (clkiln_operand)CLKILN_TAPS("down", work, down.numbers, down.count));
+    kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("h", work));
+    kiln_builder_stencil(
+        op, &builder, "WORK_T sum = 0; EACH_DX(dx) sum += across[ACROSS(dx)] * REAL_AT(dx, 0, kiln_channel); h = sum",
+        &(kiln_skeleton_params){.window = kiln_window_of(across.count, down.count)}, CLKILN_BORDER_REFLECT_101,
+        kiln_out_type(op, 2, op->depth));
 }
 
 static const char *const parts[] = {"x", "y", "magnitude", "cross", NULL};
@@ -139,22 +137,22 @@ static const char *const parts[] = {"x", "y", "magnitude", "cross", NULL};
 #define TAPS(name, summary, example, limit) \
     KILN_PARAM(KILN_NOT_PASSED, name, summary, CLKILN_PARAM_LIST, example, .least = 1, .most = (limit))
 
-static const kiln_op rows[] = {
-    {ROW("sobel", "Sobel's derivatives", PART, SIDE(3)), .run = sobel},
-    {ROW("prewitt", "Prewitt's derivatives", PART), .run = by_three_taps, .more = &(const taps){3, {1, 1, 1}}},
-    {ROW("scharr", "Scharr's derivatives", PART), .run = by_three_taps, .more = &(const taps){3, {3, 10, 3}}},
-    {ROW("laplace", "the sum of the second derivatives", SIDE(1)), .run = laplace},
+static const kiln_primitive rows[] = {
+    {ROW("sobel", "Sobel's derivatives", PART, SIDE(3)), .add_nodes = sobel},
+    {ROW("prewitt", "Prewitt's derivatives", PART), .add_nodes = by_three_taps, .more = &(const taps){3, {1, 1, 1}}},
+    {ROW("scharr", "Scharr's derivatives", PART), .add_nodes = by_three_taps, .more = &(const taps){3, {3, 10, 3}}},
+    {ROW("laplace", "the sum of the second derivatives", SIDE(1)), .add_nodes = laplace},
     {ROW("filter", "the sum of each window, weighed by taps",
          TAPS("taps", "row by row; they are not mirrored", "1,0,-1,2,0.5,-2,1,0,-1", 1 << 20),
          KILN_PARAM(KILN_NOT_PASSED, "width", "taps in a row; 0 for a square", CLKILN_PARAM_WHOLE, "0",
                     KILN_OPTIONAL(0), .most = CLKILN_MAX_WINDOW)),
-     .run = filter,
+     .add_nodes = filter,
      .code = "WINDOW_TOTAL(sum, part += taps[DOWN(dy) * WINDOW_WIDTH + ACROSS(dx)] * REAL_AT(dx, dy, kiln_channel)); "
              "out = sum"},
     {ROW("separable-filter", "taps along the rows, and then down the columns",
          TAPS("across", "from left to right", "0.1,0.2,0.4,0.2,0.1", CLKILN_MAX_WINDOW),
          TAPS("down", "from top to bottom", "-1,-0.5,0,0.5,1", CLKILN_MAX_WINDOW)),
-     .run = separable_filter, .code = "FRACTION sum = 0; EACH_DY(dy) sum += down[DOWN(dy)] * h(dy); out = sum"},
+     .add_nodes = separable_filter, .code = "WORK_T sum = 0; EACH_DY(dy) sum += down[DOWN(dy)] * h(dy); out = sum"},
 };
 
 const kiln_family kiln_derivatives = {rows, KILN_COUNT(rows)};

@@ -1,9 +1,8 @@
-/* The Fourier transform's primitives, and carrying out a script. */
+/* The Fourier transform's primitives, and turning a script into commands. */
 #include "device/driver.h"
 #include "memory/scratch.h"
 #include "ops/analysis.h"
 #include "ops/fft-script.h"
-#include "ops/workshop.h"
 
 #include <clkiln/analysis.h>
 #include <stdlib.h>
@@ -26,7 +25,9 @@ bool kiln_has_fft(void)
 }
 
 typedef struct transform {
+    kiln_cached cached;
     kiln_fft_script script;
+    kiln_setup setup;                /* fills the tables */
     clkiln_program_source **sources; /* for each launch */
     kiln_kept_mat *tables;           /* for each buffer but the data and the spare */
 } transform;
@@ -34,9 +35,9 @@ typedef struct transform {
 #define LAUNCHES(t) KILN_ITEM_COUNT(&(t)->script.launches, kiln_fft_launch)
 #define BUFFERS(t) KILN_ITEM_COUNT(&(t)->script.buffers, kiln_fft_buffer)
 
-static void free_transform(void *kept)
+static void clear_transform(kiln_cached *cached)
 {
-    transform *t = kept;
+    transform *t = (transform *)cached;
     for (size_t i = 0; i < LAUNCHES(t); i++) {
         free(KILN_ITEMS(&t->script.launches, kiln_fft_launch)[i].text);
         clkiln_program_source_unref(t->sources ? t->sources[i] : NULL);
@@ -49,153 +50,143 @@ static void free_transform(void *kept)
     kiln_buffer_free(&t->script.buffers);
     free(t->sources);
     free(t->tables);
-    free(t);
+    pthread_mutex_destroy(&t->setup.lock);
 }
 
-static void carry_out(kiln_run *run, const transform *t, size_t first, size_t end, clkiln_mat *data, clkiln_mat *spare)
+static void add_launches(kiln_call *call, const transform *t, size_t first, size_t end, clkiln_mat *data)
 {
     /* VkFFT works in place, so a value that is loaded twice would be another's. */
-    const char *options = clkiln_context_device(run->context)->driver->reloads_past_barriers
+    const char *options = clkiln_context_device(call->context)->driver->reloads_past_barriers
                               ? "-w -D '__local=volatile __local' -D '__global=volatile __global'"
                               : "-w";
-    for (size_t i = first; !run->error && i < end; i++) {
+    size_t spare_size = KILN_ITEMS(&t->script.buffers, kiln_fft_buffer)[t->script.spare].size;
+    clkiln_mat *spare = t->script.spare == KILN_FFT_DATA ? NULL : kiln_temporary(call, 1, spare_size, CLKILN_U8C1);
+    for (size_t i = first; !call->error && i < end; i++) {
         const kiln_fft_launch *step = &KILN_ITEMS(&t->script.launches, kiln_fft_launch)[i];
-        clkiln_arg args[KILN_COUNT(step->buffers) + 1];
-        clkiln_launch_desc launch =
-            *CLKILN_LAUNCH(.args = args, .arg_count = step->buffer_count + (step->constants_size > 0));
+        kiln_launch launch = {.source = t->sources[i], .options = options, .kernel = step->kernel};
         memcpy(launch.global, step->global, sizeof launch.global);
         memcpy(launch.local, step->local, sizeof launch.local);
-        if (run->prepare.precompile) {
-            kiln_run_precompile(run, t->sources[i], options, step->kernel, step->local);
-            continue;
-        }
+        clkiln_arg args[KILN_COUNT(step->buffers) + 1];
         for (size_t j = 0; j < step->buffer_count; j++) {
             size_t index = step->buffers[j];
-            clkiln_mat *mat = index == KILN_FFT_DATA ? data
-                              : index == t->script.spare
-                                  ? spare
-                                  : kiln_run_keep(run, kiln_kept_mat_use(run->context, &t->tables[index], &run->error));
+            clkiln_mat *mat =
+                index == KILN_FFT_DATA ? data
+                : index == t->script.spare
+                    ? spare
+                    : kiln_call_keep(call, kiln_kept_mat_use(call->context, &t->tables[index], &call->error));
             args[j] = clkiln_arg_mat(mat, CLKILN_PTR_ONLY | CLKILN_REINTERPRET);
         }
         args[step->buffer_count] = clkiln_arg_bytes(step->constants, step->constants_size);
-        clkiln_kernel *kernel = clkiln_kernel_new(run->context, step->kernel, t->sources[i], options, &run->error);
-        clkiln_launch(run->queue, kernel, &launch, &run->error);
-        clkiln_kernel_unref(kernel);
+        kiln_add_command(call, (kiln_command){.kind = KILN_LAUNCH,
+                                              .args = args,
+                                              .arg_count = step->buffer_count + (step->constants_size > 0),
+                                              .launch = kiln_call_copy(call, &launch, sizeof launch)});
     }
 }
 
-static clkiln_mat *make_spare(kiln_run *run, const transform *t)
-{
-    size_t size = KILN_ITEMS(&t->script.buffers, kiln_fft_buffer)[t->script.spare].size;
-    return t->script.spare == KILN_FFT_DATA ? NULL : kiln_run_temporary(run, 1, size, CLKILN_U8C1);
-}
-
-/* It waits for tables that a launch fills, so that any queue may read them. */
-static void set_up(kiln_run *run, transform *t)
+static void make_sources_and_tables(kiln_call *call, transform *t)
 {
     t->sources = calloc(LAUNCHES(t) + 1, sizeof(clkiln_program_source *));
     t->tables = calloc(BUFFERS(t), sizeof *t->tables);
     if (!t->sources || !t->tables) {
-        kiln_raise_memory(&run->error);
+        kiln_raise_memory(&call->error);
         return;
     }
     for (size_t i = 0; i < LAUNCHES(t); i++) {
         const clkiln_text piece = {.name = "clkiln-fft.cl",
                                    .text = KILN_ITEMS(&t->script.launches, kiln_fft_launch)[i].text};
         t->sources[i] =
-            clkiln_program_source_new_pieces(CLKILN_PROGRAM_SOURCE(.pieces = &piece, .piece_count = 1), &run->error);
+            clkiln_program_source_new_pieces(CLKILN_PROGRAM_SOURCE(.pieces = &piece, .piece_count = 1), &call->error);
     }
     for (size_t i = KILN_FFT_DATA + 1; i < BUFFERS(t); i++) {
         const kiln_fft_buffer *buffer = &KILN_ITEMS(&t->script.buffers, kiln_fft_buffer)[i];
         if (i != t->script.spare)
             kiln_kept_mat_take(&t->tables[i],
-                               clkiln_mat_new(run->context,
+                               clkiln_mat_new(call->context,
                                               CLKILN_MAT(.rows = 1, .cols = buffer->size, .data = buffer->contents),
-                                              &run->error));
-    }
-    if (t->script.setup_count) {
-        carry_out(run, t, 0, t->script.setup_count, NULL, make_spare(run, t));
-        clkiln_queue_finish(run->queue, &run->error);
+                                              &call->error));
     }
 }
 
-static kiln_plan *make_plan(kiln_run *run, const kiln_fft_request *request, XXH128_hash_t key)
+/* Returns one that lasts until the call ends, or NULL after an error. */
+static transform *find_transform(kiln_graph *graph, const kiln_fft_request *request)
 {
-    kiln_plan *plan = malloc(sizeof *plan);
-    transform *t = plan ? calloc(1, sizeof *t) : NULL;
-    if (!t) {
-        kiln_raise_memory(&run->error);
-        free(plan);
+    kiln_call *call = &graph->call;
+    const XXH128_hash_t key = XXH3_128bits(request, sizeof *request);
+    transform *t = kiln_call_hold(call, kiln_plan_cache_find(graph->plans, key), kiln_cached_unref);
+    if (t && !t->setup.has_failed)
+        return t;
+    t = kiln_cached_new(call, key, sizeof *t, clear_transform);
+    if (!t)
         return NULL;
-    }
-    *plan = (kiln_plan){.key = key, .refs = 1, .more = t, .free_more = free_transform};
-    if (WRITE_SCRIPT(clkiln_context_device(run->context), request, &t->script, &run->error) == CLKILN_OK)
-        set_up(run, t);
-    if (!run->error && !run->prepare.precompile)
-        kiln_workshop_add(run->workshop, plan);
-    return plan;
+    pthread_mutex_init(&t->setup.lock, NULL);
+    if (WRITE_SCRIPT(clkiln_context_device(call->context), request, &t->script, &call->error) == CLKILN_OK)
+        make_sources_and_tables(call, t);
+    if (!call->error)
+        kiln_plan_cache_add(graph->plans, &t->cached);
+    return kiln_call_hold(call, t, kiln_cached_unref);
 }
 
-void kiln_fft(kiln_run *run, clkiln_mat *values, bool is_inverse)
+void kiln_fft(kiln_graph *graph, clkiln_mat *values, bool is_inverse)
 {
+    kiln_call *call = &graph->call;
     const kiln_fft_request request = {clkiln_mat_rows(values), clkiln_mat_cols(values),
                                       clkiln_mat_type(values) == CLKILN_F64C2, is_inverse};
-    if (run->error || (request.rows * request.cols < 2 && kiln_has_fft()))
+    bool has_no_work = request.rows * request.cols < 2 && kiln_has_fft();
+    transform *t = call->error || has_no_work ? NULL : find_transform(graph, &request);
+    if (!t)
         return;
-    XXH128_hash_t key = XXH3_128bits(&request, sizeof request);
-    kiln_plan *plan = run->prepare.precompile ? NULL : kiln_workshop_find(run->workshop, key);
-    plan = plan ? plan : make_plan(run, &request, key);
-    if (plan && !run->error) {
-        const transform *t = plan->more;
-        carry_out(run, t, t->script.setup_count, LAUNCHES(t), values, make_spare(run, t));
+    if (t->script.setup_count) {
+        kiln_graph_add_commands(graph);
+        add_launches(call, t, 0, t->script.setup_count, NULL);
+        kiln_add_command(
+            call, (kiln_command){.kind = KILN_SETUP, .setup = &t->setup, .setup_commands = kiln_take_commands(call)});
     }
-    kiln_plan_unref(plan);
+    add_launches(call, t, t->script.setup_count, LAUNCHES(t), values);
 }
 
-static void fourier(const kiln_call *call, bool is_inverse, size_t out_channels)
+static void fourier(const kiln_operation *op, bool is_inverse, size_t out_channels)
 {
-    kiln_run *run = call->run;
-    clkiln_mat_desc shape = kiln_shape_of(*call->inputs[0]);
-    shape.type = clkiln_type_make(call->depth, out_channels);
-    clkiln_mat *out = kiln_run_output(run, "out", call->outputs[0], &shape);
+    kiln_call *call = op->call;
+    clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
+    shape.type = clkiln_type_make(op->depth, out_channels);
+    clkiln_mat *out = kiln_make_output(call, "out", op->outputs[0], &shape);
     bool is_usable = out_channels == 2 && kiln_is_packed(out) && clkiln_mat_offset(out) == 0;
-    clkiln_mat *work =
-        is_usable ? out : kiln_run_temporary(run, shape.rows, shape.cols, clkiln_type_make(call->depth, 2));
-    if (clkiln_mat_overlap(*call->inputs[0], work) != CLKILN_SAME_PIXELS)
-        kiln_map(run,
-                 CLKILN_MAP(.per_pixel = call->channels == 1, .code = call->channels == 1 ? "out[0] = a" : "a",
-                            CLKILN_OPERANDS(CLKILN_IN_LIST("a", call->inputs[0]), CLKILN_OUT("out", &work, 0))),
-                 false);
-    kiln_fft(run, work, is_inverse);
+    clkiln_mat *work = is_usable ? out : kiln_temporary(call, shape.rows, shape.cols, clkiln_type_make(op->depth, 2));
+    if (clkiln_mat_overlap(*op->inputs[0], work) != CLKILN_SAME_PIXELS)
+        kiln_graph_add(op->graph,
+                       KILN_SKELETON(map, .per_pixel = op->channels == 1,
+                                     .code = op->channels == 1 ? "out[0] = a" : "a",
+                                     CLKILN_OPERANDS(CLKILN_IN_LIST("a", op->inputs[0]), CLKILN_OUT("out", &work, 0))));
+    kiln_fft(op->graph, work, is_inverse);
     if (!is_usable)
-        kiln_map(run,
-                 CLKILN_MAP(.per_pixel = out_channels == 1, .code = out_channels == 1 ? "a[0]" : "a",
-                            CLKILN_OPERANDS(CLKILN_IN("a", work), CLKILN_OUT("out", &out, 0))),
-                 false);
+        kiln_graph_add(op->graph,
+                       KILN_SKELETON(map, .per_pixel = out_channels == 1, .code = out_channels == 1 ? "a[0]" : "a",
+                                     CLKILN_OPERANDS(CLKILN_IN("a", work), CLKILN_OUT("out", &out, 0))));
 }
 
-static void forward(kiln_call *call)
+static void forward(kiln_operation *op)
 {
-    fourier(call, false, 2);
+    fourier(op, false, 2);
 }
 
-static void inverse(kiln_call *call)
+static void inverse(kiln_operation *op)
 {
-    fourier(call, true, kiln_number(call, 0) != 0 ? 1 : 2);
+    fourier(op, true, kiln_number(op, 0) != 0 ? 1 : 2);
 }
 
 static const char *const parts[] = {"complex", "real", NULL};
 
-static const kiln_op rows[] = {
+static const kiln_primitive rows[] = {
     {{"fft", "fft", "the whole spectrum of a real or a complex picture, as two channels", KILN_UNARY,
       .depths = KILN_REALS, .channels = KILN_CHANNELS(1, 2)},
-     .run = forward,
+     .add_nodes = forward,
      .runs_entries_apart = true},
     {{"inverse-fft", "fft", "the picture that has this spectrum", KILN_UNARY, .depths = KILN_REALS,
       .channels = KILN_CHANNELS(2, 2),
       .params = {KILN_PARAM(KILN_NOT_PASSED, "part", "of the picture to keep", CLKILN_PARAM_CHOICE, "real",
                             KILN_OPTIONAL(0), .choices = parts)}},
-     .run = inverse,
+     .add_nodes = inverse,
      .runs_entries_apart = true},
 };
 

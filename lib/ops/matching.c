@@ -8,7 +8,7 @@ enum {
 };
 
 typedef struct matching {
-    const kiln_call *call;
+    const kiln_operation *op;
     clkiln_match method;
     clkiln_mat *pattern; /* the template in the working depth, less its mean or the centre where the method says so */
     clkiln_mat *centre;  /* if not NULL, a value for each channel that is taken from the picture too */
@@ -26,50 +26,48 @@ static bool is_normed(clkiln_match method)
            method == CLKILN_MATCH_COEFFICIENT_NORMED;
 }
 
-static clkiln_mat *template_means(const kiln_call *call, bool are_rounded)
+static clkiln_mat *template_means(const kiln_operation *op, bool are_rounded)
 {
-    kiln_run *run = call->run;
-    clkiln_mat *means = kiln_run_temporary(run, 1, call->channels, run->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
-    kiln_reduce(run,
-                CLKILN_REDUCE(.code = "a", CLKILN_OPERANDS(CLKILN_IN("a", *call->inputs[1])),
-                              CLKILN_TOTALS(CLKILN_TOTAL("sum", CLKILN_SUM, 0)),
-                              CLKILN_RESULTS(are_rounded ? "rint(sum / count)" : "sum / count"), .to_device = &means));
+    kiln_call *call = op->call;
+    clkiln_mat *means = kiln_temporary(call, 1, op->channels, call->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
+    kiln_graph_add(op->graph, KILN_SKELETON(reduce, .code = "a", CLKILN_OPERANDS(CLKILN_IN("a", *op->inputs[1])),
+                                            CLKILN_TOTALS(CLKILN_TOTAL("sum", CLKILN_SUM, 0)),
+                                            CLKILN_RESULTS(are_rounded ? "rint(sum / count)" : "sum / count"),
+                                            .to_device = &means));
     return means;
 }
 
 /* means may be NULL. */
-static clkiln_mat *make_pattern(const kiln_call *call, clkiln_depth depth, clkiln_mat *means)
+static clkiln_mat *make_pattern(const kiln_operation *op, clkiln_depth depth, clkiln_mat *means)
 {
-    clkiln_mat *given = *call->inputs[1];
-    clkiln_mat *pattern = kiln_run_temporary(call->run, clkiln_mat_rows(given), clkiln_mat_cols(given),
-                                             clkiln_type_make(depth, call->channels));
+    clkiln_mat *given = *op->inputs[1];
+    clkiln_mat *pattern =
+        kiln_temporary(op->call, clkiln_mat_rows(given), clkiln_mat_cols(given), clkiln_type_make(depth, op->channels));
     const clkiln_operand operands[] = {CLKILN_IN("a", given), CLKILN_OUT("out", &pattern, 0),
                                        CLKILN_TABLE("means", means)};
-    kiln_map(
-        call->run,
-        CLKILN_MAP(.code = means ? "a - means[channel]" : "a", .operands = operands, .operand_count = means ? 3 : 2),
-        false);
+    kiln_graph_add(op->graph, KILN_SKELETON(map, .code = means ? "a - means[channel]" : "a", .operands = operands,
+                                            .operand_count = means ? 3 : 2));
     return pattern;
 }
 
-static void start_recipe(const kiln_call *step, kiln_recipe *recipe, const char *code)
+static void start_node(const kiln_operation *step, kiln_builder *builder, const char *code)
 {
-    kiln_recipe_start(step, recipe);
-    kiln_recipe_define(recipe, "channels", (long)step->channels);
-    recipe->desc.code = code;
+    kiln_builder_start(step, builder);
+    kiln_builder_define(builder, "channels", (long)step->channels);
+    builder->desc.code = code;
 }
 
 static void compare_directly(matching *m, const char *code, clkiln_mat **out)
 {
-    const kiln_call step = kiln_step(m->call, m->call->inputs[0], out);
+    const kiln_operation step = kiln_step(m->op, m->op->inputs[0], out);
     const kiln_window window = {0, clkiln_mat_cols(m->pattern) - 1, 0, clkiln_mat_rows(m->pattern) - 1};
-    kiln_recipe recipe;
-    start_recipe(&step, &recipe, code);
-    recipe.operands[0].role = CLKILN_ROLE_SOURCE;
-    kiln_recipe_add(&recipe, (clkiln_operand){"pattern", CLKILN_ROLE_TABLE, .mats = &m->pattern});
-    kiln_recipe_stencil(&step, &recipe, NULL,
-                        &(kiln_stencil_extras){.window = window, .size = &m->result, .is_total = true},
-                        CLKILN_BORDER_REPLICATE, m->result.type);
+    kiln_builder builder;
+    start_node(&step, &builder, code);
+    builder.operands[0].role = CLKILN_ROLE_SOURCE;
+    builder.desc.size = &m->result;
+    kiln_builder_add(&builder, (clkiln_operand){"pattern", CLKILN_ROLE_TABLE, .mats = &m->pattern});
+    kiln_builder_stencil(&step, &builder, NULL, &(kiln_skeleton_params){.window = window, .is_total = true},
+                         CLKILN_BORDER_REPLICATE, m->result.type);
 }
 
 /* The next length whose factors are all small. */
@@ -92,66 +90,61 @@ static void transform(const matching *m, clkiln_mat *from, clkiln_mat *centre, s
     static const char *const codes[][2] = {
         {"out[0] = a(col, row)", "out[0] = a(col, row, which)"},
         {"out[0] = a(col, row) - centre[0]", "out[0] = a(col, row, which) - centre[which]"}};
-    kiln_run *run = m->call->run;
-    clkiln_mat *alone =
-        kiln_run_keep(run, clkiln_mat_view(from, 0, 0, clkiln_mat_cols(from), clkiln_mat_rows(from), &run->error));
+    kiln_call *call = m->op->call;
+    clkiln_mat *alone = kiln_view(call, from, 0, 0, clkiln_mat_cols(from), clkiln_mat_rows(from));
     const clkiln_operand operands[] = {CLKILN_SOURCE("a", alone),
                                        CLKILN_SCALAR_OF("which", CLKILN_S32, (double)channel),
                                        CLKILN_OUT("out", &spectrum, 0), CLKILN_TABLE("centre", centre)};
-    kiln_resample(run, CLKILN_RESAMPLE(.per_pixel = true,
-                                       .border = centre ? CLKILN_BORDER_REPLICATE : CLKILN_BORDER_CONSTANT,
-                                       .code = codes[centre != NULL][m->call->channels > 1], .operands = operands,
-                                       .operand_count = centre ? 4 : 3));
-    kiln_fft(run, spectrum, false);
+    kiln_graph_add(m->op->graph,
+                   KILN_SKELETON(resample, .per_pixel = true,
+                                 .params.border = centre ? CLKILN_BORDER_REPLICATE : CLKILN_BORDER_CONSTANT,
+                                 .code = codes[centre != NULL][m->op->channels > 1], .operands = operands,
+                                 .operand_count = centre ? 4 : 3));
+    kiln_fft(m->op->graph, spectrum, false);
 }
 
 static void correlate_by_fft(const matching *m, clkiln_mat **out)
 {
     static const char product[] = "out[0] = a[0] * t[0] + a[1] * t[1] + (is_first ? 0 : sum[0]);"
                                   "out[1] = a[1] * t[0] - a[0] * t[1] + (is_first ? 0 : sum[1])";
-    kiln_run *run = m->call->run;
-    clkiln_mat *picture = *m->call->inputs[0], *spectra[3];
+    kiln_call *call = m->op->call;
+    clkiln_mat *picture = *m->op->inputs[0], *spectra[3];
     for (size_t i = 0; i < KILN_COUNT(spectra); i++)
-        spectra[i] = i == 2 && m->call->channels == 1
-                         ? spectra[0]
-                         : kiln_run_temporary(run, smooth_length(clkiln_mat_rows(picture)),
-                                              smooth_length(clkiln_mat_cols(picture)),
-                                              clkiln_type_make(clkiln_type_depth(clkiln_mat_type(m->pattern)), 2));
-    for (size_t c = 0; c < m->call->channels; c++) {
+        spectra[i] =
+            i == 2 && m->op->channels == 1
+                ? spectra[0]
+                : kiln_temporary(call, smooth_length(clkiln_mat_rows(picture)), smooth_length(clkiln_mat_cols(picture)),
+                                 clkiln_type_make(clkiln_type_depth(clkiln_mat_type(m->pattern)), 2));
+    for (size_t c = 0; c < m->op->channels; c++) {
         transform(m, picture, m->centre, c, spectra[0]);
         transform(m, m->pattern, NULL, c, spectra[1]);
-        kiln_map(run,
-                 CLKILN_MAP(.per_pixel = true, .code = product,
-                            CLKILN_OPERANDS(CLKILN_IN("a", spectra[0]), CLKILN_IN("t", spectra[1]),
-                                            CLKILN_IN("sum", spectra[c ? 2 : 0]),
-                                            CLKILN_SCALAR_OF("is_first", CLKILN_S32, c == 0),
-                                            CLKILN_OUT("out", &spectra[2], 0))),
-                 false);
+        kiln_graph_add(m->op->graph,
+                       KILN_SKELETON(map, .per_pixel = true, .code = product,
+                                     CLKILN_OPERANDS(CLKILN_IN("a", spectra[0]), CLKILN_IN("t", spectra[1]),
+                                                     CLKILN_IN("sum", spectra[c ? 2 : 0]),
+                                                     CLKILN_SCALAR_OF("is_first", CLKILN_S32, c == 0),
+                                                     CLKILN_OUT("out", &spectra[2], 0))));
     }
-    kiln_fft(run, spectra[2], true);
-    clkiln_mat *valid =
-        kiln_run_keep(run, clkiln_mat_view(spectra[2], 0, 0, m->result.cols, m->result.rows, &run->error));
-    kiln_map(run,
-             CLKILN_MAP(.per_pixel = true, .code = "a[0]",
-                        CLKILN_OPERANDS(CLKILN_IN("a", valid), CLKILN_OUT("out", out, 0))),
-             false);
+    kiln_fft(m->op->graph, spectra[2], true);
+    clkiln_mat *valid = kiln_view(call, spectra[2], 0, 0, m->result.cols, m->result.rows);
+    kiln_graph_add(m->op->graph, KILN_SKELETON(map, .per_pixel = true, .code = "a[0]",
+                                               CLKILN_OPERANDS(CLKILN_IN("a", valid), CLKILN_OUT("out", out, 0))));
 }
 
 /* Adds the four corners of each window in an integral of the picture. */
 static void add_corners(const matching *m, const char *summand, size_t channels, const char *const *names,
-                        clkiln_mat **corners, kiln_recipe *recipe)
+                        clkiln_mat **corners, kiln_builder *builder)
 {
-    kiln_run *run = m->call->run;
-    const clkiln_mat *picture = *m->call->inputs[0];
-    clkiln_mat *sums = kiln_run_temporary(run, clkiln_mat_rows(picture) + 1, clkiln_mat_cols(picture) + 1,
-                                          clkiln_type_make(CLKILN_F64, channels));
-    const kiln_call step = kiln_step(m->call, m->call->inputs[0], &sums);
+    kiln_call *call = m->op->call;
+    const clkiln_mat *picture = *m->op->inputs[0];
+    clkiln_mat *sums = kiln_temporary(call, clkiln_mat_rows(picture) + 1, clkiln_mat_cols(picture) + 1,
+                                      clkiln_type_make(CLKILN_F64, channels));
+    const kiln_operation step = kiln_step(m->op, m->op->inputs[0], &sums);
     kiln_integrate(&step, summand, m->centre, clkiln_mat_type(sums));
     for (size_t i = 0; i < 4; i++) {
-        corners[i] = kiln_run_keep(run, clkiln_mat_view(sums, i % 2 * clkiln_mat_cols(m->pattern),
-                                                        i / 2 * clkiln_mat_rows(m->pattern), m->result.cols,
-                                                        m->result.rows, &run->error));
-        kiln_recipe_add(recipe, (clkiln_operand)CLKILN_IN_LIST(names[i], &corners[i]));
+        corners[i] = kiln_view(call, sums, i % 2 * clkiln_mat_cols(m->pattern), i / 2 * clkiln_mat_rows(m->pattern),
+                               m->result.cols, m->result.rows);
+        kiln_builder_add(builder, (clkiln_operand)CLKILN_IN_LIST(names[i], &corners[i]));
     }
 }
 
@@ -173,53 +166,54 @@ static void weigh_by_energy(const matching *m, clkiln_mat *scores, clkiln_mat **
     static const char *const summands[][2] = {
         {"(double)a * a", SUM_OF_SQUARES("a[c]")},
         {"(a - centre[0]) * (a - centre[0])", SUM_OF_SQUARES("a[c] - centre[c]")}};
-    kiln_run *run = m->call->run;
-    clkiln_mat *corners[8], *own = kiln_run_temporary(run, 1, 1, CLKILN_F64C1);
-    kiln_call step = *m->call;
+    kiln_call *call = m->op->call;
+    clkiln_mat *corners[8], *own = kiln_temporary(call, 1, 1, CLKILN_F64C1);
+    kiln_operation step = *m->op;
     step.inputs[0] = &scores;
     step.outputs[0] = out;
     step.input_count = 1;
-    kiln_recipe recipe;
-    start_recipe(&step, &recipe, codes[m->method]);
-    kiln_reduce(run, CLKILN_REDUCE(.per_pixel = true, .code = summands[0][step.channels > 1], .options = recipe.options,
-                                   CLKILN_OPERANDS(CLKILN_IN("a", m->pattern)),
-                                   CLKILN_TOTALS(CLKILN_TOTAL("sum", CLKILN_SUM, CLKILN_F64)), .to_device = &own));
+    kiln_builder builder;
+    start_node(&step, &builder, codes[m->method]);
+    kiln_graph_add(m->op->graph,
+                   KILN_SKELETON(reduce, .per_pixel = true, .code = summands[0][step.channels > 1],
+                                 .options = builder.options, CLKILN_OPERANDS(CLKILN_IN("a", m->pattern)),
+                                 CLKILN_TOTALS(CLKILN_TOTAL("sum", CLKILN_SUM, CLKILN_F64)), .to_device = &own));
     add_corners(m, summands[m->centre != NULL][step.channels > 1], 1, (const char *const[]){"q0", "q1", "q2", "q3"},
-                corners, &recipe);
+                corners, &builder);
     if (takes_mean_away(m->method))
-        add_corners(m, "a", step.channels, (const char *const[]){"s0", "s1", "s2", "s3"}, corners + 4, &recipe);
-    kiln_recipe_add(&recipe, (clkiln_operand){"pattern_squares", CLKILN_ROLE_TABLE, .mats = &own});
-    kiln_recipe_add_scalar(&recipe, "area", CLKILN_F64,
-                           (double)(clkiln_mat_rows(m->pattern) * clkiln_mat_cols(m->pattern)));
-    kiln_recipe_map(&step, &recipe, m->result.type);
+        add_corners(m, "a", step.channels, (const char *const[]){"s0", "s1", "s2", "s3"}, corners + 4, &builder);
+    kiln_builder_add(&builder, (clkiln_operand){"pattern_squares", CLKILN_ROLE_TABLE, .mats = &own});
+    kiln_builder_add_scalar(&builder, "area", CLKILN_F64,
+                            (double)(clkiln_mat_rows(m->pattern) * clkiln_mat_cols(m->pattern)));
+    kiln_builder_map(&step, &builder, m->result.type);
 }
 
 /* A distance is what is left of three large sums. Taking the template's mean from both sides changes no distance, and
  * makes the sums as small as they can be. Even so, those of 16-bit values have more digits than a float. */
-static void find_distances_by_fft(const kiln_call *call, const clkiln_mat_desc *result, clkiln_mat **out)
+static void find_distances_by_fft(const kiln_operation *op, const clkiln_mat_desc *result, clkiln_mat **out)
 {
-    clkiln_depth depth = call->depth <= CLKILN_S8 || call->depth == CLKILN_F32 ? CLKILN_F32 : CLKILN_F64;
-    clkiln_mat *centre = template_means(call, call->depth <= CLKILN_S32);
-    const matching m = {call, CLKILN_MATCH_SQUARED, make_pattern(call, depth, centre), centre, *result};
-    clkiln_mat *correlation = kiln_run_temporary(call->run, result->rows, result->cols, clkiln_type_make(depth, 1));
+    clkiln_depth depth = op->depth <= CLKILN_S8 || op->depth == CLKILN_F32 ? CLKILN_F32 : CLKILN_F64;
+    clkiln_mat *centre = template_means(op, op->depth <= CLKILN_S32);
+    const matching m = {op, CLKILN_MATCH_SQUARED, make_pattern(op, depth, centre), centre, *result};
+    clkiln_mat *correlation = kiln_temporary(op->call, result->rows, result->cols, clkiln_type_make(depth, 1));
     correlate_by_fft(&m, &correlation);
     weigh_by_energy(&m, correlation, out);
 }
 
-static void score(const kiln_call *call, clkiln_match method, const clkiln_mat_desc *result)
+static void score(const kiln_operation *op, clkiln_match method, const clkiln_mat_desc *result)
 {
-    kiln_run *run = call->run;
+    kiln_call *call = op->call;
     bool is_squared = method == CLKILN_MATCH_SQUARED || method == CLKILN_MATCH_SQUARED_NORMED;
-    bool is_direct = clkiln_mat_rows(*call->inputs[1]) * clkiln_mat_cols(*call->inputs[1]) <= MAX_DIRECT_AREA ||
-                     !kiln_has_fft() || method == CLKILN_MATCH_ABSOLUTE || (is_squared && !run->has_doubles);
+    bool is_direct = clkiln_mat_rows(*op->inputs[1]) * clkiln_mat_cols(*op->inputs[1]) <= MAX_DIRECT_AREA ||
+                     !kiln_has_fft() || method == CLKILN_MATCH_ABSOLUTE || (is_squared && !call->has_doubles);
     if (method == CLKILN_MATCH_SQUARED && !is_direct) {
-        find_distances_by_fft(call, result, call->outputs[0]);
+        find_distances_by_fft(op, result, op->outputs[0]);
         return;
     }
-    clkiln_mat *means = takes_mean_away(method) ? template_means(call, false) : NULL;
-    matching m = {call, method, make_pattern(call, clkiln_type_depth(result->type), means), NULL, *result};
+    clkiln_mat *means = takes_mean_away(method) ? template_means(op, false) : NULL;
+    matching m = {op, method, make_pattern(op, clkiln_type_depth(result->type), means), NULL, *result};
     clkiln_mat *scores =
-        is_normed(method) ? kiln_run_temporary(run, result->rows, result->cols, result->type) : *call->outputs[0];
+        is_normed(method) ? kiln_temporary(call, result->rows, result->cols, result->type) : *op->outputs[0];
     if (is_direct)
         compare_directly(&m,
                          method == CLKILN_MATCH_ABSOLUTE ? "COMPARE(sum, pattern, fabs(x - y)); out = sum"
@@ -227,33 +221,33 @@ static void score(const kiln_call *call, clkiln_match method, const clkiln_mat_d
                                                          : "COMPARE(sum, pattern, x * y); out = sum",
                          &scores);
     else if (is_squared)
-        find_distances_by_fft(call, result, &scores);
+        find_distances_by_fft(op, result, &scores);
     else
         correlate_by_fft(&m, &scores);
     if (is_normed(method))
-        weigh_by_energy(&m, scores, call->outputs[0]);
+        weigh_by_energy(&m, scores, op->outputs[0]);
 }
 
-static void match_template(kiln_call *call)
+static void match_template(kiln_operation *op)
 {
-    kiln_run *run = call->run;
-    const clkiln_mat_desc picture = kiln_shape_of(*call->inputs[0]), given = kiln_shape_of(*call->inputs[1]);
+    kiln_call *call = op->call;
+    const clkiln_mat_desc picture = kiln_shape_of(*op->inputs[0]), given = kiln_shape_of(*op->inputs[1]);
     if (given.type != picture.type || given.slices || given.rows - 1 >= picture.rows ||
         given.cols - 1 >= picture.cols) {
-        kiln_run_raise(run, CLKILN_ERROR_INVALID,
-                       "the template is %s, and must have pixels, and fit in the picture's %s", KILN_SHAPE(&given),
-                       KILN_SHAPE(&picture));
+        kiln_call_raise(call, CLKILN_ERROR_INVALID,
+                        "the template is %s, and must have pixels, and fit in the picture's %s", KILN_SHAPE(&given),
+                        KILN_SHAPE(&picture));
         return;
     }
-    clkiln_match method = (clkiln_match)kiln_number(call, 0);
+    clkiln_match method = (clkiln_match)kiln_number(op, 0);
     const clkiln_mat_desc *result =
         CLKILN_MAT(.rows = picture.rows - given.rows + 1, .cols = picture.cols - given.cols + 1,
-                   .type = clkiln_type_make(kiln_fraction_depth(call->depth), 1));
-    kiln_require_depth(run, "this depth", clkiln_type_depth(result->type));
+                   .type = clkiln_type_make(kiln_work_depth(op->depth), 1));
+    kiln_require_depth(call, "this depth", clkiln_type_depth(result->type));
     if (is_normed(method))
-        kiln_require_depth(run, "a normed method", CLKILN_F64);
-    if (kiln_run_output(run, "out", call->outputs[0], result))
-        score(call, method, result);
+        kiln_require_depth(call, "a normed method", CLKILN_F64);
+    if (kiln_make_output(call, "out", op->outputs[0], result))
+        score(op, method, result);
 }
 
 static void shape_template(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, size_t *count)
@@ -266,12 +260,12 @@ static void shape_template(const clkiln_mat_desc *picture, clkiln_mat_desc *inpu
 static const char *const methods[] = {"squared",     "squared-normed",     "correlation", "correlation-normed",
                                       "coefficient", "coefficient-normed", "absolute",    NULL};
 
-static const kiln_op rows[] = {
+static const kiln_primitive rows[] = {
     {{"match-template", "matching", "a score for each place at which the template fits inside A",
       KILN_TAKES(2, "A TEMPLATE"), KILN_GIVES_ONE, KILN_ANY_TYPE,
       .params = {KILN_PARAM(KILN_NOT_PASSED, "method", "a distance or a correlation", CLKILN_PARAM_CHOICE,
                             "coefficient-normed", KILN_OPTIONAL(0), .choices = methods)}},
-     .run = match_template,
+     .add_nodes = match_template,
      .runs_entries_apart = true,
      .shape_inputs = shape_template,
      .mixes_types = true,

@@ -4,22 +4,21 @@
 #include <clkiln/filters.h>
 
 /* Iterations of a rectangle are one larger rectangle. */
-static kiln_window window_of(const kiln_call *call)
+static kiln_window window_of(const kiln_operation *op)
 {
-    size_t times = (size_t)kiln_number(call, 1),
-           width = kiln_side(call, kiln_pair(call, 0, 0), CLKILN_MAX_WINDOW, false);
-    kiln_window w = kiln_window_of(width, kiln_side(call, kiln_pair(call, 0, 1), CLKILN_MAX_WINDOW, false));
+    size_t times = (size_t)kiln_number(op, 1), width = kiln_side(op, kiln_pair(op, 0, 0), CLKILN_MAX_WINDOW, false);
+    kiln_window w = kiln_window_of(width, kiln_side(op, kiln_pair(op, 0, 1), CLKILN_MAX_WINDOW, false));
     w = (kiln_window){w.left * times, w.right * times, w.above * times, w.below * times};
     if (w.left + w.right >= CLKILN_MAX_WINDOW || w.above + w.below >= CLKILN_MAX_WINDOW)
-        kiln_run_raise(call->run, CLKILN_ERROR_LIMIT, "the iterations make a window of more than %d pixels a side",
-                       CLKILN_MAX_WINDOW);
+        kiln_call_raise(op->call, CLKILN_ERROR_LIMIT, "the iterations make a window of more than %d pixels a side",
+                        CLKILN_MAX_WINDOW);
     return w;
 }
 
-static clkiln_mat *like_input(const kiln_call *call)
+static clkiln_mat *like_input(const kiln_operation *op)
 {
-    const clkiln_mat *input = *call->inputs[0];
-    return kiln_run_temporary(call->run, clkiln_mat_rows(input), clkiln_mat_cols(input), clkiln_mat_type(input));
+    const clkiln_mat *input = *op->inputs[0];
+    return kiln_temporary(op->call, clkiln_mat_rows(input), clkiln_mat_cols(input), clkiln_mat_type(input));
 }
 
 typedef enum ending {
@@ -28,98 +27,97 @@ typedef enum ending {
 } ending;
 
 /* The extreme of each window, or with `other` its difference with that. */
-static void take_extreme(const kiln_call *call, bool is_most, clkiln_mat **other, ending how)
+static void take_extreme(const kiln_operation *op, bool is_most, clkiln_mat **other, ending how)
 {
     static const char *const differences[] = {"(WIDE)a - b", "(WIDE)b - a"};
     static const char *const fused[] = {"FOLD(EACH_DY, h, IS_MOST); out = (WIDE)extreme - b",
                                         "FOLD(EACH_DY, h, IS_MOST); out = b - (WIDE)extreme"};
-    const kiln_window window = window_of(call);
-    clkiln_type type = clkiln_type_make(call->depth, call->channels);
+    const kiln_window window = window_of(op);
+    clkiln_type type = clkiln_type_make(op->depth, op->channels);
     clkiln_combiner combiner = is_most ? CLKILN_MAX : CLKILN_MIN;
 
-    kiln_recipe recipe;
-    if (kiln_should_slide(call->run, &window)) {
-        clkiln_mat *extremes = other ? like_input(call) : NULL;
-        kiln_call step = kiln_step(call, call->inputs[0], other ? &extremes : call->outputs[0]);
-        kiln_slide(&step, kiln_border_of(call, CLKILN_BORDER_CONSTANT), &window, combiner);
+    kiln_builder builder;
+    if (kiln_should_slide(op->call, &window)) {
+        clkiln_mat *extremes = other ? like_input(op) : NULL;
+        kiln_operation step = kiln_step(op, op->inputs[0], other ? &extremes : op->outputs[0]);
+        kiln_slide(&step, kiln_border_of(op, CLKILN_BORDER_CONSTANT), &window, combiner);
         if (!other)
             return;
-        step = kiln_step(call, &extremes, call->outputs[0]);
-        kiln_recipe_start(&step, &recipe);
-        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_IN_LIST("b", other));
-        recipe.desc.code = differences[how];
-        kiln_recipe_map(&step, &recipe, type);
+        step = kiln_step(op, &extremes, op->outputs[0]);
+        kiln_builder_start(&step, &builder);
+        kiln_builder_add(&builder, (clkiln_operand)CLKILN_IN_LIST("b", other));
+        builder.desc.code = differences[how];
+        kiln_builder_map(&step, &builder, type);
         return;
     }
-    kiln_recipe_start_with_source(call, &recipe);
-    kiln_recipe_define(&recipe, "is_most", is_most);
-    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("h", call->depth));
+    kiln_builder_start_with_source(op, &builder);
+    kiln_builder_define(&builder, "is_most", is_most);
+    kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("h", op->depth));
     if (other)
-        kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_IN_LIST("b", other));
-    recipe.desc.code = other ? fused[how] : "FOLD(EACH_DY, h, IS_MOST); out = (T)extreme";
-    kiln_recipe_stencil(call, &recipe, "FOLD(EACH_DX, a, IS_MOST); h = (T)extreme",
-                        &(kiln_stencil_extras){.window = window}, CLKILN_BORDER_CONSTANT, type);
+        kiln_builder_add(&builder, (clkiln_operand)CLKILN_IN_LIST("b", other));
+    builder.desc.code = other ? fused[how] : "FOLD(EACH_DY, h, IS_MOST); out = (T)extreme";
+    kiln_builder_stencil(op, &builder, "FOLD(EACH_DX, a, IS_MOST); h = (T)extreme",
+                         &(kiln_skeleton_params){.window = window}, CLKILN_BORDER_CONSTANT, type);
 }
 
-static void erode(kiln_call *call)
+static void erode(kiln_operation *op)
 {
-    take_extreme(call, false, NULL, LESS_OTHER);
+    take_extreme(op, false, NULL, LESS_OTHER);
 }
 
-static void dilate(kiln_call *call)
+static void dilate(kiln_operation *op)
 {
-    take_extreme(call, true, NULL, LESS_OTHER);
+    take_extreme(op, true, NULL, LESS_OTHER);
 }
 
-static void one_then_the_other(const kiln_call *call, bool dilates_first, clkiln_mat **other)
+static void one_then_the_other(const kiln_operation *op, bool dilates_first, clkiln_mat **other)
 {
-    clkiln_mat *between = like_input(call);
-    kiln_call step = kiln_step(call, call->inputs[0], &between);
+    clkiln_mat *between = like_input(op);
+    kiln_operation step = kiln_step(op, op->inputs[0], &between);
     take_extreme(&step, dilates_first, NULL, LESS_OTHER);
-    step = kiln_step(call, &between, call->outputs[0]);
+    step = kiln_step(op, &between, op->outputs[0]);
     take_extreme(&step, !dilates_first, other, dilates_first ? LESS_OTHER : FROM_OTHER);
 }
 
-static void open_up(kiln_call *call)
+static void open_up(kiln_operation *op)
 {
-    one_then_the_other(call, false, NULL);
+    one_then_the_other(op, false, NULL);
 }
 
-static void close_up(kiln_call *call)
+static void close_up(kiln_operation *op)
 {
-    one_then_the_other(call, true, NULL);
+    one_then_the_other(op, true, NULL);
 }
 
-static void top_hat(kiln_call *call)
+static void top_hat(kiln_operation *op)
 {
-    one_then_the_other(call, false, call->inputs[0]);
+    one_then_the_other(op, false, op->inputs[0]);
 }
 
-static void black_hat(kiln_call *call)
+static void black_hat(kiln_operation *op)
 {
-    one_then_the_other(call, true, call->inputs[0]);
+    one_then_the_other(op, true, op->inputs[0]);
 }
 
-static void gradient(kiln_call *call)
+static void gradient(kiln_operation *op)
 {
-    const kiln_window window = window_of(call);
+    const kiln_window window = window_of(op);
     if (window.above + window.below > 8 || window.left + window.right > 8) {
-        clkiln_mat *least = like_input(call);
-        kiln_call step = kiln_step(call, call->inputs[0], &least);
+        clkiln_mat *least = like_input(op);
+        kiln_operation step = kiln_step(op, op->inputs[0], &least);
         take_extreme(&step, false, NULL, LESS_OTHER);
-        take_extreme(call, true, &least, LESS_OTHER);
+        take_extreme(op, true, &least, LESS_OTHER);
         return;
     }
-    kiln_recipe recipe;
-    kiln_recipe_start_with_source(call, &recipe);
-    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("low", call->depth));
-    kiln_recipe_add(&recipe, (clkiln_operand)CLKILN_PARTIAL("high", call->depth));
-    recipe.desc.code =
+    kiln_builder builder;
+    kiln_builder_start_with_source(op, &builder);
+    kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("low", op->depth));
+    kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("high", op->depth));
+    builder.desc.code =
         "WIDE most; { FOLD(EACH_DY, high, true); most = (T)extreme; } FOLD(EACH_DY, low, false); out = most - extreme";
-    kiln_recipe_stencil(call, &recipe,
-                        "{ FOLD(EACH_DX, a, true); high = (T)extreme; } FOLD(EACH_DX, a, false); low = (T)extreme",
-                        &(kiln_stencil_extras){.window = window}, CLKILN_BORDER_CONSTANT,
-                        clkiln_type_make(call->depth, call->channels));
+    kiln_builder_stencil(
+        op, &builder, "{ FOLD(EACH_DX, a, true); high = (T)extreme; } FOLD(EACH_DX, a, false); low = (T)extreme",
+        &(kiln_skeleton_params){.window = window}, CLKILN_BORDER_CONSTANT, clkiln_type_make(op->depth, op->channels));
 }
 
 #define ROW(name, summary, function)                                                                               \
@@ -133,9 +131,9 @@ static void gradient(kiln_call *call)
                            KILN_OPTIONAL(1), .least = 1, .most = CLKILN_MAX_WINDOW),                               \
                 KILN_BORDER_PARAM("constant"),                                                                     \
                 KILN_FILL_PARAM("a constant border's pixel (default: one that does not count)", (double)NAN)}},    \
-        .run = (function), .runs_entries_apart = true, .header = KILN_INCLUDE("filters")
+        .add_nodes = (function), .runs_entries_apart = true, .header = KILN_INCLUDE("filters")
 
-static const kiln_op rows[] = {
+static const kiln_primitive rows[] = {
     {ROW("erode", "the least of each window", erode)},
     {ROW("dilate", "the greatest of each window", dilate)},
     {ROW("gradient", "the dilation less the erosion", gradient)},

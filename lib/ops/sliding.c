@@ -13,7 +13,7 @@ static const kiln_tunables transposing_gpu = {
     .per_group = {"KILN_SIDE", "KILN_SIDE"}};
 static const kiln_tunables transposing_cpu = {{CLKILN_AXIS("KILN_SIDE", "64", "128", "32")},
                                               .per_item = {"KILN_SIDE", "KILN_SIDE"}};
-static const kiln_frame transposing = {"ops/transpose.cl", "transpose", &transposing_gpu, &transposing_cpu};
+static const kiln_template transposing = {"ops/transpose.cl", "transpose", &transposing_gpu, &transposing_cpu};
 
 static const kiln_tunables sliding_gpu = {
     {CLKILN_AXIS("KILN_GROUP", "128", "256", "64"), CLKILN_AXIS("KILN_LANES", "2", "4", "1")},
@@ -21,41 +21,39 @@ static const kiln_tunables sliding_gpu = {
     .local = {"KILN_GROUP"}};
 static const kiln_tunables sliding_cpu = {{CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_LANES", "1024", "4096")},
                                           .per_item = {"KILN_LANES"}};
-static const kiln_frame sliding = {"ops/slide.cl", "slide", &sliding_gpu, &sliding_cpu};
+static const kiln_template sliding = {"ops/slide.cl", "slide", &sliding_gpu, &sliding_cpu};
 
-void kiln_transpose(kiln_run *run, clkiln_mat *from, clkiln_mat *out)
+void kiln_transpose(kiln_call *call, clkiln_mat *from, clkiln_mat *out)
 {
     size_t pixel = clkiln_type_size(clkiln_mat_type(from));
     clkiln_arg args[KILN_MAX_ARGS];
-    kiln_job job = {
-        .frame = &transposing, .over = out, .work = {clkiln_mat_cols(out), clkiln_mat_rows(out)}, .args = args};
-    if (run->is_gpu)
-        kiln_job_define(&job, "KILN_SIDE", pixel == 1 ? 128 : pixel <= 6 ? 64 : pixel <= 24 ? 32 : 16);
-    kiln_job_add(&job, clkiln_arg_mat(out, CLKILN_READ_WRITE));
-    kiln_job_add_source(&job, &(kiln_source){.pixels = from, .border = CLKILN_BORDER_REPLICATE});
-    if (job.work[0] && job.work[1])
-        kiln_job_launch(run, &job);
+    kiln_dispatch dispatch = {
+        .kernel = &transposing, .over = out, .work = {clkiln_mat_cols(out), clkiln_mat_rows(out)}, .args = args};
+    if (call->is_gpu)
+        kiln_dispatch_define(&dispatch, "KILN_SIDE", pixel == 1 ? 128 : pixel <= 6 ? 64 : pixel <= 24 ? 32 : 16);
+    kiln_dispatch_arg(&dispatch, clkiln_arg_mat(out, CLKILN_READ_WRITE));
+    kiln_dispatch_source(&dispatch, &(kiln_source){.pixels = from, .border = CLKILN_BORDER_REPLICATE});
+    if (dispatch.work[0] && dispatch.work[1])
+        kiln_add_dispatch(call, &dispatch);
 }
 
-bool kiln_should_slide(const kiln_run *run, const kiln_window *w)
+bool kiln_should_slide(const kiln_call *call, const kiln_window *w)
 {
     size_t longest = w->left + w->right > w->above + w->below ? w->left + w->right : w->above + w->below;
-    return longest >= (run->is_gpu ? 32 : 24);
+    return longest >= (call->is_gpu ? 32 : 24);
 }
 
-static clkiln_mat *aligned_temporary(kiln_run *run, size_t rows, size_t cols, clkiln_type type)
+static clkiln_mat *aligned_temporary(kiln_call *call, size_t rows, size_t cols, clkiln_type type)
 {
     /* An odd number of cache lines, so that a column's rows do not compete for one set. */
     size_t step = (kiln_divide_up(cols * clkiln_type_size(type), ROW_ALIGNMENT) | 1) * ROW_ALIGNMENT;
-    return kiln_run_keep(
-        run,
-        clkiln_mat_new(run->context, CLKILN_MAT(.rows = rows, .cols = cols, .type = type, .step = step), &run->error));
+    return kiln_temporary_of(call, CLKILN_MAT(.rows = rows, .cols = cols, .type = type, .step = step));
 }
 
-static clkiln_mat *transposed(kiln_run *run, clkiln_mat *mat)
+static clkiln_mat *transposed(kiln_call *call, clkiln_mat *mat)
 {
-    clkiln_mat *out = aligned_temporary(run, clkiln_mat_cols(mat), clkiln_mat_rows(mat), clkiln_mat_type(mat));
-    kiln_transpose(run, mat, out);
+    clkiln_mat *out = aligned_temporary(call, clkiln_mat_cols(mat), clkiln_mat_rows(mat), clkiln_mat_type(mat));
+    kiln_transpose(call, mat, out);
     return out;
 }
 
@@ -74,49 +72,49 @@ static clkiln_depth depth_for(const slide *s, double count)
     return most <= UINT16_MAX && s->depth == CLKILN_U8 ? CLKILN_U16 : most <= INT32_MAX ? CLKILN_S32 : CLKILN_F64;
 }
 
-static void slide_down(kiln_run *run, const slide *s, kiln_source source, size_t above, size_t below, clkiln_mat *out,
+static void slide_down(kiln_call *call, const slide *s, kiln_source source, size_t above, size_t below, clkiln_mat *out,
                        bool is_last)
 {
     size_t height = above + 1 + below, values = clkiln_mat_cols(out) * clkiln_type_channels(clkiln_mat_type(out));
     bool is_exact = s->combiner == CLKILN_SUM && kiln_scalars[s->depth].is_integer;
     clkiln_depth sum = depth_for(s, is_last ? s->area : (double)height), scale = sum == CLKILN_F64 ? sum : CLKILN_F32;
     clkiln_arg args[KILN_MAX_ARGS];
-    kiln_job job = {
-        .frame = &sliding, .over = out, .work = {values, kiln_divide_up(clkiln_mat_rows(out), height)}, .args = args};
-    kiln_require_depth(run, "this sum", sum);
+    kiln_dispatch dispatch = {
+        .kernel = &sliding, .over = out, .work = {values, kiln_divide_up(clkiln_mat_rows(out), height)}, .args = args};
+    kiln_require_depth(call, "this sum", sum);
     source.y += (long)(height / 2) - (long)above;
-    kiln_job_define(&job, "COMBINER", is_exact ? 0 : s->combiner);
-    kiln_job_define(&job, "IS_SCALED", is_last && s->combiner == CLKILN_SUM);
-    kiln_job_define_text(&job, "OUT_T", kiln_value_type(is_last ? s->depth : sum));
-    kiln_job_define_text(&job, "SUM_T", kiln_value_type(sum));
-    kiln_job_define_text(&job, "SCALE_T", kiln_value_type(scale));
-    kiln_job_add(&job,
-                 clkiln_arg_scaled(out, CLKILN_READ_WRITE, (uint32_t)clkiln_type_channels(clkiln_mat_type(out)), 1));
-    kiln_job_add(&job, clkiln_arg_uint(height));
-    kiln_job_add(&job, clkiln_arg_real(1 / s->area));
-    kiln_job_add_source(&job, &source);
-    kiln_job_launch(run, &job);
+    kiln_dispatch_define(&dispatch, "COMBINER", is_exact ? 0 : s->combiner);
+    kiln_dispatch_define(&dispatch, "IS_SCALED", is_last && s->combiner == CLKILN_SUM);
+    kiln_dispatch_define_text(&dispatch, "OUT_T", kiln_value_type(is_last ? s->depth : sum));
+    kiln_dispatch_define_text(&dispatch, "SUM_T", kiln_value_type(sum));
+    kiln_dispatch_define_text(&dispatch, "SCALE_T", kiln_value_type(scale));
+    kiln_dispatch_arg(
+        &dispatch, clkiln_arg_scaled(out, CLKILN_READ_WRITE, (uint32_t)clkiln_type_channels(clkiln_mat_type(out)), 1));
+    kiln_dispatch_arg(&dispatch, clkiln_arg_uint(height));
+    kiln_dispatch_arg(&dispatch, clkiln_arg_real(1 / s->area));
+    kiln_dispatch_source(&dispatch, &source);
+    kiln_add_dispatch(call, &dispatch);
 }
 
-void kiln_slide(const kiln_call *call, kiln_source source, const kiln_window *w, clkiln_combiner combiner)
+void kiln_slide(const kiln_operation *op, kiln_source source, const kiln_window *w, clkiln_combiner combiner)
 {
-    kiln_run *run = call->run;
-    const clkiln_mat_desc shape = kiln_shape_of(*call->inputs[0]);
+    kiln_call *call = op->call;
+    const clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
     double width = (double)(w->left + 1 + w->right);
-    const slide s = {call->depth, combiner, width * (double)(w->above + 1 + w->below)};
-    kiln_source_open(run, &source, *call->inputs[0], w);
-    clkiln_mat *out = kiln_run_output(run, "out", call->outputs[0], &shape);
+    const slide s = {op->depth, combiner, width * (double)(w->above + 1 + w->below)};
+    kiln_source_open(call, &source, *op->inputs[0], w);
+    clkiln_mat *out = kiln_make_output(call, "out", op->outputs[0], &shape);
     if (!out || !shape.rows || !shape.cols)
         return;
     kiln_source turned = source;
-    turned.pixels = transposed(run, source.pixels);
+    turned.pixels = transposed(call, source.pixels);
     turned.x = 0, turned.y = source.x;
-    clkiln_mat *across = aligned_temporary(run, shape.cols, clkiln_mat_rows(source.pixels),
-                                           clkiln_type_make(depth_for(&s, width), call->channels));
-    slide_down(run, &s, turned, w->left, w->right, across, false);
-    source.pixels = transposed(run, across);
+    clkiln_mat *across = aligned_temporary(call, shape.cols, clkiln_mat_rows(source.pixels),
+                                           clkiln_type_make(depth_for(&s, width), op->channels));
+    slide_down(call, &s, turned, w->left, w->right, across, false);
+    source.pixels = transposed(call, across);
     source.x = 0;
     for (size_t c = 0; combiner == CLKILN_SUM && c < KILN_COUNT(source.fill); c++)
-        source.fill[c] = kiln_saturate(call->depth, source.fill[c]) * width;
-    slide_down(run, &s, source, w->above, w->below, out, true);
+        source.fill[c] = kiln_saturate(op->depth, source.fill[c]) * width;
+    slide_down(call, &s, source, w->above, w->below, out, true);
 }

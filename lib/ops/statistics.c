@@ -1,9 +1,7 @@
 /* Primitives that reduce a matrix to a few numbers. */
-#include "base/api.h"
 #include "ops/table.h"
 
 #include <clkiln/statistics.h>
-#include <stdlib.h>
 
 /* What a total's values are, which decides the narrowest depth that holds them. */
 typedef enum measure {
@@ -38,30 +36,31 @@ static clkiln_depth depth_for(measure of, clkiln_depth depth)
     return of == FLAGS ? CLKILN_U8 : depth;
 }
 
-static void reduce_recipe(const kiln_call *call, const kiln_recipe *recipe, const statistic *wanted)
+static void add_reduction(const kiln_operation *op, const kiln_builder *builder, const statistic *wanted)
 {
     clkiln_total totals[KILN_COUNT(wanted->totals)];
-    clkiln_reduce_desc desc = {.totals = totals, .results = wanted->results, .to_device = call->outputs[0]};
-    memcpy(&desc, &recipe->desc, sizeof recipe->desc);
+    kiln_skeleton_desc desc = builder->desc;
+    desc.skeleton = &kiln_reduce;
+    desc.totals = totals, desc.results = wanted->results, desc.to_device = op->outputs[0];
     for (size_t i = 0; i < KILN_COUNT(totals) && wanted->totals[i].name; i++)
         totals[desc.total_count++] = (clkiln_total){wanted->totals[i].name, wanted->totals[i].combiner,
-                                                    .depth = depth_for(wanted->totals[i].of, call->depth)};
+                                                    .depth = depth_for(wanted->totals[i].of, op->depth)};
     while (desc.result_count < KILN_COUNT(wanted->results) && wanted->results[desc.result_count])
         desc.result_count++;
-    kiln_reduce(call->run, &desc);
+    kiln_graph_add(op->graph, &desc);
 }
 
-static void reduce(kiln_call *call)
+static void reduce(kiln_operation *op)
 {
-    kiln_recipe recipe;
-    kiln_recipe_start(call, &recipe);
-    reduce_recipe(call, &recipe, call->op->more);
+    kiln_builder builder;
+    kiln_builder_start(op, &builder);
+    add_reduction(op, &builder, op->primitive->more);
 }
 
 #define OR_ZERO(result) "count > 0 ? " result " : 0"
 
 /* See kernels/ops/deviation.clh. Narrow values are summed as they are, which is faster than summing their offsets. */
-static void deviate_about_first(const kiln_call *call)
+static void deviate_about_first(const kiln_operation *op)
 {
     static const statistic narrow = {
         {{"sum", CLKILN_SUM, VALUES}, {"squares", CLKILN_SUM, SQUARES}},
@@ -69,55 +68,55 @@ static void deviate_about_first(const kiln_call *call)
     static const statistic wide = {
         {{"offsets", CLKILN_SUM, OFFSETS}, {"squares", CLKILN_SUM, SQUARES}},
         {OR_ZERO("deviation(squares, offsets, count)"), OR_ZERO("(offsets + FIRST(channel) * count) / count")}};
-    bool is_narrow = call->depth <= CLKILN_S16;
-    kiln_recipe recipe;
-    kiln_recipe_start(call, &recipe);
-    recipe.desc.code = is_narrow ? "sum = a; squares = square_of(offset_of(a, FIRST(channel)))"
-                                 : "offsets = offset_of(a, FIRST(channel)); squares = square_of(offsets)";
-    reduce_recipe(call, &recipe, is_narrow ? &narrow : &wide);
+    bool is_narrow = op->depth <= CLKILN_S16;
+    kiln_builder builder;
+    kiln_builder_start(op, &builder);
+    builder.desc.code = is_narrow ? "sum = a; squares = square_of(offset_of(a, FIRST(channel)))"
+                                  : "offsets = offset_of(a, FIRST(channel)); squares = square_of(offsets)";
+    add_reduction(op, &builder, is_narrow ? &narrow : &wide);
 }
 
-static void reduce_about(const kiln_call *call, clkiln_mat *means, const char *code, const statistic *wanted)
+static void reduce_about(const kiln_operation *op, clkiln_mat *means, const char *code, const statistic *wanted)
 {
-    kiln_recipe recipe;
-    kiln_recipe_start(call, &recipe);
-    kiln_recipe_add(&recipe, (clkiln_operand){"means", CLKILN_ROLE_TABLE, .mats = &means});
-    recipe.desc.code = code;
-    reduce_recipe(call, &recipe, wanted);
+    kiln_builder builder;
+    kiln_builder_start(op, &builder);
+    kiln_builder_add(&builder, (clkiln_operand){"means", CLKILN_ROLE_TABLE, .mats = &means});
+    builder.desc.code = code;
+    add_reduction(op, &builder, wanted);
 }
 
 /* For one matrix. A mean that was summed in floats can be further off than the deviation, and is corrected first. */
-static void deviate_about_mean(const kiln_call *call, clkiln_mat *means)
+static void deviate_about_mean(const kiln_operation *op, clkiln_mat *means)
 {
     static const statistic correction = {{{"origin", CLKILN_MAX, VALUES}, {"offsets", CLKILN_SUM, OFFSETS}},
                                          {OR_ZERO("origin + offsets / count")}};
     static const statistic spread = {
         {{"sum", CLKILN_SUM, VALUES}, {"offsets", CLKILN_SUM, OFFSETS}, {"squares", CLKILN_SUM, SQUARES}},
         {OR_ZERO("deviation(squares, offsets, count)"), OR_ZERO("sum / count")}};
-    kiln_call step = *call;
+    kiln_operation step = *op;
     step.outputs[0] = &means;
-    step.op = (const kiln_op *)clkiln_op_find("mean", NULL);
+    step.primitive = (const kiln_primitive *)clkiln_op_find("mean", NULL);
     reduce(&step);
-    step.op = call->op;
-    if (call->depth == CLKILN_F32 && !call->run->has_doubles)
+    step.primitive = op->primitive;
+    if (op->depth == CLKILN_F32 && !op->call->has_doubles)
         reduce_about(&step, means, "origin = origin_near(means[channel]); offsets = offset_of(a, origin)", &correction);
-    reduce_about(call, means,
+    reduce_about(op, means,
                  "sum = a; offsets = offset_of(a, origin_near(means[channel])); squares = square_of(offsets)", &spread);
 }
 
 /* A mask may leave the first pixel out, and sums in floats need an origin that is nearer the mean. */
-static void deviation(kiln_call *call)
+static void deviation(kiln_operation *op)
 {
-    kiln_run *run = call->run;
-    kiln_require_depth(run, "this depth", kiln_fraction_depth(call->depth));
-    if (run->has_doubles && (!call->mask || call->depth <= CLKILN_S8)) {
-        deviate_about_first(call);
+    kiln_call *call = op->call;
+    kiln_require_depth(call, "this depth", kiln_work_depth(op->depth));
+    if (call->has_doubles && (!op->mask || op->depth <= CLKILN_S8)) {
+        deviate_about_first(op);
         return;
     }
-    clkiln_mat *means = kiln_run_temporary(run, 1, call->channels, run->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
-    kiln_call entry = *call;
+    clkiln_mat *means = kiln_temporary(call, 1, op->channels, call->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
+    kiln_operation entry = *op;
     entry.list_length = 1;
-    for (size_t i = 0; i < call->list_length; i++, entry.inputs[0]++, entry.outputs[0]++)
+    for (size_t i = 0; i < op->list_length; i++, entry.inputs[0]++, entry.outputs[0]++)
         deviate_about_mean(&entry, means);
 }
 
@@ -126,13 +125,13 @@ static void deviation(kiln_call *call)
         name, "statistics", summary, KILN_TAKES(1, "A"), .outputs = "[OUTPUT]", .least_outputs = 1, .most_outputs = 1, \
                                                          KILN_ANY_TYPE, .takes_mask = true, .results = (labels)        \
     }
-#define ROW(name, summary, labels, text, ...)                                                              \
-    {                                                                                                      \
-        SHOWN(name, summary, labels), .run = reduce, .header = KILN_INCLUDE("arithmetic"), .code = (text), \
-                                      .more = &(const statistic)                                           \
-        {                                                                                                  \
-            __VA_ARGS__                                                                                    \
-        }                                                                                                  \
+#define ROW(name, summary, labels, text, ...)                                                                    \
+    {                                                                                                            \
+        SHOWN(name, summary, labels), .add_nodes = reduce, .header = KILN_INCLUDE("arithmetic"), .code = (text), \
+                                      .more = &(const statistic)                                                 \
+        {                                                                                                        \
+            __VA_ARGS__                                                                                          \
+        }                                                                                                        \
     }
 #define PLACE(name) OR_ZERO(name), name "_col", name "_row"
 #define EXTREME(name, summary, text, combiner, of) ROW(name, summary, name, text, {{"t", combiner, of}}, {OR_ZERO("t")})
@@ -140,7 +139,7 @@ static void deviation(kiln_call *call)
     ROW(name "-place", summary ", and where it first is", name ",col,row", text, {{"t", combiner, of}}, {PLACE("t")})
 #define SUM(name, summary, text, of, result) ROW(name, summary, name, text, {{"t", CLKILN_SUM, of}}, {result})
 
-static const kiln_op rows[] = {
+static const kiln_primitive rows[] = {
     EXTREME("minimum", "the least value", "a", CLKILN_MIN, VALUES),
     EXTREME("maximum", "the greatest value", "a", CLKILN_MAX, VALUES),
     EXTREME("min-abs", "the least magnitude", "ABS((WIDE)a)", CLKILN_MIN, MAGNITUDES),
@@ -159,7 +158,7 @@ static const kiln_op rows[] = {
     SUM("mean", "the mean", "a", VALUES, OR_ZERO("t / count")),
     SUM("mean-square", "the mean of the squares", "SQUARE(a)", SQUARES, OR_ZERO("t / count")),
     SUM("count-non-zero", "how many values are not 0", "a != 0", FLAGS, "t"),
-    {SHOWN("deviation", "the standard deviation, and the mean", "deviation,mean"), .run = deviation,
+    {SHOWN("deviation", "the standard deviation, and the mean", "deviation,mean"), .add_nodes = deviation,
      .header = KILN_INCLUDE("deviation"), .code = ""},
 };
 
@@ -188,29 +187,3 @@ FUNCTION(mean)
 FUNCTION(mean_square)
 FUNCTION(count_non_zero)
 FUNCTION(deviation)
-
-clkiln_status clkiln_read_doubles(clkiln_queue *queue, clkiln_mat *mat, double *values, size_t capacity,
-                                  clkiln_error **error)
-{
-    clkiln_status status = KILN_ENTER(error, queue && mat && values, "a queue, a matrix and a place for its values");
-    if (status != CLKILN_OK)
-        return status;
-    clkiln_type type = clkiln_mat_type(mat);
-    size_t pixels = clkiln_mat_slices(mat) * clkiln_mat_rows(mat) * clkiln_mat_cols(mat);
-    size_t count = pixels * clkiln_type_channels(type);
-    if (count > capacity) {
-        kiln_raise(error, CLKILN_ERROR_INVALID, "the matrix has %zu values, and there is room for only %zu", count,
-                   capacity);
-        return CLKILN_ERROR_INVALID;
-    }
-    void *stored = malloc(pixels * clkiln_type_size(type) + 1);
-    if (!stored) {
-        kiln_raise_memory(error);
-        return CLKILN_ERROR_MEMORY;
-    }
-    status = clkiln_mat_read(queue, mat, stored, 0, error);
-    if (status == CLKILN_OK)
-        status = clkiln_depth_convert(clkiln_type_depth(type), stored, CLKILN_F64, values, count, error);
-    free(stored);
-    return status;
-}

@@ -2,7 +2,7 @@
 #ifndef KILN_OPS_TABLE_H
 #define KILN_OPS_TABLE_H
 
-#include "ops/pass.h"
+#include "graph/graph.h"
 
 #include <clkiln/op.h>
 #include <math.h>
@@ -15,8 +15,8 @@ typedef enum kiln_cast {
     KILN_AS_WIDE,   /* rounded, for integers */
     KILN_AS_FLOOR,
     KILN_AS_CEILING,
-    KILN_AS_FRACTION,
-    KILN_AS_LEVEL, /* a FRACTION that compares with an integer as the exact number would */
+    KILN_AS_WORK_TYPE,
+    KILN_AS_LEVEL, /* a WORK_T that compares with an integer as the exact number would */
     KILN_AS_MACRO, /* in capitals; each value is a program */
 } kiln_cast;
 
@@ -28,12 +28,12 @@ typedef struct kiln_param {
 #define KILN_PARAM(how, ...) (&(const kiln_param){{.name = __VA_ARGS__}, how}.shown)
 #define KILN_OPTIONAL(number) .is_optional = true, .preset = (number)
 
-typedef struct kiln_call kiln_call;
+typedef struct kiln_operation kiln_operation;
 
-typedef struct kiln_op {
+typedef struct kiln_primitive {
     clkiln_op shown;
     /* Default: a map of the code, on inputs a to d and the output `out`. */
-    void (*run)(kiln_call *call);
+    void (*add_nodes)(kiln_operation *op);
     /* Default: every input has the picture's shape. */
     void (*shape_inputs)(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, size_t *count);
 
@@ -46,10 +46,10 @@ typedef struct kiln_op {
     clkiln_depth out_depth; /* these two default to the first input's */
     size_t out_channels;
     const void *more; /* for run */
-} kiln_op;
+} kiln_primitive;
 
 typedef struct kiln_family {
-    const kiln_op *rows;
+    const kiln_primitive *rows;
     size_t count;
 } kiln_family;
 
@@ -72,9 +72,10 @@ extern const kiln_family kiln_conversion, kiln_colour, kiln_arithmetic, kiln_loo
 #define KILN_INCLUDE(file) "#include <clkiln/ops/" file ".clh>"
 
 /* A call that has been checked against its row. */
-struct kiln_call {
-    kiln_run *run;
-    const kiln_op *op;
+struct kiln_operation {
+    kiln_graph *graph;
+    kiln_call *call; /* the graph's */
+    const kiln_primitive *primitive;
     size_t input_count, output_count, list_length;
     clkiln_mat **inputs[CLKILN_MAX_OP_MATS], **outputs[CLKILN_MAX_OP_MATS];
     clkiln_mat *mask;
@@ -84,32 +85,32 @@ struct kiln_call {
     size_t channels;
 };
 
-static inline double kiln_number(const kiln_call *call, size_t param)
+static inline double kiln_number(const kiln_operation *op, size_t param)
 {
-    return call->values[param].count ? call->values[param].numbers[0] : (double)NAN;
+    return op->values[param].count ? op->values[param].numbers[0] : (double)NAN;
 }
 
 /* A call's formula, for a row's run to change before it is carried out. It must not be moved. */
-typedef struct kiln_recipe {
-    clkiln_map_desc desc;
+typedef struct kiln_builder {
+    kiln_skeleton_desc desc;
     clkiln_operand operands[CLKILN_MAX_OPERANDS];
     double numbers[CLKILN_MAX_OPERANDS][4];
     char options[192], names[CLKILN_MAX_OP_PARAMS][16];
-} kiln_recipe;
+} kiln_builder;
 
 /* With the inputs and the parameters, and no outputs. */
-void kiln_recipe_start(const kiln_call *call, kiln_recipe *recipe);
-void kiln_recipe_add(kiln_recipe *recipe, clkiln_operand operand);
-void kiln_recipe_add_scalar(kiln_recipe *recipe, const char *name, clkiln_depth depth, double value);
-void kiln_recipe_define(kiln_recipe *recipe, const char *name, long value);
+void kiln_builder_start(const kiln_operation *op, kiln_builder *builder);
+void kiln_builder_add(kiln_builder *builder, clkiln_operand operand);
+void kiln_builder_add_scalar(kiln_builder *builder, const char *name, clkiln_depth depth, double value);
+void kiln_builder_define(kiln_builder *builder, const char *name, long value);
 /* Adds the output and runs the map. */
-void kiln_recipe_map(const kiln_call *call, kiln_recipe *recipe, clkiln_type out_type);
+void kiln_builder_map(const kiln_operation *op, kiln_builder *builder, clkiln_type out_type);
 
 /* LOWEST and HIGHEST. */
 double kiln_lowest(clkiln_depth depth);
 double kiln_highest(clkiln_depth depth);
 /* Maps the call's input through a table with an entry for each value of its depth. */
-void kiln_look_up(const kiln_call *call, clkiln_mat *table);
+void kiln_look_up(const kiln_operation *op, clkiln_mat *table);
 
 /* The body of a plain function, which finds its row by its own name. */
 clkiln_status kiln_op_call(_Atomic(const clkiln_op *) *row, const char *function, clkiln_queue *queue,
@@ -131,8 +132,8 @@ clkiln_status kiln_op_call(_Atomic(const clkiln_op *) *row, const char *function
 typedef clkiln_mat *kiln_mat_pointer;
 
 /* The whole of one whose second output may be NULL. */
-clkiln_status kiln_call_with_second_output(const clkiln_op *op, clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out,
-                                           clkiln_mat **second, clkiln_error **error);
+clkiln_status kiln_call_with_second_output(const clkiln_op *primitive, clkiln_queue *queue, clkiln_mat *a,
+                                           clkiln_mat **out, clkiln_mat **second, clkiln_error **error);
 
 #define KILN_UNARY_FUNCTION(name)                                                                           \
     clkiln_status clkiln_##name(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error) \

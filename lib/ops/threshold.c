@@ -3,14 +3,14 @@
 
 #include <clkiln/pointwise.h>
 
-static void in_range(kiln_call *call)
+static void in_range(kiln_operation *op)
 {
-    kiln_recipe recipe;
-    kiln_recipe_start(call, &recipe);
-    kiln_recipe_define(&recipe, "channels", (long)call->channels);
-    if (call->channels == 1)
-        recipe.desc.code = "a >= low && a <= high ? 255 : 0";
-    kiln_recipe_map(call, &recipe, CLKILN_U8C1);
+    kiln_builder builder;
+    kiln_builder_start(op, &builder);
+    kiln_builder_define(&builder, "channels", (long)op->channels);
+    if (op->channels == 1)
+        builder.desc.code = "a >= low && a <= high ? 255 : 0";
+    kiln_builder_map(op, &builder, CLKILN_U8C1);
 }
 
 static const char *const relations[] = {"eq", "gt", "ge", "lt", "le", "ne", NULL};
@@ -26,7 +26,7 @@ static const char *const relations[] = {"eq", "gt", "ge", "lt", "le", "ne", NULL
     {name, "threshold", summary, arity, KILN_ANY_TYPE, .takes_mask = true, .params = {__VA_ARGS__}}, \
         .header = KILN_INCLUDE("types")
 
-static const kiln_op rows[] = {
+static const kiln_primitive rows[] = {
     {ROW("threshold", "value where A has the relation to the level, and else 0", KILN_UNARY, THE_LEVEL(LEVEL),
          VALUE("value", "255"), RELATION),
      .code = "RELATES(a, level) ? value : 0"},
@@ -49,7 +49,7 @@ static const kiln_op rows[] = {
      .code = "RELATES(a, value) ? 255 : 0", .out_depth = CLKILN_U8},
     {ROW("in-range", "255 where every channel is from low to high, and else 0, as U8C1", KILN_UNARY,
          LEVEL(WIDE, "low", "the least value", "20"), LEVEL(WIDE, "high", "the greatest value", "200")),
-     .run = in_range, .per_pixel = true,
+     .add_nodes = in_range, .per_pixel = true,
      .code = "bool is_in = true; KILN_EACH(c, CHANNELS) is_in &= (a[c] >= low[c]) & (a[c] <= high[c]);"
              "out = is_in ? 255 : 0"},
 };

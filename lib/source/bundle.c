@@ -8,12 +8,12 @@ static void add_other_names(const kiln_unit *unit, kiln_buffer *headers)
 {
     kiln_named_file *added = NULL;
     for (size_t i = 0; i < kiln_node_count(unit); i++) {
-        const kiln_node *node = kiln_node_at(unit, i);
+        const kiln_unit_file *node = kiln_node_at(unit, i);
         for (size_t j = 0; j < kiln_directive_count(node->file); j++) {
             const kiln_edge *edge = &node->edges[j];
             if (!edge->target || edge->target->is_builtin)
                 continue;
-            kiln_node *holder;
+            kiln_unit_file *holder;
             kiln_named_file *known;
             HASH_FIND(by_name, unit->by_name, edge->name, strlen(edge->name), holder);
             HASH_FIND_STR(added, edge->name, known);
@@ -57,7 +57,7 @@ clkiln_program_source *kiln_unit_bundle(const kiln_unit *unit, clkiln_error **er
     }
     kiln_buffer headers = {0};
     for (size_t i = unit->source->piece_count; i < kiln_node_count(unit); i++) {
-        const kiln_node *node = kiln_node_at(unit, i);
+        const kiln_unit_file *node = kiln_node_at(unit, i);
         clkiln_text header = kiln_file_contents(node->name, node->file);
         if (node->file->problem)
             kiln_raise(error, CLKILN_ERROR_INVALID, "%s %s", node->file->shown, node->file->problem);

@@ -37,7 +37,7 @@ void kiln_write_error(kiln_buffer *out, const char *subject, const char *predica
     kiln_buffer_printf(out, " %s", predicate);
 }
 
-bool kiln_write_failed_include(kiln_buffer *out, const kiln_node *node, size_t directive)
+bool kiln_write_failed_include(kiln_buffer *out, const kiln_unit_file *node, size_t directive)
 {
     const kiln_edge *edge = &node->edges[directive];
     if (!edge->spelling)
@@ -81,9 +81,9 @@ static void leave_branch(flattener *f)
     kiln_buffer_truncate(&f->covers, count * sizeof(cover));
 }
 
-static bool write_node(flattener *f, const kiln_node *node, unsigned depth);
+static bool write_node(flattener *f, const kiln_unit_file *node, unsigned depth);
 
-static bool write_include(flattener *f, const kiln_node *node, size_t index, size_t line, unsigned depth)
+static bool write_include(flattener *f, const kiln_unit_file *node, size_t index, size_t line, unsigned depth)
 {
     kiln_buffer *text = &f->input->text;
     if (kiln_write_failed_include(text, node, index)) {
@@ -118,7 +118,7 @@ static bool track_conditional(flattener *f, const kiln_directive *directive)
     return skewed;
 }
 
-static bool write_lines(flattener *f, const kiln_node *node, unsigned depth)
+static bool write_lines(flattener *f, const kiln_unit_file *node, unsigned depth)
 {
     const kiln_file *file = node->file;
     kiln_buffer *text = &f->input->text;
@@ -151,7 +151,7 @@ static bool write_lines(flattener *f, const kiln_node *node, unsigned depth)
     return true;
 }
 
-static bool write_node(flattener *f, const kiln_node *node, unsigned depth)
+static bool write_node(flattener *f, const kiln_unit_file *node, unsigned depth)
 {
     node_state *state = &f->states[node->index];
     kiln_buffer *text = &f->input->text;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static void free_node(kiln_node *node)
+static void free_node(kiln_unit_file *node)
 {
     for (size_t i = 0; node->edges && i < kiln_directive_count(node->file); i++) {
         free(node->edges[i].name);
@@ -17,14 +17,14 @@ static void free_node(kiln_node *node)
 /* Two folders can each have a header of one name. The second is told apart by its index. */
 static char *unique_name(const kiln_unit *unit, const char *name)
 {
-    kiln_node *taken;
+    kiln_unit_file *taken;
     HASH_FIND(by_name, unit->by_name, name, strlen(name), taken);
     return taken ? kiln_format("%s (%zu)", name, kiln_node_count(unit)) : strdup(name);
 }
 
-static kiln_node *add_node(kiln_unit *unit, const kiln_file *file, const char *name)
+static kiln_unit_file *add_node(kiln_unit *unit, const kiln_file *file, const char *name)
 {
-    kiln_node *node = calloc(1, sizeof *node);
+    kiln_unit_file *node = calloc(1, sizeof *node);
     if (!node)
         return NULL;
     node->file = file;
@@ -32,7 +32,7 @@ static kiln_node *add_node(kiln_unit *unit, const kiln_file *file, const char *n
     node->name = unique_name(unit, name);
     node->edges = calloc(kiln_directive_count(file) + 1, sizeof *node->edges);
     if (node->name && node->edges)
-        kiln_buffer_add(&unit->nodes, &node, sizeof(kiln_node *));
+        kiln_buffer_add(&unit->nodes, &node, sizeof(kiln_unit_file *));
     if (kiln_node_count(unit) == node->index) {
         free_node(node);
         return NULL;
@@ -42,16 +42,17 @@ static kiln_node *add_node(kiln_unit *unit, const kiln_file *file, const char *n
     return KILN_ADDED(node) && node->by_name.tbl ? node : NULL;
 }
 
-static clkiln_status fail_too_deep(const kiln_node *node, clkiln_error **error)
+static clkiln_status fail_too_deep(const kiln_unit_file *node, clkiln_error **error)
 {
     return KILN_FAIL(error, CLKILN_ERROR_LIMIT,
                      "includes nest more than %d deep at %s; a header that includes itself needs a guard",
                      CLKILN_MAX_INCLUDE_DEPTH, node->file->shown);
 }
 
-static clkiln_status follow_includes(kiln_unit *unit, kiln_node *node, unsigned depth, clkiln_error **error);
+static clkiln_status follow_includes(kiln_unit *unit, kiln_unit_file *node, unsigned depth, clkiln_error **error);
 
-static clkiln_status follow(kiln_unit *unit, kiln_node *node, kiln_edge *edge, unsigned depth, clkiln_error **error)
+static clkiln_status follow(kiln_unit *unit, kiln_unit_file *node, kiln_edge *edge, unsigned depth,
+                            clkiln_error **error)
 {
     kiln_found found;
     clkiln_status status = kiln_search_find(unit->search, node->file, node->name, edge->spelling, &found, error);
@@ -70,7 +71,7 @@ static clkiln_status follow(kiln_unit *unit, kiln_node *node, kiln_edge *edge, u
     return follow_includes(unit, edge->target, depth + 1, error);
 }
 
-static clkiln_status follow_includes(kiln_unit *unit, kiln_node *node, unsigned depth, clkiln_error **error)
+static clkiln_status follow_includes(kiln_unit *unit, kiln_unit_file *node, unsigned depth, clkiln_error **error)
 {
     clkiln_status status = CLKILN_OK;
     for (size_t i = 0; status == CLKILN_OK && i < kiln_directive_count(node->file); i++) {
@@ -98,7 +99,7 @@ typedef struct macro_pass {
     unsigned number;
 } macro_pass;
 
-static clkiln_status follow_macro(kiln_unit *unit, kiln_node *node, size_t index, macro_pass *pass,
+static clkiln_status follow_macro(kiln_unit *unit, kiln_unit_file *node, size_t index, macro_pass *pass,
                                   clkiln_error **error)
 {
     if (!pass->is_collected && !(kiln_macros_collect(unit, &pass->macros) && kiln_macros_order(unit, pass->macros)))
@@ -135,7 +136,7 @@ static clkiln_status follow_macros(kiln_unit *unit, clkiln_error **error)
     for (unsigned number = 0; status == CLKILN_OK && has_more; number++) {
         macro_pass pass = {.number = number};
         for (size_t i = 0, known = kiln_node_count(unit); status == CLKILN_OK && i < known; i++) {
-            kiln_node *node = kiln_node_at(unit, i);
+            kiln_unit_file *node = kiln_node_at(unit, i);
             for (size_t j = 0; status == CLKILN_OK && !unit->uncacheable_reason && j < kiln_directive_count(node->file);
                  j++)
                 if (kiln_directive_at(node->file, j)->kind == KILN_INCLUDE_MACRO)
@@ -149,7 +150,7 @@ static clkiln_status follow_macros(kiln_unit *unit, clkiln_error **error)
 
 /* Counts the text that unguarded, unconditional includes are sure to bring in. A few small headers can multiply to more
  * than any compiler would finish. */
-static clkiln_status measure(kiln_node *node, unsigned depth, clkiln_error **error)
+static clkiln_status measure(kiln_unit_file *node, unsigned depth, clkiln_error **error)
 {
     if (node->expanded_size)
         return CLKILN_OK;
@@ -157,7 +158,7 @@ static clkiln_status measure(kiln_node *node, unsigned depth, clkiln_error **err
         return fail_too_deep(node, error);
     uint64_t size = node->file->text.size;
     for (size_t i = 0; i < kiln_directive_count(node->file); i++) {
-        kiln_node *target = node->edges[i].target;
+        kiln_unit_file *target = node->edges[i].target;
         if (!target || kiln_directive_at(node->file, i)->depth > 0 || target->file->guard || target->file->has_once ||
             target->file->cannot_inline)
             continue;
@@ -177,7 +178,7 @@ static clkiln_status check_limits(kiln_unit *unit, clkiln_error **error)
     clkiln_status status = CLKILN_OK;
     size_t total = 0;
     for (size_t i = 0; status == CLKILN_OK && i < kiln_node_count(unit); i++) {
-        kiln_node *node = kiln_node_at(unit, i);
+        kiln_unit_file *node = kiln_node_at(unit, i);
         total += node->file->text.size - 1; /* less the newline that may have been added */
         status =
             total > CLKILN_MAX_SOURCE_BYTES ? kiln_fail_too_large(node->file->shown, error) : measure(node, 0, error);
@@ -208,7 +209,7 @@ static clkiln_status find_uncacheable(kiln_unit *unit, clkiln_error **error)
 static void write_listing(kiln_unit *unit)
 {
     for (size_t i = 0; i < kiln_node_count(unit); i++) {
-        const kiln_node *node = kiln_node_at(unit, i);
+        const kiln_unit_file *node = kiln_node_at(unit, i);
         kiln_buffer_printf(&unit->listing, "%s [", kiln_hash_to_name(node->file->hash).text);
         for (size_t j = 0; j < kiln_directive_count(node->file); j++) {
             if (node->edges[j].target)

@@ -44,7 +44,7 @@ static void add_rename(kiln_input *input, const char *staged, kiln_bytes shown)
 }
 
 /* Writes a node with each #include pointing to its target's copy, on the same line. */
-static bool stage_node(kiln_input *input, const kiln_node *node)
+static bool stage_node(kiln_input *input, const kiln_unit_file *node)
 {
     const kiln_file *file = node->file;
     kiln_buffer text = {0};

@@ -39,7 +39,7 @@ bool kiln_flatten(kiln_input *input);
 const char *kiln_header_problem(const kiln_file *file);
 void kiln_write_error(kiln_buffer *out, const char *subject, const char *predicate);
 /* For an #include that leads to no usable header, writes the #error that stands for it, and returns true. */
-bool kiln_write_failed_include(kiln_buffer *out, const kiln_node *node, size_t directive);
+bool kiln_write_failed_include(kiln_buffer *out, const kiln_unit_file *node, size_t directive);
 
 /* A driver's log, with each location in the unit written as \x1f NODE \x1f:LINE, so that it holds no path. own_name is
  * what a driver that ignores #line calls the text, or NULL. noise, which may be NULL, lists fnmatch patterns for the

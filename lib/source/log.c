@@ -30,7 +30,7 @@ static const kiln_span *span_at(const kiln_input *input, size_t line)
 static bool write_location(kiln_buffer *out, const kiln_input *input, const char *own_name, kiln_bytes name,
                            size_t line)
 {
-    kiln_node *node = NULL;
+    kiln_unit_file *node = NULL;
     const kiln_span *span = own_name && kiln_bytes_are(name, own_name) ? span_at(input, line) : NULL;
     if (!own_name)
         HASH_FIND(by_name, input->unit->by_name, name.data, name.size, node);
@@ -93,7 +93,7 @@ char *kiln_log_abstract(const kiln_input *input, const char *log, const char *ow
 }
 
 /* Whether the node looks beside itself for the missing header that this part of a log names last. */
-static bool looks_beside(const kiln_node *node, kiln_bytes before)
+static bool looks_beside(const kiln_unit_file *node, kiln_bytes before)
 {
     for (size_t i = 0; node && node->file->path && i < kiln_directive_count(node->file); i++) {
         const kiln_edge *edge = &node->edges[i];
@@ -107,7 +107,7 @@ static bool looks_beside(const kiln_node *node, kiln_bytes before)
     return false;
 }
 
-static void write_searched(kiln_buffer *out, const kiln_unit *unit, const kiln_node *beside)
+static void write_searched(kiln_buffer *out, const kiln_unit *unit, const kiln_unit_file *beside)
 {
     const char *separator = " in ";
     kiln_buffer_puts(out, KILN_NOT_FOUND);
@@ -126,7 +126,7 @@ static void write_searched(kiln_buffer *out, const kiln_unit *unit, const kiln_n
 }
 
 /* node is the one that the log named last, or NULL. */
-static void show_text(kiln_buffer *out, const kiln_unit *unit, const kiln_node *node, kiln_bytes text)
+static void show_text(kiln_buffer *out, const kiln_unit *unit, const kiln_unit_file *node, kiln_bytes text)
 {
     static const char missing[] = KILN_NOT_FOUND KILN_NOT_FOUND_ADVICE;
     for (const char *at; unit && (at = memmem(text.data, text.size, missing, strlen(missing)));) {
@@ -142,7 +142,7 @@ char *kiln_log_show(const kiln_unit *unit, const char *log)
 {
     kiln_buffer out = {0};
     kiln_bytes rest = kiln_bytes_of(log), part;
-    const kiln_node *node = NULL;
+    const kiln_unit_file *node = NULL;
     for (bool is_node = false; kiln_bytes_split(&rest, MARK, &part); is_node = !is_node) {
         size_t index = is_node ? strtoul(part.data, NULL, 10) : SIZE_MAX;
         if (unit && index < kiln_node_count(unit)) {

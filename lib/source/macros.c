@@ -138,7 +138,7 @@ typedef struct walk {
     bool is_order_unknown; /* the order says nothing */
 } walk;
 
-static void mark_reread(walk *w, kiln_node *node, unsigned depth)
+static void mark_reread(walk *w, kiln_unit_file *node, unsigned depth)
 {
     w->is_order_unknown |= depth > CLKILN_MAX_INCLUDE_DEPTH;
     if (w->is_order_unknown || node->is_reread || w->visits[node->index] == GUARDED)
@@ -158,7 +158,7 @@ static void note_definition(const walk *w, const char *name, bool is_certain)
         macro->first_certain = w->position;
 }
 
-static void walk_node(walk *w, kiln_node *node, bool is_certain, unsigned depth)
+static void walk_node(walk *w, kiln_unit_file *node, bool is_certain, unsigned depth)
 {
     const kiln_file *file = node->file;
     w->is_order_unknown |= depth > CLKILN_MAX_INCLUDE_DEPTH || file->cannot_inline;
@@ -265,7 +265,7 @@ static bool expand(expansion *e, const char *text)
     return true;
 }
 
-kiln_naming kiln_macro_header(kiln_macro *table, const kiln_node *node, size_t directive, kiln_buffer *spelling)
+kiln_naming kiln_macro_header(kiln_macro *table, const kiln_unit_file *node, size_t directive, kiln_buffer *spelling)
 {
     const kiln_macro *macro = find(table, kiln_word(node->file, kiln_directive_at(node->file, directive)->name));
     const char *value = value_of(macro);

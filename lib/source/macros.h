@@ -22,7 +22,7 @@ typedef enum kiln_naming {
 
 /* What the macro in a node's #include names whenever it is defined. A header's spelling, `"name` or `<name`, is
  * appended. The table must have been ordered. */
-kiln_naming kiln_macro_header(kiln_macro *table, const kiln_node *node, size_t directive, kiln_buffer *spelling);
+kiln_naming kiln_macro_header(kiln_macro *table, const kiln_unit_file *node, size_t directive, kiln_buffer *spelling);
 
 /* Whether text holds a name from the families that drivers define themselves. */
 bool kiln_has_reserved_name(const char *text);

@@ -6,18 +6,18 @@
 #include "source/options.h"
 #include "source/search.h"
 
-typedef struct kiln_node kiln_node;
+typedef struct kiln_unit_file kiln_unit_file;
 
 /* Where one #include leads. */
 typedef struct kiln_edge {
-    const char *spelling; /* NULL for a macro that nothing defines */
-    kiln_node *target;    /* NULL if no header was found */
-    char *name;           /* under which it was found */
-    char *expanded;       /* holds the spelling, if a macro gave it */
-    size_t position;      /* in the order that the compiler reads; set only if a macro names a header */
+    const char *spelling;   /* NULL for a macro that nothing defines */
+    kiln_unit_file *target; /* NULL if no header was found */
+    char *name;             /* under which it was found */
+    char *expanded;         /* holds the spelling, if a macro gave it */
+    size_t position;        /* in the order that the compiler reads; set only if a macro names a header */
 } kiln_edge;
 
-struct kiln_node {
+struct kiln_unit_file {
     UT_hash_handle hh, by_name;
     const kiln_file *file;
     size_t index;
@@ -36,8 +36,8 @@ typedef struct kiln_unit {
     kiln_options options;
     char *extra; /* the options that the driver appends, or NULL */
 
-    kiln_buffer nodes; /* kiln_node *: the source's pieces, then the headers as they are met */
-    kiln_node *by_file, *by_name;
+    kiln_buffer nodes; /* kiln_unit_file *: the source's pieces, then the headers as they are met */
+    kiln_unit_file *by_file, *by_name;
     /* A line for each node: its hash, where each include leads, and its name. It holds no path. */
     kiln_buffer listing;
     char *uncacheable_reason; /* why the output may depend on more than the nodes, or NULL */
@@ -52,12 +52,12 @@ void kiln_unit_unref(kiln_unit *unit);
 
 static inline size_t kiln_node_count(const kiln_unit *unit)
 {
-    return KILN_ITEM_COUNT(&unit->nodes, kiln_node *);
+    return KILN_ITEM_COUNT(&unit->nodes, kiln_unit_file *);
 }
 
-static inline kiln_node *kiln_node_at(const kiln_unit *unit, size_t index)
+static inline kiln_unit_file *kiln_node_at(const kiln_unit *unit, size_t index)
 {
-    return KILN_ITEMS(&unit->nodes, kiln_node *)[index];
+    return KILN_ITEMS(&unit->nodes, kiln_unit_file *)[index];
 }
 
 static inline bool kiln_is_include(const kiln_directive *directive)

@@ -23,7 +23,7 @@ static const kiln_file *file_at(const reader *r, size_t index)
 {
     if (index == kiln_node_count(r->unit))
         return r->unit->options.defines;
-    const kiln_node *node = kiln_node_at(r->unit, index);
+    const kiln_unit_file *node = kiln_node_at(r->unit, index);
     return node->is_builtin ? NULL : node->file;
 }
 

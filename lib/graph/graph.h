@@ -1,0 +1,35 @@
+/* A graph: the nodes that a call comes down to, in the order in which they run. */
+#ifndef KILN_GRAPH_GRAPH_H
+#define KILN_GRAPH_GRAPH_H
+
+#include "graph/plan-cache.h"
+#include "skeleton/skeleton.h"
+
+/* A skeleton with its formula and operands; or, without a skeleton, commands that are opaque to the passes. */
+typedef struct kiln_node {
+    struct kiln_node *prev, *next;
+    const kiln_skeleton *skeleton;
+    kiln_operands *operands;
+    const char *users_code, *users_first; /* as the user wrote them; NULL in a primitive, whose code is OpenCL C */
+    kiln_command *commands;               /* a skeleton's are there once it has been lowered */
+} kiln_node;
+
+/* It must not be moved. */
+typedef struct kiln_graph {
+    kiln_call call;
+    kiln_node *nodes;
+    clkiln_queue *queue;
+    kiln_plan_cache *plans;
+    clkiln_preparation prepare;
+    max_align_t first_memory[256]; /* of the call's arena, so that a short call needs no malloc */
+} kiln_graph;
+
+/* Whether it succeeds or not, end the graph with kiln_graph_finish of graph/passes.h. prepare may be NULL. */
+bool kiln_graph_init(kiln_graph *graph, const char *title, clkiln_queue *queue, const clkiln_preparation *prepare);
+
+/* Adds a skeleton's node, which copies what it needs of the descriptor. Returns NULL after an error. */
+kiln_node *kiln_graph_add(kiln_graph *graph, const kiln_skeleton_desc *desc);
+/* Makes a node of the commands that were added to the call since the last node, if any. kiln_graph_add does this. */
+void kiln_graph_add_commands(kiln_graph *graph);
+
+#endif

@@ -1,0 +1,38 @@
+#include "graph/precompile.h"
+
+#include "graph/build-error.h"
+#include "graph/plan.h"
+
+static void hand_over(kiln_graph *graph, const kiln_launch *launch, const kiln_command *command)
+{
+    (void)command;
+    clkiln_planned_launch planned = {.kernel = launch->kernel};
+    memcpy(planned.local, launch->local, sizeof planned.local);
+    clkiln_status status =
+        graph->prepare.precompile(graph->prepare.user,
+                                  CLKILN_PRECOMPILE(.source = launch->source, .options = launch->options,
+                                                    .launches = &planned, .launch_count = 1),
+                                  &graph->call.error);
+    if (status != CLKILN_OK)
+        kiln_call_raise(&graph->call, status, "the caller's precompiling failed");
+}
+
+static void precompile_commands(kiln_graph *graph, const kiln_command *commands)
+{
+    for (const kiln_command *command = commands; command && !graph->call.error; command = command->next) {
+        if (command->kind == KILN_DISPATCH && !command->dispatch->repeats_program)
+            kiln_use_plan(graph, command, hand_over);
+        else if (command->kind == KILN_LAUNCH)
+            hand_over(graph, command->launch, command);
+        else if (command->kind == KILN_SETUP)
+            precompile_commands(graph, command->setup_commands);
+    }
+}
+
+void kiln_precompile_graph(kiln_graph *graph)
+{
+    for (const kiln_node *node = graph->nodes; node && !graph->call.error; node = node->next) {
+        precompile_commands(graph, node->commands);
+        kiln_explain_build_error(graph, node);
+    }
+}

@@ -1,0 +1,32 @@
+#include "skeleton/dispatch.h"
+
+static void add_define(kiln_dispatch *dispatch, kiln_define define)
+{
+    if (dispatch->define_count++ < KILN_MAX_DEFINES)
+        dispatch->defines[dispatch->define_count - 1] = define;
+}
+
+void kiln_dispatch_define(kiln_dispatch *dispatch, const char *name, int64_t value)
+{
+    add_define(dispatch, (kiln_define){name, value, NULL});
+}
+
+void kiln_dispatch_define_text(kiln_dispatch *dispatch, const char *name, const char *text)
+{
+    add_define(dispatch, (kiln_define){name, 0, text});
+}
+
+void kiln_add_dispatch(kiln_call *call, const kiln_dispatch *dispatch)
+{
+    if (dispatch->arg_count > KILN_MAX_ARGS)
+        kiln_call_raise(call, CLKILN_ERROR_LIMIT, "the operands make more than %d arguments; put scalars in a table",
+                        KILN_MAX_ARGS);
+    if (dispatch->define_count > KILN_MAX_DEFINES)
+        kiln_call_raise(call, CLKILN_ERROR_LIMIT, "its kernel is given more than %d macros", KILN_MAX_DEFINES);
+    kiln_dispatch *kept = kiln_call_copy(call, dispatch, sizeof *dispatch);
+    if (kept)
+        kept->args = NULL; /* the command has them */
+    kiln_add_command(
+        call, (kiln_command){
+                  .kind = KILN_DISPATCH, .args = dispatch->args, .arg_count = dispatch->arg_count, .dispatch = kept});
+}

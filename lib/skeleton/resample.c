@@ -1,0 +1,139 @@
+#include "skeleton/resample.h"
+
+enum {
+    MAX_TAPS = 8,
+    SLACK_BYTES = 6
+};
+
+#define GPU_TUNABLES(...)                                                                                   \
+    {                                                                                                       \
+        {__VA_ARGS__}, .per_item = {"KILN_CHUNK", "KILN_ROWS"}, .local = { "KILN_GROUP_X", "KILN_GROUP_Y" } \
+    }
+static const kiln_tunables wide_for_gpu =
+    GPU_TUNABLES(CLKILN_AXIS("KILN_GROUP_X", "32", "16", "8"), CLKILN_AXIS("KILN_GROUP_Y", "4", "8", "16"));
+static const kiln_tunables square_for_gpu =
+    GPU_TUNABLES(CLKILN_AXIS("KILN_GROUP_X", "8", "16", "32", "4"), CLKILN_AXIS("KILN_GROUP_Y", "16", "8", "4", "32"));
+#define CPU_TUNABLES(...)                                                                                \
+    {                                                                                                    \
+        {CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"), __VA_ARGS__}, .per_item = { \
+            "KILN_CHUNK",                                                                                \
+            "KILN_ROWS"                                                                                  \
+        }                                                                                                \
+    }
+static const kiln_tunables wide_for_cpu =
+    CPU_TUNABLES(CLKILN_AXIS("KILN_CHUNK", "4096", "1024", "256"), CLKILN_AXIS("KILN_ROWS", "8", "32"));
+static const kiln_tunables square_for_cpu =
+    CPU_TUNABLES(CLKILN_AXIS("KILN_CHUNK", "128", "64", "256", "1024"), CLKILN_AXIS("KILN_ROWS", "64", "16"));
+static const kiln_template wide_template = {"skeletons/resample.cl", "resample", &wide_for_gpu, &wide_for_cpu};
+static const kiln_template square_template = {"skeletons/resample.cl", "resample", &square_for_gpu, &square_for_cpu};
+
+const kiln_term *kiln_find_source(kiln_call *call, const kiln_formula *formula)
+{
+    if (kiln_count_terms(formula, KILN_SOURCE) != 1 || !kiln_count_terms(formula, KILN_OUT))
+        kiln_call_raise(call, CLKILN_ERROR_INVALID, "needs one source, and an output");
+    KILN_EACH_TERM(term, formula)
+        if (term->role == KILN_SOURCE && !call->error)
+            return term;
+    return NULL;
+}
+
+void kiln_traversal_open_source(kiln_call *call, const kiln_traversal *traversal, kiln_source *source,
+                                const kiln_window *window)
+{
+    const kiln_term *found = kiln_find_source(call, traversal->dispatch.formula);
+    if (found && !source->pixels)
+        kiln_source_open(call, source, found->mats[traversal->entry], window);
+    KILN_EACH_TERM(term, traversal->dispatch.formula)
+        if (term->role == KILN_OUT && kiln_check_plane(call, term->name, term->mats[traversal->entry]))
+            kiln_source_protect(call, source, term->mats[traversal->entry]);
+    if (traversal->pixels)
+        kiln_source_has_pixels(call, source);
+}
+
+/* A copy of a small source in the corner of a larger matrix, for the kernel reads a whole set of taps before it looks.
+ */
+static clkiln_mat *with_room(kiln_call *call, clkiln_mat *pixels, size_t slack)
+{
+    size_t rows = clkiln_mat_rows(pixels), cols = clkiln_mat_cols(pixels);
+    if (rows >= MAX_TAPS && cols >= MAX_TAPS + slack)
+        return pixels;
+    clkiln_mat *larger = kiln_temporary(call, rows + MAX_TAPS, cols + MAX_TAPS + slack, clkiln_mat_type(pixels));
+    clkiln_mat *corner = kiln_view(call, larger, 0, 0, cols, rows);
+    kiln_add_copy(call, pixels, corner);
+    return corner;
+}
+
+/* A pixel that is done twice must find its inputs as they were, and loops might never end on hasty values. */
+static bool can_hurry(const kiln_traversal *traversal)
+{
+    bool can = !traversal->has_loops;
+    KILN_EACH_TERM(out, traversal->dispatch.formula)
+        KILN_EACH_TERM(in, traversal->dispatch.formula)
+            if (out->role == KILN_OUT && in->role != KILN_OUT && in->role != KILN_SOURCE && kiln_is_listed(in))
+                can &= !clkiln_mat_overlap(out->mats[traversal->entry], in->mats[traversal->entry]);
+    return can;
+}
+
+void kiln_dispatch_define_blending(const kiln_call *call, kiln_dispatch *dispatch, clkiln_type type,
+                                   clkiln_interpolation interpolation)
+{
+    bool is_wide = call->has_doubles && kiln_work_depth(clkiln_type_depth(type)) == CLKILN_F64;
+    kiln_dispatch_define(dispatch, "KILN_INTERPOLATION", interpolation);
+    kiln_dispatch_define_text(dispatch, "KILN_BLEND", is_wide ? "double" : "float");
+}
+
+void kiln_add_resample_dispatch(kiln_call *call, kiln_traversal *traversal, const kiln_source *source,
+                                clkiln_interpolation interpolation)
+{
+    kiln_dispatch *dispatch = &traversal->dispatch;
+    clkiln_type type = clkiln_mat_type(source->pixels);
+    size_t channels = clkiln_type_channels(type), pixel = clkiln_type_size(type);
+    bool hurries = interpolation != CLKILN_NEAREST && (call->is_gpu || can_hurry(traversal));
+    dispatch->kernel = hurries ? &square_template : &wide_template;
+    kiln_dispatch_define_blending(call, dispatch, type, interpolation);
+    kiln_dispatch_define(dispatch, "KILN_HURRIES", hurries);
+    /* About 32 loads for a work-item, where a pixel has no more. */
+    if (call->is_gpu) {
+        size_t pixels = 32 / (traversal->has_loops ? 32 : (size_t)1 << 2 * interpolation) / channels;
+        size_t lanes = pixels < 2 && interpolation != CLKILN_LINEAR ? 1 : kiln_gpu_lanes(channels);
+        kiln_dispatch_define(dispatch, "KILN_CHUNK", (int64_t)lanes);
+        kiln_dispatch_define(dispatch, "KILN_ROWS", (int64_t)kiln_clamp(pixels / lanes, 1, 4));
+    }
+    kiln_source roomy = *source;
+    bool by_words =
+        pixel <= channels * (call->is_gpu ? 1 : 2) && kiln_call_property(call, CLKILN_PROPERTY_LITTLE_ENDIAN);
+    size_t slack = by_words ? kiln_divide_up(SLACK_BYTES, pixel) : 0;
+    roomy.pixels = hurries ? with_room(call, source->pixels, slack) : source->pixels;
+    kiln_dispatch_define(dispatch, "KILN_SLACK", (int64_t)slack);
+    kiln_dispatch_source(dispatch, &roomy);
+    if (traversal->pixels)
+        kiln_add_dispatch(call, dispatch);
+}
+
+static void dispatch_resample(kiln_call *call, kiln_traversal *traversal, const void *user)
+{
+    (void)user;
+    const kiln_skeleton_params *params = &traversal->operands->params;
+    kiln_source source = {.border = params->border};
+    memcpy(source.fill, params->fill, sizeof source.fill);
+    kiln_traversal_open_source(call, traversal, &source, NULL);
+    traversal->has_loops = kiln_formula_mentions(traversal->dispatch.formula, "for") ||
+                           kiln_formula_mentions(traversal->dispatch.formula, "while");
+    if (!call->error)
+        kiln_add_resample_dispatch(call, traversal, &source, params->interpolation);
+}
+
+static void read_resample(kiln_call *call, const kiln_skeleton_desc *desc, kiln_operands *o)
+{
+    if (desc->params.interpolation > CLKILN_LANCZOS)
+        kiln_call_raise(call, CLKILN_ERROR_INVALID, "takes nearest, linear, cubic or Lanczos interpolation");
+    else if (kiln_operands_read(call, desc, KILN_ROLE(KILN_SOURCE), o))
+        kiln_find_source(call, &o->formula);
+}
+
+static void lower_resample(kiln_call *call, kiln_operands *o)
+{
+    kiln_traverse(call, o, &(kiln_traversal_desc){.layout = KILN_BY_PIXEL, .finish = dispatch_resample});
+}
+
+const kiln_skeleton kiln_resample = {read_resample, lower_resample};

@@ -1,0 +1,49 @@
+/* Going over the pixels of a list of operands. This groups the list into dispatches, copies inputs that an output
+ * overlaps, and joins rows and channels where the formula cannot tell the difference. */
+#ifndef KILN_SKELETON_TRAVERSAL_H
+#define KILN_SKELETON_TRAVERSAL_H
+
+#include "skeleton/operands.h"
+
+typedef struct kiln_traversal {
+    kiln_dispatch dispatch; /* with the operands' arguments, and a unit of work for each chunk or stretch of pixels */
+    const kiln_operands *operands;
+    size_t pixels; /* of one entry, after any joining of channels */
+    size_t entry;  /* the first of the list in this dispatch */
+    bool is_in_place;
+    bool has_loops; /* the formula is long, however short its code */
+} kiln_traversal;
+
+typedef enum kiln_layout_kind {
+    /* For kernels/skeletons/traverse.clh. */
+    KILN_TRAVERSED,
+    KILN_ONLY_READ,
+    /* The work is the columns by the rows, and nothing is done in place. */
+    KILN_BY_VALUE,
+    KILN_BY_PIXEL, /* channels are never joined */
+} kiln_layout_kind;
+
+typedef struct kiln_traversal_desc {
+    size_t max_batch;
+    kiln_layout_kind layout;
+    /* Completes the dispatch with what the skeleton's kernel takes besides, and adds it. */
+    void (*finish)(kiln_call *call, kiln_traversal *traversal, const void *user);
+    const void *user;
+} kiln_traversal_desc;
+
+/* Whether the formula cannot tell its channels from further columns. */
+bool kiln_can_join_channels(const kiln_formula *formula);
+/* The operands must last until the call ends. */
+void kiln_traverse(kiln_call *call, kiln_operands *operands, const kiln_traversal_desc *desc);
+
+enum {
+    KILN_MAX_BATCH = 8,
+    KILN_STAGE_PIXELS = 2048
+};
+
+/* These are for a skeleton that only reads, and whose work-items each have a fixed cost. The function cuts the work
+ * down to the units that fill the device, and to at most max_units. */
+extern const kiln_tunables kiln_reading_on_gpu;
+void kiln_traversal_limit(const kiln_call *call, kiln_traversal *traversal, size_t max_units);
+
+#endif
