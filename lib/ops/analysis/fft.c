@@ -1,8 +1,8 @@
 /* The Fourier transform's primitives, and turning a script into commands. */
 #include "device/driver.h"
 #include "memory/scratch.h"
-#include "ops/analysis.h"
-#include "ops/fft-script.h"
+#include "ops/analysis/fft-script.h"
+#include "ops/analysis/steps.h"
 
 #include <clkiln/analysis.h>
 #include <stdlib.h>

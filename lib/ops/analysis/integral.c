@@ -1,5 +1,5 @@
 /* Primitives that stand on a scan. */
-#include "ops/analysis.h"
+#include "ops/analysis/steps.h"
 
 #include <clkiln/analysis.h>
 

@@ -1,5 +1,5 @@
 /* Template matching. A small template is compared at each place, and a large one is correlated by FFT. */
-#include "ops/analysis.h"
+#include "ops/analysis/steps.h"
 
 #include <clkiln/analysis.h>
 

@@ -1,5 +1,5 @@
 /* VkFFT is a header that calls OpenCL. Here each of those calls is renamed to one that only takes a note. */
-#include "ops/fft-script.h"
+#include "ops/analysis/fft-script.h"
 
 #include <clkiln/interop.h>
 #include <locale.h>
