@@ -15,10 +15,15 @@ cv::Mat numbers(const opencv_call &c, const char *name)
     return cv::Mat(std::vector<double>(value.numbers, value.numbers + value.count), true);
 }
 
+// Isolated, a view costs no copy. A whole matrix goes without the flag, which crashes OpenCV's code for Intel devices.
+int isolation(const opencv_call &c)
+{
+    return c.host_in[0].isSubmatrix() ? cv::BORDER_ISOLATED : 0;
+}
+
 std::function<void()> filter(opencv_call &c)
 {
-    // Isolated, a view costs no copy.
-    const int edge = opencv_border(c, cv::BORDER_REFLECT_101) | cv::BORDER_ISOLATED, to = c.out().depth();
+    const int edge = opencv_border(c, cv::BORDER_REFLECT_101) | isolation(c), to = c.out().depth();
     WHEN(c.is("median") && c.number("border") == 0 && (!c.on_device || c.number("size") <= 5),
          cv::medianBlur(A, c.out(), int(c.number("size"))));
     // Its filters take no fill, and do not promise to wrap.
@@ -107,7 +112,7 @@ std::function<void()> geometry(opencv_call &c)
 template <class M> void blur_then_hsv(opencv_call &c)
 {
     static M blurred;
-    cv::GaussianBlur(A, blurred, {5, 5}, 0, 0, cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
+    cv::GaussianBlur(A, blurred, {5, 5}, 0, 0, cv::BORDER_REFLECT_101 | isolation(c));
     cv::cvtColor(blurred, c.out(), cv::COLOR_BGR2HSV);
 }
 
