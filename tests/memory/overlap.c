@@ -57,3 +57,33 @@ TEST(buffers_over_the_same_host_memory_overlap, "pocl")
     clkiln_mat_unref(low);
     clReleaseMemObject(buffer);
 }
+
+TEST(overlap_is_told_by_the_byte, "")
+{
+    clkiln_mat *parent = matrix(1, 400, CLKILN_U8C1, NULL);
+    size_t seen[3] = {0};
+    for (int round = 0; round < 3000; round++) {
+        clkiln_mat *mats[2];
+        unsigned char owners[400] = {0};
+        bool is_shared = false;
+        for (int i = 0; i < 2; i++) {
+            size_t slices = random_below(3), rows = 1 + random_below(3), cols = 1 + random_below(3),
+                   step = cols + random_below(5);
+            size_t slice_step = slices ? rows * step + random_below(9) : 0, offset = random_below(14);
+            mats[i] = clkiln_mat_reshape(parent,
+                                         CLKILN_MAT(.slices = slices, .rows = rows, .cols = cols, .step = step,
+                                                    .slice_step = slice_step, .offset = offset),
+                                         &err);
+            for (size_t at = 0; at < (slices + !slices) * rows * cols; at++)
+                is_shared |=
+                    ++owners[offset + at / (rows * cols) * slice_step + at / cols % rows * step + at % cols] == 2;
+        }
+        clkiln_overlap overlap = clkiln_mat_overlap(mats[0], mats[1]);
+        ck_assert_int_eq(overlap != CLKILN_APART, is_shared);
+        ck_assert(overlap != CLKILN_SAME_PIXELS || !memchr(owners, 1, sizeof owners));
+        seen[overlap]++;
+        clkiln_mat_unref(mats[0]);
+        clkiln_mat_unref(mats[1]);
+    }
+    ck_assert(seen[CLKILN_APART] && seen[CLKILN_SAME_PIXELS] && seen[CLKILN_OVERLAPPING]);
+}

@@ -1,5 +1,5 @@
 /* What skeletons and primitives refuse, and that they then leave nothing behind. */
-#include "ops/picture.h"
+#include "support/picture.h"
 
 #define REFUSED(call, ...)                               \
     do {                                                 \

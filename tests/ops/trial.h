@@ -2,7 +2,7 @@
 #ifndef OPS_TRIAL_H
 #define OPS_TRIAL_H
 
-#include "ops/picture.h"
+#include "support/picture.h"
 
 typedef struct trial {
     const clkiln_op *op;

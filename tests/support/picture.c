@@ -1,4 +1,4 @@
-#include "ops/picture.h"
+#include "support/picture.h"
 
 #include <float.h>
 
@@ -110,15 +110,15 @@ placement place(const picture *p, bool is_packed)
     size_t unit = clkiln_type_size(type) / p->channels, width = p->cols * p->channels;
     size_t offset = is_packed ? 0 : random_below(40) * unit, step = (width + (is_packed ? 0 : random_below(20))) * unit;
     size_t size = offset + (p->rows ? p->rows - 1 : 0) * step + width * unit;
-    placement placed = {.before = random_bytes(size + 1)};
+    placement result = {.before = random_bytes(size + 1)};
     for (long row = 0; row < p->rows; row++)
-        clkiln_depth_convert(CLKILN_F64, &AT(p, row, 0, 0), p->depth, placed.before + offset + row * step, width, &err);
-    placed.parent = matrix(1, size, CLKILN_U8C1, placed.before);
-    placed.mat = KEEP(clkiln_mat_reshape(
-        placed.parent, CLKILN_MAT(.rows = p->rows, .cols = p->cols, .type = type, .step = step, .offset = offset),
+        clkiln_depth_convert(CLKILN_F64, &AT(p, row, 0, 0), p->depth, result.before + offset + row * step, width, &err);
+    result.parent = matrix(1, size, CLKILN_U8C1, result.before);
+    result.mat = KEEP(clkiln_mat_reshape(
+        result.parent, CLKILN_MAT(.rows = p->rows, .cols = p->cols, .type = type, .step = step, .offset = offset),
         &err));
     assert_ok();
-    return placed;
+    return result;
 }
 
 picture picture_of(clkiln_mat *mat)
@@ -148,14 +148,14 @@ void assert_picture(const char *what, clkiln_mat *mat, const picture *expected)
     }
 }
 
-void assert_outside_untouched(const char *what, const placement *placed)
+void assert_outside_untouched(const char *what, const placement *given)
 {
-    const unsigned char *after = pixels_of(placed->parent);
-    size_t offset = clkiln_mat_offset(placed->mat), step = clkiln_mat_step(placed->mat);
-    size_t width = clkiln_mat_cols(placed->mat) * clkiln_type_size(clkiln_mat_type(placed->mat));
-    for (size_t i = 0; i < clkiln_mat_cols(placed->parent); i++)
-        if (after[i] != placed->before[i] &&
-            (i < offset || (i - offset) % step >= width || (i - offset) / step >= clkiln_mat_rows(placed->mat)))
+    const unsigned char *after = pixels_of(given->parent);
+    size_t offset = clkiln_mat_offset(given->mat), step = clkiln_mat_step(given->mat);
+    size_t width = clkiln_mat_cols(given->mat) * clkiln_type_size(clkiln_mat_type(given->mat));
+    for (size_t i = 0; i < clkiln_mat_cols(given->parent); i++)
+        if (after[i] != given->before[i] &&
+            (i < offset || (i - offset) % step >= width || (i - offset) / step >= clkiln_mat_rows(given->mat)))
             ck_abort_msg("%s: byte %zu, outside the view, has changed", what, i);
 }
 

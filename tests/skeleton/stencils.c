@@ -1,12 +1,5 @@
 /* Stencil, separable filter, resample and scan on a caller's own code. Each case is a shape. */
-#include "ops/picture.h"
-
-#include <locale.h>
-
-static clkiln_mat *placed(const picture *p)
-{
-    return place(p, false).mat;
-}
+#include "support/picture.h"
 
 TEST_CASES(a_stencil_fuses_a_step_under_a_mask, "oclgrind", 2)
 {
@@ -117,26 +110,3 @@ TEST(only_a_view_in_its_parent_sees_past_its_edge, "")
         assert_bytes(pixels_of(KEEP(out)), (i ? (uint8_t[]){1, 2} : (uint8_t[]){3, 3}), 2);
     }
 }
-
-#ifdef HAVE_VKFFT
-TEST(the_fft_is_cached_and_leaves_the_locale_alone, "plain")
-{
-    ck_assert_ptr_nonnull(setlocale(LC_ALL, "de_DE.UTF-8"));
-    for (int process = 0; process < 2; process++) {
-        open_context(NULL);
-        clkiln_mat *spectrum = NULL;
-        clkiln_fft(queue, matrix(1, 3, CLKILN_F32C1, (float[]){0, 2, 0}), &spectrum, &err);
-        ck_assert_float_eq_tol(((float *)pixels_of(KEEP(spectrum)))[3], -sqrtf(3), 1e-6);
-        ck_assert_uint_eq(COUNTED(COMPILES), process ? 0 : 2);
-        ck_assert_str_eq(text_of("%.1f", 0.5), "0,5");
-    }
-}
-#else
-TEST(the_fft_says_that_it_was_not_built, "")
-{
-    clkiln_mat *spectrum = NULL, *in = matrix(1, 3, CLKILN_F32C1, NULL);
-    clkiln_fft(queue, in, &spectrum, &err);
-    assert_error(CLKILN_ERROR_UNSUPPORTED, "not built", "libvkfft-dev");
-    ck_assert_ptr_null(spectrum);
-}
-#endif

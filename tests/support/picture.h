@@ -1,7 +1,7 @@
 /* Pictures on the host, as doubles, which hold every depth exactly; and placing them on the device. All is kept until
  * release_all. */
-#ifndef OPS_PICTURE_H
-#define OPS_PICTURE_H
+#ifndef SUPPORT_PICTURE_H
+#define SUPPORT_PICTURE_H
 
 #include "support/support.h"
 
@@ -60,9 +60,14 @@ typedef struct placement {
 
 /* Unless it is packed, at a random offset and with a random step. */
 placement place(const picture *p, bool is_packed);
+static inline clkiln_mat *placed(const picture *p)
+{
+    return place(p, false).mat;
+}
+
 picture picture_of(clkiln_mat *mat);
 void assert_picture(const char *what, clkiln_mat *mat, const picture *expected);
-void assert_outside_untouched(const char *what, const placement *placed);
+void assert_outside_untouched(const char *what, const placement *given);
 
 /* Before the context is opened: 0 is the CPU's shape of the skeletons and 1 the GPU's, on whatever the device is. */
 void use_shape(int shape);

@@ -1,6 +1,6 @@
 /* The skeletons on devices that promise less than the tests' own. */
 #include "device/driver.h"
-#include "ops/picture.h"
+#include "support/picture.h"
 
 #include <pthread.h>
 

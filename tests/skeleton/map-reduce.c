@@ -1,13 +1,8 @@
 /* Map and reduce on a caller's own code. Each case is a shape. */
 #include "device/device.h"
-#include "ops/picture.h"
+#include "support/scale.h"
 
 #include <pthread.h>
-
-static clkiln_mat *placed(const picture *p)
-{
-    return place(p, false).mat;
-}
 
 TEST_CASES(map_mixes_types_and_fills_several_outputs, "oclgrind", 2)
 {
@@ -54,37 +49,6 @@ TEST_CASES(map_takes_pixels_of_many_channels, "oclgrind", 2)
     assert_picture("y", KEEP(made), &out);
 }
 
-static void scale(clkiln_queue *on, clkiln_mat *from, double factor, clkiln_mat **to, clkiln_error **error)
-{
-    clkiln_map(on,
-               CLKILN_MAP(.code = "x * k",
-                          CLKILN_OPERANDS(CLKILN_IN("x", from), CLKILN_SCALAR("k", factor), CLKILN_OUT("y", to, 0))),
-               error);
-}
-
-static picture scaled(const picture *p, double factor)
-{
-    picture result = blank_picture(p->rows, p->cols, p->channels, p->depth);
-    EACH_VALUE(p)
-        expect_value(&result, row, col, c, AT(p, row, col, c) * factor, 0);
-    return result;
-}
-
-TEST(a_new_value_size_or_view_compiles_nothing_and_a_new_process_hits, "")
-{
-    for (int process = 0; process < 2; process++) {
-        open_context(NULL);
-        for (long i = 1; i < 9; i++) {
-            picture p = random_picture(i * i, 7 * i * i, clkiln_type_make(CLKILN_U8, 1 + i % 4), true),
-                    expected = scaled(&p, (double)i / 4);
-            clkiln_mat *mat = place(&p, i % 2).mat;
-            scale(queue, mat, (double)i / 4, &mat, &err);
-            assert_picture("in place", mat, &expected);
-        }
-        ck_assert_uint_eq(COUNTED(COMPILES), !process);
-    }
-}
-
 TEST_CASES(an_output_may_overlap_an_input, "oclgrind", 2)
 {
     use_shape(_i);
@@ -94,36 +58,6 @@ TEST_CASES(an_output_may_overlap_an_input, "oclgrind", 2)
     picture before = picture_of(from), expected = scaled(&before, 2);
     scale(queue, from, 2, &to, &err);
     assert_picture("shifted", to, &expected);
-}
-
-TEST(overlap_is_told_by_the_byte, "")
-{
-    clkiln_mat *parent = matrix(1, 400, CLKILN_U8C1, NULL);
-    size_t seen[3] = {0};
-    for (int round = 0; round < 3000; round++) {
-        clkiln_mat *mats[2];
-        unsigned char owners[400] = {0};
-        bool is_shared = false;
-        for (int i = 0; i < 2; i++) {
-            size_t slices = random_below(3), rows = 1 + random_below(3), cols = 1 + random_below(3),
-                   step = cols + random_below(5);
-            size_t slice_step = slices ? rows * step + random_below(9) : 0, offset = random_below(14);
-            mats[i] = clkiln_mat_reshape(parent,
-                                         CLKILN_MAT(.slices = slices, .rows = rows, .cols = cols, .step = step,
-                                                    .slice_step = slice_step, .offset = offset),
-                                         &err);
-            for (size_t at = 0; at < (slices + !slices) * rows * cols; at++)
-                is_shared |=
-                    ++owners[offset + at / (rows * cols) * slice_step + at / cols % rows * step + at % cols] == 2;
-        }
-        clkiln_overlap overlap = clkiln_mat_overlap(mats[0], mats[1]);
-        ck_assert_int_eq(overlap != CLKILN_APART, is_shared);
-        ck_assert(overlap != CLKILN_SAME_PIXELS || !memchr(owners, 1, sizeof owners));
-        seen[overlap]++;
-        clkiln_mat_unref(mats[0]);
-        clkiln_mat_unref(mats[1]);
-    }
-    ck_assert(seen[CLKILN_APART] && seen[CLKILN_SAME_PIXELS] && seen[CLKILN_OVERLAPPING]);
 }
 
 TEST_CASES(slices_count_as_rows, "oclgrind", 2)
@@ -275,111 +209,4 @@ TEST(threads_reduce_on_one_queue_and_on_their_own, "threads")
         pthread_join(threads[i], &result);
         ck_assert_ptr_nonnull(result);
     }
-}
-
-static void count_sweep(void *count, const char *kernel, clkiln_space *space, clkiln_search *search)
-{
-    size_t results;
-    const clkiln_result *ranking = clkiln_search_ranking(search, &results);
-    for (size_t i = 0; i < results; i++)
-        ck_assert_msg(ranking[i].verdict == CLKILN_VERDICT_OK, "%s: %s", kernel, ranking[i].message);
-    *(size_t *)count += results;
-}
-
-TEST_CASES(a_tuned_call_stores_a_winner_that_later_calls_use, "plain", 2)
-{
-    use_shape(_i);
-    open_context(NULL);
-    picture p = random_picture(90, 200, CLKILN_U8C1, true), expected = scaled(&p, 2);
-    clkiln_mat *mat = placed(&p);
-    size_t variants = 0;
-    double sum;
-    const clkiln_preparation *tune =
-        CLKILN_PREPARATION(.tune = CLKILN_SEARCH(.trials = 3), .tuned = count_sweep, .user = &variants);
-    clkiln_map(queue,
-               CLKILN_MAP(.code = "x * k", .prepare = tune,
-                          CLKILN_OPERANDS(CLKILN_IN("x", mat), CLKILN_SCALAR("k", 2), CLKILN_OUT("y", &mat, 0))),
-               &err);
-    assert_picture("tuned in place", mat, &expected);
-    clkiln_reduce(queue,
-                  CLKILN_REDUCE(.code = "1", .prepare = tune, CLKILN_OPERANDS(CLKILN_IN("a", mat)),
-                                CLKILN_TOTALS(CLKILN_TOTAL("n", CLKILN_SUM, 0)), .to_host = &sum),
-                  &err);
-    assert_ok();
-    ck_assert_double_eq(sum, 90 * 200);
-    ck_assert_uint_eq(variants, 6);
-    ck_assert_uint_eq(count_files("cache/*.tuned"), 2);
-
-    open_context(CLKILN_CONTEXT(.record_path = "seen"));
-    mat = matrix(91, 201, CLKILN_U8C1, NULL);
-    /* NOLINTNEXTLINE(cert-env33-c): a fixed command */
-    int status = system("sed -i 's/KILN_GROUP/WINNER=1 -D KILN_GROUP/' cache/*.tuned");
-    ck_assert_int_eq(status, 0);
-    scale(queue, mat, 1, &mat, &err);
-    assert_contains(read_file("seen/manifest.json", NULL), "WINNER");
-}
-
-static clkiln_status precompile(void *count, const clkiln_precompile_desc *program, clkiln_error **error)
-{
-    ++*(int *)count;
-    clkiln_free(clkiln_precompile(ctx, program, error));
-    return clkiln_error_status(*error);
-}
-
-TEST(precompiling_a_call_launches_nothing_and_spares_the_compiler, "")
-{
-    clkiln_mat *mat = matrix(1, 2, CLKILN_U8C1, (uint8_t[]){3, 9});
-    int programs = 0;
-    clkiln_op_run(queue, clkiln_op_find("equalise", &err),
-                  CLKILN_OP(.inputs = &mat, .input_count = 1, .outputs = &mat, .output_count = 1,
-                            .prepare = CLKILN_PREPARATION(.precompile = precompile, .user = &programs)),
-                  &err);
-    assert_bytes(pixels_of(mat), ((uint8_t[]){3, 9}), 2);
-    ck_assert_int_eq(programs, 3);
-    open_context(NULL);
-    mat = matrix(1, 3, CLKILN_U8C1, (uint8_t[]){3, 9, 3});
-    clkiln_equalise(queue, mat, &mat, &err);
-    assert_bytes(pixels_of(mat), ((uint8_t[]){0, 255, 0}), 3);
-    ck_assert_uint_eq(COUNTED(COMPILES), 0);
-}
-
-TEST(a_refresh_reads_a_formulas_header_again, "")
-{
-    clkiln_mat *mat = matrix(1, 1, CLKILN_U8C1, (uint8_t[]){1}), *out = NULL;
-    const clkiln_map_desc *desc =
-        CLKILN_MAP(.code = "gain(a) + BIAS", .header = "#include <gain.clh>", .options = "-I .",
-                   CLKILN_OPERANDS(CLKILN_IN("a", mat), CLKILN_OUT("y", &out, 0)));
-    for (int round = 0; round < 3; round++) {
-        int value = round ? 3 : 2;
-        write_file("gain.clh", text_of("int gain(int v) { return %d * v; }\n#define BIAS %d0", value, value));
-        clkiln_formulas_refresh(ctx);
-        clkiln_map(queue, desc, &err);
-        ck_assert_int_eq(*(uint8_t *)pixels_of(out), round ? 33 : 22);
-    }
-    KEEP(out);
-    ck_assert_uint_eq(COUNTED(COMPILES), 2);
-}
-
-TEST(a_scalar_from_c_has_its_neighbours_precision_at_any_value, "")
-{
-    for (int i = 1; i < 4; i++) {
-        clkiln_mat *mat = matrix(1, 1, CLKILN_F64C1, (double[]){1});
-        scale(queue, mat, 0.1 * i * i * i * i, &mat, &err);
-        ck_assert_double_eq(*(double *)pixels_of(mat), 0.1 * i * i * i * i);
-    }
-    ck_assert_uint_eq(COUNTED(COMPILES), 1);
-}
-
-TEST(an_edited_kernel_replaces_the_embedded_one, "")
-{
-    write_file("my kernels/ops/arithmetic.clh", "#define WIDE int\r\n#define ABS(x) 42\r\n");
-    for (int edited = 0; edited < 2; edited++) {
-        open_context(CLKILN_CONTEXT(.kernel_path = edited ? "my kernels" : ""));
-        clkiln_mat *mat = matrix(1, 1, CLKILN_S8C1, (int8_t[]){-7});
-        clkiln_abs(queue, mat, &mat, &err);
-        ck_assert_int_eq(*(int8_t *)pixels_of(mat), edited ? 42 : 7);
-    }
-    open_context(CLKILN_CONTEXT(.kernel_path = "mistyped"));
-    clkiln_abs(queue, matrix(1, 1, CLKILN_S8C1, NULL), &(clkiln_mat *){NULL}, &err);
-    assert_error(CLKILN_ERROR_IO, "mistyped");
 }
