@@ -50,40 +50,30 @@ const kiln_builtin *kiln_find_builtin(kiln_bytes name)
     return NULL;
 }
 
-#define INTEGER(name, type, value) \
-    {                              \
-        name, type,                \
-        {                          \
-            value, value           \
-        }                          \
-    }
-#define UNBOUNDED                           \
-    {                                       \
-        -(double)INFINITY, (double)INFINITY \
-    }
-
 static const kiln_constant constants[] = {
-    INTEGER(" true ", KILN_INT, 1),
-    INTEGER(" false ", KILN_INT, 0),
-    INTEGER(" CHAR_BIT ", KILN_INT, 8),
-    INTEGER(" CHAR_MIN SCHAR_MIN ", KILN_INT, INT8_MIN),
-    INTEGER(" CHAR_MAX SCHAR_MAX ", KILN_INT, INT8_MAX),
-    INTEGER(" UCHAR_MAX ", KILN_INT, UINT8_MAX),
-    INTEGER(" SHRT_MIN ", KILN_INT, INT16_MIN),
-    INTEGER(" SHRT_MAX ", KILN_INT, INT16_MAX),
-    INTEGER(" USHRT_MAX ", KILN_INT, UINT16_MAX),
-    INTEGER(" INT_MIN ", KILN_INT, INT32_MIN),
-    INTEGER(" INT_MAX ", KILN_INT, INT32_MAX),
-    INTEGER(" UINT_MAX ", KILN_UINT, UINT32_MAX),
+    {" true ", KILN_INT, {1, 1}},
+    {" false ", KILN_INT, {0, 0}},
+    {" CHAR_BIT ", KILN_INT, {8, 8}},
+    {" CHAR_MIN SCHAR_MIN ", KILN_INT, {INT8_MIN, INT8_MIN}},
+    {" CHAR_MAX SCHAR_MAX ", KILN_INT, {INT8_MAX, INT8_MAX}},
+    {" UCHAR_MAX ", KILN_INT, {UINT8_MAX, UINT8_MAX}},
+    {" SHRT_MIN ", KILN_INT, {INT16_MIN, INT16_MIN}},
+    {" SHRT_MAX ", KILN_INT, {INT16_MAX, INT16_MAX}},
+    {" USHRT_MAX ", KILN_INT, {UINT16_MAX, UINT16_MAX}},
+    {" INT_MIN ", KILN_INT, {INT32_MIN, INT32_MIN}},
+    {" INT_MAX ", KILN_INT, {INT32_MAX, INT32_MAX}},
+    {" UINT_MAX ", KILN_UINT, {UINT32_MAX, UINT32_MAX}},
     {" LONG_MIN ", KILN_LONG, {-0x1p63, -0x1p62}},
     {" LONG_MAX ", KILN_LONG, {0x1p62, 0x1p63}},
     {" ULONG_MAX ", KILN_ULONG, {0x1p63, 0x1p64}},
     {" FLT_EPSILON FLT_MAX FLT_MIN HUGE_VALF INFINITY MAXFLOAT NAN M_E_F M_LOG2E_F M_LOG10E_F M_LN2_F M_LN10_F M_PI_F"
      " M_PI_2_F M_PI_4_F M_1_PI_F M_2_PI_F M_2_SQRTPI_F M_SQRT2_F M_SQRT1_2_F ",
-     KILN_FLOAT, UNBOUNDED},
+     KILN_FLOAT,
+     {-HUGE_VAL, HUGE_VAL}},
     {" DBL_EPSILON DBL_MAX DBL_MIN HUGE_VAL M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI"
      " M_2_SQRTPI M_SQRT2 M_SQRT1_2 ",
-     KILN_DOUBLE, UNBOUNDED},
+     KILN_DOUBLE,
+     {-HUGE_VAL, HUGE_VAL}},
 };
 
 const kiln_constant *kiln_find_constant(kiln_bytes name)

@@ -145,7 +145,7 @@ static void check_call(kiln_translator *t, kiln_ast *call)
         kiln_reject(&t->parser, CLKILN_ERROR_BUILD, name, "%.*s takes %zu argument(s) here, and is given %zu",
                     KILN_SHOW(name->text), wanted, count);
     call->kind = source ? KILN_AST_READ : builtin ? KILN_AST_BUILTIN : KILN_AST_CALL;
-    if (builtin && builtin->kind == KILN_BUILTIN_OPERATORS)
+    if (builtin && builtin->kind == KILN_BUILTIN_OPERATORS && count >= 2)
         spell_with_operators(t, call);
     /* The driver must not expand a macro of the same name a second time. */
     if (call->symbol && !source && name->never_expands)

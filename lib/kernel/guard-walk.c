@@ -528,7 +528,7 @@ static void execute_loop(walker *w, const kiln_ast *loop)
         execute(w, loop->d);
         w->facts &= w->call.at_continue;
         execute(w, loop->c);
-        if (loop->is_after)
+        if (loop->b && loop->is_after)
             test_loop(w, loop->b);
         changed_level = w->changed_level < changed_level ? w->changed_level : changed_level;
     } while (w->changed_level < level);

@@ -157,7 +157,7 @@ static kiln_ast *parse_enumerators(kiln_parser *p)
 {
     kiln_ast *list = NULL;
     for (kiln_ast **end = &list; !take_if(p, '}'); end = &(*end)->next) {
-        kiln_ast node = {KILN_AST_ENUMERATOR, list ? ',' : '{', .first = take(p)};
+        kiln_ast node = {KILN_AST_ENUMERATOR, end == &list ? '{' : ',', .first = take(p)};
         node.a = take_if(p, '=') ? parse_assignment(p) : NULL;
         node.symbol = kiln_declare(p, kiln_new_symbol(p, node.first->text, (kiln_c_type){.scalar = KILN_INT}));
         *end = kiln_new_node(p, node);
@@ -166,11 +166,11 @@ static kiln_ast *parse_enumerators(kiln_parser *p)
     return list;
 }
 
-static void parse_members(kiln_parser *p, specifiers *outer)
+static void parse_members(kiln_parser *p, kiln_symbol *tag, specifiers *outer)
 {
     /* If a struct is defined twice, the types of its members depend on which definition the driver sees. */
-    bool is_redefined = outer->type.record->members;
-    for (kiln_symbol **end = &outer->type.record->members; !take_if(p, '}'); expect(p, ';')) {
+    bool is_redefined = tag->members;
+    for (kiln_symbol **end = &tag->members; !take_if(p, '}'); expect(p, ';')) {
         const specifiers s = parse_specifiers(p);
         LL_CONCAT(outer->enumerators, s.enumerators);
         do {
@@ -191,7 +191,7 @@ static void parse_tagged(kiln_parser *p, specifiers *s)
     if (is_enum && take_if(p, '{'))
         s->enumerators = parse_enumerators(p);
     else if (take_if(p, '{'))
-        parse_members(p, s);
+        parse_members(p, tag, s);
 }
 
 /* A type that one word names, other than a built-in one. False if the word is the name that is being declared. */
