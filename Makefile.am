@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I .aux
 
 PUBLIC_CPPFLAGS = -I$(srcdir)/include -D_GNU_SOURCE
-AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/lib $(OPENCL_CFLAGS) $(XXHASH_CFLAGS) \
+AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/lib $(OPENCL_CFLAGS) $(XXHASH_CFLAGS) $(JANSSON_CFLAGS) \
 	-DCL_TARGET_OPENCL_VERSION=300 -DCL_USE_DEPRECATED_OPENCL_1_2_APIS
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra
 AM_CXXFLAGS = -std=c++17 -pthread -Wall -Wextra
@@ -13,7 +13,7 @@ pkginclude_HEADERS = \
 	include/clkiln/analysis.h include/clkiln/api.h include/clkiln/arg-list.h include/clkiln/arg.h \
 	include/clkiln/cache.h include/clkiln/context.h include/clkiln/current.h include/clkiln/device.h \
 	include/clkiln/error.h include/clkiln/filters.h include/clkiln/geometry.h include/clkiln/host.h \
-	include/clkiln/image.h include/clkiln/interop.h include/clkiln/kernel.h include/clkiln/mat.h \
+	include/clkiln/image.h include/clkiln/interop.h include/clkiln/kernel.h include/clkiln/manifest.h include/clkiln/mat.h \
 	include/clkiln/op.h include/clkiln/options.h include/clkiln/pointwise.h include/clkiln/precompile.h \
 	include/clkiln/program.h include/clkiln/queue.h include/clkiln/skeleton.h include/clkiln/source.h \
 	include/clkiln/space.h include/clkiln/statistics.h include/clkiln/stencil.h include/clkiln/tune.h \
@@ -43,12 +43,13 @@ configured.stamp: Makefile
 # The tests of internal parts link this archive.
 noinst_LTLIBRARIES = lib/libkiln.la
 lib_libkiln_la_CFLAGS = $(STRICT_CFLAGS) -fvisibility=hidden -fno-semantic-interposition
-lib_libkiln_la_LIBADD = $(OPENCL_LIBS) $(XXHASH_LIBS)
+lib_libkiln_la_LIBADD = $(OPENCL_LIBS) $(XXHASH_LIBS) $(JANSSON_LIBS)
 nodist_lib_libkiln_la_SOURCES = kernels/embedded.c
 lib_libkiln_la_SOURCES =
 include lib/base/local.am
 include lib/source/local.am
 include lib/cache/local.am
+include lib/manifest/local.am
 include lib/device/local.am
 include lib/context/local.am
 include lib/memory/local.am
@@ -60,6 +61,7 @@ include lib/codegen/local.am
 include lib/skeleton/local.am
 include lib/graph/local.am
 include lib/ops/local.am
+include lib/precompile/local.am
 
 # nodelete: drivers leave threads running, so neither they nor the library can be unloaded.
 lib_LTLIBRARIES = libclkiln.la
@@ -87,7 +89,7 @@ comma = ,
 run_path = $(if $(filter /usr,$(prefix)),,-Wl$(comma)-rpath$(comma)$${libdir})
 
 $(pkgconfig_DATA) $(cmake_DATA): %: lib/install/%.in Makefile
-	$(AM_V_GEN)sed $(foreach name,prefix exec_prefix bindir libdir includedir datadir PACKAGE_VERSION run_path OPENCL_LIBS XXHASH_LIBS LIBS,\
+	$(AM_V_GEN)sed $(foreach name,prefix exec_prefix bindir libdir includedir datadir PACKAGE_VERSION run_path OPENCL_LIBS XXHASH_LIBS JANSSON_LIBS LIBS,\
 	    -e 's|[@]$(name)@|$($(name))|g') $< >$@
 
 install-data-local:

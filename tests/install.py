@@ -9,8 +9,8 @@ from support import BUILD, EXAMPLES, SOURCE, Case, main, write
 
 CC = os.environ["TEST_CC"]
 # A folder of lib/ includes only from rows above its own.
-LAYERS = [{"base"}, {"source", "cache"}, {"device"}, {"context"}, {"memory", "program"}, {"kernel"}, {"worker"},
-          {"tune"}, {"codegen"}, {"skeleton"}, {"graph"}, {"ops"}, {"helper"}]
+LAYERS = [{"base"}, {"source", "cache"}, {"device", "manifest"}, {"context"}, {"memory", "program"}, {"kernel"},
+          {"worker"}, {"tune"}, {"codegen"}, {"skeleton"}, {"graph"}, {"ops"}, {"precompile"}, {"helper"}]
 
 
 class Installed(Case):
@@ -38,6 +38,13 @@ class Installed(Case):
         self.call("sh", "-c", f'{CC} "$0" {flags}', EXAMPLES / "axpy.c")
         shutil.rmtree(self.prefix)
         self.assertEqual(self.call("./a.out").stdout, "2.5 15\n")
+
+    def test_the_helper_is_found_in_a_moved_installation(self):
+        """Without it, a crash in the compiler would end the program."""
+        self.use_fake_driver()
+        write("a.cl", "kernel void k() {}")
+        write("m.json", {"programs": [{"source": "a.cl", "defines": {"FAKE_CRASH": 1}}]})
+        self.assertIn("the driver crashed", self.call(self.prefix / "bin/clkiln", "precompile", "m.json", status=1).stderr)
 
     def test_completion(self):
         script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _clkiln "$1" "${@: -1}" "${@: -2:1}"; echo ${COMPREPLY[*]}'
@@ -67,7 +74,7 @@ class Installed(Case):
         self.assertEqual(set(re.findall(r" [B-Z] (\w+)@", self.call("nm", "-D", "--defined-only", library).stdout)), declared)
         self.assertLessEqual(set(re.findall(r"(clkiln_\w+);", (SOURCE / "lib/install/clkiln.map").read_text())), declared)
         needed = set(re.findall(r"NEEDED +lib(\w+)", self.call("objdump", "-p", library).stdout))
-        self.assertEqual(needed - {"asan", "ubsan"}, {"c", "m", "OpenCL", "xxhash"})
+        self.assertEqual(needed - {"asan", "ubsan"}, {"c", "m", "OpenCL", "xxhash", "jansson"})
 
     def check_packaged(self, *rebuild):
         """Installed under DESTDIR, it runs with no compile; and an edit to a header reaches the program."""

@@ -56,6 +56,14 @@ CLKILN_API const clkiln_op *clkiln_op_at(size_t index);
 /* Hyphens and underscores are alike, and so are the two cases. */
 CLKILN_API const clkiln_op *clkiln_op_find(const char *name, clkiln_error **error);
 
+/* The depths and channels that its first input may have, as in "u8 f32 with 3 to 4 channels". Free it with clkiln_free.
+ */
+CLKILN_API char *clkiln_op_types(const clkiln_op *op, clkiln_error **error);
+/* Reads a value as the command line and manifests spell it: numbers separated by commas, the name of a choice, or a
+ * depth such as f32. Returns *count numbers for a clkiln_value, to be freed with clkiln_free. */
+CLKILN_API double *clkiln_op_param_parse(const clkiln_op_param *param, const char *text, size_t *count,
+                                         clkiln_error **error);
+
 /* For trying or preparing a primitive: fills the shapes of the inputs that go with a picture of this one, and returns
  * how many there are, or 0 if it takes no such picture. With no inputs, it is the output's shape that is filled. */
 CLKILN_API size_t clkiln_op_shapes(const clkiln_op *op, const clkiln_mat_desc *picture,

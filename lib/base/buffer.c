@@ -90,34 +90,17 @@ size_t kiln_utf8_span(kiln_bytes text)
     return span;
 }
 
-static void add_escaped(kiln_buffer *buffer, const char *text, size_t size)
+void kiln_buffer_quote(kiln_buffer *buffer, kiln_bytes text)
 {
-    for (size_t i = 0; i < size; i++) {
-        char c = text[i];
+    kiln_buffer_puts(buffer, "\"");
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
         if (c == '"' || c == '\\')
             kiln_buffer_printf(buffer, "\\%c", c);
         else if ((unsigned char)c < ' ')
             kiln_buffer_printf(buffer, "\\u%04x", (unsigned)c);
         else
             kiln_buffer_add(buffer, &c, 1);
-    }
-}
-
-void kiln_buffer_quote(kiln_buffer *buffer, kiln_bytes text)
-{
-    kiln_buffer_puts(buffer, "\"");
-    add_escaped(buffer, text.data, text.size);
-    kiln_buffer_puts(buffer, "\"");
-}
-
-void kiln_buffer_json(kiln_buffer *buffer, kiln_bytes text)
-{
-    kiln_buffer_puts(buffer, "\"");
-    for (size_t at = 0; at < text.size; at++) {
-        size_t span = kiln_utf8_span((kiln_bytes){text.data + at, text.size - at});
-        add_escaped(buffer, text.data + at, span);
-        at += span;
-        kiln_buffer_puts(buffer, at < text.size ? "?" : "");
     }
     kiln_buffer_puts(buffer, "\"");
 }

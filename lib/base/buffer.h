@@ -57,8 +57,6 @@ void kiln_buffer_puts(kiln_buffer *buffer, const char *text);
 void kiln_buffer_printf(kiln_buffer *buffer, const char *format, ...) KILN_PRINTF(2, 3);
 /* In quotes, with a backslash before each quote and backslash. Bytes past ASCII stay as they are. */
 void kiln_buffer_quote(kiln_buffer *buffer, kiln_bytes text);
-/* As a JSON string, with its quotes. Each byte that is not part of a UTF-8 character becomes '?'. */
-void kiln_buffer_json(kiln_buffer *buffer, kiln_bytes text);
 void kiln_buffer_truncate(kiln_buffer *buffer, size_t size);
 void kiln_buffer_free(kiln_buffer *buffer);
 /* The text for the caller to free, or NULL if an append failed. Leaves the buffer empty. */

@@ -163,6 +163,13 @@ void cli_parse_shard(const struct argp_state *state, const char *text, cli_shard
     free(index);
 }
 
+void cli_add_to_list(char **list, const char *text)
+{
+    char *longer = cli_format("%s%s%s", *list ? *list : "", *list ? "," : "", text);
+    free(*list);
+    *list = longer;
+}
+
 size_t cli_processors(void)
 {
     cpu_set_t processors;

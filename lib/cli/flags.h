@@ -30,11 +30,6 @@ typedef struct cli_shard {
 
 void cli_parse_shard(const struct argp_state *state, const char *text, cli_shard *shard);
 
-static inline bool cli_in_shard(cli_shard shard, size_t job)
-{
-    return shard.count == 0 || job % shard.count == shard.index;
-}
-
 /* These parse the value of a flag, and exit if it is wrong. The second returns an index into names, which ends with
  * NULL. */
 uint64_t cli_flag_count(const struct argp_state *state, const char *flag, const char *text, uint64_t min, uint64_t max);
@@ -42,6 +37,10 @@ size_t cli_flag_choice(const struct argp_state *state, const char *flag, const c
 
 /* Reads "X,Y,Z" or "XxYxZ"; text may be NULL. */
 bool cli_parse_sizes(const char *flag, const char *text, size_t sizes[3], clkiln_error **error);
+
+/* Appends to a list that is separated by commas, for a flag that may be repeated. The list starts NULL, and is the
+ * caller's to free. */
+void cli_add_to_list(char **list, const char *text);
 
 /* The processors that this process may use. */
 size_t cli_processors(void);

@@ -1,4 +1,4 @@
-/* A primitive's parameters as the command line and manifests spell them, and calls on made-up matrices. */
+/* A primitive's parameters as the command line spells them. */
 #ifndef CLI_PRIMITIVE_H
 #define CLI_PRIMITIVE_H
 
@@ -17,19 +17,6 @@ bool cli_values_parse(cli_values *values, const clkiln_op *op, size_t index, con
 bool cli_values_read(cli_values *values, const clkiln_op *op, json_t *texts, clkiln_error **error);
 void cli_values_free(cli_values *values);
 
-typedef struct cli_rehearsal {
-    const clkiln_op *op;
-    clkiln_mat_desc picture;
-    json_t *parameters;
-    bool with_mask, as_list;
-    bool every_form; /* that the other parameters can give the programs; without it they have their examples */
-    const clkiln_preparation *prepare;
-} cli_rehearsal;
-
-void cli_rehearse(clkiln_context *context, const cli_rehearsal *rehearsal, clkiln_error **error);
-
-/* The depths and channels that it takes, for the caller to free. */
-char *cli_op_types(const clkiln_op *op);
 /* A clkiln_preparation's `tuned`. It prints a line that starts with the text that user points to. */
 void cli_print_tuned(void *user, const char *kernel, clkiln_space *space, clkiln_search *search);
 

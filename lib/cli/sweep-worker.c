@@ -136,12 +136,12 @@ static json_t *build(const cli_sweeper *s, const json_t *request, clkiln_error *
         memcpy(launches[i].local, variant->local, sizeof variant->local);
     }
     clkiln_error *trouble = NULL;
-    clkiln_precompiled *state = clkiln_precompile(
-        s->context,
-        CLKILN_PRECOMPILE(.source = s->plan->source, .options = variant ? variant->options : NULL, .launches = launches,
-                          .launch_count = json_array_size(indices),
-                          .check = json_is_true(json_object_get(request, "check")), .set_environment = setenv),
-        &trouble);
+    clkiln_precompiled *state =
+        clkiln_precompile(s->context,
+                          CLKILN_PRECOMPILE(.source = s->plan->source, .options = variant ? variant->options : NULL,
+                                            .launches = launches, .launch_count = json_array_size(indices),
+                                            .check = json_is_true(json_object_get(request, "check"))),
+                          &trouble);
     const char *log = clkiln_error_build_log(trouble);
     if (clkiln_error_status(trouble) == CLKILN_ERROR_BUILD)
         clkiln_error_set(CLKILN_ERROR_BUILD, *log ? log : clkiln_error_message(trouble), error);

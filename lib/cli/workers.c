@@ -101,7 +101,6 @@ static _Noreturn void serve(const cli_workers *pool, pid_t owner, int socket, in
             close(pool->workers[i].socket);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    clkiln_prepare_build_process(setenv);
     while (getppid() == owner) {
         json_t *request = receive_message(socket);
         if (!request || ftruncate(output, 0) != 0 || lseek(output, 0, SEEK_SET) != 0)

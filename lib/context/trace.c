@@ -3,15 +3,12 @@
 #include "context/trace.h"
 
 #include "base/file.h"
+#include "base/json.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#define TAIL "\n]\n"
 
 enum {
     LOCK_WAIT_MS = 2000,
@@ -23,7 +20,7 @@ typedef struct command {
     cl_event event;
     unsigned queue;
     const char *category;
-    char name[96];
+    char *name;
     uint64_t queued_ns;
 } command;
 
@@ -57,61 +54,73 @@ kiln_trace *kiln_trace_new(const char *path, const kiln_logger *logger)
     return trace;
 }
 
-static bool append(int fd, const kiln_buffer *events)
+static json_t *name_event(const char *kind, uint64_t track, json_t *args)
+{
+    return json_pack("{ss ss si sI so}", "ph", "M", "name", kind, "pid", (int)getpid(), "tid", (json_int_t)track,
+                     "args", args);
+}
+
+/* The file holds one array. Jansson writes the new events as another, which is joined to it at the closing bracket. */
+static bool append(int fd, const json_t *events)
 {
     /* In a container each run may have the same process ID, so the file is known as ours by this as well. */
     static _Atomic uint64_t first_write_ns;
     atomic_compare_exchange_strong(&first_write_ns, &(uint64_t){0}, kiln_now_ns());
-    char head[160], found[sizeof head];
-    size_t head_size = (size_t)snprintf(
-        head, sizeof head,
-        "[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"clkiln\",\"run\":%" PRIu64 "}}",
-        (int)getpid(), atomic_load(&first_write_ns));
-    off_t end = lseek(fd, 0, SEEK_END) - (off_t)strlen(TAIL);
-    if (pread(fd, found, head_size, 0) != (ssize_t)head_size || memcmp(found, head, head_size) != 0) {
-        if (ftruncate(fd, 0) != 0 || pwrite(fd, head, head_size, 0) != (ssize_t)head_size)
-            return false;
-        end = (off_t)head_size;
+    json_t *args = json_pack("{ss sI}", "name", "clkiln", "run", (json_int_t)atomic_load(&first_write_ns));
+    json_t *first = json_pack("[o]", name_event("process_name", 0, args));
+    kiln_buffer head = {0}, found = {0}, text = {0};
+    kiln_json_dump(&head, first, JSON_COMPACT);
+    kiln_json_dump(&text, events, JSON_COMPACT | JSON_REAL_PRECISION(16));
+    bool is_written = !head.failed && !text.failed && kiln_buffer_extend(&found, head.size - 1);
+    off_t end = lseek(fd, 0, SEEK_END) - 1;
+    if (is_written && (pread(fd, found.data, found.size, 0) != (ssize_t)found.size ||
+                       memcmp(found.data, head.data, found.size) != 0)) {
+        is_written = ftruncate(fd, 0) == 0 && pwrite(fd, head.data, head.size, 0) == (ssize_t)head.size;
+        end = (off_t)head.size - 1;
     }
-    return pwrite(fd, events->data, events->size, end) == (ssize_t)events->size;
+    if (is_written) {
+        *text.data = ',';
+        is_written = pwrite(fd, text.data, text.size, end) == (ssize_t)text.size;
+    }
+    json_decref(first);
+    kiln_buffer_free(&head);
+    kiln_buffer_free(&found);
+    kiln_buffer_free(&text);
+    return is_written;
 }
 
 /* Needs the lock, and consumes events. */
-static void write_events(kiln_trace *trace, kiln_buffer *events)
+static void write_events(kiln_trace *trace, json_t *events)
 {
-    if (events->size && !trace->failed) {
-        kiln_buffer_puts(events, TAIL);
+    if (json_array_size(events) && !trace->failed) {
         int fd = open(trace->path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
-        trace->failed = events->failed || fd < 0 || !kiln_lock(fd, 0, LOCK_WAIT_MS) || !append(fd, events);
+        trace->failed = fd < 0 || !kiln_lock(fd, 0, LOCK_WAIT_MS) || !append(fd, events);
         char cause[128];
         if (trace->failed)
             kiln_log(trace->logger, CLKILN_LOG_WARNING, "the trace %s stops here: %s", trace->path,
                      strerror_r(errno, cause, sizeof cause));
         kiln_unlock(fd);
     }
-    kiln_buffer_free(events);
+    json_decref(events);
 }
 
-static void add_event(kiln_buffer *events, uint64_t track, const char *category, const char *name, uint64_t start_ns,
+/* If memory runs out, the event is left out. */
+static void add_event(json_t *events, uint64_t track, const char *category, const char *name, uint64_t start_ns,
                       uint64_t length_ns)
 {
-    kiln_buffer_printf(events,
-                       ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%" PRIu64 ",\"ts\":%" PRIu64 ".%03u,\"dur\":%" PRIu64
-                       ".%03u,\"cat\":\"%s\",\"name\":",
-                       (int)getpid(), track, start_ns / 1000, (unsigned)(start_ns % 1000), length_ns / 1000,
-                       (unsigned)(length_ns % 1000), category);
-    kiln_buffer_json(events, kiln_bytes_of(name));
-    kiln_buffer_puts(events, "}");
+    json_array_append_new(events, json_pack("{ss si sI sf sf ss so}", "ph", "X", "pid", (int)getpid(), "tid",
+                                            (json_int_t)track, "ts", (double)start_ns / 1000, "dur",
+                                            (double)length_ns / 1000, "cat", category, "name", kiln_json_text(name)));
 }
 
 void kiln_trace_span(kiln_trace *trace, const char *category, const char *name, uint64_t start_ns)
 {
     if (!trace)
         return;
-    kiln_buffer events = {0};
-    add_event(&events, (uint64_t)gettid(), category, name, start_ns, kiln_now_ns() - start_ns);
+    json_t *events = json_array();
+    add_event(events, (uint64_t)gettid(), category, name, start_ns, kiln_now_ns() - start_ns);
     pthread_mutex_lock(&trace->lock);
-    write_events(trace, &events);
+    write_events(trace, events);
     pthread_mutex_unlock(&trace->lock);
 }
 
@@ -120,17 +129,19 @@ void kiln_trace_command(kiln_trace *trace, cl_event event, unsigned queue, const
 {
     if (!trace)
         return;
-    command queued = {.event = event, .queue = queue, .category = category, .queued_ns = queued_ns};
-    snprintf(queued.name, sizeof queued.name, "%s", name);
+    command queued = {event, queue, category, strdup(name), queued_ns};
     pthread_mutex_lock(&trace->lock);
-    kiln_buffer_add(&trace->commands, &queued, sizeof queued);
-    if (!trace->commands.failed)
+    if (queued.name)
+        kiln_buffer_add(&trace->commands, &queued, sizeof queued);
+    if (queued.name && !trace->commands.failed)
         clRetainEvent(event);
+    else
+        free(queued.name);
     pthread_mutex_unlock(&trace->lock);
 }
 
 /* The device's clock is its own. The moment of queueing is known on both, and ties them. */
-static void add_command(kiln_trace *trace, kiln_buffer *events, const command *done)
+static void add_command(kiln_trace *trace, json_t *events, const command *done)
 {
     static const cl_profiling_info moments[] = {CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START,
                                                 CL_PROFILING_COMMAND_END};
@@ -140,10 +151,8 @@ static void add_command(kiln_trace *trace, kiln_buffer *events, const command *d
             return;
     uint64_t track = trace->first_track + done->queue;
     if (!(trace->named >> done->queue & 1))
-        kiln_buffer_printf(events,
-                           ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%" PRIu64
-                           ",\"args\":{\"name\":\"queue %u\"}}",
-                           (int)getpid(), track, done->queue);
+        json_array_append_new(
+            events, name_event("thread_name", track, json_pack("{so}", "name", json_sprintf("queue %u", done->queue))));
     trace->named |= (kiln_queue_set)1 << done->queue;
     add_event(events, track, done->category, done->name, done->queued_ns + (times[1] - times[0]),
               times[2] > times[1] ? times[2] - times[1] : 0);
@@ -153,7 +162,7 @@ void kiln_trace_collect(kiln_trace *trace)
 {
     if (!trace)
         return;
-    kiln_buffer events = {0};
+    json_t *events = json_array();
     pthread_mutex_lock(&trace->lock);
     command *commands = KILN_ITEMS(&trace->commands, command);
     size_t kept = 0;
@@ -161,12 +170,13 @@ void kiln_trace_collect(kiln_trace *trace)
         if (!kiln_cl_event_is_done(commands[i].event)) {
             commands[kept++] = commands[i];
         } else {
-            add_command(trace, &events, &commands[i]);
+            add_command(trace, events, &commands[i]);
             clReleaseEvent(commands[i].event);
+            free(commands[i].name);
         }
     }
     kiln_buffer_truncate(&trace->commands, kept * sizeof *commands);
-    write_events(trace, &events);
+    write_events(trace, events);
     pthread_mutex_unlock(&trace->lock);
 }
 
@@ -174,8 +184,10 @@ void kiln_trace_free(kiln_trace *trace)
 {
     if (!trace)
         return;
-    for (size_t i = 0; i < KILN_ITEM_COUNT(&trace->commands, command); i++)
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&trace->commands, command); i++) {
         clReleaseEvent(KILN_ITEMS(&trace->commands, command)[i].event);
+        free(KILN_ITEMS(&trace->commands, command)[i].name);
+    }
     kiln_buffer_free(&trace->commands);
     pthread_mutex_destroy(&trace->lock);
     free(trace->path);

@@ -9,16 +9,11 @@ static const kiln_driver other_driver = {.environment = other_environment};
 static const kiln_driver *const drivers[] = {&kiln_amd_driver,      &kiln_intel_driver, &kiln_nvidia_driver,
                                              &kiln_oclgrind_driver, &kiln_pocl_driver,  &kiln_rusticl_driver};
 
-void clkiln_prepare_build_process(int (*set_environment)(const char *name, const char *value, int overwrite))
-{
-    for (size_t i = 0; set_environment && i < KILN_COUNT(drivers); i++)
-        if (drivers[i]->build_process_setting[0])
-            set_environment(drivers[i]->build_process_setting[0], drivers[i]->build_process_setting[1], 0);
-}
-
 void kiln_drivers_prepare_worker(void)
 {
-    clkiln_prepare_build_process(setenv);
+    for (size_t i = 0; i < KILN_COUNT(drivers); i++)
+        if (drivers[i]->build_process_setting[0])
+            setenv(drivers[i]->build_process_setting[0], drivers[i]->build_process_setting[1], 0);
 }
 
 const kiln_driver *kiln_driver_for(const char *platform_name)

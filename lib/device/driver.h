@@ -21,23 +21,22 @@ typedef struct kiln_finishing {
     const clkiln_device *device;
     const char *flags; /* that the driver was given */
     kiln_bytes code;   /* with a NUL after it */
-    /* Shapes to compile without a launch, if set_environment is given. */
+    /* Shapes to compile without a launch. For those the driver may change the environment, so only workers give any. */
     const kiln_kernel_shape *shapes;
     size_t shape_count;
-    int (*set_environment)(const char *name, const char *value, int overwrite);
     /* Builds the source again, and appends the new program's binary to `finished`. */
     clkiln_status (*build_again)(struct kiln_finishing *job, clkiln_error **error);
     void **session; /* the driver's to keep from one job to the next */
 
     kiln_buffer finished;
-    bool is_put_off;     /* this process cannot make these shapes, and has not tried */
+    bool is_deferred;    /* this process cannot make these shapes, and has not tried */
     const char *refusal; /* set instead, to say why the code has to stay portable */
     bool refusal_lasts;  /* its cause is in the program, so another try would end the same way */
 } kiln_finishing;
 
 struct kiln_driver {
     const char *platform;                 /* part of its platform's name */
-    const char *build_process_setting[2]; /* a name and a value, for clkiln_prepare_build_process */
+    const char *build_process_setting[2]; /* a name and a value, for kiln_drivers_prepare_worker */
     const char *absence_hint;             /* what to try when it lists no device */
 
     /* Variables that change what it compiles, ending with NULL. A name that ends in * stands for all that start so.

@@ -54,10 +54,10 @@ static clkiln_status build_with_forms(kiln_finishing *job, clkiln_error **error)
     if (forms && !*job->session)
         *job->session = strdup(forms);
     if (forms && *job->session && strcmp(*job->session, forms) != 0) {
-        job->is_put_off = true;
-    } else if (before && forms && *job->session && job->set_environment(SPECIALIZE, forms + 1, 1) == 0) {
+        job->is_deferred = true;
+    } else if (before && forms && *job->session && setenv(SPECIALIZE, forms + 1, 1) == 0) {
         status = job->build_again(job, error);
-        job->set_environment(SPECIALIZE, before, 1);
+        setenv(SPECIALIZE, before, 1);
     } else {
         status = KILN_FAIL_MEMORY(error);
     }
@@ -70,13 +70,13 @@ static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
 {
     /* With its cache off, PoCL gives each program object a folder of its own, so a new one has no launch's form. */
     const char *caches = getenv("POCL_KERNEL_CACHE");
-    job->is_put_off = !job->set_environment && caches && *caches != '1';
-    if (job->is_put_off)
+    job->is_deferred = !job->shape_count && caches && *caches != '1';
+    if (job->is_deferred)
         return CLKILN_OK;
-    clkiln_status status = job->set_environment ? build_with_forms(job, error) : job->build_again(job, error);
+    clkiln_status status = job->shape_count ? build_with_forms(job, error) : job->build_again(job, error);
     /* Loading writes and syncs every file. PoCL adds a form for any work-group to each kernel, yet would rather compile
      * than run it, unless that variable says otherwise. */
-    if (status == CLKILN_OK && !job->is_put_off && !getenv("POCL_WORK_GROUP_SPECIALIZATION"))
+    if (status == CLKILN_OK && !job->is_deferred && !getenv("POCL_WORK_GROUP_SPECIALIZATION"))
         kiln_pocl_archive_drop(&job->finished, "/0-0-0/");
     return status;
 }

@@ -16,13 +16,13 @@ typedef struct task {
     bool found;
     kiln_signatures signatures;
     kiln_buffer missing;
-    bool written, gained, is_put_off;
+    bool is_worker, written, gained, is_deferred;
 } task;
 
 static clkiln_status add_shapes(task *t, const kiln_signature *signature, const clkiln_planned_launch *launch,
                                 clkiln_error **error)
 {
-    kiln_kernel_shape planned = {signature->name, {.has_offset = launch->offset}};
+    kiln_kernel_shape planned = {signature->name, {.has_offset = launch->offset != 0}};
     clkiln_status status =
         kiln_image_work_group(t->context->device, signature, launch->local, planned.shape.local, error);
     for (; status == CLKILN_OK && planned.shape.is_large < 2; planned.shape.is_large++)
@@ -61,8 +61,9 @@ static clkiln_status look(task *t, clkiln_error **error)
     t->found &= status == CLKILN_OK;
     status = t->found ? plan_shapes(t, error) : CLKILN_OK;
     /* A driver's own cache may have put every shape into a fresh entry, which must still be finished to be native. */
-    bool is_unfinished = t->entry.code == CLKILN_CODE_PORTABLE && !t->entry.fields[KILN_FIELD_NOTE].size;
-    if (!is_unfinished || t->desc.check || !t->desc.set_environment)
+    bool is_unfinished = t->context->device->driver->holds && t->entry.code == CLKILN_CODE_PORTABLE &&
+                         !t->entry.fields[KILN_FIELD_NOTE].size;
+    if (!is_unfinished || t->desc.check)
         kiln_keep_missing_shapes(t->context->device->driver, &t->entry, &t->missing);
     return status;
 }
@@ -105,8 +106,8 @@ static clkiln_status make_ready(task *t, clkiln_error **error)
     /* Another process may have added to the entry meanwhile, and that must not be lost. */
     clkiln_status status = finisher ? look(t, error) : KILN_FAIL_MEMORY(error);
     if (status == CLKILN_OK && t->found && can_gain(t))
-        status = kiln_ready_ahead(finisher, t->context, &t->request, &t->entry, &t->missing, &t->desc, &t->gained,
-                                  &t->is_put_off, error);
+        status = kiln_ready_ahead(finisher, t->context, &t->request, &t->entry, &t->missing, &t->gained,
+                                  &t->is_deferred, error);
     kiln_unlock(claim);
     t->written |= t->gained;
     return status == CLKILN_OK && t->gained ? look(t, error) : status;
@@ -127,9 +128,10 @@ static clkiln_status carry_out(task *t, clkiln_error **error)
         return status;
     if (!t->found)
         status = build(t, error);
-    if (status == CLKILN_OK && can_gain(t) && (!t->context->device->driver->holds || t->desc.set_environment))
-        status = make_ready(t, error);
-    return status;
+    if (status != CLKILN_OK || !can_gain(t))
+        return status;
+    t->is_deferred = t->context->device->driver->holds && !t->is_worker;
+    return t->is_deferred ? CLKILN_OK : make_ready(t, error);
 }
 
 static void write_note(const task *t, kiln_buffer *note)
@@ -141,15 +143,24 @@ static void write_note(const task *t, kiln_buffer *note)
         kiln_buffer_add(note, stored.data, stored.size);
     } else if (t->missing.size) {
         const kiln_kernel_shape *first = KILN_ITEMS(&t->missing, kiln_kernel_shape);
-        kiln_buffer_printf(
-            note, "it has no code for %s with the work-group %zux%zux%zu on %s grids%s", first->kernel,
-            first->shape.local[0], first->shape.local[1], first->shape.local[2],
-            first->shape.is_large ? "large" : "small",
-            t->desc.check || t->desc.set_environment ? "" : ", which this driver makes only with .set_environment");
+        kiln_buffer_printf(note, "it has no code for %s with the work-group %zux%zux%zu on %s grids%s", first->kernel,
+                           first->shape.local[0], first->shape.local[1], first->shape.local[2],
+                           first->shape.is_large ? "large" : "small",
+                           t->is_deferred ? ", which this driver makes only in a new worker process" : "");
     } else if (t->entry.code == CLKILN_CODE_PORTABLE) {
         kiln_buffer_puts(note,
                          can_gain(t) ? "it has not been made ready to launch" : "this is the driver's own binary");
     }
+}
+
+clkiln_precompiled *kiln_precompiled_copy(const clkiln_precompiled *result, clkiln_error **error)
+{
+    static const size_t texts[] = {offsetof(clkiln_precompiled, note), offsetof(clkiln_precompiled, log)};
+    clkiln_precompiled *copy =
+        result->note && result->log ? kiln_pack(result, sizeof *result, texts, KILN_COUNT(texts)) : NULL;
+    if (!copy)
+        kiln_raise_memory(error);
+    return copy;
 }
 
 static clkiln_precompiled *report(const task *t, clkiln_error **error)
@@ -157,50 +168,35 @@ static clkiln_precompiled *report(const task *t, clkiln_error **error)
     kiln_buffer note = {0};
     write_note(t, &note);
     char *log = kiln_log_show(t->request.unit, t->found ? t->entry.fields[KILN_FIELD_LOG].data : "");
-    clkiln_precompiled result = {.code = t->entry.code,
+    clkiln_precompiled result = {.struct_size = sizeof result,
                                  .written = t->written,
                                  .complete = t->found && (!can_gain(t) || t->entry.fields[KILN_FIELD_NOTE].size),
-                                 .note = note.data,
-                                 .log = log,
-                                 .is_put_off = t->is_put_off};
-    result.needs_new_process = t->found && !result.complete && t->desc.set_environment && !t->desc.check;
+                                 .code = t->entry.code,
+                                 .note = note.failed ? NULL : kiln_buffer_text(&note),
+                                 .log = log};
     memcpy(result.key, kiln_hash_to_name(t->request.key).text, sizeof result.key);
-    static const size_t texts[] = {offsetof(clkiln_precompiled, note), offsetof(clkiln_precompiled, log)};
-    clkiln_precompiled *packed =
-        log && !note.failed ? kiln_pack(&result, sizeof result, texts, KILN_COUNT(texts)) : NULL;
-    if (!packed)
-        kiln_raise_memory(error);
+    clkiln_precompiled *copy = kiln_precompiled_copy(&result, error);
     kiln_buffer_free(&note);
     free(log);
-    return packed;
-}
-
-clkiln_precompiled *clkiln_precompile(clkiln_context *context, const clkiln_precompile_desc *desc, clkiln_error **error)
-{
-    task t = {.context = context};
-    if (kiln_stuck(error) || KILN_DESC_READ(&t.desc, desc, error) != CLKILN_OK ||
-        KILN_ENTER_CL(error, context && t.desc.source && (t.desc.launches || !t.desc.launch_count),
-                      "a context, a source and as many launches as it counts") != CLKILN_OK)
-        return NULL;
-    clkiln_precompiled *result = NULL;
-    if (kiln_request_make(context, t.desc.source, t.desc.options, &t.request, error) == CLKILN_OK &&
-        carry_out(&t, error) == CLKILN_OK)
-        result = report(&t, error);
-    forget_entry(&t);
-    kiln_request_free(&t.request);
-    return result;
+    return copy;
 }
 
 clkiln_precompiled *kiln_precompile_here(clkiln_context *context, const clkiln_precompile_desc *desc, bool is_worker,
                                          kiln_sequel *sequel, clkiln_error **error)
 {
-    clkiln_precompile_desc own = *desc;
-    own.set_environment = is_worker ? setenv : NULL;
-    clkiln_precompiled *result = clkiln_precompile(context, &own, error);
+    if (kiln_stuck(error))
+        return NULL;
+    task t = {.context = context, .desc = *desc, .is_worker = is_worker};
+    clkiln_precompiled *result = NULL;
+    if (kiln_request_make(context, desc->source, desc->options, &t.request, error) == CLKILN_OK &&
+        carry_out(&t, error) == CLKILN_OK)
+        result = report(&t, error);
     if (result && sequel)
-        *sequel = result->is_put_off          ? KILN_SEQUEL_NEEDED
-                  : result->needs_new_process ? KILN_SEQUEL_MAY_HELP
-                                              : KILN_SEQUEL_NONE;
+        *sequel = result->complete || desc->check || !t.found ? KILN_SEQUEL_NONE
+                  : t.is_deferred                             ? KILN_SEQUEL_NEEDED
+                                                              : KILN_SEQUEL_MAY_HELP;
+    forget_entry(&t);
+    kiln_request_free(&t.request);
     return result;
 }
 

@@ -17,4 +17,7 @@ typedef enum kiln_sequel {
 clkiln_precompiled *kiln_precompile_here(clkiln_context *context, const clkiln_precompile_desc *desc, bool is_worker,
                                          kiln_sequel *sequel, clkiln_error **error);
 
+/* One allocation that holds the result and its texts. A NULL text means that memory ran out. */
+clkiln_precompiled *kiln_precompiled_copy(const clkiln_precompiled *result, clkiln_error **error);
+
 #endif

@@ -81,7 +81,7 @@ static clkiln_status finish(kiln_finisher *finisher, job *own, kiln_entry *entry
     pthread_mutex_lock(&finisher->lock);
     clkiln_status status = finishing->device->driver->finish(finishing, error);
     pthread_mutex_unlock(&finisher->lock);
-    if (finishing->is_put_off)
+    if (finishing->is_deferred)
         return status;
     if (status == CLKILN_OK && !finishing->refusal)
         status = try_finished(own, entry, error);
@@ -178,7 +178,7 @@ static void improve(kiln_finisher *finisher, kiln_build *build, kiln_entry *entr
     bool is_first = entry->code == CLKILN_CODE_PORTABLE;
     if (finish(finisher, &own, entry, &trouble) != CLKILN_OK) {
         kiln_log(&build->context->logger, CLKILN_LOG_WARNING, "%s", clkiln_error_message(trouble));
-    } else if (!own.finishing.is_put_off) {
+    } else if (!own.finishing.is_deferred) {
         /* The first binary may be from a run whose driver filed its work elsewhere, so its launches get another try. */
         if (!is_first || !lacks_a_launch(build, entry))
             entry->fields[KILN_FIELD_LAUNCHES] = kiln_buffer_bytes(launches);
@@ -215,12 +215,11 @@ void kiln_ready_after_use(kiln_finisher *finisher, kiln_build *build)
 }
 
 clkiln_status kiln_ready_ahead(kiln_finisher *finisher, clkiln_context *context, const kiln_request *request,
-                               const kiln_entry *entry, const kiln_buffer *shapes, const clkiln_precompile_desc *desc,
-                               bool *changed, bool *is_put_off, clkiln_error **error)
+                               const kiln_entry *entry, const kiln_buffer *shapes, bool *changed, bool *is_deferred,
+                               clkiln_error **error)
 {
     job own = {.finishing = {.shapes = KILN_ITEMS(shapes, kiln_kernel_shape),
-                             .shape_count = KILN_ITEM_COUNT(shapes, kiln_kernel_shape),
-                             .set_environment = desc->set_environment},
+                             .shape_count = KILN_ITEM_COUNT(shapes, kiln_kernel_shape)},
                .context = context,
                .request = request};
     kiln_entry better = *entry;
@@ -235,7 +234,7 @@ clkiln_status kiln_ready_ahead(kiln_finisher *finisher, clkiln_context *context,
         if (*changed)
             store(&own, &better, &trouble);
     }
-    *is_put_off = own.finishing.is_put_off;
+    *is_deferred = own.finishing.is_deferred;
     kiln_buffer_free(&own.finishing.finished);
     return kiln_forward(error, trouble);
 }

@@ -4,8 +4,6 @@
 
 #include "program/build.h"
 
-#include <clkiln/precompile.h>
-
 /* What a driver keeps open from one entry to the next. Its lock is held while an entry is worked on. */
 typedef struct kiln_finisher {
     pthread_mutex_t lock;
@@ -20,9 +18,10 @@ void kiln_ready_after_use(kiln_finisher *finisher, kiln_build *build);
 /* Leaves in shapes, a buffer of kiln_kernel_shape, those for which the driver would still compile the entry. */
 void kiln_keep_missing_shapes(const kiln_driver *driver, const kiln_entry *entry, kiln_buffer *shapes);
 
-/* Compiles shapes into an entry and stores it; *changed says whether that gained anything. */
+/* Compiles shapes into an entry and stores it; *changed says whether that gained anything. On a driver that compiles
+ * for each shape, only a worker may call this. */
 clkiln_status kiln_ready_ahead(kiln_finisher *finisher, clkiln_context *context, const kiln_request *request,
-                               const kiln_entry *entry, const kiln_buffer *shapes, const clkiln_precompile_desc *desc,
-                               bool *changed, bool *is_put_off, clkiln_error **error);
+                               const kiln_entry *entry, const kiln_buffer *shapes, bool *changed, bool *is_deferred,
+                               clkiln_error **error);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef KILN_PROGRAM_RECORD_H
 #define KILN_PROGRAM_RECORD_H
 
+#include "manifest/recording.h"
 #include "program/build.h"
-#include "program/recording.h"
 
 /* Adds the build to the manifest, with a launch unless that is NULL. */
 void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch);

@@ -1,4 +1,5 @@
 #include "base/buffer.h"
+#include "base/json.h"
 #include "support/support.h"
 
 #include <CL/cl_half.h>
@@ -90,16 +91,14 @@ TEST(json_text_is_valid_whatever_its_bytes, "")
                                        i / 255 / COUNT(later) & 1 ? 0xbf : '"',
                                        i / 255 / COUNT(later) & 2 ? 0x80 : 0xc0};
         for (kiln_bytes text = {(const char *)bytes, 1}; text.size <= sizeof bytes; text.size++) {
-            kiln_buffer written = {0};
-            kiln_buffer_json(&written, text);
-            json_t *expected = json_stringn(text.data, text.size),
-                   *read = json_loads(written.data, JSON_DECODE_ANY, NULL);
+            char *copy = strndup(text.data, text.size);
+            json_t *expected = json_stringn(text.data, text.size), *read = kiln_json_text(copy);
             if (json_string_length(read) != text.size || json_equal(read, expected) != (expected != NULL) ||
                 (kiln_utf8_span(text) == text.size) != (expected != NULL))
-                ck_abort_msg("case %zu of %zu bytes gives %s", i, text.size, written.data);
+                ck_abort_msg("case %zu of %zu bytes gives %s", i, text.size, json_string_value(read));
             json_decref(expected);
             json_decref(read);
-            kiln_buffer_free(&written);
+            free(copy);
         }
     }
 }

@@ -59,15 +59,14 @@ static void precompile_long_names(int step)
         }
         return;
     }
-    clkiln_precompiled *result =
-        KEEP(clkiln_precompile(ctx, CLKILN_PRECOMPILE(.source = source, .set_environment = setenv), &err));
+    clkiln_precompiled *result = KEEP(clkiln_precompile(ctx, CLKILN_PRECOMPILE(.source = source), &err));
     assert_ok();
-    ck_assert_msg(step == 1 || result->complete, "%s", result->note);
+    ck_assert_msg(result->complete, "%s", result->note);
 }
 
 TEST(kernels_with_long_names_are_precompiled, "pocl")
 {
-    for (int step = 0; step < 3; step++)
+    for (int step = 0; step < 2; step++)
         ck_assert_int_eq(wait_for(start_process(precompile_long_names, step)), 0);
 }
 

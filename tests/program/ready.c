@@ -93,31 +93,47 @@ TEST(a_new_size_under_over_compiles_nothing, "pocl")
         ck_assert_uint_eq(fill(sizes[i][0], sizes[i][1], 0), i == 0);
 }
 
+/* First without a helper, then with one, and then with nothing left to do. */
 static void precompile_in_a_fresh_process(int step)
 {
+    if (step == 0)
+        setenv("CLKILN_WORKER", "absent", 1);
     use_new_pocl_folder();
     open_context(NULL);
     const clkiln_planned_launch launches[] = {{.kernel = "k"}, {.kernel = "k", .local = {16}}};
-    clkiln_precompiled *result = precompile(
-        FILL_TEXT, CLKILN_PRECOMPILE(.launches = launches, .launch_count = 2, .set_environment = step ? setenv : NULL));
+    clkiln_precompiled *result = precompile(FILL_TEXT, CLKILN_PRECOMPILE(.launches = launches, .launch_count = 2));
     assert_ok();
     ck_assert_int_eq(result->code, step ? CLKILN_CODE_NATIVE : CLKILN_CODE_PORTABLE);
-    ck_assert(result->written == (step < 3) && result->complete == (step >= 2) &&
-              result->needs_new_process == (step == 1));
-    if (step == 0) {
-        assert_contains(result->note, ".set_environment");
-        ck_assert(!getenv("POCL_BINARY_SPECIALIZE_WG"));
-    }
+    ck_assert(result->written == (step < 2) && result->complete == (step > 0));
+    ck_assert(!getenv("POCL_BINARY_SPECIALIZE_WG"));
+    ck_assert_uint_eq(count_of(warnings, "entries may stay portable"), step == 0);
+    if (step == 0)
+        assert_contains(result->note, "only in a new worker process");
 }
 
 TEST(precompiling_makes_small_and_large_forms_without_a_launch, "pocl")
 {
-    for (int step = 0; step < 4; step++)
+    for (int step = 0; step < 3; step++)
         ck_assert_int_eq(wait_for(start_process(precompile_in_a_fresh_process, step)), 0);
     use_new_pocl_folder();
     ck_assert_uint_eq(fill(5, 7, 0) + fill(1, 200000, 0) + fill(5, 7, 16) + fill(1, 200000, 16), 0);
     ck_assert_uint_eq(fill(5, 7, 4), 1);
     ck_assert_uint_eq(count_files(text_of("%s/*/*/k/0-0-0", getenv("POCL_CACHE_DIR"))), 0);
+}
+
+TEST(workers_precompile_the_headers_that_the_source_read, "pocl")
+{
+    write_file("inc/h.h", "#define N 5\n");
+    open_context(NULL);
+    clkiln_program_source *source =
+        KEEP(clkiln_program_source_new("#include <h.h>\n" RESULT_KERNEL " { *out = N; }", &err));
+    clkiln_program *program = KEEP(clkiln_program_new(ctx, source, "-I inc", &err));
+    write_file("inc/h.h", "#error this came later\n");
+    clkiln_precompiled *result =
+        KEEP(clkiln_precompile(ctx, CLKILN_PRECOMPILE(.source = source, .options = "-I inc"), &err));
+    assert_ok();
+    ck_assert(result->complete && result->code == CLKILN_CODE_NATIVE);
+    ck_assert_str_eq(result->key, clkiln_program_key(program));
 }
 
 TEST(an_archive_that_does_not_add_up_is_left_alone, "pocl")

@@ -99,7 +99,7 @@ static void read_request(int argc, char **argv, request *r)
     static const struct argp_child children[] = {{.argp = &cli_context_argp}, {0}};
     const clkiln_op *op = r->op;
     struct argp_option options[CLKILN_MAX_OP_PARAMS + 3] = {{0}};
-    char *summaries[CLKILN_MAX_OP_PARAMS] = {NULL}, *types = cli_op_types(op);
+    char *summaries[CLKILN_MAX_OP_PARAMS] = {NULL}, *types = cli_need(clkiln_op_types(op, NULL));
     char *files = cli_format("%s %s", op->inputs, op->outputs),
          *doc = cli_format("Gives %s.\vIt takes %s.", op->summary, types);
     size_t count = 0;

@@ -1,9 +1,7 @@
 /* clkiln precompile */
-#include "cli/coverage.h"
 #include "cli/flags.h"
-#include "cli/precompile-worker.h"
+#include "cli/interruption.h"
 #include "cli/progress.h"
-#include "cli/workers.h"
 
 #include <ftw.h>
 #include <stdlib.h>
@@ -18,193 +16,63 @@ enum {
     KEY_OP,
     KEY_TYPE,
     MAX_WORKERS = 1024,
-    /* Each explanation reads the whole cache. */
-    MAX_EXPLAINED = 20,
 };
 
 typedef struct flags {
     cli_context_flags context;
     const char *manifest;
-    json_t *primitives;
-    size_t workers;
-    double timeout;
+    char *primitives, *types;
+    clkiln_manifest_precompile_desc desc;
     cli_shard shard;
-    bool all_devices, check, system;
+    bool system, has_shown_portable;
 } flags;
 
-typedef struct job {
-    size_t device, variant; /* device: a place in the run's list */
-    unsigned round;
-    bool written;
-} job;
-
-typedef struct run {
-    const flags *flags;
-    const cli_manifest *manifest;
-    cli_workers *workers;
-    json_t *devices;
-    cli_progress progress;
-    job *jobs; /* those that are still to do */
-    size_t job_count;
-    size_t built, present, portable, failed, uncovered;
-} run;
-
-static void report(run *r, FILE *out, const job *j, const char *verdict, const char *detail)
+static void print_item(FILE *out, const char *verdict, const clkiln_manifest_item *item)
 {
-    cli_variant variant = cli_manifest_variant(r->manifest, j->variant);
-    cli_progress_clear(&r->progress);
-    fprintf(out, "%s: %s [%s]%s%s\n", verdict, variant.title,
-            cli_json_get(json_array_get(r->devices, j->device), "name"), *detail ? ": " : "", detail);
-    fflush(out);
-    cli_variant_free(&variant);
-}
-
-static bool flag_of(const cli_outcome *outcome, const char *name)
-{
-    return json_is_true(json_object_get(outcome->reply, name));
-}
-
-static void report_success(run *r, const job *j, const json_t *reply)
-{
-    bool native = strcmp(cli_json_get(reply, "code"), "native") == 0;
-    *(j->written ? &r->built : &r->present) += 1;
-    r->portable += !native;
-    if (r->flags->context.verbose || (j->written && !native && r->portable == 1))
-        report(r, stderr, j, !native ? "not native" : j->written ? "built" : "present", cli_json_get(reply, "note"));
-    if (j->written && r->flags->context.verbose)
-        fputs(cli_json_get(reply, "log"), stderr);
-}
-
-/* Whether the job has to go round again. */
-static bool settle(run *r, job *j, bool looking, const cli_outcome *outcome)
-{
-    clkiln_error *error = NULL;
-    bool again = false;
-    j->written |= flag_of(outcome, "written");
-    if (!cli_outcome_check(outcome, &error)) {
-        report(r, stderr, j, "failed", clkiln_error_message(error));
-        r->failed++;
-    } else if (flag_of(outcome, "complete")) {
-        /* What kept an entry portable may have been mended since, so building tries once more. */
-        again = looking && !r->flags->check && strcmp(cli_json_get(outcome->reply, "code"), "portable") == 0;
-        if (!again)
-            report_success(r, j, outcome->reply);
-    } else if (flag_of(outcome, "is_put_off")) {
-        again = true;
-    } else if (looking ? !r->flags->check
-                       : flag_of(outcome, "needs_new_process") && (j->round == 0 || flag_of(outcome, "written"))) {
-        j->round += !looking;
-        again = true;
-    } else {
-        report(r, looking ? stdout : stderr, j, looking ? "missing or stale" : "failed",
-               cli_json_get(outcome->reply, "note"));
-        r->failed++;
-    }
-    clkiln_error_free(error);
-    return again;
-}
-
-/* Does each job once, and keeps those that are not finished. Looking is quick, so one worker does it. */
-static void go_round(run *r, bool looking, const char *label)
-{
-    size_t sent = 0, done = 0;
-    bool *again = cli_alloc(r->job_count, sizeof *again);
-    r->progress = cli_progress_start(label, r->job_count);
-    for (cli_outcome outcome;; cli_outcome_free(&outcome)) {
-        for (; sent < r->job_count && cli_workers_have_room(r->workers) && !(looking && sent > done); sent++) {
-            const job *j = &r->jobs[sent];
-            cli_workers_send(r->workers,
-                             json_pack("{sI sO sI sb sb}", "job", (json_int_t)sent, "device",
-                                       json_object_get(json_array_get(r->devices, j->device), "index"), "variant",
-                                       (json_int_t)j->variant, "check", looking, "explain",
-                                       r->flags->check && r->failed < MAX_EXPLAINED),
-                             r->flags->timeout);
-        }
-        if (!cli_workers_wait(r->workers, &outcome))
-            break;
-        size_t index = (size_t)json_integer_value(json_object_get(outcome.request, "job"));
-        again[index] = settle(r, &r->jobs[index], looking, &outcome);
-        cli_progress_show(&r->progress, ++done);
-    }
-    cli_progress_clear(&r->progress);
-    size_t kept = 0;
-    for (size_t i = 0; i < r->job_count; i++)
-        if (again[i])
-            r->jobs[kept++] = r->jobs[i];
-    r->job_count = kept;
-    free(again);
-}
-
-static bool plan(run *r, clkiln_error **error)
-{
-    cli_outcome outcome;
-    cli_workers_send(r->workers, json_pack("{sb}", "devices", true), r->flags->timeout);
-    if (!cli_workers_wait(r->workers, &outcome))
-        return false;
-    if (cli_outcome_check(&outcome, error))
-        r->devices = json_incref(json_object_get(outcome.reply, "devices"));
-    cli_outcome_free(&outcome);
-    r->jobs = cli_alloc(json_array_size(r->devices) * r->manifest->variant_count, sizeof *r->jobs);
-    for (size_t device = 0; device < json_array_size(r->devices); device++)
-        for (size_t variant = 0; variant < r->manifest->variant_count; variant++)
-            if (cli_in_shard(r->flags->shard, variant) &&
-                !cli_is_for_another(r->manifest, cli_manifest_program_of(r->manifest, variant),
-                                    json_array_get(r->devices, device)))
-                r->jobs[r->job_count++] = (job){.device = device, .variant = variant};
-    return !*error;
-}
-
-/* Before the programs, since a primitive's winner decides which variant of it is built. */
-static void import_winners(run *r)
-{
-    for (size_t i = 0; i < r->manifest->winner_count; i++) {
-        cli_outcome outcome;
-        clkiln_error *error = NULL;
-        cli_workers_send(r->workers,
-                         json_pack("{sI sO sb}", "winners", (json_int_t)i, "device",
-                                   json_object_get(json_array_get(r->devices, 0), "index"), "check", r->flags->check),
-                         r->flags->timeout);
-        if (!cli_workers_wait(r->workers, &outcome))
-            return;
-        if (!cli_outcome_check(&outcome, &error)) {
-            bool is_missing = clkiln_error_status(error) == CLKILN_ERROR_NOT_FOUND;
-            fprintf(is_missing ? stdout : stderr, "%s: %s\n", is_missing ? "missing or stale" : "failed",
-                    clkiln_error_message(error));
-            r->failed++;
-        }
-        clkiln_error_free(error);
-        cli_outcome_free(&outcome);
-    }
-}
-
-static void carry_out(run *r, const char *folder)
-{
-    import_winners(r);
-    size_t program_count = r->job_count, total = program_count + r->failed;
-    go_round(r, true, "looking");
-    for (const char *label = "building"; r->job_count && !cli_interruption(); label = "finishing") {
-        go_round(r, false, label);
-        cli_workers_stop(r->workers);
-    }
-    for (size_t i = 0; i < json_array_size(r->devices); i++)
-        r->uncovered +=
-            cli_report_uncovered(r->flags->check ? stdout : stderr, r->manifest, json_array_get(r->devices, i));
-    if (r->flags->check)
-        printf("%zu of %zu are in %s; %zu missing or stale\n", r->present, program_count, folder, r->failed);
+    cli_clear_progress();
+    if (*item->device)
+        fprintf(out, "%s: %s [%s]%s%s\n", verdict, item->title, item->device, *item->note ? ": " : "", item->note);
     else
-        printf("%zu built, %zu already there, %zu failed, in %s\n", r->built, r->present, r->failed, folder);
-    if (r->uncovered)
-        printf("%zu not covered by the manifest, so the application may still compile\n", r->uncovered);
-    if (r->portable)
-        printf("%zu are not native code; clkiln cache list says why\n", r->portable);
-    if (cli_interruption())
-        fprintf(stderr, "clkiln: interrupted with %zu to go; run it again to go on\n",
-                total - r->built - r->present - r->failed);
+        fprintf(out, "%s: %s\n", verdict, item->note);
+    fflush(out);
 }
 
-static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *place)
+static void report(void *user, const clkiln_manifest_item *item)
 {
-    (void)info, (void)kind, (void)place;
+    flags *f = user;
+    bool is_built = item->status == CLKILN_ITEM_BUILT, is_native = item->code == CLKILN_CODE_NATIVE;
+    if (item->status == CLKILN_ITEM_FAILED) {
+        print_item(stderr, "failed", item);
+    } else if (item->status == CLKILN_ITEM_MISSING) {
+        print_item(stdout, "missing or stale", item);
+    } else if (item->status == CLKILN_ITEM_NOT_COVERED) {
+        print_item(f->desc.check ? stdout : stderr, "not covered", item);
+    } else if (f->context.verbose || (is_built && !is_native && !f->has_shown_portable)) {
+        print_item(stderr, !is_native ? "not native" : is_built ? "built" : "present", item);
+        fputs(is_built && f->context.verbose ? item->log : "", stderr);
+        f->has_shown_portable = true;
+    }
+}
+
+static void print_totals(const flags *f, const clkiln_manifest_totals *totals, const char *folder)
+{
+    if (f->desc.check)
+        printf("%zu of %zu are in %s; %zu missing or stale\n", totals->present, totals->programs, folder,
+               totals->failed);
+    else
+        printf("%zu built, %zu already there, %zu failed, in %s\n", totals->built, totals->present, totals->failed,
+               folder);
+    if (totals->not_covered)
+        printf("%zu not covered by the manifest, so the application may still compile\n", totals->not_covered);
+    if (totals->portable)
+        printf("%zu are not native code; clkiln cache list says why\n", totals->portable);
+    if (totals->stopped)
+        fprintf(stderr, "clkiln: interrupted with %zu to go; run it again to go on\n", totals->remaining);
+}
+
+static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *position)
+{
+    (void)info, (void)kind, (void)position;
     remove(path);
     return 0;
 }
@@ -217,38 +85,45 @@ static char *find_folder(const flags *f, bool *shared, clkiln_error **error)
                         : !f->system && setting && *setting ? setting
                                                             : NULL;
     bool staged = root && *root;
-    *shared = f->system || staged || (named && !f->check);
+    *shared = f->system || staged || (named && !f->desc.check);
     if (!named && !f->system && !staged)
         return clkiln_cache_default_path(error);
     const char *path = named ? named : clkiln_cache_system_path();
     return cli_format("%s%s%s", staged ? root : "", staged && *path != '/' ? "/" : "", path);
 }
 
-static bool precompile(flags *f, const cli_manifest *manifest, clkiln_error **error)
+static bool precompile(flags *f, clkiln_manifest *manifest, clkiln_error **error)
 {
-    cli_precompiler precompiler = {
-        .manifest = manifest, .desc = cli_context_desc(&f->context), .all_devices = f->all_devices};
-    char *folder = find_folder(f, &precompiler.desc.cache_shared, error);
+    clkiln_context_desc context = cli_context_desc(&f->context);
+    char *folder = find_folder(f, &context.cache_shared, error);
     if (!folder)
         return false;
+    context.binary_path = folder;
+    context.system_path = "";
+    cli_catch_interruptions();
+
+    /* Drivers keep caches of their own there. An installer may have no home, and should leave nothing in it. */
     const char *temporary = getenv("TMPDIR");
     char *scratch = cli_format("%s/clkiln-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
-    precompiler.scratch = mkdtemp(scratch);
-    precompiler.desc.binary_path = folder;
-    precompiler.desc.system_path = precompiler.desc.record_path = precompiler.desc.trace_path = "";
-    precompiler.desc.cache_mode = f->check ? CLKILN_CACHE_READ_ONLY : CLKILN_CACHE_ON;
-    run r = {
-        .flags = f, .manifest = manifest, .workers = cli_workers_new(f->workers, cli_precompiler_serve, &precompiler)};
-    if (plan(&r, error))
-        carry_out(&r, folder);
-    cli_workers_free(r.workers);
-    if (precompiler.scratch)
+    bool has_scratch = mkdtemp(scratch);
+    if (has_scratch)
+        setenv("XDG_CACHE_HOME", scratch, 1);
+
+    clkiln_manifest_precompile_desc desc = f->desc;
+    desc.context = &context;
+    desc.shard_index = f->shard.index;
+    desc.shard_count = f->shard.count;
+    clkiln_manifest_totals *totals = clkiln_manifest_precompile(manifest, &desc, error);
+    cli_clear_progress();
+    if (totals)
+        print_totals(f, totals, folder);
+    bool passed = totals && !totals->failed && !(desc.check && totals->not_covered);
+    if (has_scratch)
         nftw(scratch, remove_one, 8, FTW_DEPTH | FTW_PHYS);
-    json_decref(r.devices);
-    free(r.jobs);
+    clkiln_free(totals);
     free(scratch);
     free(folder);
-    return r.failed == 0 && !(f->check && r.uncovered);
+    return passed;
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
@@ -257,22 +132,23 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     if (key == ARGP_KEY_INIT)
         state->child_inputs[0] = &f->context;
     else if (key == 'j')
-        f->workers = cli_flag_count(state, "-j", arg, 1, MAX_WORKERS);
+        f->desc.jobs = cli_flag_count(state, "-j", arg, 1, MAX_WORKERS);
     else if (key == KEY_TIMEOUT)
-        f->timeout = (double)cli_flag_count(state, "--timeout", arg, 1, UINT32_MAX);
+        f->desc.timeout_seconds = (double)cli_flag_count(state, "--timeout", arg, 1, UINT32_MAX);
     else if (key == KEY_SHARD)
         cli_parse_shard(state, arg, &f->shard);
     else if (key == KEY_ALL_DEVICES || key == KEY_CHECK || key == KEY_SYSTEM)
-        *(key == KEY_ALL_DEVICES ? &f->all_devices : key == KEY_CHECK ? &f->check : &f->system) = true;
+        *(key == KEY_ALL_DEVICES ? &f->desc.all_devices : key == KEY_CHECK ? &f->desc.check : &f->system) = true;
     else if (key == ARGP_KEY_ARG && !f->manifest)
         f->manifest = arg;
     else if (key == KEY_OP || key == KEY_TYPE)
-        cli_primitives_flag(&f->primitives, key == KEY_OP ? "name" : "type", arg);
-    else if (key == ARGP_KEY_END && (f->primitives ? json_object_size(f->primitives) != 2 : !f->manifest))
+        cli_add_to_list(key == KEY_OP ? &f->primitives : &f->types, arg);
+    else if (key == ARGP_KEY_END && (!f->primitives != !f->types || (!f->primitives && !f->manifest)))
         argp_error(state, "name a manifest, or give both --op and --type");
-    else if (key == ARGP_KEY_END && ((f->system && f->context.binary_path) || (f->all_devices && f->context.device)))
-        argp_error(state, f->all_devices && f->context.device ? "give --device or --all-devices, not both"
-                                                              : "give --binary-path or --system, not both");
+    else if (key == ARGP_KEY_END &&
+             ((f->system && f->context.binary_path) || (f->desc.all_devices && f->context.device)))
+        argp_error(state, f->desc.all_devices && f->context.device ? "give --device or --all-devices, not both"
+                                                                   : "give --binary-path or --system, not both");
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -292,7 +168,8 @@ int cli_precompile(int argc, char **argv)
         {0},
     };
     static const struct argp_child children[] = {{.argp = &cli_context_argp}, {0}};
-    flags f = {.workers = cli_processors()};
+    flags f = {.desc = *CLKILN_MANIFEST_PRECOMPILE(.report = report, .progress = cli_report_progress,
+                                                   .should_stop = cli_should_stop, .user = &f)};
     cli_parse(&(struct argp){.options = options,
                              .parser = parse,
                              .children = children,
@@ -302,10 +179,12 @@ int cli_precompile(int argc, char **argv)
                                     "The exit status is 3 if there is no such device here."},
               argc, argv, &f);
     clkiln_error *error = NULL;
-    cli_manifest manifest;
-    bool passed = cli_manifest_read(f.manifest, f.primitives, &manifest, &error) && precompile(&f, &manifest, &error);
-    cli_manifest_free(&manifest);
-    json_decref(f.primitives);
+    clkiln_manifest *manifest =
+        clkiln_manifest_new(CLKILN_MANIFEST(.path = f.manifest, .primitives = f.primitives, .types = f.types), &error);
+    bool passed = manifest && precompile(&f, manifest, &error);
+    clkiln_manifest_unref(manifest);
+    free(f.primitives);
+    free(f.types);
     cli_end_if_interrupted();
     int status = cli_finish(error);
     return status || passed ? status : CLI_EXIT_FAILED;

@@ -1,7 +1,7 @@
 /* clkiln tune */
 #include "cli/flags.h"
 #include "cli/invocation.h"
-#include "cli/manifest.h"
+#include "cli/primitive.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,8 @@ enum {
 
 typedef struct request {
     cli_context_flags context;
-    json_t *primitives;
+    char *primitives, *types;
+    size_t rows, cols;
     clkiln_search_desc search;
 } request;
 
@@ -24,7 +25,8 @@ static void read_size(const struct argp_state *state, request *r, const char *te
     size_t sizes[3] = {0};
     if (!cli_parse_sizes("--size", text, sizes, &error) || !sizes[1] || sizes[2])
         argp_error(state, "--size takes ROWSxCOLS, not '%s'", text);
-    json_object_set_new(r->primitives, "size", json_pack("[II]", (json_int_t)sizes[0], (json_int_t)sizes[1]));
+    r->rows = sizes[0];
+    r->cols = sizes[1];
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
@@ -33,18 +35,22 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     if (key == ARGP_KEY_INIT)
         state->child_inputs[0] = &r->context;
     else if (key == ARGP_KEY_ARG || key == KEY_TYPE)
-        cli_primitives_flag(&r->primitives, key == KEY_TYPE ? "type" : "name", arg);
+        cli_add_to_list(key == KEY_TYPE ? &r->types : &r->primitives, arg);
     else if (key == KEY_SIZE)
         read_size(state, r, arg);
     else if (key == KEY_TRIALS)
         r->search.trials = cli_flag_count(state, "--trials", arg, 1, CLKILN_MAX_COMBINATIONS);
-    else if (key == ARGP_KEY_NO_ARGS)
-        cli_primitives_flag(&r->primitives, "name", "all");
-    else if (key == ARGP_KEY_END && !json_object_get(r->primitives, "type"))
-        cli_primitives_flag(&r->primitives, "type", "u8c1,u8c3,f32c1");
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
+}
+
+static void print_tuned(void *unused, const char *title, const char *kernel, clkiln_space *space, clkiln_search *search)
+{
+    (void)unused;
+    char *copy = cli_format("%s", title);
+    cli_print_tuned(copy, kernel, space, search);
+    free(copy);
 }
 
 int cli_tune(int argc, char **argv)
@@ -56,7 +62,7 @@ int cli_tune(int argc, char **argv)
         {0},
     };
     static const struct argp_child children[] = {{.argp = &cli_context_argp}, {0}};
-    request r = {.primitives = cli_need(json_object()), .search = *CLKILN_SEARCH(.trials = DEFAULT_TRIALS)};
+    request r = {.search = *CLKILN_SEARCH(.trials = DEFAULT_TRIALS)};
     cli_parse(&(struct argp){.options = options,
                              .parser = parse,
                              .children = children,
@@ -67,19 +73,15 @@ int cli_tune(int argc, char **argv)
                                  "uses it, for pictures within a factor of about 2 in pixels."},
               argc, argv, &r);
     clkiln_error *error = NULL;
-    cli_manifest manifest;
-    cli_manifest_read(NULL, r.primitives, &manifest, &error);
+    clkiln_manifest *manifest = clkiln_manifest_new(CLKILN_MANIFEST(.primitives = r.primitives ? r.primitives : "all",
+                                                                    .types = r.types ? r.types : "u8c1,u8c3,f32c1",
+                                                                    .rows = r.rows, .cols = r.cols),
+                                                    &error);
     clkiln_context *context = cli_open_context(&r.context, &error);
-    for (size_t i = 0; !error && i < manifest.variant_count; i++) {
-        cli_variant variant = cli_manifest_variant(&manifest, i);
-        cli_rehearsal rehearsal = variant.program->primitive;
-        rehearsal.every_form = false;
-        rehearsal.prepare = CLKILN_PREPARATION(.tune = &r.search, .tuned = cli_print_tuned, .user = variant.title);
-        cli_rehearse(context, &rehearsal, &error);
-        cli_variant_free(&variant);
-    }
+    clkiln_manifest_tune(context, manifest, &r.search, print_tuned, NULL, &error);
     clkiln_context_unref(context);
-    cli_manifest_free(&manifest);
-    json_decref(r.primitives);
+    clkiln_manifest_unref(manifest);
+    free(r.primitives);
+    free(r.types);
     return cli_finish(error);
 }

@@ -1,0 +1,86 @@
+#include "manifest/location.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+kiln_location kiln_at_key(const kiln_location *at, const char *key)
+{
+    return (kiln_location){at->path, at->error, at, key, 0};
+}
+
+kiln_location kiln_at_index(const kiln_location *at, size_t index)
+{
+    return (kiln_location){at->path, at->error, at, NULL, index};
+}
+
+static void write_location(kiln_buffer *text, const kiln_location *at)
+{
+    if (!at->parent)
+        return;
+    write_location(text, at->parent);
+    if (at->key)
+        kiln_buffer_printf(text, "%s%s", text->size ? "." : "", at->key);
+    else
+        kiln_buffer_printf(text, "[%zu]", at->index);
+}
+
+bool kiln_refuse(const kiln_location *at, const char *format, ...)
+{
+    char *reason;
+    va_list args;
+    va_start(args, format);
+    if (vasprintf(&reason, format, args) < 0)
+        reason = NULL;
+    va_end(args);
+    kiln_buffer where = {0};
+    write_location(&where, at);
+    if (!reason || where.failed)
+        kiln_raise_memory(at->error);
+    else if (at->path)
+        kiln_raise(at->error, CLKILN_ERROR_INVALID, "%s: %s: %s", at->path, where.size ? where.data : "at the top",
+                   reason);
+    else
+        kiln_raise(at->error, CLKILN_ERROR_INVALID, "%s", reason);
+    kiln_buffer_free(&where);
+    free(reason);
+    return false;
+}
+
+bool kiln_relay(const kiln_location *at, clkiln_error *trouble)
+{
+    if (clkiln_error_status(trouble) == CLKILN_ERROR_MEMORY)
+        kiln_raise_memory(at->error);
+    else if (trouble)
+        kiln_refuse(at, "%s", clkiln_error_message(trouble));
+    clkiln_error_free(trouble);
+    return !*at->error;
+}
+
+bool kiln_check_keys(const kiln_location *at, json_t *object, const char *keys)
+{
+    const char *key;
+    json_t *value;
+    if (!json_is_object(object))
+        return kiln_refuse(at, "must be an object with %s", keys);
+    json_object_foreach(object, key, value) {
+        const char *known = keys;
+        while (*known && !kiln_bytes_are((kiln_bytes){known, strcspn(known, ",")}, key)) {
+            known += strcspn(known, ",");
+            known += strspn(known, ", ");
+        }
+        if (!*known)
+            return kiln_refuse(at, "unknown key \"%s\"; the keys are %s", key, keys);
+    }
+    return !*at->error;
+}
+
+size_t kiln_item_count(const json_t *value)
+{
+    return json_is_array(value) ? json_array_size(value) : value != NULL;
+}
+
+json_t *kiln_item_at(json_t *value, size_t index)
+{
+    return json_is_array(value) ? json_array_get(value, index) : value;
+}
