@@ -16,8 +16,8 @@ static clkiln_status check_size(size_t size, const char *function, clkiln_error 
                      kiln_public_name_length(function), function, size);
 }
 
-clkiln_status kiln_struct_read(void *ours, size_t our_size, const void *theirs, size_t their_size, const char *function,
-                               clkiln_error **error)
+clkiln_status kiln_struct_convert(void *ours, size_t our_size, const void *theirs, size_t their_size,
+                                  const char *function, clkiln_error **error)
 {
     if (check_size(their_size, function, error) != CLKILN_OK)
         return CLKILN_ERROR_INVALID;
@@ -40,7 +40,8 @@ clkiln_status kiln_array_read(void *array, size_t count, size_t our_size, size_t
     char *ours = *copy = calloc(count, our_size);
     clkiln_status status = ours ? CLKILN_OK : KILN_FAIL_MEMORY(error);
     for (size_t i = 0; status == CLKILN_OK && i < count; i++)
-        status = kiln_struct_read(ours + i * our_size, our_size, theirs + i * their_size, their_size, function, error);
+        status =
+            kiln_struct_convert(ours + i * our_size, our_size, theirs + i * their_size, their_size, function, error);
     memcpy(array, &ours, sizeof ours);
     return status;
 }

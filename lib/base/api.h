@@ -9,9 +9,18 @@
 
 #define KILN_MAX_STRUCT_SIZE 16384
 
+clkiln_status kiln_struct_convert(void *ours, size_t our_size, const void *theirs, size_t their_size,
+                                  const char *function, clkiln_error **error);
+
 /* Copies a caller's struct, which may be older or newer than ours, into one of our size. */
-clkiln_status kiln_struct_read(void *ours, size_t our_size, const void *theirs, size_t their_size, const char *function,
-                               clkiln_error **error);
+static inline clkiln_status kiln_struct_read(void *ours, size_t our_size, const void *theirs, size_t their_size,
+                                             const char *function, clkiln_error **error)
+{
+    if (their_size != our_size)
+        return kiln_struct_convert(ours, our_size, theirs, their_size, function, error);
+    memcpy(ours, theirs, our_size);
+    return CLKILN_OK;
+}
 #define KILN_STRUCT_READ(ours, theirs, size, error) \
     kiln_struct_read(ours, sizeof *(ours), theirs, size, __func__, error)
 
@@ -19,11 +28,9 @@ clkiln_status kiln_struct_read(void *ours, size_t our_size, const void *theirs, 
 static inline clkiln_status kiln_desc_read(void *ours, size_t our_size, const void *theirs, const char *function,
                                            clkiln_error **error)
 {
-    static const size_t all_defaults = 0;
-    size_t size = theirs ? *(const size_t *)theirs : sizeof all_defaults;
-    if (!theirs || size != our_size)
-        return kiln_struct_read(ours, our_size, theirs ? theirs : &all_defaults, size, function, error);
-    memcpy(ours, theirs, our_size);
+    if (theirs)
+        return kiln_struct_read(ours, our_size, theirs, *(const size_t *)theirs, function, error);
+    memset(ours, 0, our_size);
     return CLKILN_OK;
 }
 #define KILN_DESC_READ(ours, theirs, error) kiln_desc_read(ours, sizeof *(ours), theirs, __func__, error)
