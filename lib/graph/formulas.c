@@ -1,6 +1,8 @@
 /* The public functions of the skeletons. Each makes a graph of one node. */
 #include "graph/passes.h"
 
+#include <stdlib.h>
+
 /* The fields that every public descriptor has. */
 #define FORMULA_OF(d)                                                                         \
     .code = (d).code, .header = (d).header, .options = (d).options, .operands = (d).operands, \
@@ -10,8 +12,19 @@
     .params.fill = {(d).fill[0], (d).fill[1], (d).fill[2], (d).fill[3]}
 #define READ_DESC(ours, desc, error) (kiln_stuck(error) ? kiln_stuck(error) : KILN_DESC_READ(ours, desc, error))
 
-static clkiln_status finish_with(kiln_graph *graph, const kiln_skeleton_desc *desc, clkiln_error **error)
+/* KILN_ARRAY_READ, with a copy that lasts until the call ends. */
+static void read_array(kiln_call *call, void *array, size_t count, size_t our_size, size_t their_size)
 {
+    void *copy = NULL;
+    if (their_size == our_size)
+        return;
+    kiln_array_read(array, count, our_size, their_size, &copy, call->title, &call->error);
+    kiln_call_hold(call, copy, free);
+}
+
+static clkiln_status finish_with(kiln_graph *graph, kiln_skeleton_desc *desc, size_t operand_size, clkiln_error **error)
+{
+    read_array(&graph->call, &desc->operands, desc->operand_count, sizeof(clkiln_operand), operand_size);
     kiln_node *node = kiln_graph_add(graph, desc);
     if (node) {
         node->users_code = node->operands->formula.code;
@@ -20,7 +33,8 @@ static clkiln_status finish_with(kiln_graph *graph, const kiln_skeleton_desc *de
     return kiln_graph_finish(graph, error);
 }
 
-clkiln_status clkiln_map(clkiln_queue *queue, const clkiln_map_desc *desc, clkiln_error **error)
+clkiln_status clkiln_map_sized(clkiln_queue *queue, const clkiln_map_desc *desc, size_t operand_size,
+                               clkiln_error **error)
 {
     clkiln_map_desc d;
     clkiln_status status = READ_DESC(&d, desc, error);
@@ -28,10 +42,11 @@ clkiln_status clkiln_map(clkiln_queue *queue, const clkiln_map_desc *desc, clkil
         return status;
     kiln_graph graph;
     kiln_graph_init(&graph, "map", queue, d.prepare);
-    return finish_with(&graph, KILN_SKELETON(map, FORMULA_OF(d)), error);
+    return finish_with(&graph, KILN_SKELETON(map, FORMULA_OF(d)), operand_size, error);
 }
 
-clkiln_status clkiln_reduce(clkiln_queue *queue, const clkiln_reduce_desc *desc, clkiln_error **error)
+clkiln_status clkiln_reduce_sized(clkiln_queue *queue, const clkiln_reduce_desc *desc, size_t operand_size,
+                                  size_t total_size, clkiln_error **error)
 {
     clkiln_reduce_desc d;
     clkiln_status status = READ_DESC(&d, desc, error);
@@ -39,15 +54,16 @@ clkiln_status clkiln_reduce(clkiln_queue *queue, const clkiln_reduce_desc *desc,
         return status;
     kiln_graph graph;
     kiln_graph_init(&graph, "reduce", queue, d.prepare);
+    read_array(&graph.call, &d.totals, d.total_count, sizeof(clkiln_total), total_size);
     return finish_with(&graph,
                        KILN_SKELETON(reduce, FORMULA_OF(d), .totals = d.totals, .total_count = d.total_count,
                                      .results = d.results, .result_count = d.result_count, .to_device = d.to_device,
                                      .params.to_host = d.to_host),
-                       error);
+                       operand_size, error);
 }
 
 static clkiln_status call_stencil(clkiln_queue *queue, const clkiln_stencil_desc *d, bool is_separable,
-                                  clkiln_error **error)
+                                  size_t operand_size, clkiln_error **error)
 {
     kiln_graph graph;
     kiln_graph_init(&graph, is_separable ? "separable" : "stencil", queue, d->prepare);
@@ -60,24 +76,27 @@ static clkiln_status call_stencil(clkiln_queue *queue, const clkiln_stencil_desc
     return finish_with(&graph,
                        KILN_SKELETON(stencil, FORMULA_OF(*d), BORDER_OF(*d, CLKILN_BORDER_REFLECT_101),
                                      .first = d->across, .params.window = kiln_window_of(d->width, d->height)),
-                       error);
+                       operand_size, error);
 }
 
-clkiln_status clkiln_stencil(clkiln_queue *queue, const clkiln_stencil_desc *desc, clkiln_error **error)
+clkiln_status clkiln_stencil_sized(clkiln_queue *queue, const clkiln_stencil_desc *desc, size_t operand_size,
+                                   clkiln_error **error)
 {
     clkiln_stencil_desc d;
     clkiln_status status = READ_DESC(&d, desc, error);
-    return status == CLKILN_OK ? call_stencil(queue, &d, false, error) : status;
+    return status == CLKILN_OK ? call_stencil(queue, &d, false, operand_size, error) : status;
 }
 
-clkiln_status clkiln_separable(clkiln_queue *queue, const clkiln_stencil_desc *desc, clkiln_error **error)
+clkiln_status clkiln_separable_sized(clkiln_queue *queue, const clkiln_stencil_desc *desc, size_t operand_size,
+                                     clkiln_error **error)
 {
     clkiln_stencil_desc d;
     clkiln_status status = READ_DESC(&d, desc, error);
-    return status == CLKILN_OK ? call_stencil(queue, &d, true, error) : status;
+    return status == CLKILN_OK ? call_stencil(queue, &d, true, operand_size, error) : status;
 }
 
-clkiln_status clkiln_resample(clkiln_queue *queue, const clkiln_resample_desc *desc, clkiln_error **error)
+clkiln_status clkiln_resample_sized(clkiln_queue *queue, const clkiln_resample_desc *desc, size_t operand_size,
+                                    clkiln_error **error)
 {
     clkiln_resample_desc d;
     clkiln_status status = READ_DESC(&d, desc, error);
@@ -89,10 +108,11 @@ clkiln_status clkiln_resample(clkiln_queue *queue, const clkiln_resample_desc *d
                        KILN_SKELETON(resample, FORMULA_OF(d), BORDER_OF(d, CLKILN_BORDER_CONSTANT),
                                      .size = d.rows || d.cols ? CLKILN_MAT(.rows = d.rows, .cols = d.cols) : NULL,
                                      .params.interpolation = d.interpolation),
-                       error);
+                       operand_size, error);
 }
 
-clkiln_status clkiln_scan(clkiln_queue *queue, const clkiln_scan_desc *desc, clkiln_error **error)
+clkiln_status clkiln_scan_sized(clkiln_queue *queue, const clkiln_scan_desc *desc, size_t operand_size,
+                                clkiln_error **error)
 {
     clkiln_scan_desc d;
     clkiln_status status = READ_DESC(&d, desc, error);
@@ -101,5 +121,5 @@ clkiln_status clkiln_scan(clkiln_queue *queue, const clkiln_scan_desc *desc, clk
     kiln_graph graph;
     kiln_graph_init(&graph, "scan", queue, d.prepare);
     return finish_with(&graph, KILN_SKELETON(scan, FORMULA_OF(d), .first = d.summand, .params.direction = d.direction),
-                       error);
+                       operand_size, error);
 }

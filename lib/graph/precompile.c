@@ -6,13 +6,19 @@
 static void hand_over(kiln_graph *graph, const kiln_launch *launch, const kiln_command *command)
 {
     (void)command;
-    clkiln_planned_launch planned = {.kernel = launch->kernel};
-    memcpy(planned.local, launch->local, sizeof planned.local);
-    clkiln_status status =
-        graph->prepare.precompile(graph->prepare.user,
-                                  CLKILN_PRECOMPILE(.source = launch->source, .options = launch->options,
-                                                    .launches = &planned, .launch_count = 1),
-                                  &graph->call.error);
+    /* The callback passes these on with the sizes that it was built for, which may not be ours. */
+    union {
+        char zeros[KILN_MAX_STRUCT_SIZE];
+        clkiln_planned_launch launch;
+    } planned = {{0}};
+    planned.launch.kernel = launch->kernel;
+    memcpy(planned.launch.local, launch->local, sizeof launch->local);
+    const clkiln_precompile_desc program = {.struct_size = KILN_SIZE_THROUGH(clkiln_precompile_desc, check),
+                                            .source = launch->source,
+                                            .options = launch->options,
+                                            .launches = &planned.launch,
+                                            .launch_count = 1};
+    clkiln_status status = graph->prepare.precompile(graph->prepare.user, &program, &graph->call.error);
     if (status != CLKILN_OK)
         kiln_call_raise(&graph->call, status, "the caller's precompiling failed");
 }

@@ -91,6 +91,24 @@ TEST_CASES(texts_may_have_another_size, "", CALLERS)
     ck_assert_ptr_eq(clkiln_program_source_contents_sized(source, size), contents);
 }
 
+TEST_CASES(operands_and_totals_may_have_another_size, "", CALLERS)
+{
+    open_context(NULL);
+    clkiln_mat *a = matrix(1, 2, CLKILN_S32C1, (int[]){5, 7}), *b = matrix(1, 2, CLKILN_S32C1, (int[]){30, 10});
+    const clkiln_operand operands[] = {CLKILN_IN("a", a), CLKILN_IN("b", b)};
+    const clkiln_total totals[] = {CLKILN_TOTAL("low", CLKILN_MIN, CLKILN_S32),
+                                   CLKILN_TOTAL("high", CLKILN_MAX, CLKILN_S32)};
+    size_t operand_size = SIZE_OF(clkiln_operand, values), total_size = SIZE_OF(clkiln_total, combine);
+    double results[2] = {0};
+    clkiln_reduce_sized(queue,
+                        CLKILN_REDUCE(.code = "low = a; high = b", .operands = RESIZED(operands, operand_size),
+                                      .operand_count = 2, .totals = RESIZED(totals, total_size), .total_count = 2,
+                                      .to_host = results),
+                        operand_size, total_size, &err);
+    if (!is_refused(_i, "reduce: "))
+        ck_assert(results[0] == 5 && results[1] == 30);
+}
+
 static clkiln_status do_nothing(void *user, clkiln_queue *on, clkiln_error **error)
 {
     return CLKILN_OK;
