@@ -1,7 +1,6 @@
 #include "cli/flags.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -168,10 +167,4 @@ void cli_add_to_list(char **list, const char *text)
     char *longer = cli_format("%s%s%s", *list ? *list : "", *list ? "," : "", text);
     free(*list);
     *list = longer;
-}
-
-size_t cli_processors(void)
-{
-    cpu_set_t processors;
-    return sched_getaffinity(0, sizeof processors, &processors) == 0 ? (size_t)CPU_COUNT(&processors) : 1;
 }

@@ -42,7 +42,4 @@ bool cli_parse_sizes(const char *flag, const char *text, size_t sizes[3], clkiln
  * caller's to free. */
 void cli_add_to_list(char **list, const char *text);
 
-/* The processors that this process may use. */
-size_t cli_processors(void);
-
 #endif

@@ -13,12 +13,10 @@ typedef struct cli_sweep_plan {
     size_t constraint_count;
     double relative, absolute;
     clkiln_search_desc search;
-    size_t workers;
-    double timeout;
     const char **merges;
     size_t merge_count;
     const char *export_path, *csv_path, *chart_path;
-    bool json, restart, no_store;
+    bool json, restart;
 
     clkiln_program_source *source;
     clkiln_space *space;
@@ -28,42 +26,26 @@ typedef struct cli_sweep_results {
     const cli_sweep_plan *plan;
     clkiln_search *search;
     char *device;
-    char id[17]; /* of all that decides what a measurement means */
+    char id[17]; /* a hash of all that decides what a measurement means */
     clkiln_winner winner;
+    char *journal_path; /* NULL if the sweep keeps no journal */
+    FILE *journal;
 } cli_sweep_results;
 
-/* Runs the search in worker processes. True if it came to its end, though storing the winner may then have failed. */
-bool cli_sweep_drive(cli_sweep_results *results, clkiln_error **error);
+/* Makes results->search and runs it. Returns whether it came to its end, although storing or exporting the winner may
+ * then have failed. */
+bool cli_sweep_run(cli_sweep_results *results, clkiln_error **error);
 
-/* A worker's state, and its cli_serve_fn. Its requests are
- *
- *   {"describe": true}                        {"device", "key", "folder"}
- *   {"build": [VARIANT...], "check": bool}    {"there": bool}
- *   {"measure": TRIAL, "reference"}           the trial
- *   {"step": WINNER}                          {"winner": WINNER}, after one more step
- *   {"export": true}                          {}
- */
-typedef struct cli_sweeper {
-    const cli_sweep_plan *plan;
-    clkiln_context *context;
-    clkiln_rig *rig;
-    clkiln_rig_desc rig_desc;
-} cli_sweeper;
-
-json_t *cli_sweeper_serve(void *sweeper, const json_t *request);
-
-/* A trial as {"index", "status", "message", "samples_us", "wanted", "first"}: the same in messages, in the journal and
- * in the results. */
-json_t *cli_trial_to_json(const clkiln_trial *trial);
-clkiln_trial cli_trial_from_json(const json_t *object);
-
-/* A winner as its bytes, for a message: both ends are the same program. */
-json_t *cli_winner_to_json(const clkiln_winner *winner);
-clkiln_winner cli_winner_from_json(const json_t *bytes);
+/* Sets the sweep's id, and tells the search of the trials in its journal and in the files of --merge. key is the cache
+ * key of the first variant, or "" if it has none. folder, which may be NULL, is where the journal is kept. */
+void cli_sweep_resume(cli_sweep_results *results, const char *key, const char *folder, clkiln_error **error);
+/* The search's `measured` callback, which adds a trial to the journal. user is the results. */
+void cli_sweep_log_trial(void *user, const clkiln_trial *trial);
+void cli_sweep_close_journal(cli_sweep_results *results, bool is_finished);
 
 static inline bool cli_sweep_stores(const cli_sweep_plan *plan)
 {
-    return !plan->no_store && plan->search.shard_count < 2;
+    return !plan->search.no_store && plan->search.shard_count < 2;
 }
 
 void cli_sweep_print_table(const cli_sweep_results *results);

@@ -16,7 +16,7 @@ static inline void kiln_builtin_grid(const size_t work[3], const size_t per_grou
 }
 
 /* As clkiln_sweep, on the grid for that work. It is refused if the cache is not written. */
-clkiln_search *kiln_builtin_sweep(clkiln_context *context, const clkiln_rig_desc *harness, const size_t work[3],
+clkiln_search *kiln_builtin_sweep(clkiln_context *context, const clkiln_rig_desc *rig, const size_t work[3],
                                   const clkiln_search_desc *search, clkiln_error **error);
 
 /* As clkiln_winner_options. */

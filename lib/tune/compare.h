@@ -16,7 +16,7 @@ typedef struct kiln_baseline {
 
 /* Reads the buffer back. If it is wrong, message, which starts empty, says how. If there is nothing to compare the
  * pixels with, they become the reference. */
-void kiln_compare_buffer(const kiln_guarded_buffer *buffer, kiln_baseline *baseline, clkiln_queue *queue,
+void kiln_compare_buffer(const kiln_guarded_buffer *s, kiln_baseline *baseline, clkiln_queue *queue,
                          const clkiln_rig_desc *desc, kiln_buffer *message, clkiln_error **error);
 
 #endif

@@ -1,14 +1,12 @@
-/* The steps that make a search's fastest variant a stored winner: it is timed beside the winner that is already stored
- * (its rival), checked on each kind of shape, and written to the cache. */
+#include "tune/finalize.h"
+
 #include "base/file.h"
 #include "tune/alignment.h"
+#include "tune/check-cache.h"
 #include "tune/search.h"
-#include "tune/shape-check.h"
-#include "tune/space.h"
 #include "tune/test-shape.h"
 #include "tune/winners.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -21,7 +19,8 @@ enum {
 
 typedef struct finalizer {
     clkiln_rig *harness;
-    clkiln_winner *state;
+    kiln_finalization *state;
+    bool may_crash;
     kiln_winners winners;
     clkiln_variant *fastest;
     kiln_winner fastest_line;
@@ -48,11 +47,9 @@ static void find_stored(finalizer *s, clkiln_error **error)
 /* Discards the results of the steps so far, which were taken against another rival. */
 static void start_over(finalizer *s)
 {
-    clkiln_winner *w = s->state;
-    *w = (clkiln_winner){.variant = w->variant,
-                         .references = {w->references[0], w->references[1]},
-                         .may_crash = w->may_crash,
-                         .rival_id = s->stored_id};
+    kiln_finalization *f = s->state;
+    *f = (kiln_finalization){
+        {.variant = f->winner.variant}, {f->references[0], f->references[1]}, .rival_id = s->stored_id};
 }
 
 static int ascending(const void *a, const void *b)
@@ -73,7 +70,7 @@ static bool run_round(clkiln_rig *harness, candidate *c, clkiln_error **error)
     if (kiln_harness_try(harness, c->variant, true, &c->last, error) != CLKILN_OK ||
         c->last.verdict != CLKILN_VERDICT_OK)
         return false;
-    for (size_t i = 0; i < c->last.count; i++)
+    for (size_t i = 0; i < c->last.count && c->count < KILN_COUNT(c->samples_us); i++)
         c->samples_us[c->count++] = c->last.samples_us[i];
     return true;
 }
@@ -96,13 +93,13 @@ static bool knows_right_output(const clkiln_rig *harness)
 /* The two take turns, so that a drift in the device's speed affects both. */
 static void compete(finalizer *s, clkiln_error **error)
 {
-    clkiln_winner *w = s->state;
+    clkiln_winner *w = &s->state->winner;
     if (!s->stored_id || s->stored_id == kiln_winner_id(&s->fastest_line)) {
-        w->step++;
+        s->state->step++;
         return;
     }
     candidate stored = {.variant = &s->stored_variant}, fastest = {.variant = s->fastest};
-    if (kiln_harness_use_reference(s->harness, w->references[0], error) != CLKILN_OK)
+    if (kiln_harness_use_reference(s->harness, s->state->references[0], error) != CLKILN_OK)
         return;
     for (size_t round = 0; round < ROUNDS; round++)
         if (!run_round(s->harness, &stored, error) || !run_round(s->harness, &fastest, error))
@@ -113,7 +110,7 @@ static void compete(finalizer *s, clkiln_error **error)
                    "right: %s. Give the expected output, or delete %s from the cache",
                    stored.last.message, s->winners.name);
     } else if (stored.last.verdict > CLKILN_VERDICT_OK) {
-        clkiln_winner_fail_step(w, stored.last.verdict, stored.last.message);
+        kiln_finalize_fail_step(s->state, stored.last.verdict, stored.last.message);
     } else if (fastest.last.verdict > CLKILN_VERDICT_OK) {
         kiln_raise(error, CLKILN_ERROR_INVALID, "the fastest variant was right before, and is not now: %s",
                    fastest.last.message);
@@ -122,7 +119,7 @@ static void compete(finalizer *s, clkiln_error **error)
         w->rival_us = median_of(&stored);
         w->median_us = median_of(&fastest);
         w->is_rival_kept = w->rival_us <= KILN_TIE * w->median_us;
-        w->step++;
+        s->state->step++;
     }
 }
 
@@ -133,10 +130,10 @@ static void why_unchecked(const finalizer *s, const kiln_shape_check *c, clkiln_
         kiln_buffer_puts(reason, "the sweep has .only_swept_shape");
     kiln_why_not_resizable(s->harness, c->winner, reason);
     const clkiln_variant *const variants[] = {c->winner, c->references[0], c->references[1]};
-    for (size_t i = 0; !reason->size && !s->state->may_crash && i < KILN_COUNT(variants); i++)
+    for (size_t i = 0; !reason->size && !s->may_crash && i < KILN_COUNT(variants); i++)
         if (variants[i] && kiln_may_need_alignment(s->harness, variants[i]->options, error))
             kiln_buffer_puts(reason, "the kernel casts pointers, so a misaligned row could crash this process; "
-                                     "clkiln sweep checks such a kernel in a process of its own");
+                                     "only a worker process checks such a kernel");
     if (!reason->size && (kind == CLKILN_SHAPE_TINY || kind == CLKILN_SHAPE_MIXED) &&
         !(c->passed & 1U << CLKILN_SHAPE_RAGGED))
         kiln_buffer_puts(reason, "it did not pass on ragged shapes");
@@ -145,37 +142,37 @@ static void why_unchecked(const finalizer *s, const kiln_shape_check *c, clkiln_
 
 static void check_next_kind(finalizer *s, clkiln_error **error)
 {
-    clkiln_winner *w = s->state;
-    clkiln_shape_kind kind = (clkiln_shape_kind)(w->step - STEP_CHECK);
+    clkiln_winner *w = &s->state->winner;
+    clkiln_shape_kind kind = (clkiln_shape_kind)(s->state->step - STEP_CHECK);
     kiln_shape_check c = {
         .harness = s->harness, .winner = w->is_rival_kept ? &s->stored_variant : s->fastest, .passed = w->passed};
     clkiln_variant *references[KILN_COUNT(c.references)] = {NULL};
     for (size_t i = 0; i < KILN_COUNT(references); i++) {
-        size_t variant = w->references[i];
+        size_t variant = s->state->references[i];
         /* A space with a grid has no variant that can run on another shape. */
         bool is_useful = variant != CLKILN_NO_VARIANT && (w->is_rival_kept || variant != w->variant) &&
-                         (i == 0 || variant != w->references[0]) && !s->fastest->global[0];
+                         (i == 0 || variant != s->state->references[0]) && !s->fastest->global[0];
         c.references[i] = references[i] =
             is_useful ? clkiln_space_variant(s->harness->desc.space, variant, error) : NULL;
     }
     kiln_buffer reason = {0};
     why_unchecked(s, &c, kind, &reason, error);
     if (!*error && reason.size) {
-        snprintf(w->reasons[kind], sizeof w->reasons[kind], "%s", reason.data);
-        w->step++;
+        kiln_set_message(w->reasons[kind], sizeof w->reasons[kind], reason.data);
+        s->state->step++;
     } else if (!*error) {
-        kiln_check_shape_kind(&c, kind, &reason, error);
+        kiln_check_shape_kind_cached(&s->winners, &c, kind, &reason, error);
         if (clkiln_error_status(*error) == CLKILN_ERROR_MEMORY) {
-            snprintf(w->reasons[kind], sizeof w->reasons[kind], "there was too little memory to check it");
+            kiln_set_message(w->reasons[kind], sizeof w->reasons[kind], "there was too little memory to check it");
             clkiln_error_free(*error);
             *error = NULL;
-            w->step++;
+            s->state->step++;
         } else if (*error || reason.size) {
-            clkiln_winner_fail_step(w, CLKILN_VERDICT_WRONG_OUTPUT,
+            kiln_finalize_fail_step(s->state, CLKILN_VERDICT_WRONG_OUTPUT,
                                     reason.size ? reason.data : clkiln_error_message(*error));
         } else {
             w->passed |= 1U << kind;
-            w->step++;
+            s->state->step++;
         }
     }
     kiln_buffer_free(&reason);
@@ -185,47 +182,43 @@ static void check_next_kind(finalizer *s, clkiln_error **error)
 
 static void store(finalizer *s, clkiln_error **error)
 {
-    clkiln_winner *w = s->state;
+    clkiln_winner *w = &s->state->winner;
     kiln_winner *winner = w->is_rival_kept ? &s->stored : &s->fastest_line;
     winner->passed = w->passed;
     winner->swept = s->fastest_line.swept;
     bool rival_is_wrong = w->rival_verdict > CLKILN_VERDICT_OK;
     w->is_stored = kiln_winners_store(&s->winners, winner, w->failed, rival_is_wrong, error) == CLKILN_OK;
-    w->step += w->is_stored;
+    s->state->step += w->is_stored;
 }
 
 static void take_step(finalizer *s, clkiln_error **error)
 {
-    clkiln_winner *w = s->state;
     kiln_cache *cache = &s->harness->queue->context->cache;
-    int claim = w->step == STEP_STORE ? kiln_cache_claim(cache, s->winners.key, true) : -1;
+    int claim = s->state->step == STEP_STORE ? kiln_cache_claim(cache, s->winners.key, true) : -1;
     find_stored(s, error);
     /* Finding the rival is a step of its own, so that the caller knows of it if it then crashes. Another sweep may also
      * have stored a new one since the last step. */
-    if (!*error && s->stored_id != w->rival_id)
+    if (!*error && s->stored_id != s->state->rival_id)
         start_over(s);
-    else if (!*error && w->step == STEP_COMPETE)
+    else if (!*error && s->state->step == STEP_COMPETE)
         compete(s, error);
-    else if (!*error && w->step < STEP_STORE && s->harness->work)
-        w->step = STEP_STORE;
-    else if (!*error && w->step < STEP_STORE)
+    else if (!*error && s->state->step < STEP_STORE && s->harness->work)
+        s->state->step = STEP_STORE;
+    else if (!*error && s->state->step < STEP_STORE)
         check_next_kind(s, error);
     else if (!*error)
         store(s, error);
     kiln_unlock(claim);
 }
 
-clkiln_status clkiln_winner_take_step(clkiln_winner *winner, clkiln_rig *harness, clkiln_error **error)
+clkiln_status kiln_finalize_step(kiln_finalization *state, clkiln_rig *harness, bool may_crash, clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER_CL(error, harness && winner, "a winner and a harness");
-    if (status != CLKILN_OK || winner->step > STEP_STORE)
-        return status;
     const clkiln_rig_desc *desc = &harness->desc;
     clkiln_error *trouble = NULL;
-    finalizer s = {.harness = harness, .state = winner};
+    finalizer s = {.harness = harness, .state = state, .may_crash = may_crash};
     kiln_winners_init(&s.winners, harness->queue->context, desc->kernel, desc->source, desc->space->options, &trouble);
     s.winners.is_builtin = harness->work != NULL;
-    s.fastest = clkiln_space_variant(desc->space, winner->variant, &trouble);
+    s.fastest = clkiln_space_variant(desc->space, state->winner.variant, &trouble);
     if (s.fastest && kiln_check_line_fits(desc, &trouble) == CLKILN_OK) {
         kiln_winner_of_variant(s.fastest, &s.fastest_line);
         s.fastest_line.swept = harness->shape;
@@ -238,18 +231,44 @@ clkiln_status clkiln_winner_take_step(clkiln_winner *winner, clkiln_rig *harness
     return kiln_forward(error, trouble);
 }
 
-bool clkiln_winner_fail_step(clkiln_winner *winner, clkiln_verdict verdict, const char *message)
+bool kiln_finalize_fail_step(kiln_finalization *state, clkiln_verdict verdict, const char *message)
 {
-    if (!winner || winner->step >= STEP_STORE || verdict <= CLKILN_VERDICT_OK ||
-        (winner->step == STEP_COMPETE && !winner->rival_id))
+    clkiln_winner *w = &state->winner;
+    if (state->step >= STEP_STORE || (state->step == STEP_COMPETE && !state->rival_id))
         return false;
-    bool is_check = winner->step != STEP_COMPETE;
-    snprintf(is_check ? winner->reasons[winner->step - STEP_CHECK] : winner->rival_message,
-             sizeof winner->rival_message, "%s", message ? message : "");
-    if (is_check)
-        winner->failed |= 1U << (winner->step - STEP_CHECK);
-    else
-        winner->rival_verdict = verdict;
-    winner->step++;
+    if (state->step == STEP_COMPETE) {
+        kiln_set_message(w->rival_message, sizeof w->rival_message, message);
+        w->rival_verdict = verdict;
+    } else {
+        kiln_set_message(w->reasons[state->step - STEP_CHECK], sizeof *w->reasons, message);
+        w->failed |= 1U << (state->step - STEP_CHECK);
+    }
+    state->step++;
     return true;
+}
+
+clkiln_status kiln_finalize_untried(clkiln_context *context, const clkiln_rig_desc *desc, size_t index,
+                                    clkiln_error **error)
+{
+    clkiln_error *trouble = NULL;
+    kiln_winners winners;
+    kiln_winner winner, rival;
+    kiln_winners_init(&winners, context, desc->kernel, desc->source, desc->space->options, &trouble);
+    clkiln_variant *variant = clkiln_space_variant(desc->space, index, &trouble);
+    int claim = variant ? kiln_cache_claim(&context->cache, winners.key, true) : -1;
+    if (variant) {
+        kiln_winner_of_variant(variant, &winner);
+        kiln_shape_of_sweep(desc->over, NULL, 0, &winner.swept);
+        bool has_rival = kiln_winners_find_rival(&winners, &winner, &rival, &trouble);
+        if (has_rival && kiln_winner_id(&rival) != kiln_winner_id(&winner))
+            kiln_raise(&trouble, CLKILN_ERROR_INVALID,
+                       "another winner is stored for this shape; give the kernel's arguments, so that the two can be "
+                       "timed side by side");
+        else if (!has_rival && !trouble)
+            kiln_winners_store(&winners, &winner, 0, false, &trouble);
+    }
+    kiln_unlock(claim);
+    free(variant);
+    kiln_winners_free(&winners);
+    return kiln_forward(error, trouble);
 }

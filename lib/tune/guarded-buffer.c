@@ -5,7 +5,6 @@
 enum {
     GUARD_BYTE = 0xAB,
     GUARD_ROWS = 64,
-    GUARD_ALIGNMENT = 4096,
     MAX_GUARD = 16 << 20
 };
 
@@ -44,12 +43,12 @@ static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat 
     size_t step = layout->step > capacity.step ? layout->step : capacity.step;
     size_t span = layout->span > capacity.span ? layout->span : capacity.span;
     size_t guard = step < MAX_GUARD / GUARD_ROWS ? GUARD_ROWS * step : MAX_GUARD;
-    guard += GUARD_ALIGNMENT - guard % GUARD_ALIGNMENT;
+    guard += KILN_GUARD_ALIGNMENT - guard % KILN_GUARD_ALIGNMENT;
     /* The view keeps its steps and its alignment, because they affect the kernel's speed. */
     clkiln_mat_desc shape = kiln_layout_desc(layout);
     shape.step = layout->step;
     shape.slice_step = layout->slice_step;
-    shape.offset = (flags & CLKILN_PTR_ONLY ? 0 : guard) + layout->offset % GUARD_ALIGNMENT;
+    shape.offset = (flags & CLKILN_PTR_ONLY ? 0 : guard) + layout->offset % KILN_GUARD_ALIGNMENT;
     if (flags & CLKILN_IGNORE_OFFSET) {
         shape.offset = layout->offset;
         span = mat->storage->size - layout->offset;
@@ -81,14 +80,23 @@ static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat 
     clkiln_mat_copy(queue, s->work, s->initial, error);
 }
 
-static void copy_image(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_image *image, clkiln_error **error)
+clkiln_mat *kiln_image_pixels(clkiln_queue *queue, clkiln_image *image, clkiln_error **error)
 {
     const clkiln_image_desc *shape = clkiln_image_shape(image);
     clkiln_mat *pixels = clkiln_mat_new(
         queue->context,
         CLKILN_MAT(.slices = shape->slices, .rows = shape->rows, .cols = shape->cols, .type = shape->type), error);
-    s->image = clkiln_image_new(queue->context, shape, error);
     if (clkiln_image_copy_to(queue, image, pixels, error) == CLKILN_OK)
+        return pixels;
+    clkiln_mat_unref(pixels);
+    return NULL;
+}
+
+static void copy_image(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_image *image, clkiln_error **error)
+{
+    clkiln_mat *pixels = kiln_image_pixels(queue, image, error);
+    s->image = clkiln_image_new(queue->context, clkiln_image_shape(image), error);
+    if (s->image)
         copy_matrix(s, queue, pixels, CLKILN_READ_WRITE, (kiln_capacity){0}, error);
     clkiln_mat_unref(pixels);
 }

@@ -6,7 +6,8 @@
 
 #include <clkiln/arg.h>
 
-#define KILN_POISON 0xCD /* fills an output before a run */
+#define KILN_POISON 0xCD          /* fills an output before a run */
+#define KILN_GUARD_ALIGNMENT 4096 /* a copy keeps its matrix's offset modulo this */
 
 /* The row step and the span that a buffer must have room for, if they exceed its matrix's. */
 typedef struct kiln_capacity {
@@ -28,6 +29,8 @@ size_t kiln_first_alias(const clkiln_arg *args, size_t index);
 unsigned kiln_combined_flags(const clkiln_arg *args, size_t count, const clkiln_mat *mat);
 /* All the bytes of the buffer that a matrix lies in, as one row. */
 clkiln_mat *kiln_underlying_bytes(const clkiln_mat *mat, clkiln_error **error);
+/* A new matrix with a copy of an image's pixels. */
+clkiln_mat *kiln_image_pixels(clkiln_queue *queue, clkiln_image *image, clkiln_error **error);
 
 /* Copies the matrix or image of args[index]. Free the buffer even if this fails. */
 clkiln_status kiln_guarded_buffer_init(kiln_guarded_buffer *buffer, clkiln_queue *queue, const clkiln_arg *args,

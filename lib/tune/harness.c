@@ -2,7 +2,6 @@
 
 #include "tune/builtin.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -82,6 +81,8 @@ static void set_up(clkiln_rig *harness, clkiln_context *context, const kiln_capa
         if ((arg->kind == CLKILN_ARG_MAT && arg->value.mat) || (arg->kind == CLKILN_ARG_IMAGE && arg->value.image))
             guard_argument(harness, i, capacities, error);
     }
+    harness->desc.args = harness->args;
+    harness->desc.over = harness->over;
     harness->flags =
         clkiln_mat_new(context, CLKILN_MAT(.rows = 1, .cols = harness->buffer_count, .type = CLKILN_S32C1), error);
     clkiln_program_source *source = clkiln_program_source_new_pieces(
@@ -133,14 +134,30 @@ clkiln_rig *kiln_harness_new(clkiln_context *context, const clkiln_rig_desc *des
     return NULL;
 }
 
-clkiln_rig *clkiln_rig_new(clkiln_context *context, const clkiln_rig_desc *desc, clkiln_error **error)
+clkiln_status kiln_harness_desc_read(clkiln_rig_desc *ours, const clkiln_rig_desc *theirs, size_t arg_size, void **args,
+                                     const clkiln_context *context, const char *function, clkiln_error **error)
+{
+    clkiln_status status = kiln_stuck(error);
+    if (status == CLKILN_OK)
+        status = kiln_desc_read(ours, sizeof *ours, theirs, function, error);
+    if (status == CLKILN_OK)
+        status = kiln_enter_cl(error, context && ours->source && ours->kernel && ours->space, function,
+                               "a context, a source, a kernel's name and a space");
+    if (status == CLKILN_OK && arg_size != sizeof *ours->args)
+        status = kiln_array_read(&ours->args, ours->arg_count, sizeof *ours->args, arg_size, args, function, error);
+    return status;
+}
+
+clkiln_rig *clkiln_rig_new_sized(clkiln_context *context, const clkiln_rig_desc *desc, size_t arg_size,
+                                 clkiln_error **error)
 {
     clkiln_rig_desc ours;
-    if (kiln_stuck(error) || KILN_DESC_READ(&ours, desc, error) != CLKILN_OK ||
-        KILN_ENTER_CL(error, context && ours.source && ours.kernel && ours.space,
-                      "a context, a source, a kernel's name and a space") != CLKILN_OK)
-        return NULL;
-    return kiln_harness_new(context, &ours, NULL, error);
+    void *args = NULL;
+    clkiln_rig *harness = NULL;
+    if (kiln_harness_desc_read(&ours, desc, arg_size, &args, context, __func__, error) == CLKILN_OK)
+        harness = kiln_harness_new(context, &ours, NULL, error);
+    free(args);
+    return harness;
 }
 
 clkiln_rig *clkiln_rig_ref(clkiln_rig *harness)
@@ -291,6 +308,15 @@ clkiln_status kiln_harness_launch(clkiln_rig *harness, const clkiln_variant *var
     return kiln_forward(error, a.failure);
 }
 
+void kiln_set_message(char *message, size_t size, const char *text)
+{
+    size_t length = strnlen(text, size - 1);
+    while (length > 0 && (text[length] & 0xC0) == 0x80)
+        length--;
+    memcpy(message, text, length);
+    message[length] = '\0';
+}
+
 clkiln_status kiln_harness_try(clkiln_rig *harness, const clkiln_variant *variant, bool is_timed, clkiln_trial *trial,
                                clkiln_error **error)
 {
@@ -306,10 +332,10 @@ clkiln_status kiln_harness_try(clkiln_rig *harness, const clkiln_variant *varian
                      : a.wrong.size ? CLKILN_VERDICT_WRONG_OUTPUT
                                     : CLKILN_VERDICT_OK;
     const char *log = clkiln_error_build_log(a.failure);
-    snprintf(trial->message, sizeof trial->message, "%s",
-             *log        ? log
-             : a.failure ? clkiln_error_message(a.failure)
-                         : kiln_buffer_text(&a.wrong));
+    kiln_set_message(trial->message, sizeof trial->message,
+                     *log        ? log
+                     : a.failure ? clkiln_error_message(a.failure)
+                                 : kiln_buffer_text(&a.wrong));
     if (clkiln_error_status(a.failure) == CLKILN_ERROR_MEMORY)
         kiln_raise_copy(&trouble, a.failure);
     /* A variant that turns out wrong must not stay the reference for the matrices that it had passed. */
@@ -347,10 +373,18 @@ clkiln_status kiln_harness_use_reference(clkiln_rig *harness, size_t reference, 
     return status;
 }
 
-clkiln_status clkiln_rig_run(clkiln_rig *harness, clkiln_trial *trial, size_t reference, clkiln_error **error)
+clkiln_status clkiln_rig_run_sized(clkiln_rig *harness, clkiln_trial *trial, size_t reference, size_t trial_size,
+                                   clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER_CL(error, harness && trial, "a harness and a trial");
-    if (status == CLKILN_OK && reference != trial->variant)
+    clkiln_trial ours;
+    clkiln_status status = KILN_ENTER_CL(error, harness && trial, "a rig and a trial");
+    if (status == CLKILN_OK)
+        status = KILN_STRUCT_READ(&ours, trial, trial_size, error);
+    if (status == CLKILN_OK && reference != ours.variant)
         status = kiln_harness_use_reference(harness, reference, error);
-    return status == CLKILN_OK ? try_variant(harness, trial, error) : status;
+    if (status != CLKILN_OK)
+        return status;
+    status = try_variant(harness, &ours, error);
+    KILN_STRUCT_WRITE(trial, trial_size, &ours);
+    return status;
 }

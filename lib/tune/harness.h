@@ -2,12 +2,13 @@
 #ifndef KILN_TUNE_HARNESS_H
 #define KILN_TUNE_HARNESS_H
 
+#include "base/hash.h"
 #include "tune/compare.h"
 #include "tune/shape.h"
 
 struct clkiln_rig {
     kiln_refs refs;
-    clkiln_rig_desc desc;
+    clkiln_rig_desc desc; /* its args and over are the guarded copies below */
     kiln_launch_shape shape;
     const size_t *work; /* for one of the library's kernels, as in builtin.h; or NULL */
     clkiln_queue *queue;
@@ -20,8 +21,13 @@ struct clkiln_rig {
     size_t buffer_count;
     bool has_run; /* a correct variant */
     double best_us;
+    kiln_hash args_hash; /* kept for check-cache.c */
+    bool has_args_hash;
 };
 
+/* Reads a caller's descriptor, and fails if it or the context is incomplete. The caller frees *args. */
+clkiln_status kiln_harness_desc_read(clkiln_rig_desc *ours, const clkiln_rig_desc *theirs, size_t arg_size, void **args,
+                                     const clkiln_context *context, const char *function, clkiln_error **error);
 /* Fails for arguments that no harness can take. */
 clkiln_status kiln_harness_check_args(const clkiln_rig_desc *desc, clkiln_error **error);
 /* desc has this version's size. capacities has one for each argument, or is NULL. */
@@ -34,6 +40,9 @@ clkiln_status kiln_harness_try(clkiln_rig *harness, const clkiln_variant *varian
 /* Queues a variant on the matrices as they are. */
 clkiln_status kiln_harness_launch(clkiln_rig *harness, const clkiln_variant *variant, clkiln_error **error);
 void kiln_harness_restore(const clkiln_rig *harness, bool inputs_too, clkiln_error **error);
+
+/* Fills a message of a public struct. A text that is too long is cut between two UTF-8 characters. */
+void kiln_set_message(char *message, size_t size, const char *text);
 
 /* Runs the reference variant, unless one has run. */
 clkiln_status kiln_harness_use_reference(clkiln_rig *harness, size_t reference, clkiln_error **error);

@@ -7,24 +7,42 @@
 
 #include <stdlib.h>
 
-/* The options to build with, or NULL. It leaves launch alone, and winner->options is not for use. */
-static char *look_up(clkiln_context *context, const char *name, clkiln_program_source *source, const char *options,
-                     const clkiln_launch_desc *launch, bool is_builtin, kiln_winner *winner, clkiln_error **error)
+static bool has_grid(const clkiln_launch_desc *launch)
+{
+    return launch->global[0] || launch->global[1] || launch->global[2];
+}
+
+/* Returns false if no winner can serve the launch. */
+static bool read_launch(const clkiln_launch_desc *launch, size_t arg_size, kiln_launch_shape *shape,
+                        clkiln_error **error)
 {
     clkiln_launch_desc ours;
-    if (kiln_desc_read(&ours, sizeof ours, launch, "clkiln_winner_options", error) != CLKILN_OK)
-        return NULL;
+    void *args = NULL;
+    bool is_read =
+        kiln_desc_read(&ours, sizeof ours, launch, "clkiln_winner_options", error) == CLKILN_OK &&
+        (arg_size == sizeof *ours.args || kiln_array_read(&ours.args, ours.arg_count, sizeof *ours.args, arg_size,
+                                                          &args, "clkiln_winner_options", error) == CLKILN_OK);
+    if (is_read)
+        kiln_shape_of_launch(ours.over, ours.args, ours.arg_count, shape);
+    free(args);
     /* No sweep runs with a global offset, and clkiln_launch refuses a launch with two grids. */
-    bool has_grid = ours.global[0] || ours.global[1] || ours.global[2];
-    if (ours.offset[0] || ours.offset[1] || ours.offset[2] || (has_grid && ours.over))
+    return is_read && !ours.offset[0] && !ours.offset[1] && !ours.offset[2] && !(has_grid(launch) && ours.over);
+}
+
+/* The options to build with, or NULL. It leaves launch alone, and winner->options must not be used afterwards. */
+static char *look_up(clkiln_context *context, const char *name, clkiln_program_source *source, const char *options,
+                     const clkiln_launch_desc *launch, size_t arg_size, bool is_builtin, kiln_winner *winner,
+                     clkiln_error **error)
+{
+    kiln_launch_shape shape;
+    if (!read_launch(launch, arg_size, &shape, error))
         return NULL;
     kiln_winners winners;
-    kiln_launch_shape shape;
     char *all = NULL;
-    kiln_shape_of_launch(ours.over, ours.args, ours.arg_count, &shape);
     clkiln_status status = kiln_winners_init(&winners, context, name, source, options, error);
     winners.is_builtin = is_builtin;
-    if (status == CLKILN_OK && kiln_winners_find(&winners, &shape, has_grid ? ours.global : NULL, winner, error)) {
+    if (status == CLKILN_OK &&
+        kiln_winners_find(&winners, &shape, has_grid(launch) ? launch->global : NULL, winner, error)) {
         kiln_winners_record(&winners, winner);
         all = kiln_format("%s %.*s", options ? options : "", KILN_SHOW(winner->options));
         if (!all)
@@ -50,27 +68,30 @@ static bool is_writable(const clkiln_launch_desc *launch)
 }
 
 static char *look_up_options(clkiln_context *context, const char *name, clkiln_program_source *source,
-                             const char *options, clkiln_launch_desc *launch, bool is_builtin, clkiln_error **error)
+                             const char *options, clkiln_launch_desc *launch, size_t arg_size, bool is_builtin,
+                             clkiln_error **error)
 {
     kiln_winner winner;
-    char *all = look_up(context, name, source, options, launch, is_builtin, &winner, error);
+    char *all = look_up(context, name, source, options, launch, arg_size, is_builtin, &winner, error);
     if (all)
         use_grid(&winner, launch);
     return all;
 }
 
-char *clkiln_winner_options(clkiln_context *context, const char *name, clkiln_program_source *source,
-                            const char *options, clkiln_launch_desc *launch, clkiln_error **error)
+char *clkiln_winner_options_sized(clkiln_context *context, const char *name, clkiln_program_source *source,
+                                  const char *options, clkiln_launch_desc *launch, size_t arg_size,
+                                  clkiln_error **error)
 {
     if (KILN_ENTER_CL(error, context && name && source && is_writable(launch), NEEDS) != CLKILN_OK)
         return NULL;
-    return look_up_options(context, name, source, options, launch, false, error);
+    return look_up_options(context, name, source, options, launch, arg_size, false, error);
 }
 
 char *kiln_builtin_winner_options(clkiln_context *context, const char *name, clkiln_program_source *source,
                                   const char *options, clkiln_launch_desc *launch, clkiln_error **error)
 {
-    return kiln_stuck(error) ? NULL : look_up_options(context, name, source, options, launch, true, error);
+    return kiln_stuck(error) ? NULL
+                             : look_up_options(context, name, source, options, launch, sizeof(clkiln_arg), true, error);
 }
 
 static clkiln_status check_launch(const void *restriction, const clkiln_launch_desc *launch, clkiln_error **error)
@@ -105,9 +126,9 @@ static clkiln_kernel *restrict_to_passed(clkiln_kernel *kernel, const kiln_winne
     return kernel;
 }
 
-clkiln_kernel *clkiln_kernel_new_tuned(clkiln_context *context, const char *name, clkiln_program_source *source,
-                                       const char *options, clkiln_launch_desc *launch, bool *is_tuned,
-                                       clkiln_error **error)
+clkiln_kernel *clkiln_kernel_new_tuned_sized(clkiln_context *context, const char *name, clkiln_program_source *source,
+                                             const char *options, clkiln_launch_desc *launch, bool *is_tuned,
+                                             size_t arg_size, clkiln_error **error)
 {
     if (is_tuned)
         *is_tuned = false;
@@ -115,7 +136,7 @@ clkiln_kernel *clkiln_kernel_new_tuned(clkiln_context *context, const char *name
         return NULL;
     kiln_winner winner;
     clkiln_error *trouble = NULL;
-    char *tuned = look_up(context, name, source, options, launch, false, &winner, &trouble);
+    char *tuned = look_up(context, name, source, options, launch, arg_size, false, &winner, &trouble);
     clkiln_kernel *kernel = kiln_forward(error, trouble) == CLKILN_OK
                                 ? clkiln_kernel_new(context, name, source, tuned ? tuned : options, error)
                                 : NULL;

@@ -1,4 +1,3 @@
-/* What to measure next, and the ranking of what has been. */
 #include "tune/search.h"
 
 #include "tune/surrogate.h"
@@ -25,18 +24,6 @@ typedef struct record {
     size_t count, trial_count;
     double samples_us[CLKILN_MAX_SAMPLES];
 } record;
-
-struct clkiln_search {
-    kiln_refs refs;
-    clkiln_space *space;
-    clkiln_search_desc desc;
-    uint64_t random, start_ns;
-    uint32_t *record_numbers; /* for each variant: 0, or its record's index plus 1 */
-    kiln_buffer records, ranking;
-    size_t reference;
-    size_t shard_size, shard_tried; /* variants of this shard */
-    clkiln_winner winner;           /* by clkiln_sweep */
-};
 
 const char *clkiln_verdict_name(clkiln_verdict verdict)
 {
@@ -75,7 +62,8 @@ clkiln_search *clkiln_search_new(clkiln_space *space, const clkiln_search_desc *
                               .random = ours.seed * 0x9e3779b97f4a7c15U,
                               .start_ns = kiln_now_ns(),
                               .record_numbers = record_numbers,
-                              .reference = CLKILN_NO_VARIANT};
+                              .reference = CLKILN_NO_VARIANT,
+                              .outcome.struct_size = sizeof search->outcome};
     for (size_t variant = 0; variant < clkiln_space_count(space); variant++)
         search->shard_size += is_in_shard(search, variant);
     return search;
@@ -96,6 +84,8 @@ void clkiln_search_unref(clkiln_search *search)
         free(KILN_ITEMS(&search->records, record)[i].message);
     kiln_buffer_free(&search->records);
     kiln_buffer_free(&search->ranking);
+    kiln_buffer_free(&search->converted_ranking);
+    free(search->in_process_reason);
     clkiln_space_unref(search->space);
     free(search->record_numbers);
     free(search);
@@ -127,11 +117,8 @@ static void update_reference(clkiln_search *search, const record *told)
             update_reference(search, &KILN_ITEMS(&search->records, record)[i]);
 }
 
-clkiln_status clkiln_search_tell(clkiln_search *search, const clkiln_trial *trial, clkiln_error **error)
+static clkiln_status tell(clkiln_search *search, const clkiln_trial *trial, clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER(error, search && trial, "a search and a trial");
-    if (status != CLKILN_OK)
-        return status;
     bool ok = trial->verdict == CLKILN_VERDICT_OK;
     if (trial->variant >= clkiln_space_count(search->space) || !clkiln_verdict_name(trial->verdict) ||
         (ok && (trial->count == 0 || trial->count > CLKILN_MAX_SAMPLES)))
@@ -159,6 +146,16 @@ clkiln_status clkiln_search_tell(clkiln_search *search, const clkiln_trial *tria
         add_sample(r, trial->samples_us[i]);
     update_reference(search, r);
     return ok || r->message ? CLKILN_OK : KILN_FAIL_MEMORY(error);
+}
+
+clkiln_status clkiln_search_tell_sized(clkiln_search *search, const clkiln_trial *trial, size_t trial_size,
+                                       clkiln_error **error)
+{
+    clkiln_trial ours;
+    clkiln_status status = KILN_ENTER(error, search && trial, "a search and a trial");
+    if (status == CLKILN_OK)
+        status = KILN_STRUCT_READ(&ours, trial, trial_size, error);
+    return status == CLKILN_OK ? tell(search, &ours, error) : status;
 }
 
 static clkiln_result result_of(const record *r)
@@ -190,7 +187,7 @@ static int better_first(const void *left, const void *right)
     return a->variant < b->variant ? -1 : 1;
 }
 
-const clkiln_result *clkiln_search_ranking(clkiln_search *search, size_t *count)
+const clkiln_result *clkiln_search_ranking_sized(clkiln_search *search, size_t *count, size_t result_size)
 {
     size_t ranked = search ? KILN_ITEM_COUNT(&search->records, record) : 0;
     if (count)
@@ -204,7 +201,20 @@ const clkiln_result *clkiln_search_ranking(clkiln_search *search, size_t *count)
     for (size_t i = 1; i < ranked && ranking[i].verdict == CLKILN_VERDICT_OK; i++)
         ranking[i].is_tie =
             ranking[i].low_us <= ranking->high_us || ranking[i].median_us <= KILN_TIE * ranking->median_us;
-    return ranking;
+    if (result_size == sizeof *ranking)
+        return ranking;
+    kiln_buffer_free(&search->converted_ranking);
+    void *converted = kiln_buffer_extend(&search->converted_ranking, ranked * result_size);
+    if (converted)
+        KILN_ARRAY_WRITE(converted, result_size, ranking, ranked);
+    else if (count)
+        *count = 0;
+    return converted;
+}
+
+const clkiln_sweep_outcome *clkiln_search_outcome(const clkiln_search *search)
+{
+    return search ? &search->outcome : NULL;
 }
 
 size_t clkiln_search_reference(const clkiln_search *search)
@@ -212,8 +222,7 @@ size_t clkiln_search_reference(const clkiln_search *search)
     return search ? search->reference : CLKILN_NO_VARIANT;
 }
 
-/* The first variant that is ok and has another build than this one, or CLKILN_NO_VARIANT. */
-static size_t first_of_another_build(const clkiln_search *search, size_t variant)
+size_t kiln_search_other_build(const clkiln_search *search, size_t variant)
 {
     size_t first = CLKILN_NO_VARIANT, build = kiln_space_build(search->space, variant);
     for (size_t i = 0; i < KILN_ITEM_COUNT(&search->records, record); i++) {
@@ -225,22 +234,15 @@ static size_t first_of_another_build(const clkiln_search *search, size_t variant
     return first;
 }
 
-bool clkiln_search_winner(clkiln_search *search, clkiln_winner *winner)
+bool clkiln_search_winner_sized(clkiln_search *search, clkiln_winner *winner, size_t winner_size)
 {
     const clkiln_result *best = clkiln_search_ranking(search, NULL);
     if (!winner || !best || best->verdict != CLKILN_VERDICT_OK)
         return false;
-    if (search->winner.is_stored && search->winner.variant == best->variant)
-        *winner = search->winner;
-    else
-        *winner = (clkiln_winner){.variant = best->variant,
-                                  .references = {search->reference, first_of_another_build(search, best->variant)}};
+    if (search->winner.variant != best->variant)
+        search->winner = (clkiln_winner){.variant = best->variant};
+    KILN_STRUCT_WRITE(winner, winner_size, &search->winner);
     return true;
-}
-
-void kiln_search_keep_winner(clkiln_search *search, const clkiln_winner *winner)
-{
-    search->winner = *winner;
 }
 
 static double time_budget_used(const clkiln_search *search)
@@ -350,10 +352,8 @@ static size_t ask_finalists(clkiln_search *search, clkiln_trial *trials, size_t 
     return count;
 }
 
-size_t clkiln_search_ask(clkiln_search *search, clkiln_trial *trials, size_t room, clkiln_error **error)
+static size_t ask(clkiln_search *search, clkiln_trial *trials, size_t room, clkiln_error **error)
 {
-    if (KILN_ENTER(error, search && trials, "a search and room for trials") != CLKILN_OK)
-        return 0;
     size_t limit = trial_limit(search), left = limit > search->shard_tried ? limit - search->shard_tried : 0;
     if (left == 0 || (search->shard_tried && time_budget_used(search) >= 1))
         return ask_finalists(search, trials, room);
@@ -365,4 +365,20 @@ size_t clkiln_search_ask(clkiln_search *search, clkiln_trial *trials, size_t roo
         return ask_in_order(search, false, trials, batch < room ? batch : room);
     }
     return has_budget ? ask_surrogate(search, trials, room, error) : ask_in_order(search, true, trials, room);
+}
+
+size_t clkiln_search_ask_sized(clkiln_search *search, clkiln_trial *trials, size_t room, size_t trial_size,
+                               clkiln_error **error)
+{
+    if (KILN_ENTER(error, search && trials, "a search and room for trials") != CLKILN_OK)
+        return 0;
+    if (trial_size == sizeof *trials)
+        return ask(search, trials, room, error);
+    clkiln_trial *ours = calloc(room + 1, sizeof *ours);
+    if (!ours)
+        kiln_raise_memory(error);
+    size_t count = ours ? ask(search, ours, room, error) : 0;
+    KILN_ARRAY_WRITE(trials, trial_size, ours, count);
+    free(ours);
+    return count;
 }

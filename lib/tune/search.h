@@ -1,11 +1,31 @@
+/* The search: what to measure next, and the ranking of what has been measured. */
 #ifndef KILN_TUNE_SEARCH_H
 #define KILN_TUNE_SEARCH_H
+
+#include "tune/space.h"
 
 #include <clkiln/tune.h>
 
 #define KILN_TIE 1.01 /* times that are within this factor count as equal */
 
-/* For clkiln_search_winner to give. */
-void kiln_search_keep_winner(clkiln_search *search, const clkiln_winner *winner);
+struct clkiln_search {
+    kiln_refs refs;
+    clkiln_space *space;
+    clkiln_search_desc desc;
+    uint64_t random, start_ns;
+    uint32_t *record_numbers; /* for each variant: 0, or its record's index plus 1 */
+    kiln_buffer records, ranking;
+    kiln_buffer converted_ranking; /* for a caller whose clkiln_result has another size */
+    size_t reference;
+    size_t shard_size, shard_tried; /* in variants */
+
+    /* Set by a sweep. */
+    clkiln_winner winner;
+    clkiln_sweep_outcome outcome;
+    char *in_process_reason;
+};
+
+/* The first variant that is ok and does not share this one's build, or CLKILN_NO_VARIANT. */
+size_t kiln_search_other_build(const clkiln_search *search, size_t variant);
 
 #endif

@@ -5,7 +5,7 @@
 #include "tune/harness.h"
 
 typedef struct kiln_shape_check {
-    clkiln_rig *harness; /* whose arguments can be resized */
+    clkiln_rig *harness; /* its arguments can be resized, and number at most KILN_MAX_SHAPE_ARGS */
     const clkiln_variant *winner;
     const clkiln_variant *references[2]; /* to compare it with; each may be NULL */
     unsigned passed;                     /* the kinds that it has passed so far */

@@ -1,10 +1,7 @@
 #include "tune/shape.h"
 
 #include "memory/image.h"
-
-enum {
-    PAGE = 4096 /* the harness keeps a matrix's offset within one */
-};
+#include "tune/guarded-buffer.h"
 
 const char *clkiln_shape_kind_name(clkiln_shape_kind kind)
 {
@@ -16,7 +13,7 @@ static kiln_arg_shape shape_of_layout(const kiln_layout *layout, size_t misalign
 {
     kiln_arg_shape shape = {.type = layout->type,
                             .sides = {layout->slices, layout->rows, layout->cols},
-                            .offset = (layout->offset + misalignment) % PAGE};
+                            .offset = (layout->offset + misalignment) % KILN_GUARD_ALIGNMENT};
     if (!kiln_is_contiguous(layout)) {
         shape.step = layout->step;
         shape.slice_step = layout->slices > 1 ? layout->slice_step : 0;

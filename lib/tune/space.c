@@ -1,5 +1,7 @@
 #include "tune/space.h"
 
+#include "worker/message.h"
+
 #include <clkiln/options.h>
 #include <stdlib.h>
 
@@ -174,7 +176,8 @@ static clkiln_status add_axis(clkiln_space *space, const clkiln_axis *given, siz
     return read_values(space, &space->axes[space->axis_count++], given, error);
 }
 
-static clkiln_status fill(clkiln_space *space, const clkiln_space_desc *desc, clkiln_error **error)
+/* If `known` has data, it holds the combinations that meet the constraints. */
+static clkiln_status fill(clkiln_space *space, const clkiln_space_desc *desc, kiln_bytes known, clkiln_error **error)
 {
     if (desc->axis_count > CLKILN_MAX_AXES)
         return KILN_FAIL(error, CLKILN_ERROR_LIMIT, "a space has at most %d axes", CLKILN_MAX_AXES);
@@ -189,7 +192,9 @@ static clkiln_status fill(clkiln_space *space, const clkiln_space_desc *desc, cl
         space->owned.failed ? KILN_FAIL_MEMORY(error) : kiln_options_parse(space->options, &space->parsed, error);
     for (size_t i = 0; status == CLKILN_OK && i < desc->axis_count; i++)
         status = add_axis(space, &desc->axes[i], &combinations, error);
-    for (uint32_t combination = 0; status == CLKILN_OK && combination < combinations; combination++) {
+    if (known.data)
+        kiln_buffer_add(&space->combinations, known.data, known.size);
+    for (uint32_t combination = 0; !known.data && status == CLKILN_OK && combination < combinations; combination++) {
         bool met = false;
         status = evaluate(&(point){.space = space, .combination = combination}, desc->constraints,
                           desc->constraint_count, &met, error);
@@ -203,23 +208,71 @@ static clkiln_status fill(clkiln_space *space, const clkiln_space_desc *desc, cl
     return status;
 }
 
-clkiln_space *clkiln_space_new(const clkiln_space_desc *desc, clkiln_error **error)
+static clkiln_space *new_space(const clkiln_space_desc *desc, kiln_bytes known, clkiln_error **error)
 {
-    clkiln_space_desc ours;
-    if (kiln_stuck(error) || KILN_DESC_READ(&ours, desc, error) != CLKILN_OK ||
-        KILN_ENTER(error, (ours.axes || !ours.axis_count) && (ours.constraints || !ours.constraint_count),
-                   "as many axes and constraints as it counts") != CLKILN_OK)
-        return NULL;
     clkiln_space *space = calloc(1, sizeof *space);
     if (!space) {
         kiln_raise_memory(error);
         return NULL;
     }
     atomic_init(&space->refs, 1);
-    if (fill(space, &ours, error) == CLKILN_OK)
+    if (fill(space, desc, known, error) == CLKILN_OK)
         return space;
     clkiln_space_unref(space);
     return NULL;
+}
+
+clkiln_space *clkiln_space_new_sized(const clkiln_space_desc *desc, size_t axis_size, clkiln_error **error)
+{
+    clkiln_space_desc ours;
+    void *axes = NULL;
+    clkiln_space *space = NULL;
+    if (!kiln_stuck(error) && KILN_DESC_READ(&ours, desc, error) == CLKILN_OK &&
+        KILN_ENTER(error, (ours.axes || !ours.axis_count) && (ours.constraints || !ours.constraint_count),
+                   "as many axes and constraints as it counts") == CLKILN_OK &&
+        KILN_ARRAY_READ(&ours.axes, ours.axis_count, axis_size, &axes, error) == CLKILN_OK)
+        space = new_space(&ours, (kiln_bytes){0}, error);
+    free(axes);
+    return space;
+}
+
+void kiln_put_space(kiln_buffer *out, const clkiln_space *space)
+{
+    const char *const texts[] = {space->options, space->per_item, space->local, space->global};
+    for (size_t i = 0; i < KILN_COUNT(texts); i++)
+        kiln_put_string(out, texts[i]);
+    kiln_put_number(out, space->axis_count);
+    for (const kiln_axis *axis = space->axes; axis < space->axes + space->axis_count; axis++) {
+        kiln_put_string(out, axis->name);
+        kiln_put_number(out, axis->count);
+        for (size_t i = 0; i < axis->count; i++)
+            kiln_put_text(out, axis->choices[i].term.text);
+    }
+    kiln_put_text(out, kiln_buffer_bytes(&space->combinations));
+}
+
+clkiln_space *kiln_get_space(kiln_reader *in, clkiln_error **error)
+{
+    clkiln_axis axes[CLKILN_MAX_AXES] = {{0}};
+    kiln_buffer values[CLKILN_MAX_AXES] = {{0}};
+    clkiln_space_desc desc = {.axes = axes};
+    const char **texts[] = {&desc.options, &desc.per_item, &desc.local, &desc.global};
+    for (size_t i = 0; i < KILN_COUNT(texts); i++)
+        *texts[i] = kiln_get_string(in);
+    desc.axis_count = kiln_get_number(in);
+    bool has_failed = false;
+    for (size_t axis = 0; axis < desc.axis_count && axis < CLKILN_MAX_AXES; axis++) {
+        axes[axis].name = kiln_get_string(in);
+        axes[axis].value_count = kiln_get_number(in);
+        for (size_t i = 0; i < axes[axis].value_count; i++)
+            kiln_buffer_add(&values[axis], &(const char *){kiln_get_text(in).data}, sizeof(char *));
+        axes[axis].values = KILN_ITEMS(&values[axis], const char *);
+        has_failed |= kiln_buffer_check(&values[axis], error) != CLKILN_OK;
+    }
+    clkiln_space *space = has_failed ? NULL : new_space(&desc, kiln_get_text(in), error);
+    for (size_t axis = 0; axis < CLKILN_MAX_AXES; axis++)
+        kiln_buffer_free(&values[axis]);
+    return space;
 }
 
 clkiln_space *clkiln_space_ref(clkiln_space *space)
@@ -266,7 +319,9 @@ clkiln_variant *clkiln_space_variant(const clkiln_space *space, size_t variant, 
     if (KILN_ENTER(error, variant < clkiln_space_count(space), "a space and one of its variants") != CLKILN_OK)
         return NULL;
     clkiln_error *trouble = NULL;
-    point p = {space, KILN_ITEMS(&space->combinations, uint32_t)[variant], {.build = kiln_space_build(space, variant)}};
+    point p = {space,
+               KILN_ITEMS(&space->combinations, uint32_t)[variant],
+               {.struct_size = sizeof p.variant, .build = kiln_space_build(space, variant)}};
     evaluate(&p, NULL, 0, &(bool){false}, &trouble);
     clkiln_options *options = clkiln_options_new(&trouble);
     for (size_t axis = 0; axis < space->axis_count; axis++)

@@ -2,6 +2,7 @@
 #define KILN_TUNE_SPACE_H
 
 #include "base/api.h"
+#include "base/wire.h"
 #include "source/expression.h"
 #include "source/options.h"
 
@@ -29,6 +30,11 @@ struct clkiln_space {
     kiln_buffer combinations; /* uint32_t: those that meet the constraints, ascending */
 };
 
+/* Equal for variants that share a build. */
 size_t kiln_space_build(const clkiln_space *space, size_t variant);
+
+/* For a message to a worker. */
+void kiln_put_space(kiln_buffer *out, const clkiln_space *space);
+clkiln_space *kiln_get_space(kiln_reader *in, clkiln_error **error);
 
 #endif

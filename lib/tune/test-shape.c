@@ -198,10 +198,6 @@ clkiln_rig *kiln_harness_for_shape(const clkiln_rig *harness, const kiln_test_sh
     clkiln_rig *made = kiln_harness_new(harness->queue->context, &desc, capacities, &trouble);
     for (size_t i = 0; i < count; i++)
         clkiln_mat_unref(mats[i]);
-    if (made) {
-        made->desc.args = made->args;
-        made->desc.over = made->over;
-    }
     kiln_forward(error, trouble);
     return made;
 }

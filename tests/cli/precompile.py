@@ -280,7 +280,7 @@ class Recordings(Case):
 
     def test_a_listed_primitive_is_built_in_the_variant_of_its_shipped_winner(self):
         np.save("a.npy", np.zeros((23, 37), np.uint8))
-        self.clkiln("tune", "invert", "--type", "u8c1", "--size", "23x37", "--trials", "1")
+        self.clkiln("tune", "invert", "--type", "u8c1", "--shape", "23x37", "--trials", "1")
         (winners,) = Path("cache").glob("*.tuned")
         write(winners, winners.read_text().replace("-D ", "-D WINNER=1 -D ", 1))
         self.clkiln("op", "invert", "a.npy", "y.npy", env=self.RECORD)

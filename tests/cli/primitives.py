@@ -170,7 +170,7 @@ class Preparing(WithPictures):
         self.without_compiler(*words)
 
     def test_tune(self):
-        done = self.clkiln("tune", "invert", "--type", "u8c3", "--size", "23x37", "--trials", "2")
+        done = self.clkiln("tune", "invert", "--type", "u8c3", "--shape", "23x37", "--trials", "2")
         self.assertRegex(done.stdout, r"invert u8c3, kernel map: .* best of 2")
         self.assertEqual(len(list(Path("cache").glob("*.tuned"))), 1)
         self.clkiln("op", "invert", "a.png", "y.png", env={"CLKILN_CACHE": "fail-on-miss"})

@@ -64,7 +64,7 @@ TEST(each_kind_of_wrong_variant_is_caught_and_spoils_no_other, "")
                                            ""};
     clkiln_rig_desc harness =
         harness_for((clkiln_axis[]){CLKILN_AXIS("MODE", "2", "0", "3", "4", "5", "6", "7", "8", "9", "1")}, 1, NULL);
-    clkiln_search *search = KEEP(clkiln_sweep(ctx, &harness, NULL, &err));
+    clkiln_search *search = KEEP(clkiln_sweep(ctx, &harness, CLKILN_SEARCH(.in_process = true), &err));
     for (size_t variant = 0; variant < COUNT(findings); variant++) {
         const clkiln_result *result = result_for(search, variant);
         assert_contains(result->message, findings[variant]);
@@ -104,7 +104,7 @@ TEST(work_groups_share_a_build_and_one_that_is_refused_is_labelled, "oclgrind")
 {
     clkiln_rig_desc harness =
         harness_for((clkiln_axis[]){CLKILN_AXIS("local", "auto", "4x2", "1024x1024")}, 1, "-D MODE=0");
-    clkiln_search *search = KEEP(clkiln_sweep(ctx, &harness, NULL, &err));
+    clkiln_search *search = KEEP(clkiln_sweep(ctx, &harness, CLKILN_SEARCH(.in_process = true), &err));
     ck_assert(result_for(search, 1)->verdict == CLKILN_VERDICT_OK &&
               result_for(search, 2)->verdict == CLKILN_VERDICT_LAUNCH_FAILED);
     uint64_t compiles = COUNTED(COMPILES);

@@ -43,13 +43,14 @@ static clkiln_mat *view_of(size_t rows, size_t cols)
     return KEEP(clkiln_mat_view(numbers(rows + 2, cols + 5), 3, 1, cols, rows, &err));
 }
 
+/* In this process, which is quicker. tests/cli/sweep.py has workers check shapes. */
 static clkiln_search *sweep(const clkiln_space_desc *space, int add)
 {
     clkiln_mat *a = numbers(SIDE, SIDE), *b = matrix(SIDE, SIDE, CLKILN_S32C1, (int[SIDE * SIDE]){0});
     return KEEP(clkiln_sweep(ctx,
                              CLKILN_RIG(.source = source(), .kernel = "k", .space = KEEP(clkiln_space_new(space, &err)),
                                         .over = space->global ? NULL : b, CLKILN_ARGS(a, b, add)),
-                             NULL, &err));
+                             CLKILN_SEARCH(.in_process = true), &err));
 }
 #define FLAWS(...) CLKILN_SPACE(.axes = (clkiln_axis[]){CLKILN_AXIS("FLAW", __VA_ARGS__)}, .axis_count = 1)
 
@@ -179,19 +180,53 @@ TEST(a_kernel_that_needs_aligned_rows_does_not_crash_its_callers_sweep, "")
                                   "    *(global T *)&AT(b, y, x) = *(global const T *)&AT(a, y, x) * 2;\n"
                                   "}";
     clkiln_mat *a = numbers(SIDE, SIDE), *b = numbers(SIDE, SIDE);
-    for (size_t is_wide = 0; is_wide < 2; is_wide++) {
+    /* Only a worker tries the wide one on ragged shapes, where it crashes or writes past a row's end. */
+    for (size_t i = 0; i < 3; i++) {
+        bool is_wide = i > 0, in_process = i < 2;
         clkiln_space *space =
             KEEP(clkiln_space_new(CLKILN_SPACE(.options = is_wide ? "-D T=int4" : "-D T=int", .per_item = "4"), &err));
         clkiln_search *search =
             KEEP(clkiln_sweep(ctx,
                               CLKILN_RIG(.source = KEEP(clkiln_program_source_new(vectors, &err)), .kernel = "k",
                                          .space = space, .over = b, CLKILN_ARGS(a, b)),
-                              NULL, &err));
+                              CLKILN_SEARCH(.in_process = in_process), &err));
         clkiln_winner winner;
-        ck_assert(clkiln_search_winner(search, &winner) && winner.is_stored && !winner.failed);
-        ck_assert_uint_eq(winner.passed, is_wide ? 0 : 15);
-        assert_contains(winner.reasons[CLKILN_SHAPE_OFFSET], is_wide ? "casts pointers" : "");
+        ck_assert(clkiln_search_winner(search, &winner) && winner.is_stored);
+        ck_assert_uint_eq(winner.failed & 1U << CLKILN_SHAPE_RAGGED, !in_process);
+        if (in_process) {
+            ck_assert(winner.passed == (is_wide ? 0 : 15) && !winner.failed);
+            assert_contains(winner.reasons[CLKILN_SHAPE_OFFSET], is_wide ? "casts pointers" : "");
+        }
     }
+}
+
+/* The kernel is wrong on tiny shapes, but only if its first value or its last argument is 2. */
+TEST(a_repeated_sweep_skips_only_the_checks_that_it_has_passed, "")
+{
+    static const char sly[] =
+        "#include <clkiln/mat.clh>\n"
+        "kernel void k(MAT_IN(int, a), MAT_OUT(int, b), int n) {\n"
+        "    int x = get_global_id(0), y = get_global_id(1);\n"
+        "    if (x >= b_cols || y >= b_rows || (b_cols < 6 && (AT(a, 0, 0) == 2 || n == 2))) return;\n"
+        "    AT(b, y, x) = AT(a, y, x);\n"
+        "}";
+    static const int runs[][2] = {{1, 1}, {1, 1}, {2, 1}, {1, 2}};
+    uint64_t buffers[COUNT(runs)];
+    for (size_t i = 0; i < COUNT(runs); i++) {
+        clkiln_mat *a = matrix(20, 20, CLKILN_S32C1, (int[20 * 20]){runs[i][0]}), *b = numbers(20, 20);
+        uint64_t before = COUNTED(BUFFERS) + COUNTED(POOL_HITS);
+        clkiln_search *search =
+            KEEP(clkiln_sweep(ctx,
+                              CLKILN_RIG(.source = KEEP(clkiln_program_source_new(sly, &err)), .kernel = "k",
+                                         .space = KEEP(clkiln_space_new(NULL, &err)), .over = b,
+                                         CLKILN_ARGS(a, clkiln_arg_mat(b, CLKILN_WRITE_ONLY), runs[i][1])),
+                              CLKILN_SEARCH(.in_process = true), &err));
+        buffers[i] = COUNTED(BUFFERS) + COUNTED(POOL_HITS) - before;
+        clkiln_winner winner;
+        ck_assert(clkiln_search_winner(search, &winner));
+        ck_assert_uint_eq(winner.passed, i < 2 ? 15 : 15 - (1U << CLKILN_SHAPE_TINY));
+    }
+    ck_assert_msg(buffers[1] < 10 && buffers[0] > 100, "a repeat makes no matrix of another shape");
 }
 
 TEST(a_caller_may_keep_a_winner_to_the_swept_shape, "")

@@ -27,6 +27,7 @@ TEST(constraints_are_evaluated_as_c_does, "")
     CHECK_AS_C(B != 0 && A % B == 0);
     CHECK_AS_C(!B || (K / B < -A));
     CHECK_AS_C((A << 2 >> 1) - 1 - 1 <= (K + B) / 2);
+    CHECK_AS_C(((A & 3) | (K ^ ~B)) > (B ? K / B : -9));
     CHECK_AS_C(A >= 3 || (B < 0 && A == 1));
     ck_assert_uint_eq(clkiln_space_count(space_where("T == \"long long\" && A == 16")), 3);
 }

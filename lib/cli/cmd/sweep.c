@@ -1,8 +1,8 @@
 /* clkiln sweep: its flags, and what is done with the results. */
 #include "cli/sweep.h"
 
+#include "cli/interruption.h"
 #include "cli/paths.h"
-#include "cli/workers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +23,6 @@ enum {
     KEY_CSV,
     KEY_CHART,
     KEY_EXPORT,
-    DEFAULT_TIMEOUT = 60,
     MAX_WORKERS = 1024
 };
 
@@ -48,7 +47,7 @@ static void add_axis(const struct argp_state *state, cli_sweep_plan *plan, const
     plan->axes[plan->axis_count++] = (clkiln_axis){name, values, count};
 }
 
-static double read_real(const struct argp_state *state, const char *flag, const char *text, char **end)
+static double read_number(const struct argp_state *state, const char *flag, const char *text, char **end)
 {
     double value = strtod(text, end);
     if (*end == text || !(value >= 0) || (**end && **end != ','))
@@ -59,8 +58,8 @@ static double read_real(const struct argp_state *state, const char *flag, const 
 static void read_tolerance(const struct argp_state *state, cli_sweep_plan *plan, const char *text)
 {
     char *end;
-    plan->relative = read_real(state, "--tolerance", text, &end);
-    plan->absolute = *end ? read_real(state, "--tolerance", end + 1, &end) : 0;
+    plan->relative = read_number(state, "--tolerance", text, &end);
+    plan->absolute = *end ? read_number(state, "--tolerance", end + 1, &end) : 0;
     if (plan->relative == 0 && plan->absolute == 0)
         plan->relative = -1;
 }
@@ -87,7 +86,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         plan->search.trials = cli_flag_count(state, "--trials", arg, 1, CLKILN_MAX_COMBINATIONS);
         break;
     case KEY_TIME:
-        plan->search.seconds = read_real(state, "--time", arg, &end);
+        plan->search.seconds = read_number(state, "--time", arg, &end);
         break;
     case KEY_SEED:
         plan->search.seed = cli_flag_count(state, "--seed", arg, 0, UINT64_MAX);
@@ -101,15 +100,16 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         plan->merges[plan->merge_count++] = arg;
         break;
     case 'j':
-        plan->workers = cli_flag_count(state, "-j", arg, 1, MAX_WORKERS);
+        plan->search.jobs = cli_flag_count(state, "-j", arg, 1, MAX_WORKERS);
         break;
     case KEY_TIMEOUT:
-        plan->timeout = read_real(state, "--timeout", arg, &end);
+        plan->search.timeout_seconds = read_number(state, "--timeout", arg, &end);
+        plan->search.timeout_seconds -= plan->search.timeout_seconds == 0; /* to the library, no limit is negative */
         break;
     case KEY_RESTART:
     case KEY_NO_STORE:
     case KEY_JSON:
-        *(key == KEY_JSON ? &plan->json : key == KEY_RESTART ? &plan->restart : &plan->no_store) = true;
+        *(key == KEY_JSON ? &plan->json : key == KEY_RESTART ? &plan->restart : &plan->search.no_store) = true;
         break;
     case KEY_CSV:
     case KEY_CHART:
@@ -141,18 +141,18 @@ static void check_paths(const cli_sweep_plan *plan, clkiln_error **error)
     free(manifest);
 }
 
-/* The files are opened first, so that a slip in a name does not cost a sweep. */
+/* The files are opened first, so that a mistyped name does not cost a whole sweep. */
 static void sweep(const cli_sweep_plan *plan, clkiln_error **error)
 {
     cli_output csv = {0}, chart = {0};
-    cli_sweep_results results = {.plan = plan, .search = clkiln_search_new(plan->space, &plan->search, error)};
+    cli_sweep_results results = {.plan = plan};
     check_paths(plan, error);
     if (plan->csv_path)
         cli_output_open(&csv, plan->csv_path, error);
     if (plan->chart_path)
         cli_output_open(&chart, plan->chart_path, error);
     clkiln_error *late = NULL;
-    bool finished = !*error && cli_sweep_drive(&results, &late);
+    bool finished = !*error && cli_sweep_run(&results, &late);
     if (finished) {
         if (plan->json)
             cli_print_json(cli_sweep_json(&results));
@@ -195,15 +195,15 @@ int cli_sweep(int argc, char **argv)
     static const struct argp_option options[] = {
         {"vary", KEY_VARY, "NAME=V1,V2...", 0,
          "A macro and its values; or local=64x4,32x8,auto; or options=,-cl-mad-enable", 0},
-        {"where", KEY_WHERE, "CONDITION", 0, "Only variants that meet it, as in 'TILE * local_x <= 256'", 0},
+        {"where", KEY_WHERE, "CONDITION", 0, "Try only variants that meet it, as in 'TILE * local_x <= 256'", 0},
         {"tolerance", KEY_TOLERANCE, "REL[,ABS]", 0,
          "How far an output may be from the reference (default: by its type)", 0},
         {"trials", KEY_TRIALS, "N", 0, "Try only so many variants, chosen by a model", 0},
-        {"time", KEY_TIME, "SECONDS", 0, "Or as many as this allows", 0},
-        {"seed", KEY_SEED, "N", 0, "For that choosing", 0},
-        {"jobs", 'j', "N", 0, "Processes that compile (default: one a processor)", 0},
-        {"timeout", KEY_TIMEOUT, "SECONDS", 0, "For one variant's build or runs (default: 60; 0: none)", 0},
-        {"shard", KEY_SHARD, "I/N", 0, "Only the Ith of N parts; keep its --json", 0},
+        {"time", KEY_TIME, "SECONDS", 0, "Try only as many variants as this time allows", 0},
+        {"seed", KEY_SEED, "N", 0, "The seed for the model's choices", 0},
+        {"jobs", 'j', "N", 0, "Processes that compile (default: one for each processor)", 0},
+        {"timeout", KEY_TIMEOUT, "SECONDS", 0, "The limit for one variant's build or runs (default: 60; 0: none)", 0},
+        {"shard", KEY_SHARD, "I/N", 0, "Try only the Ith of N parts; keep its --json for --merge", 0},
         {"merge", KEY_MERGE, "FILE", 0, "Start from that --json of the same sweep; give it once for each shard", 0},
         {"restart", KEY_RESTART, NULL, 0, "Do not go on from an interrupted run", 0},
         {"no-store", KEY_NO_STORE, NULL, 0, "Only rank the variants, and store no winner", 0},
@@ -216,9 +216,7 @@ int cli_sweep(int argc, char **argv)
     static const struct argp_child children[] = {{.argp = &cli_invocation_argp}, {0}};
     cli_sweep_plan plan = {.constraints = cli_alloc((size_t)argc, sizeof(char *)),
                            .merges = cli_alloc((size_t)argc, sizeof(char *)),
-                           .search.struct_size = sizeof plan.search,
-                           .workers = cli_processors(),
-                           .timeout = DEFAULT_TIMEOUT};
+                           .search.struct_size = sizeof plan.search};
     cli_parse(
         &(struct argp){
             .options = options,

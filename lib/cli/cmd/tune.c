@@ -7,6 +7,7 @@
 
 enum {
     KEY_TYPE = 0x100,
+    KEY_SHAPE,
     KEY_SIZE,
     KEY_TRIALS,
     DEFAULT_TRIALS = 12
@@ -19,12 +20,12 @@ typedef struct request {
     clkiln_search_desc search;
 } request;
 
-static void read_size(const struct argp_state *state, request *r, const char *text)
+static void read_shape(const struct argp_state *state, request *r, const char *text)
 {
     clkiln_error *error = NULL;
     size_t sizes[3] = {0};
-    if (!cli_parse_sizes("--size", text, sizes, &error) || !sizes[1] || sizes[2])
-        argp_error(state, "--size takes ROWSxCOLS, not '%s'", text);
+    if (!cli_parse_sizes("--shape", text, sizes, &error) || !sizes[1] || sizes[2])
+        argp_error(state, "--shape takes ROWSxCOLS, not '%s'", text);
     r->rows = sizes[0];
     r->cols = sizes[1];
 }
@@ -36,8 +37,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         state->child_inputs[0] = &r->context;
     else if (key == ARGP_KEY_ARG || key == KEY_TYPE)
         cli_add_to_list(key == KEY_TYPE ? &r->types : &r->primitives, arg);
+    else if (key == KEY_SHAPE)
+        read_shape(state, r, arg);
     else if (key == KEY_SIZE)
-        read_size(state, r, arg);
+        argp_error(state, "--size is now --shape ROWSxCOLS, because elsewhere --size has the width first");
     else if (key == KEY_TRIALS)
         r->search.trials = cli_flag_count(state, "--trials", arg, 1, CLKILN_MAX_COMBINATIONS);
     else
@@ -57,7 +60,8 @@ int cli_tune(int argc, char **argv)
 {
     static const struct argp_option options[] = {
         {"type", KEY_TYPE, "TYPE,...", 0, "The pictures' types (default: u8c1,u8c3,f32c1)", 0},
-        {"size", KEY_SIZE, "ROWSxCOLS", 0, "And their size (default: 1080x1920)", 0},
+        {"shape", KEY_SHAPE, "ROWSxCOLS", 0, "The pictures' shape (default: 1080x1920)", 0},
+        {"size", KEY_SIZE, "SIZE", OPTION_HIDDEN, NULL, 0},
         {"trials", KEY_TRIALS, "N", 0, "Variants to try for each kernel (default: 12)", 0},
         {0},
     };

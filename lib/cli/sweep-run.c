@@ -1,0 +1,132 @@
+/* Running a sweep through the library, and exporting its winner. */
+#include "cli/interruption.h"
+#include "cli/progress.h"
+#include "cli/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The library only warns of a gap in a recording. An export keeps the first in *gap, to fail with it. */
+static void log_warning(void *user, clkiln_log_level level, const char *message)
+{
+    char **gap = user;
+    if (level != CLKILN_LOG_WARNING)
+        return;
+    cli_clear_progress();
+    if (gap && !*gap && strstr(message, "the recording") == message && !strstr(message, "lacks a launch"))
+        *gap = cli_format("%s", message);
+    else
+        fprintf(stderr, "clkiln: warning: %s\n", message);
+}
+
+static clkiln_context *open_context(const cli_sweep_plan *plan, const char *record_path, char **gap,
+                                    clkiln_error **error)
+{
+    const cli_context_flags *flags = &plan->call.context;
+    return clkiln_context_new(CLKILN_CONTEXT(.selector = flags->device, .binary_path = flags->binary_path,
+                                             .log = log_warning, .log_user = gap, .record_path = record_path,
+                                             .trace_path = ""),
+                              error);
+}
+
+static clkiln_rig_desc describe(const cli_sweep_plan *plan, const clkiln_arg *args)
+{
+    const cli_arguments *arguments = &plan->call.arguments;
+    size_t covered = cli_arguments_covered(arguments);
+    return *CLKILN_RIG(.source = plan->source, .kernel = plan->call.kernel, .space = plan->space, .args = args,
+                       .arg_count = arguments->count,
+                       .over = args && covered < arguments->count ? args[covered].value.mat : NULL,
+                       .relative = plan->relative, .absolute = plan->absolute);
+}
+
+/* Finds out before the sweep whether its winner can be kept, and then goes on from any earlier results. */
+static void prepare(cli_sweep_results *results, clkiln_context *context, clkiln_error **error)
+{
+    const cli_sweep_plan *plan = results->plan;
+    clkiln_variant *first = cli_need(clkiln_space_variant(plan->space, 0, NULL));
+    const clkiln_precompile_desc *look =
+        CLKILN_PRECOMPILE(.source = plan->source, .options = first->options, .check = true);
+    const clkiln_rig_desc rig = describe(plan, NULL);
+    clkiln_error *trouble = NULL;
+    if (cli_sweep_stores(plan) && clkiln_winner_check_store(context, &rig, &trouble) != CLKILN_OK)
+        cli_fail(error, clkiln_error_status(trouble), "%s\nWith --no-store the variants are only ranked.",
+                 clkiln_error_message(trouble));
+    if (plan->export_path && !trouble) {
+        clkiln_context *exporter = open_context(plan, plan->export_path, NULL, error);
+        clkiln_free(clkiln_precompile(exporter, look, error));
+        clkiln_winner_check_store(exporter, &rig, error);
+        clkiln_context_unref(exporter);
+    }
+    /* A source that cannot be cached has no key, so its sweep cannot be told from that of another text. */
+    clkiln_precompiled *entry = clkiln_precompile(context, look, NULL);
+    results->device = cli_format("%s", clkiln_device_name(clkiln_context_device(context)));
+    if (!*error)
+        cli_sweep_resume(results, entry ? entry->key : "", clkiln_context_binary_path(context), error);
+    clkiln_free(entry);
+    clkiln_free(first);
+    clkiln_error_free(trouble);
+}
+
+static void search(cli_sweep_results *results, clkiln_context *context, clkiln_error **error)
+{
+    const cli_arguments *arguments = &results->plan->call.arguments;
+    clkiln_arg *args = cli_arguments_send(arguments, context, error);
+    const void **expected = cli_alloc(arguments->count, sizeof(void *));
+    for (size_t i = 0; i < arguments->count; i++)
+        expected[i] = arguments->items[i].expected.data;
+    clkiln_rig_desc rig = describe(results->plan, args);
+    rig.expected = expected;
+    clkiln_search_run(results->search, context, &rig, error);
+    cli_clear_progress();
+    clkiln_search_winner(results->search, &results->winner);
+    cli_arguments_release(arguments, args);
+    free(expected);
+}
+
+/* Using the winner as an application would, in a context that records, writes it with its manifest and its sources. */
+static void export_winner(const cli_sweep_plan *plan, clkiln_error **error)
+{
+    char *gap = NULL;
+    clkiln_context *context = open_context(plan, plan->export_path, &gap, error);
+    clkiln_arg *args = cli_arguments_send(&plan->call.arguments, context, error);
+    clkiln_rig_desc rig = describe(plan, args);
+    clkiln_launch_desc *launch = CLKILN_LAUNCH(.over = rig.over, .args = args, .arg_count = rig.arg_count);
+    char *options =
+        clkiln_winner_options(context, rig.kernel, rig.source, clkiln_options_text(plan->call.options), launch, error);
+    if (!options)
+        cli_fail(error, CLKILN_ERROR_IO, "the winner was stored, but cannot be read back to export it");
+    clkiln_kernel *kernel = clkiln_kernel_new(context, rig.kernel, rig.source, options, error);
+    clkiln_launch(clkiln_context_queue(context), kernel, launch, error);
+    clkiln_queue_finish(clkiln_context_queue(context), error);
+    clkiln_kernel_unref(kernel);
+    clkiln_free(options);
+    cli_arguments_release(&plan->call.arguments, args);
+    clkiln_context_unref(context);
+    if (gap)
+        cli_fail(error, CLKILN_ERROR_IO, "%s", gap);
+    free(gap);
+}
+
+bool cli_sweep_run(cli_sweep_results *results, clkiln_error **error)
+{
+    const cli_sweep_plan *plan = results->plan;
+    clkiln_search_desc desc = plan->search;
+    desc.should_stop = cli_should_stop;
+    desc.progress = cli_report_progress;
+    desc.measured = cli_sweep_log_trial;
+    desc.user = results;
+    results->search = clkiln_search_new(plan->space, &desc, error);
+    clkiln_context *context = open_context(plan, "", NULL, error);
+    if (!context)
+        return false;
+    cli_catch_interruptions();
+    prepare(results, context, error);
+    search(results, context, error);
+    clkiln_context_unref(context);
+    if (results->winner.is_stored && plan->export_path)
+        export_winner(plan, error);
+    const clkiln_sweep_outcome *outcome = clkiln_search_outcome(results->search);
+    bool is_finished = outcome->is_ranked && !outcome->stopped;
+    cli_sweep_close_journal(results, is_finished && !*error);
+    return is_finished;
+}
