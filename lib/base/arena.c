@@ -12,22 +12,15 @@ typedef struct kiln_arena_chunk {
     max_align_t bytes[];
 } kiln_arena_chunk;
 
-void *kiln_arena_allocate(kiln_arena *arena, size_t size)
+bool kiln_arena_grow(kiln_arena *arena, size_t size)
 {
-    if (size > SIZE_MAX / 2)
-        return NULL;
-    size = (size + _Alignof(max_align_t) - 1) / _Alignof(max_align_t) * _Alignof(max_align_t);
-    if (size > arena->left || !arena->next) {
-        size_t capacity = size > CHUNK_BYTES ? size : CHUNK_BYTES;
-        kiln_arena_chunk *chunk = malloc(sizeof *chunk + capacity);
-        if (!chunk)
-            return NULL;
-        chunk->older = arena->chunks;
-        *arena = (kiln_arena){(char *)chunk->bytes, capacity, chunk};
-    }
-    arena->next += size;
-    arena->left -= size;
-    return arena->next - size;
+    size_t capacity = (size / CHUNK_BYTES + 1) * CHUNK_BYTES;
+    kiln_arena_chunk *chunk = size < SIZE_MAX / 2 ? malloc(sizeof *chunk + capacity) : NULL;
+    if (!chunk)
+        return false;
+    chunk->older = arena->chunks;
+    *arena = (kiln_arena){(char *)chunk->bytes, capacity, chunk};
+    return true;
 }
 
 void kiln_arena_release(kiln_arena *arena)

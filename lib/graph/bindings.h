@@ -22,7 +22,8 @@ typedef struct kiln_assumptions {
 size_t kiln_assume(const kiln_call *call, const kiln_node *node, bool by_value, kiln_assumptions *assumed);
 
 typedef struct kiln_bindings {
-    kiln_binding items[KILN_MAX_TERMS + 3 * CLKILN_MAX_TOTALS];
+    /* A code has col, row, channel and the terms. A result has channel, count and three names for each total. */
+    kiln_binding items[3 + KILN_MAX_TERMS + 3 * CLKILN_MAX_TOTALS];
     size_t count;
     kiln_binding *of_term[KILN_MAX_TERMS]; /* or NULL */
     char length_codes[KILN_MAX_TERMS][48];

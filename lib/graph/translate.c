@@ -75,7 +75,7 @@ static char *read_prelude(kiln_call *call, const kiln_node *node)
     return kiln_buffer_take(&text);
 }
 
-static kiln_bindings *no_bindings(translator *t)
+static kiln_bindings *clear_bindings(translator *t)
 {
     kiln_buffer_free(&t->bindings.names);
     return memset(&t->bindings, 0, sizeof t->bindings);
@@ -93,7 +93,7 @@ static char *translate(translator *t, const char *name, const char *text, kiln_s
 
 static char *translate_stage(translator *t, const char *name, const kiln_formula *stage)
 {
-    kiln_bind_code(t->call, stage, &t->assumed, no_bindings(t));
+    kiln_bind_code(t->call, stage, &t->assumed, clear_bindings(t));
     char *translated = translate(t, name, stage->code, KILN_NOT_SCALAR);
     for (size_t i = 0; i < stage->term_count; i++) {
         const kiln_binding *b = t->bindings.of_term[i];
@@ -112,7 +112,7 @@ static bool outgrows_float(const translator *t, const kiln_binding *partial)
     return largest > (t->assumed.has_window && t->prelude.has_wide_operands && t->call->has_doubles ? 0x1p16 : 0x1p24);
 }
 
-static void settle_partial(translator *t, size_t index)
+static void choose_partial_depth(translator *t, size_t index)
 {
     kiln_term *term = &t->formula.terms[index];
     const kiln_binding *b = t->bindings.of_term[index];
@@ -138,14 +138,14 @@ static void translate_totals(translator *t)
             continue;
         char **codes = result->combiners[i];
         t->prelude.has_wide_operands = kiln_work_depth(term->depth) == CLKILN_F64;
-        no_bindings(t);
+        clear_bindings(t);
         codes[0] = translate(t, "identity", term->total->identity, kiln_scalar_for(term->depth));
         kiln_bind_combiner(term, &t->bindings);
         codes[1] = translate(t, "combine", term->total->combine, kiln_scalar_for(term->depth));
         result->totals[i] = (clkiln_total){.combiner = CLKILN_CUSTOM, .identity = codes[0], .combine = codes[1]};
     }
     t->prelude.has_wide_operands = true;
-    kiln_bind_results(t->call, f, no_bindings(t));
+    kiln_bind_results(t->call, f, clear_bindings(t));
     for (size_t i = 0; i < f->result_count; i++) {
         char *code = translate(t, "result", f->results[i], KILN_DOUBLE);
         kiln_buffer_add(&result->results, &code, sizeof code);
@@ -175,10 +175,10 @@ static void translate_all(translator *t, const char *prelude)
     }
     for (size_t i = 0; !t->error && f->first && i < f->term_count; i++)
         if (f->terms[i].role == KILN_PARTIAL)
-            settle_partial(t, i);
+            choose_partial_depth(t, i);
     t->result->code = translate_stage(t, "code", f);
     translate_totals(t);
-    no_bindings(t);
+    clear_bindings(t);
 }
 
 static void apply(const translation *t, kiln_formula *f)

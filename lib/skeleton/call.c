@@ -41,25 +41,6 @@ uint64_t kiln_call_property(const kiln_call *call, clkiln_property property)
     return value;
 }
 
-void *kiln_call_allocate(kiln_call *call, size_t size)
-{
-    void *memory = call->error ? NULL : kiln_arena_allocate(&call->arena, size);
-    if (!memory)
-        kiln_raise_memory(&call->error);
-    return memory;
-}
-
-void *kiln_call_copy(kiln_call *call, const void *bytes, size_t size)
-{
-    void *copy = bytes ? kiln_call_allocate(call, size) : NULL;
-    return copy ? memcpy(copy, bytes, size) : NULL;
-}
-
-const char *kiln_call_copy_text(kiln_call *call, const char *text)
-{
-    return text ? kiln_call_copy(call, text, strlen(text) + 1) : NULL;
-}
-
 void *kiln_call_hold(kiln_call *call, void *object, void (*release)(void *object))
 {
     kiln_held *held = object ? kiln_call_copy(call, &(kiln_held){call->held, object, release}, sizeof *held) : NULL;
@@ -124,7 +105,7 @@ bool kiln_expect_shape(kiln_call *call, const char *name, const clkiln_mat *mat,
 clkiln_mat *kiln_make_output(kiln_call *call, const char *name, clkiln_mat **slot, const clkiln_mat_desc *shape)
 {
     if (!slot)
-        kiln_call_raise(call, CLKILN_ERROR_INVALID, "needs a place for %s, and was given NULL", name);
+        kiln_call_raise(call, CLKILN_ERROR_INVALID, "needs the address of a pointer for %s, and was given NULL", name);
     if (!slot || call->error)
         return NULL;
     if (*slot)

@@ -29,9 +29,24 @@ void kiln_require_depth(kiln_call *call, const char *name, clkiln_depth depth);
 uint64_t kiln_call_property(const kiln_call *call, clkiln_property property);
 
 /* What these return lasts until the call ends. The copy of NULL is NULL. */
-void *kiln_call_allocate(kiln_call *call, size_t size);
-void *kiln_call_copy(kiln_call *call, const void *bytes, size_t size);
-const char *kiln_call_copy_text(kiln_call *call, const char *text);
+static inline void *kiln_call_allocate(kiln_call *call, size_t size)
+{
+    void *memory = call->error ? NULL : kiln_arena_allocate(&call->arena, size);
+    if (!memory)
+        kiln_raise_memory(&call->error);
+    return memory;
+}
+
+static inline void *kiln_call_copy(kiln_call *call, const void *bytes, size_t size)
+{
+    void *copy = bytes ? kiln_call_allocate(call, size) : NULL;
+    return copy ? memcpy(copy, bytes, size) : NULL;
+}
+
+static inline const char *kiln_call_copy_text(kiln_call *call, const char *text)
+{
+    return text ? kiln_call_copy(call, text, strlen(text) + 1) : NULL;
+}
 
 /* Takes over a reference to an object, which may be NULL. `release` is called on it when the call ends. */
 void *kiln_call_hold(kiln_call *call, void *object, void (*release)(void *object));

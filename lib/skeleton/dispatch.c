@@ -23,9 +23,11 @@ void kiln_add_dispatch(kiln_call *call, const kiln_dispatch *dispatch)
                         KILN_MAX_ARGS);
     if (dispatch->define_count > KILN_MAX_DEFINES)
         kiln_call_raise(call, CLKILN_ERROR_LIMIT, "its kernel is given more than %d macros", KILN_MAX_DEFINES);
-    kiln_dispatch *kept = kiln_call_copy(call, dispatch, sizeof *dispatch);
-    if (kept)
-        kept->args = NULL; /* the command has them */
+    kiln_dispatch *kept = kiln_call_allocate(call, sizeof *dispatch);
+    if (!kept)
+        return;
+    memcpy(kept, dispatch, offsetof(kiln_dispatch, defines) + dispatch->define_count * sizeof(kiln_define));
+    kept->args = NULL; /* the command has them */
     kiln_add_command(
         call, (kiln_command){
                   .kind = KILN_DISPATCH, .args = dispatch->args, .arg_count = dispatch->arg_count, .dispatch = kept});

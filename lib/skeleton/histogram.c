@@ -50,7 +50,7 @@ static void read_histogram(kiln_call *call, const kiln_skeleton_desc *desc, kiln
     size_t channels = o->formula.channels;
     kiln_operands_add_result(call, o, desc->to_device,
                              CLKILN_MAT(.rows = channels, .cols = o->params.bins, .type = CLKILN_U32C1));
-    kiln_operands_add(o, (kiln_term){"bin", "value", KILN_TOTAL, CLKILN_S32, channels, .total = NULL});
+    kiln_operands_add(call, o, (kiln_term){"bin", "value", KILN_TOTAL, CLKILN_S32, channels, .total = NULL});
 }
 
 static void lower_histogram(kiln_call *call, kiln_operands *o)

@@ -73,13 +73,13 @@ static const clkiln_mat *first_matrix(const kiln_formula *f, kiln_role role)
 static bool find_shape(kiln_call *call, const clkiln_mat_desc *size, unsigned roles, kiln_operands *o)
 {
     const clkiln_mat *source = first_matrix(&o->formula, KILN_SOURCE),
-                     *model = roles & KILN_SIZED_BY_SOURCE ? source : NULL;
-    model = model ? model : first_matrix(&o->formula, KILN_IN);
-    model = model ? model : first_matrix(&o->formula, KILN_OUT);
-    model = model ? model : source;
-    o->shape = size ? *size : kiln_shape_of(model);
-    o->shape.type = clkiln_mat_type(source ? source : model);
-    return model || KILN_REFUSE(call, "needs an input, or an output that is not NULL, for its size");
+                     *sized_by = roles & KILN_SIZED_BY_SOURCE ? source : NULL;
+    sized_by = sized_by ? sized_by : first_matrix(&o->formula, KILN_IN);
+    sized_by = sized_by ? sized_by : first_matrix(&o->formula, KILN_OUT);
+    sized_by = sized_by ? sized_by : source;
+    o->shape = size ? *size : kiln_shape_of(sized_by);
+    o->shape.type = clkiln_mat_type(source ? source : sized_by);
+    return sized_by || KILN_REFUSE(call, "needs an input, or an output that is not NULL, for its size");
 }
 
 static clkiln_mat_desc shape_for(const kiln_operands *o, const kiln_term *term)
@@ -89,26 +89,29 @@ static clkiln_mat_desc shape_for(const kiln_operands *o, const kiln_term *term)
     return shape;
 }
 
-static void settle_channels(kiln_call *call, kiln_operands *o)
+static void infer_channels(kiln_call *call, kiln_operands *o)
 {
     kiln_formula *f = &o->formula;
-    size_t most = 1;
+    size_t max_channels = 1;
     KILN_EACH_TERM(term, f)
-        most = term->channels > most ? term->channels : most;
-    f->channels = f->per_pixel ? 1 : most;
+        max_channels = term->channels > max_channels ? term->channels : max_channels;
+    f->channels = f->per_pixel ? 1 : max_channels;
     for (kiln_term *term = f->terms; term < f->terms + f->term_count; term++) {
         if (term->role == KILN_PARTIAL)
             term->channels = kiln_count_terms(f, KILN_SOURCE) ? clkiln_type_channels(o->shape.type) : f->channels;
         term->depth = term->depth ? term->depth : clkiln_type_depth(o->shape.type);
-        term->channels = term->channels ? term->channels : f->per_pixel ? clkiln_type_channels(o->shape.type) : most;
-        if (!f->per_pixel && term->channels != most && (term->channels > 1 || term->role == KILN_OUT))
-            kiln_call_raise(call, CLKILN_ERROR_INVALID,
-                            "%s has %zu channel(s) and another operand has %zu; to mix them, work per pixel",
-                            term->name, term->channels, most);
+        term->channels = term->channels ? term->channels
+                         : f->per_pixel ? clkiln_type_channels(o->shape.type)
+                                        : max_channels;
+        if (!f->per_pixel && term->channels != max_channels && (term->channels > 1 || term->role == KILN_OUT))
+            kiln_call_raise(
+                call, CLKILN_ERROR_INVALID,
+                "%s has %zu channel(s) and another operand has %zu; to mix them, make the formula run per pixel",
+                term->name, term->channels, max_channels);
     }
 }
 
-static void settle_matrices(kiln_call *call, const kiln_operands *o, const kiln_term *term)
+static void check_matrices(kiln_call *call, const kiln_operands *o, const kiln_term *term)
 {
     const clkiln_mat_desc shape = term->role == KILN_SOURCE ? kiln_shape_of(*term->mats) : shape_for(o, term);
     for (size_t i = 0; !call->error && i < (kiln_is_listed(term) ? o->list_length : 1); i++) {
@@ -126,6 +129,13 @@ static void copy_term(kiln_call *call, const kiln_operands *o, kiln_term *term)
     term->name = kiln_call_copy_text(call, term->name);
     term->mats = kiln_call_copy(call, term->mats, (kiln_is_listed(term) ? o->list_length : 1) * sizeof(clkiln_mat *));
     term->values = kiln_call_copy(call, term->values, term->value_count * sizeof *term->values);
+}
+
+void kiln_operands_add(kiln_call *call, kiln_operands *o, kiln_term term)
+{
+    if (o->formula.term_count < KILN_MAX_TERMS ||
+        KILN_REFUSE(call, "has more than %d operands and totals", KILN_MAX_TERMS))
+        o->formula.terms[o->formula.term_count++] = term;
 }
 
 bool kiln_operands_read(kiln_call *call, const kiln_skeleton_desc *desc, unsigned roles, kiln_operands *o)
@@ -151,15 +161,15 @@ bool kiln_operands_read(kiln_call *call, const kiln_skeleton_desc *desc, unsigne
         f->term_count++;
     if (call->error || !find_shape(call, desc->size, roles, o))
         return false;
-    settle_channels(call, o);
+    infer_channels(call, o);
     if (o->mask)
-        kiln_operands_add(o, (kiln_term){"the mask", "mask", KILN_MASK, CLKILN_U8, 1, .mats = &o->mask});
+        kiln_operands_add(call, o, (kiln_term){"the mask", "mask", KILN_MASK, CLKILN_U8, 1, .mats = &o->mask});
     KILN_EACH_TERM(term, f)
         if (term->role == KILN_IN || term->role == KILN_MASK || term->role == KILN_SOURCE)
-            settle_matrices(call, o, term);
+            check_matrices(call, o, term);
     KILN_EACH_TERM(term, f)
         if (term->role == KILN_OUT)
-            settle_matrices(call, o, term);
+            check_matrices(call, o, term);
     for (size_t i = 0; i < f->term_count; i++)
         copy_term(call, o, &f->terms[i]);
     return !call->error;
@@ -171,7 +181,7 @@ void kiln_operands_add_result(kiln_call *call, kiln_operands *o, clkiln_mat **ma
     for (size_t i = 0; i < o->list_length; i++)
         kiln_make_output(call, result.name, mats + i, shape);
     copy_term(call, o, &result);
-    kiln_operands_add(o, result);
+    kiln_operands_add(call, o, result);
 }
 
 static void check_term(kiln_call *call, const kiln_formula *f, const kiln_term *term)

@@ -11,10 +11,7 @@
 /* Checks and copies the operands, and makes the outputs that are NULL. */
 bool kiln_operands_read(kiln_call *call, const kiln_skeleton_desc *desc, unsigned roles, kiln_operands *o);
 
-static inline void kiln_operands_add(kiln_operands *o, kiln_term term)
-{
-    o->formula.terms[o->formula.term_count++] = term;
-}
+void kiln_operands_add(kiln_call *call, kiln_operands *o, kiln_term term);
 
 /* Adds the term for a matrix that the skeleton itself writes, and makes those of the list that are NULL. */
 void kiln_operands_add_result(kiln_call *call, kiln_operands *o, clkiln_mat **mats, const clkiln_mat_desc *shape);

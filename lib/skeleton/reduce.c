@@ -65,11 +65,12 @@ static void add_totals(kiln_call *call, const kiln_skeleton_desc *desc, kiln_ope
         total->combine = is_custom ? kiln_call_copy_text(call, total->combine) : NULL;
         total->identity = is_custom ? kiln_call_copy_text(call, total->identity) : NULL;
         clkiln_depth depth = total->depth ? total->depth : call->has_doubles ? CLKILN_F64 : CLKILN_F32;
-        kiln_operands_add(o, (kiln_term){.name = total->name,
-                                         .role = KILN_TOTAL,
-                                         .depth = depth == CLKILN_F16 ? CLKILN_F32 : depth,
-                                         .channels = o->formula.channels,
-                                         .total = total});
+        kiln_operands_add(call, o,
+                          (kiln_term){.name = total->name,
+                                      .role = KILN_TOTAL,
+                                      .depth = depth == CLKILN_F16 ? CLKILN_F32 : depth,
+                                      .channels = o->formula.channels,
+                                      .total = total});
     }
     const char **results = kiln_call_allocate(call, desc->result_count * sizeof *results);
     for (size_t i = 0; results && i < desc->result_count; i++)
