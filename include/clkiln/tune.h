@@ -192,7 +192,7 @@ typedef struct clkiln_winner {
 CLKILN_API bool clkiln_search_winner_sized(clkiln_search *search, clkiln_winner *winner, size_t winner_size);
 static inline bool clkiln_search_winner(clkiln_search *search, clkiln_winner *winner)
 {
-    return clkiln_search_winner_sized(search, winner, sizeof *winner);
+    return clkiln_search_winner_sized(search, winner, sizeof(clkiln_winner));
 }
 
 /* Builds the winner that serves this launch, and writes its per_item and local into launch. If none serves it, this is
@@ -240,9 +240,14 @@ static inline clkiln_status clkiln_winner_store(clkiln_context *context, const c
 }
 
 /* Fails unless a winner can be stored in the context's binary path, and added to its recording if it makes one. It runs
- * nothing, and does not read rig's arguments. */
-CLKILN_API clkiln_status clkiln_winner_check_store(clkiln_context *context, const clkiln_rig_desc *rig,
-                                                   clkiln_error **error);
+ * nothing, and needs only the count of rig's arguments. */
+CLKILN_API clkiln_status clkiln_winner_check_store_sized(clkiln_context *context, const clkiln_rig_desc *rig,
+                                                         size_t arg_size, clkiln_error **error);
+static inline clkiln_status clkiln_winner_check_store(clkiln_context *context, const clkiln_rig_desc *rig,
+                                                      clkiln_error **error)
+{
+    return clkiln_winner_check_store_sized(context, rig, sizeof(clkiln_arg), error);
+}
 
 /* Adds the winners of a KEY.tuned file to the context's binary path. Where two serve the same shapes, the cache's own
  * stays, unless the context has .cache_shared, as an installer's does. With check, nothing is written, and the call
@@ -259,7 +264,7 @@ CLKILN_API size_t clkiln_search_ask_sized(clkiln_search *search, clkiln_trial *t
                                           clkiln_error **error);
 static inline size_t clkiln_search_ask(clkiln_search *search, clkiln_trial *trials, size_t room, clkiln_error **error)
 {
-    return clkiln_search_ask_sized(search, trials, room, sizeof *trials, error);
+    return clkiln_search_ask_sized(search, trials, room, sizeof(clkiln_trial), error);
 }
 
 /* Also takes trials that were not asked for, from an earlier run or another shard. A variant that has failed once
@@ -268,7 +273,7 @@ CLKILN_API clkiln_status clkiln_search_tell_sized(clkiln_search *search, const c
                                                   clkiln_error **error);
 static inline clkiln_status clkiln_search_tell(clkiln_search *search, const clkiln_trial *trial, clkiln_error **error)
 {
-    return clkiln_search_tell_sized(search, trial, sizeof *trial, error);
+    return clkiln_search_tell_sized(search, trial, sizeof(clkiln_trial), error);
 }
 
 /* Returns the first variant that is ok, which the others are compared with, or CLKILN_NO_VARIANT. */
@@ -292,7 +297,7 @@ CLKILN_API clkiln_status clkiln_rig_run_sized(clkiln_rig *rig, clkiln_trial *tri
                                               clkiln_error **error);
 static inline clkiln_status clkiln_rig_run(clkiln_rig *rig, clkiln_trial *trial, size_t reference, clkiln_error **error)
 {
-    return clkiln_rig_run_sized(rig, trial, reference, sizeof *trial, error);
+    return clkiln_rig_run_sized(rig, trial, reference, sizeof(clkiln_trial), error);
 }
 
 CLKILN_END_DECLS

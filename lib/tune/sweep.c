@@ -416,11 +416,14 @@ clkiln_status clkiln_winner_store_sized(clkiln_context *context, const clkiln_ri
     return status;
 }
 
-clkiln_status clkiln_winner_check_store(clkiln_context *context, const clkiln_rig_desc *rig, clkiln_error **error)
+clkiln_status clkiln_winner_check_store_sized(clkiln_context *context, const clkiln_rig_desc *rig, size_t arg_size,
+                                              clkiln_error **error)
 {
     clkiln_rig_desc ours;
-    clkiln_status status = kiln_harness_desc_read(&ours, rig, sizeof(clkiln_arg), NULL, context, __func__, error);
+    void *args = NULL;
+    clkiln_status status = kiln_harness_desc_read(&ours, rig, arg_size, &args, context, __func__, error);
     if (status == CLKILN_OK)
         status = check_storable(context, &ours, error);
+    free(args);
     return status == CLKILN_OK ? kiln_record_check(context, error) : status;
 }

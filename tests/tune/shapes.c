@@ -122,6 +122,8 @@ TEST(a_kept_winner_refuses_a_kind_of_shape_that_it_failed, "")
 
     clkiln_winner winner;
     ck_assert(clkiln_search_winner(search, &winner) && winner.is_stored && winner.failed == 1U << CLKILN_SHAPE_TINY);
+    ck_assert(strcmp(clkiln_shape_kind_name(CLKILN_SHAPE_TINY), "tiny") == 0 &&
+              !clkiln_shape_kind_name(CLKILN_SHAPE_KINDS));
     assert_contains(winner.reasons[CLKILN_SHAPE_TINY], "on 3x5 s32c1, argument 2, at row 0, col 0, is");
 }
 

@@ -158,6 +158,8 @@ TEST(a_sweep_whose_winner_cannot_be_stored_is_refused_before_it_builds, "")
     clkiln_space *space = KEEP(clkiln_space_new(CLKILN_SPACE(.options = "-D T=int"), &err));
     const clkiln_rig_desc *harness =
         CLKILN_RIG(.source = source(), .kernel = "k", .space = space, .over = mat, CLKILN_ARGS(mat, mat));
+    clkiln_winner_check_store(ctx, harness, &err);
+    assert_error(CLKILN_ERROR_IO, "a winner cannot be stored");
     ck_assert_ptr_null(clkiln_sweep(ctx, harness, NULL, &err));
     assert_error(CLKILN_ERROR_IO, "a winner cannot be stored");
     ck_assert_int_eq(fake->compiles, 0);
