@@ -55,14 +55,6 @@ char *kiln_header_name(const char *beside, const char *name)
     return kiln_buffer_take(&out);
 }
 
-clkiln_status kiln_fail_too_large(const char *name, clkiln_error **error)
-{
-    return KILN_FAIL(
-        error, CLKILN_ERROR_LIMIT,
-        "%s makes the source of the program larger than the limit of %zu MiB; pass large tables in a matrix instead",
-        name, CLKILN_MAX_SOURCE_BYTES >> 20);
-}
-
 clkiln_text kiln_file_contents(const char *name, const kiln_file *file)
 {
     return (clkiln_text){.name = name,

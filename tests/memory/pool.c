@@ -87,7 +87,9 @@ TEST_CASES(launches_with_temporaries_and_no_wait_level_off, "plain", 2)
                                       NULL);
     clkiln_mat *count = matrix(1, 1, CLKILN_S32C1, &(int){0});
     size_t early = 0, peak = 0;
-    for (int i = 0; i < 100000; i++) {
+    /* Rusticl's CPU device takes 0.3 ms for each launch. With no bound, half as many would still exceed both limits. */
+    const int launches = driver_is(RUSTICL) ? 50000 : 100000;
+    for (int i = 0; i < launches; i++) {
         clkiln_mat *scratch = clkiln_mat_new(ctx, CLKILN_MAT(.rows = 1, .cols = 16384, .type = CLKILN_S32C1), &err);
         clkiln_launch(queue, kernel,
                       CLKILN_LAUNCH(.global = {1}, CLKILN_ARGS(clkiln_arg_mat(scratch, CLKILN_PTR_ONLY),
@@ -97,7 +99,7 @@ TEST_CASES(launches_with_temporaries_and_no_wait_level_off, "plain", 2)
         size_t now = i % 1000 ? 0 : resident_bytes();
         *(i < 20000 ? &early : &peak) = now > (i < 20000 ? early : peak) ? now : i < 20000 ? early : peak;
     }
-    ck_assert_int_eq(*(int *)pixels_of(count), 100000);
+    ck_assert_int_eq(*(int *)pixels_of(count), launches);
     /* With no bound, the 80,000 later temporaries would take 5 GiB, and their commands alone 40 MiB. */
     ck_assert_uint_lt(peak, early + ((size_t)(_i ? 300 : 16) << 20));
 }
