@@ -17,6 +17,7 @@
 #include <clkiln/host.h>
 #include <clkiln/image.h>
 #include <clkiln/kernel.h>
+#include <clkiln/loader.h>
 #include <clkiln/manifest.h>
 #include <clkiln/mat.h>
 #include <clkiln/op.h>

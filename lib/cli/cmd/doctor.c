@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <glob.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -59,20 +58,9 @@ static void show_settings(void)
                 printf("  %s\n", *setting);
 }
 
-/* A loader passes over a driver that will not load, and says nothing. */
-static void check_driver_file(report *r, const char *path)
+static void say_driver(void *user, bool loads, const char *finding)
 {
-    char library[4096] = "";
-    FILE *file = fopen(path, "re");
-    if (!file || !fgets(library, sizeof library, file))
-        say(r, false, "%s cannot be read, or is empty; reinstall that driver", path);
-    library[strcspn(library, "\r\n")] = '\0';
-    if (file)
-        fclose(file);
-    if (*library && dlopen(library, RTLD_LAZY | RTLD_LOCAL))
-        say(r, true, "%s names %s", path, library);
-    else if (*library)
-        say(r, false, "%s names a driver that does not load: %s; reinstall it, or remove that file", path, dlerror());
+    say(user, loads, "%s", finding);
 }
 
 static void check_drivers(report *r)
@@ -84,16 +72,8 @@ static void check_drivers(report *r)
     clkiln_error *error = NULL;
     clkiln_device_list *list = clkiln_device_list_new(NULL, &error);
     say_error(r, &error);
-
-    const char *vendors = getenv("OCL_ICD_VENDORS");
-    char *pattern = cli_format("%s/*.icd", vendors && *vendors ? vendors : "/etc/OpenCL/vendors");
-    glob_t files;
-    if (glob(pattern, 0, NULL, &files) == 0) {
-        for (size_t i = 0; i < files.gl_pathc; i++)
-            check_driver_file(r, files.gl_pathv[i]);
-        globfree(&files);
-    }
-    free(pattern);
+    clkiln_check_drivers(say_driver, r, &error);
+    say_error(r, &error);
 
     for (size_t i = 0; i < clkiln_device_list_platform_count(list); i++) {
         const clkiln_platform *platform = clkiln_device_list_platform(list, i);
