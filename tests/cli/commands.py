@@ -34,7 +34,8 @@ def as_clinfo_has_them(device):
             told[name.upper().replace("FLOAT", "SINGLE").replace("_CONFIG", "_FP_CONFIG")] = flags
         elif name not in ("type", "execution_capabilities", "platform") and value is not None:
             own = re.sub(r"IMAGE_(\dD)", r"IMAGE\1", re.sub("(PREFERRED|NATIVE)_WIDTH", r"\1_VECTOR_WIDTH", name.upper()))
-            text = f"CL_{str(value).upper()}" if isinstance(value, bool) else hex(value) if name == "vendor_id" else str(value)
+            # clinfo prints the vendor with C's %#x, which gives a zero no prefix.
+            text = f"CL_{str(value).upper()}" if isinstance(value, bool) else hex(value) if name == "vendor_id" and value else str(value)
             told[CLINFO_NAMES.get(name, own)] = text.strip()
     return told
 

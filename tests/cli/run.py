@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from support import EXAMPLES, Case, main, write
+from support import EXAMPLES, PLAIN_KERNEL, RUSTICL, Case, driver_is, main, write
 
 KERNELS = """
 #include <clkiln/mat.clh>
@@ -86,15 +86,22 @@ class Run(Case):
         self.assertEqual(Path("old.npy").read_text(), "old")
         self.assertEqual(sorted(os.listdir()), ["cache", "k.cl", "old.npy"])
 
-    def test_build_lists_kernels_and_shows_the_log(self):
+    def test_build_lists_kernels_and_shows_errors(self):
         write("my dir/a.cl", '#include <b.h>\nkernel void k(global T *a) { printf(TEXT); }\n')
-        write("inc/b.h", "\n#warning careful\n")
+        write("inc/b.h", "\n")
         flags = ["build", "my dir/a.cl", "-I", "inc", "-D", 'TEXT="a \\" b"', "--options", "-D T=float", "--binary-path", "own"]
         for origin in ("compiled", "from the cache"):
-            done = self.clkiln(*flags)
-            self.assertRegex(done.stdout, rf"{origin}.*\n  k\(global float \*a\)\n")
-            self.assertRegex(done.stderr, "inc/b.h:2:.*careful")
+            self.assertRegex(self.clkiln(*flags).stdout, rf"{origin}.*\n  k\(global float \*a\)\n")
         self.refused(flags[:6], "my dir/a.cl:2:", "CL_BUILD_PROGRAM_FAILURE")
+
+    def test_build_shows_warnings_from_the_compiler_and_from_the_cache(self):
+        self.skip_unless(not driver_is(RUSTICL), "Rusticl gives no log for a build that succeeds")
+        write("a.cl", "#include <b.h>\n" + PLAIN_KERNEL)
+        write("inc/b.h", "\n#warning careful\n")
+        for origin in ("compiled", "from the cache"):
+            done = self.clkiln("build", "a.cl", "-I", "inc")
+            self.assertIn(origin, done.stdout)
+            self.assertRegex(done.stderr, "inc/b.h:2:.*careful")
 
 
 main()
