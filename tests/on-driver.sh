@@ -12,9 +12,8 @@ Usage: tests/on-driver.sh DRIVER install
   pocl-3.1, rusticl-22.3     come with a whole Debian 12, and need debootstrap and root
   pocl-6, rusticl-25         come with a whole Debian 13, likewise
 
-Drivers are kept in \$DRIVERS (default: ~/.cache/clkiln-drivers). With a Debian, the tests are built again inside it.
-A command that is run there sees the source tree, the working folder and /tmp. The exit status is 77 if the driver
-cannot be installed on this machine.
+Drivers are kept in \$DRIVERS (default: ~/.cache/clkiln-drivers). A command that is run in one of those Debians sees
+the source tree, the working folder and /tmp. The exit status is 77 if the driver cannot be installed on this machine.
 TEXT
 }
 
@@ -50,6 +49,51 @@ install_debian() {
         >&2 || unavailable "apt-get could not install the packages of $release"
 }
 
+run_on_driver() {
+    if [ "$release" ]; then
+        export OCL_ICD_VENDORS="/vendors-$icd/" RUSTICL_ENABLE=llvmpipe TEST_CC=gcc
+        in_debian "$@"
+        return
+    fi
+    export OCL_ICD_VENDORS="$folder/vendors-$icd/"
+    # A C++ program would load the system's older copies of these first, and then the driver could not be loaded.
+    for library in "$folder/lib/libstdc++.so.6" "$folder/lib/libtbb.so.12"; do
+        [ ! -f "$library" ] || export LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD:}$library"
+    done
+    "$@"
+}
+
+# Copies into the Debian those libraries of the tests that it lacks, such as this machine's version of OpenCV.
+lend_libraries() {
+    present=$(in_debian ldconfig -p)
+    ldd tests/ops/check .libs/* examples/.libs/* 2>/dev/null | awk '$3 ~ /^\// { print $1, $3 }' | sort -u |
+        while read -r name path; do
+            case $present in *"/$name"*) ;; *) cp "$path" "$folder/usr/local/lib/$name" ;; esac
+        done
+    in_debian ldconfig
+}
+
+# TARGET [MAKE-ARGUMENT]...: make runs on this machine, and starts each test through this script. The tests are built
+# again only for a Debian that is too old for this machine's programs.
+run_tests() {
+    target=$1 runner="$source/tests/on-driver.sh $driver run"
+    shift
+    # The references in the tests of primitives hold totals to a double's precision.
+    [ "$icd" != rusticl ] || export RUSTICL_FEATURES="${RUSTICL_FEATURES-fp64}"
+    if [ "$release" ]; then
+        make --no-print-directory "$@" all tests/ops/check
+        lend_libraries
+        set -- PYTHON=/usr/bin/python3 "$@"
+    fi
+    if [ -z "$release" ] || in_debian ./clkiln --version >/dev/null 2>&1; then
+        make --no-print-directory "$target" LOG_COMPILER="$runner" "$@"
+        return
+    fi
+    mkdir -p "${folder##*/}" && cd "${folder##*/}"
+    [ -f Makefile ] || in_debian "$source/configure" --quiet --disable-static --enable-werror
+    run_on_driver make --no-print-directory "$target" "$@"
+}
+
 if [ $# -lt 2 ]; then
     usage >&2
     exit 2
@@ -76,6 +120,7 @@ esac
 if [ "$release" ]; then
     to_build=$(sed -n "/^to_build='/,/'\$/p" "$source/bootstrap" | sed "s/to_build=//; s/'//g" | xargs)
     packages="$to_build pocl-opencl-icd mesa-opencl-icd check clinfo cmake locales python3-numpy python3-pil"
+    packages="$packages libopencv-imgproc-dev"
 fi
 mkdir -p "$drivers"
 if [ "$(cat "$folder/.installed" 2>/dev/null)" != "$packages" ]; then
@@ -89,32 +134,10 @@ mkdir -p "$folder/vendors-$icd"
 cmp -s "$folder/etc/OpenCL/vendors/$icd.icd" "$folder/vendors-$icd/$icd.icd" ||
     cp "$folder/etc/OpenCL/vendors/$icd.icd" "$folder/vendors-$icd"
 unset OCL_ICD_FILENAMES CLKILN_DEVICE
-if [ "$release" ]; then
-    enter=in_debian
-    export OCL_ICD_VENDORS="/vendors-$icd/" RUSTICL_ENABLE=llvmpipe
-    # The references in the tests of primitives hold totals to a double's precision.
-    [ "$job" = run ] || export RUSTICL_FEATURES="${RUSTICL_FEATURES-fp64}"
-else
-    enter=env
-    export OCL_ICD_VENDORS="$folder/vendors-$icd/"
-    # A C++ program would load the system's older copies of these first, and then the driver could not be loaded.
-    for library in "$folder/lib/libstdc++.so.6" "$folder/lib/libtbb.so.12"; do
-        [ ! -f "$library" ] || export LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD:}$library"
-    done
-fi
 
 case $job in
-install) exit ;;
-run)
-    $enter "$@"
-    exit
-    ;;
-quick) set -- check-quick "$@" ;;
-all) set -- check TESTS='$(driver_tests)' "$@" ;;
+install) ;;
+run) run_on_driver "$@" ;;
+quick) run_tests check-quick "$@" ;;
+all) run_tests check-on-driver "$@" ;;
 esac
-if [ "$release" ]; then
-    build=$PWD/$(basename "$folder")
-    mkdir -p "$build" && cd "$build"
-    [ -f Makefile ] || in_debian "$source/configure" --quiet --disable-static --enable-werror
-fi
-$enter make --no-print-directory "$@"
