@@ -7,7 +7,7 @@ enum {
     ROWS = 131,
     COLS = 301,
     /* Old versions of Mesa's llvmpipe leave a loop after 65,535. */
-    TURNS = 200000
+    ITERATIONS = 200000
 };
 
 static int pixel(const uint8_t *picture, int row, int col)
@@ -20,7 +20,7 @@ static int pixel(const uint8_t *picture, int row, int col)
 /* Runs a statement that sets `result` for each `col` of a row of 64. */
 static clkiln_mat *run_kernel(clkiln_context *context, const char *statement, clkiln_mat *picture, clkiln_error **error)
 {
-    char *text = cli_format("kernel void check(global const uchar *picture, global uint *results, int turns) {\n"
+    char *text = cli_format("kernel void check(global const uchar *picture, global uint *results, int iterations) {\n"
                             "    uint col = get_global_id(0), result = 0;\n"
                             "    %s\n"
                             "    results[col] = result;\n"
@@ -31,7 +31,7 @@ static clkiln_mat *run_kernel(clkiln_context *context, const char *statement, cl
     clkiln_mat *results = clkiln_mat_new(context, CLKILN_MAT(.rows = 1, .cols = 64, .type = CLKILN_U32C1), error);
     clkiln_launch(clkiln_context_queue(context), kernel,
                   CLKILN_LAUNCH(.global = {64}, CLKILN_ARGS(clkiln_arg_mat(picture, CLKILN_PTR_ONLY),
-                                                            clkiln_arg_mat(results, CLKILN_PTR_ONLY), (int)TURNS)),
+                                                            clkiln_arg_mat(results, CLKILN_PTR_ONLY), (int)ITERATIONS)),
                   error);
     clkiln_kernel_unref(kernel);
     clkiln_program_source_unref(source);
@@ -44,20 +44,21 @@ static clkiln_mat *run_trivial(clkiln_context *context, clkiln_mat *picture, clk
     return run_kernel(context, "result = picture[col] + col * col;", picture, error);
 }
 
-static double expect_trivial(cli_check_place at)
+static double expect_trivial(cli_check_location at)
 {
     return pixel(at.picture, 0, at.col) + at.col * at.col;
 }
 
 static clkiln_mat *run_loop(clkiln_context *context, clkiln_mat *picture, clkiln_error **error)
 {
-    return run_kernel(context, "for (int i = 0; i < turns; i++) result += picture[(i + col) % 256];", picture, error);
+    return run_kernel(context, "for (int i = 0; i < iterations; i++) result += picture[(i + col) % 256];", picture,
+                      error);
 }
 
-static double expect_loop(cli_check_place at)
+static double expect_loop(cli_check_location at)
 {
     double sum = 0;
-    for (int i = 0; i < TURNS; i++)
+    for (int i = 0; i < ITERATIONS; i++)
         sum += at.picture[(i + at.col) % 256];
     return sum;
 }
@@ -71,7 +72,7 @@ static clkiln_mat *run_map(clkiln_context *context, clkiln_mat *picture, clkiln_
     return y;
 }
 
-static double expect_map(cli_check_place at)
+static double expect_map(cli_check_location at)
 {
     int y = 2 * pixel(at.picture, at.row, at.col) - 100;
     return y < 0 ? 0 : y > UINT8_MAX ? UINT8_MAX : y;
@@ -88,7 +89,7 @@ static clkiln_mat *run_stencil(clkiln_context *context, clkiln_mat *picture, clk
     return y;
 }
 
-static double expect_stencil(cli_check_place at)
+static double expect_stencil(cli_check_location at)
 {
     return pixel(at.picture, at.row - 1, at.col - 1) + 2 * pixel(at.picture, at.row, at.col + 1) -
            4 * pixel(at.picture, at.row + 1, at.col);
@@ -105,7 +106,7 @@ static clkiln_mat *run_scan(clkiln_context *context, clkiln_mat *picture, clkiln
     return y;
 }
 
-static double expect_scan(cli_check_place at)
+static double expect_scan(cli_check_location at)
 {
     double sum = at.row ? at.results[(at.row - 1) * COLS + at.col] : 0;
     for (int col = 0; col <= at.col; col++)
@@ -123,7 +124,7 @@ static clkiln_mat *run_reduction(clkiln_context *context, clkiln_mat *picture, c
     return total;
 }
 
-static double expect_reduction(cli_check_place at)
+static double expect_reduction(cli_check_location at)
 {
     double sum = 0;
     for (int i = 0; i < ROWS * COLS; i++)
@@ -155,7 +156,7 @@ bool cli_self_check_run(clkiln_context *context, const cli_self_check *check, cl
     clkiln_mat_read(clkiln_context_queue(context), result, stored, 0, error);
     clkiln_depth_convert(clkiln_type_depth(clkiln_mat_type(result)), stored, CLKILN_F64, actual, count, error);
     for (; !*error && right < count; right++) {
-        const cli_check_place at = {bytes, actual, (int)(right / cols), (int)(right % cols)};
+        const cli_check_location at = {bytes, actual, (int)(right / cols), (int)(right % cols)};
         *mismatch = (cli_mismatch){right, actual[right], check->on_host(at)};
         if (mismatch->actual != mismatch->expected)
             break;

@@ -4,17 +4,17 @@
 
 #include "cli/cli.h"
 
-typedef struct cli_check_place {
+typedef struct cli_check_location {
     const uint8_t *picture;
-    const double *results; /* right as far as this place */
+    const double *results; /* those before this location are right */
     int row, col;
-} cli_check_place;
+} cli_check_location;
 
 typedef struct cli_self_check {
     const char *title; /* such as "a map" */
     /* Both take a picture of bytes. The device's result is a new matrix of one channel. */
     clkiln_mat *(*on_device)(clkiln_context *context, clkiln_mat *picture, clkiln_error **error);
-    double (*on_host)(cli_check_place at);
+    double (*on_host)(cli_check_location at);
 } cli_self_check;
 
 /* The first is a trivial kernel, and the last has no title. */

@@ -11,7 +11,7 @@ static const char *known_fault(const clkiln_device *device)
     const char *version = clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION);
     bool is_llvmpipe = kiln_mentions(clkiln_device_name(device), kiln_bytes_of("llvmpipe"));
     return is_llvmpipe && version && strtol(version, NULL, 10) < 25
-               ? "before Mesa 25, llvmpipe may end a kernel's loops after 65,535 turns and report no error"
+               ? "before Mesa 25, llvmpipe may end a kernel's loops after 65,535 iterations and report no error"
                : NULL;
 }
 

@@ -88,11 +88,11 @@ static clkiln_mat *make_matrix(clkiln_mat_desc shape, const size *s, size_t inde
     uint64_t state = index + 1;
     for (size_t i = 0; data && i < (depth < CLKILN_F32 ? bytes : count); i++) {
         state = s->is_flat ? 1ULL << 63 : state * 6364136223846793005U + 1442695040888963407U;
-        const float real = (float)((state >> 40) + 1) * 0x1p-24F;
+        const float uniform = (float)((state >> 40) + 1) * 0x1p-24F;
         if (depth == CLKILN_F64)
-            ((double *)data)[i] = real;
+            ((double *)data)[i] = uniform;
         else if (depth == CLKILN_F32)
-            ((float *)data)[i] = real;
+            ((float *)data)[i] = uniform;
         else
             ((uint8_t *)data)[i] = state >> 56;
     }

@@ -31,7 +31,7 @@ def compare(clkiln: str, picture: np.ndarray, folder: str, extension: str) -> No
     commands = [clkiln, "op", "gaussian-blur", "--size", "5"], [sys.executable, "-c", script]
     rounds = [[milliseconds([*command, source, result]) for command in commands] for _ in range(1 + ROUNDS)]
     own, peer = map(statistics.median, zip(*rounds[1:]))
-    print(f"{extension} {picture.shape[1]}x{picture.shape[0]}: {own:.0f} ms | cv2 {peer:.0f} ms ({peer / own:.2f}x)", flush=True)
+    print(f"{extension} {picture.shape[0]} rows x {picture.shape[1]} cols: {own:.0f} ms | cv2 {peer:.0f} ms ({peer / own:.2f}x)", flush=True)
 
 
 def main(clkiln: str) -> None:

@@ -55,8 +55,8 @@ def panel(left, device, found):
     for tick in 0.25, 1, 4, 16, 64:
         yield f'<path d="M{x_of(tick)} {TOP}V{bottom}" stroke="{"#000" if tick == 1 else "#ddd"}"/>'
         yield f'<text x="{x_of(tick)}" y="{bottom + 16}" text-anchor="middle">{tick}</text>'
-    for place, peer in enumerate(peers):
-        dots = {f"M{x_of(ratio):.0f} {TOP + LINE * FAMILIES.index(family) + 8 + 8 * place}h0" for family, ratio in found[device, size, peer]}
+    for index, peer in enumerate(peers):
+        dots = {f"M{x_of(ratio):.0f} {TOP + LINE * FAMILIES.index(family) + 8 + 8 * index}h0" for family, ratio in found[device, size, peer]}
         yield f'<path d="{"".join(sorted(dots))}" stroke="{COLOURS[peer]}" stroke-width="5" stroke-linecap="round"/>'
 
 

@@ -52,7 +52,7 @@ void register_test(const TTest *test, const char *tags, int cases)
     suite_add_tcase(suite, own);
 }
 
-static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *place)
+static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *walk)
 {
     remove(path);
     return 0;
