@@ -1,5 +1,7 @@
 #include "cli/flags.h"
 
+#include "cli/progress.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,8 +41,10 @@ const struct argp cli_context_argp = {.options = context_options, .parser = pars
 static void log_line(void *user, clkiln_log_level level, const char *message)
 {
     const cli_context_flags *flags = user;
-    if (level == CLKILN_LOG_WARNING || flags->verbose)
-        fprintf(stderr, "clkiln: %s%s\n", level == CLKILN_LOG_WARNING ? "warning: " : "", message);
+    if (level != CLKILN_LOG_WARNING && !flags->verbose)
+        return;
+    cli_clear_progress();
+    fprintf(stderr, "clkiln: %s%s\n", level == CLKILN_LOG_WARNING ? "warning: " : "", message);
 }
 
 clkiln_context_desc cli_context_desc(cli_context_flags *flags)

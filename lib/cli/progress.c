@@ -1,5 +1,7 @@
 #include "cli/progress.h"
 
+#include "cli/cli.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -7,50 +9,38 @@ enum {
     WIDTH = 30
 };
 
-cli_progress cli_progress_start(const char *label, size_t total)
-{
-    cli_progress progress = {.label = label, .total = total, .start = cli_seconds()};
-    cli_progress_show(&progress, 0);
-    return progress;
-}
-
-void cli_progress_show(cli_progress *progress, size_t done)
-{
-    if (progress->total == 0 || !isatty(STDERR_FILENO))
-        return;
-    int filled = (int)(done < progress->total ? done * WIDTH / progress->total : WIDTH);
-    fprintf(stderr, "\r\033[K%s [%-*.*s] %zu/%zu", progress->label, WIDTH, filled, "##############################",
-            done, progress->total);
-    if (done > 0 && done < progress->total) {
-        long left = (long)((cli_seconds() - progress->start) / (double)done * (double)(progress->total - done) + 0.5);
-        fprintf(stderr, ", %ld:%02ld left", left / 60, left % 60);
-    }
-    progress->shown = true;
-}
-
-void cli_progress_clear(cli_progress *progress)
-{
-    if (progress->shown)
-        fputs("\r\033[K", stderr);
-    progress->shown = false;
-}
-
-static cli_progress current;
+/* A stage may resume part of the way through, so the time that is left is estimated from where its clock started. */
+static struct {
+    const char *stage;
+    double start;
+    size_t done_at_start;
+    bool is_shown;
+} bar;
 
 void cli_report_progress(void *unused, const char *stage, size_t done, size_t total)
 {
     (void)unused;
-    if (done == 0 || !current.label || strcmp(stage, current.label) != 0)
-        current.start = cli_seconds();
-    current.label = stage;
-    current.total = total;
-    if (done < total)
-        cli_progress_show(&current, done);
-    else
-        cli_progress_clear(&current);
+    if (!bar.stage || strcmp(stage, bar.stage) != 0 || done <= bar.done_at_start) {
+        bar.stage = stage;
+        bar.start = cli_seconds();
+        bar.done_at_start = done;
+    }
+    cli_clear_progress();
+    if (done >= total || !isatty(STDERR_FILENO))
+        return;
+    fprintf(stderr, "%s [%-*.*s] %zu/%zu", stage, WIDTH, (int)(done * WIDTH / total), "##############################",
+            done, total);
+    if (done > bar.done_at_start) {
+        double each = (cli_seconds() - bar.start) / (double)(done - bar.done_at_start);
+        long left = (long)(each * (double)(total - done) + 0.5);
+        fprintf(stderr, ", %ld:%02ld left", left / 60, left % 60);
+    }
+    bar.is_shown = true;
 }
 
 void cli_clear_progress(void)
 {
-    cli_progress_clear(&current);
+    if (bar.is_shown)
+        fputs("\r\033[K", stderr);
+    bar.is_shown = false;
 }

@@ -76,7 +76,11 @@ static inline clkiln_context *kiln_context_hold(clkiln_context *context)
     return context;
 }
 
+/* Never compiles. */
 void kiln_context_drop(clkiln_context *context);
+/* After a queue's release. If the caller now holds neither the context nor any queue, nothing more can be launched, so
+ * this does clkiln_context_flush_cache. */
+void kiln_context_flush_after_queue(clkiln_context *context);
 
 /* Makes the part at its first use. NULL if memory runs out. */
 void *kiln_context_part(clkiln_context *context, const kiln_part_type *type);

@@ -238,6 +238,7 @@ void clkiln_queue_unref(clkiln_queue *queue)
         finish(context, queue->id, queue->slot, NULL);
         if (!queue->belongs_to_context)
             kiln_queue_destroy(queue);
+        kiln_context_flush_after_queue(context);
     }
     kiln_context_drop(context);
 }

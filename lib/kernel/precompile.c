@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "kernel/grid.h"
-#include "program/memo.h"
+#include "program/program-cache.h"
 #include "source/input.h"
 
 #include <stdlib.h>
@@ -77,7 +77,7 @@ static bool can_gain(const task *t)
     return driver->holds ? t->missing.size > 0 : t->entry.code == CLKILN_CODE_PORTABLE;
 }
 
-/* Not through the memo: a program in memory says nothing of what is on disk, and an installer keeps none. */
+/* This bypasses the program cache: a program in memory says nothing of what is on disk, and an installer keeps none. */
 static clkiln_status build(task *t, clkiln_error **error)
 {
     kiln_request request = {.unit = kiln_unit_ref(t->request.unit), .key = t->request.key};
@@ -101,7 +101,7 @@ static clkiln_status build(task *t, clkiln_error **error)
 
 static clkiln_status make_ready(task *t, clkiln_error **error)
 {
-    kiln_finisher *finisher = kiln_memo_finisher(t->context);
+    kiln_finisher *finisher = kiln_program_cache_finisher(t->context);
     int claim = kiln_cache_claim(&t->context->cache, t->request.key, true);
     /* Another process may have added to the entry meanwhile, and that must not be lost. */
     clkiln_status status = finisher ? look(t, error) : KILN_FAIL_MEMORY(error);

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "context/trace.h"
 #include "program/compiler.h"
-#include "program/entry-point.h"
 
 #include <stdlib.h>
 
@@ -38,8 +37,6 @@ kiln_build *kiln_build_new(clkiln_context *context, kiln_request *request)
 
 void kiln_build_free(kiln_build *build)
 {
-    for (size_t i = 0; build->entry_points && i < build->signatures.count; i++)
-        kiln_entry_point_free(build->entry_points[i]);
     if (build->id)
         clReleaseProgram(build->id);
     free(build->entry_points);

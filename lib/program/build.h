@@ -54,7 +54,7 @@ typedef struct kiln_build {
     kiln_entry_point *_Atomic *entry_points; /* one for each signature, made at first use */
     atomic_bool may_improve;                 /* its entry has not been looked at since it last changed */
 
-    /* The memo's, under its lock. */
+    /* These belong to the program cache, and are under its lock. */
     UT_hash_handle hh;
     struct kiln_build *prev, *next;
     size_t users;
@@ -64,6 +64,7 @@ typedef struct kiln_build {
 
 /* Takes over the request. NULL if memory runs out. */
 kiln_build *kiln_build_new(clkiln_context *context, kiln_request *request);
+/* Its entry points must have been freed. */
 void kiln_build_free(kiln_build *build);
 
 /* Fills a new build from a cache, or else from the compiler. For an installer, only the cache that is written counts,

@@ -48,9 +48,9 @@ static bool make_salt(const clkiln_device *device, const kiln_input *input, bool
         kiln_buffer_add(&settings, salt->bytes, sizeof salt->bytes);
         *salt = kiln_hash_bytes(kiln_buffer_bytes(&settings));
     }
-    bool whole = !settings.failed;
+    bool is_made = !settings.failed;
     kiln_buffer_free(&settings);
-    return whole;
+    return is_made;
 }
 
 cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char *appendix, cl_program *program,
@@ -85,10 +85,6 @@ cl_int kiln_load(clkiln_context *context, kiln_bytes binary, const char *flags, 
     return keep_if_built(program, code);
 }
 
-enum {
-    MAX_DEVICES = 64
-};
-
 /* PoCL lists every device of the context, yet gives sizes only for those that the program was built for, and it lists a
  * sub-device's parent in its place. The program was built for one device, so a binary that stands alone is that one's.
  */
@@ -101,29 +97,45 @@ static size_t own_binary(const cl_device_id *devices, const size_t *sizes, size_
     return own;
 }
 
-/* A program has a binary for each device of its context, and a caller's context may have several. */
-cl_int kiln_fetch_binary(cl_program program, const clkiln_device *device, kiln_buffer *binary)
+/* The arrays have an element for each device of the program. */
+static cl_int fetch_own_binary(cl_program program, cl_device_id device, size_t count, cl_device_id *devices,
+                               size_t *sizes, unsigned char **outputs, kiln_buffer *binary)
 {
-    cl_device_id devices[MAX_DEVICES] = {0};
-    size_t sizes[MAX_DEVICES] = {0}, listed = 0, others = 1;
-    cl_int code = clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed);
-    size_t count = listed / sizeof(cl_device_id);
+    cl_int code = clGetProgramInfo(program, CL_PROGRAM_DEVICES, count * sizeof(cl_device_id), devices, NULL);
     if (code == CL_SUCCESS)
         code = clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL);
-    size_t own = code == CL_SUCCESS ? own_binary(devices, sizes, count, device->id) : 0;
+    size_t own = code == CL_SUCCESS ? own_binary(devices, sizes, count, device) : 0, others = 1;
     if (code != CL_SUCCESS || sizes[own] == 0)
         return code;
     /* The specification lets a NULL skip a device, but Rusticl refuses one and PoCL writes through it. */
     for (size_t i = 0; i < count; i++)
         if (i != own && sizes[i] > others)
             others = sizes[i];
-    unsigned char *places[MAX_DEVICES], *unwanted = malloc(others);
+    unsigned char *unwanted = malloc(others);
     for (size_t i = 0; i < count; i++)
-        places[i] = unwanted;
-    places[own] = kiln_buffer_extend(binary, sizes[own]);
-    code = unwanted && places[own]
-               ? clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *places, places, NULL)
+        outputs[i] = unwanted;
+    outputs[own] = kiln_buffer_extend(binary, sizes[own]);
+    code = unwanted && outputs[own]
+               ? clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *outputs, outputs, NULL)
                : CL_OUT_OF_HOST_MEMORY;
     free(unwanted);
+    return code;
+}
+
+/* A program has a binary for each device of its context, and a caller's context may have several. */
+cl_int kiln_fetch_binary(cl_program program, const clkiln_device *device, kiln_buffer *binary)
+{
+    size_t listed = 0;
+    cl_int code = clGetProgramInfo(program, CL_PROGRAM_DEVICES, 0, NULL, &listed);
+    size_t count = listed / sizeof(cl_device_id), *sizes = calloc(count + 1, sizeof *sizes);
+    cl_device_id *devices = calloc(count + 1, sizeof(cl_device_id));
+    unsigned char **outputs = calloc(count + 1, sizeof *outputs);
+    if (code == CL_SUCCESS)
+        code = sizes && devices && outputs
+                   ? fetch_own_binary(program, device->id, count, devices, sizes, outputs, binary)
+                   : CL_OUT_OF_HOST_MEMORY;
+    free(sizes);
+    free(devices);
+    free(outputs);
     return code;
 }

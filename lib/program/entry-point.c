@@ -24,6 +24,22 @@ static kiln_entry_point *allocate(kiln_build *build, const kiln_signature *signa
     return point;
 }
 
+static void free_entry_point(kiln_entry_point *point)
+{
+    if (!point)
+        return;
+    if (point->id)
+        clReleaseKernel(point->id);
+    for (size_t i = 0; i < point->signature->param_count; i++) {
+        if (point->slots[i].table)
+            clReleaseMemObject(point->slots[i].table);
+        kiln_buffer_free(&point->slots[i].table_bytes);
+    }
+    free(point->guard);
+    pthread_mutex_destroy(&point->lock);
+    free(point);
+}
+
 static clkiln_status read_info(kiln_entry_point *point, clkiln_error **error)
 {
     clkiln_kernel_info *info = &point->info;
@@ -51,7 +67,7 @@ static clkiln_status read_info(kiln_entry_point *point, clkiln_error **error)
     return KILN_CHECK_CL(error, code, "cannot read the limits of the kernel %s", point->signature->name);
 }
 
-static clkiln_status create(kiln_build *build, const kiln_signature *signature, kiln_entry_point *_Atomic *place,
+static clkiln_status create(kiln_build *build, const kiln_signature *signature, kiln_entry_point *_Atomic *stored,
                             clkiln_error **error)
 {
     kiln_entry_point *point = allocate(build, signature);
@@ -61,41 +77,31 @@ static clkiln_status create(kiln_build *build, const kiln_signature *signature, 
     if (status == CLKILN_OK)
         status = read_info(point, error);
     if (status == CLKILN_OK)
-        *place = point;
+        *stored = point;
     else
-        kiln_entry_point_free(point);
+        free_entry_point(point);
     return status;
 }
 
 clkiln_status kiln_entry_point_get(kiln_build *build, const kiln_signature *signature, kiln_entry_point **point,
                                    clkiln_error **error)
 {
-    kiln_entry_point *_Atomic *place = &build->entry_points[signature - build->signatures.kernels];
+    kiln_entry_point *_Atomic *stored = &build->entry_points[signature - build->signatures.kernels];
     clkiln_status status = CLKILN_OK;
-    if (!*place) {
+    if (!*stored) {
         pthread_mutex_lock(&build->lock);
-        if (!*place)
-            status = create(build, signature, place, error);
+        if (!*stored)
+            status = create(build, signature, stored, error);
         pthread_mutex_unlock(&build->lock);
     }
-    *point = *place;
+    *point = *stored;
     return status;
 }
 
-void kiln_entry_point_free(kiln_entry_point *point)
+void kiln_entry_points_free(kiln_build *build)
 {
-    if (!point)
-        return;
-    if (point->id)
-        clReleaseKernel(point->id);
-    for (size_t i = 0; i < point->signature->param_count; i++) {
-        if (point->slots[i].table)
-            clReleaseMemObject(point->slots[i].table);
-        kiln_buffer_free(&point->slots[i].table_bytes);
-    }
-    free(point->guard);
-    pthread_mutex_destroy(&point->lock);
-    free(point);
+    for (size_t i = 0; build->entry_points && i < build->signatures.count; i++)
+        free_entry_point(build->entry_points[i]);
 }
 
 bool kiln_entry_point_note(kiln_entry_point *point, const kiln_shape *shape)

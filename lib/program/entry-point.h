@@ -37,7 +37,7 @@ struct kiln_entry_point {
 /* Lends it for as long as the build lives. */
 clkiln_status kiln_entry_point_get(kiln_build *build, const kiln_signature *signature, kiln_entry_point **point,
                                    clkiln_error **error);
-void kiln_entry_point_free(kiln_entry_point *point);
+void kiln_entry_points_free(kiln_build *build);
 
 /* Needs the entry point's lock. Returns whether the shape is new to it. */
 bool kiln_entry_point_note(kiln_entry_point *point, const kiln_shape *shape);

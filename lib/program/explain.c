@@ -119,7 +119,7 @@ static void search_caches(const kiln_cache *cache, search *s)
 clkiln_explanation *kiln_explain(clkiln_context *context, const kiln_request *request, clkiln_error **error)
 {
     kiln_hash_name key = kiln_hash_to_name(request->key);
-    clkiln_explanation result = {.key = key.text};
+    clkiln_explanation result = {.struct_size = sizeof result, .key = key.text};
     search s = {.wanted = kiln_request_entry(request), .request = request, .context = context, .result = &result};
     kiln_entry entry = {0};
     if (request->unit->uncacheable_reason) {

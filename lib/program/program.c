@@ -11,7 +11,7 @@ clkiln_program *kiln_program_make(kiln_use use, clkiln_error **error)
     char *log = *use.build->log ? kiln_log_show(use.unit, use.build->log) : NULL;
     if (!program || (*use.build->log && !log)) {
         kiln_raise_memory(error);
-        kiln_memo_release(&use);
+        kiln_program_cache_release(&use);
         free(program);
         free(log);
         return NULL;
@@ -26,7 +26,7 @@ clkiln_program *clkiln_program_new(clkiln_context *context, clkiln_program_sourc
 {
     kiln_use use;
     if (KILN_ENTER_CL(error, context && source, "a context and a source") != CLKILN_OK ||
-        kiln_memo_get(context, source, options, &use, error) != CLKILN_OK)
+        kiln_program_cache_get(context, source, options, &use, error) != CLKILN_OK)
         return NULL;
     return kiln_program_make(use, error);
 }
@@ -43,7 +43,7 @@ void clkiln_program_unref(clkiln_program *program)
     if (!program || kiln_forked() || !kiln_unref(&program->refs))
         return;
     clkiln_context *context = program->use.build->context;
-    kiln_memo_release(&program->use);
+    kiln_program_cache_release(&program->use);
     kiln_context_drop(context);
     free(program->log);
     free(program);

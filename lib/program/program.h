@@ -1,7 +1,7 @@
 #ifndef KILN_PROGRAM_PROGRAM_H
 #define KILN_PROGRAM_PROGRAM_H
 
-#include "program/memo.h"
+#include "program/program-cache.h"
 
 struct clkiln_program {
     kiln_refs refs;

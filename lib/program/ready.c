@@ -201,11 +201,17 @@ static bool improve_if_it_gains(kiln_finisher *finisher, kiln_build *build)
     return gains;
 }
 
+bool kiln_ready_may_gain(const kiln_build *build)
+{
+    return build->may_improve && build->entry_points && build->context->device->driver->finish &&
+           kiln_cache_writes(&build->context->cache) && !build->request.unit->uncacheable_reason;
+}
+
 void kiln_ready_after_use(kiln_finisher *finisher, kiln_build *build)
 {
     kiln_cache *cache = &build->context->cache;
-    if (!atomic_exchange(&build->may_improve, false) || !build->context->device->driver->finish ||
-        !kiln_cache_writes(cache) || build->request.unit->uncacheable_reason || !improve_if_it_gains(NULL, build))
+    if (!kiln_ready_may_gain(build) || !atomic_exchange(&build->may_improve, false) ||
+        !improve_if_it_gains(NULL, build))
         return;
     /* Without the claim, another process is at it, or nothing can be written. */
     int claim = kiln_cache_claim(cache, build->request.key, false);

@@ -12,7 +12,9 @@ typedef struct kiln_finisher {
 
 void kiln_finisher_close(kiln_finisher *finisher, const kiln_driver *driver);
 
-/* Brings a build's entry up to how its kernels were launched. Trouble is logged. */
+/* Whether kiln_ready_after_use may have anything to do. It reads no file. */
+bool kiln_ready_may_gain(const kiln_build *build);
+/* Adds to a build's entry the code for how its kernels were launched, which may compile. Trouble is logged. */
 void kiln_ready_after_use(kiln_finisher *finisher, kiln_build *build);
 
 /* Leaves in shapes, a buffer of kiln_kernel_shape, those for which the driver would still compile the entry. */

@@ -46,10 +46,10 @@ void kiln_signatures_encode(const kiln_signatures *signatures, kiln_buffer *out)
     }
 }
 
-static size_t get_at_most(kiln_reader *reader, size_t most)
+static size_t get_at_most(kiln_reader *reader, size_t max)
 {
     uint64_t number = kiln_get_number(reader);
-    reader->failed |= number > most;
+    reader->failed |= number > max;
     return reader->failed ? 0 : (size_t)number;
 }
 

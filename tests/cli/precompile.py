@@ -161,6 +161,21 @@ class WithFakeDriver(Case):
         self.assertIn("another folder", self.clkiln("build", "a.cl", env={"CLKILN_RECORD": "kernels"}).stderr)
         self.assertEqual(Path("kernels/manifest.json").read_text(), typed)
 
+    def test_a_statically_linked_program_finds_the_helper_beside_it(self):
+        write("kernels/m.json", manifest(include="inc", defines={"FAKE_CRASH": [0, 1]}))
+        write("main.c", """#include <clkiln.h>
+            int main(void) {
+                clkiln_manifest *manifest = clkiln_manifest_new(CLKILN_MANIFEST(.path = "kernels/m.json"), NULL);
+                clkiln_manifest_totals *totals = clkiln_manifest_precompile(manifest, NULL, NULL);
+                int survived = totals->built == 1 && totals->failed == 1;
+                clkiln_free(totals), clkiln_manifest_unref(manifest);
+                return !survived;
+            }""")
+        libraries = self.call("pkg-config", "--static", "--libs", BUILD / "clkiln.pc").stdout.replace("-lclkiln", "").split()
+        self.call(*os.environ["TEST_CC"].split(), "main.c", f"-I{SOURCE}/include", BUILD / "lib/.libs/libkiln.a", *libraries)
+        shutil.copy(BUILD / "clkiln-worker", ".")
+        self.call("./a.out")
+
     def test_embedded_kernels_share_entries_with_their_files(self):
         write("3-x.cl", '#include "é/b.h"\n#include <b.h>\n' + PLAIN_KERNEL)
         write("é/b.h", '#pragma once\n// "?? \\ é\n')

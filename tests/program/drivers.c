@@ -92,6 +92,17 @@ TEST(intels_binary_is_native_and_a_refused_one_is_not_written_at_every_run, "")
     }
 }
 
+TEST_CASES(a_device_tells_its_target_and_whether_work_groups_matter, "", 2)
+{
+    setenv("FAKE_CL_PLATFORM", _i ? POCL : INTEL, 1);
+    setenv("FAKE_CL_DEVICES", _i ? "cpu" : "dgpu", 1);
+    unsetenv("CLKILN_KERNEL_SHAPE");
+    use_fake_driver();
+    clkiln_device *device = KEEP(clkiln_device_new(NULL, &err));
+    assert_contains(KEEP(clkiln_device_target(device, &err)), _i ? "on a CPU of " POCL : "on a GPU of " INTEL);
+    ck_assert_int_eq(clkiln_device_compiles_each_work_group(device), _i);
+}
+
 TEST(rusticls_entry_says_why_it_is_portable, "")
 {
     setenv("FAKE_CL_PLATFORM", RUSTICL, 1);

@@ -188,6 +188,66 @@ TEST(nvidias_linker_runs_at_release_and_leaves_no_context, "")
     ck_assert(cuda->retained == 0 && fake->damaged_binaries == 0);
 }
 
+/* With room for one idle program, the second release evicts. The cases differ in what then finishes the evicted one. */
+TEST_CASES(releasing_a_kernel_or_a_program_never_compiles, "", 2)
+{
+    fake_state *fake;
+    fake_cuda_state *cuda = use_fake_nvidia(&fake);
+    open_context(CLKILN_CONTEXT(.idle_program_limit = 1));
+    clkiln_program_source *source = KEEP(clkiln_program_source_new(TEXT, &err));
+    clkiln_kernel *kernel = clkiln_kernel_new(ctx, "k", source, "-D N=1", &err);
+    clkiln_program *programs[] = {clkiln_program_new(ctx, source, "-D N=2", &err),
+                                  clkiln_program_new(ctx, source, "-D N=3", &err)};
+    clkiln_kernel_unref(kernel);
+    clkiln_program_unref(programs[0]);
+    clkiln_program_unref(programs[1]);
+    ck_assert(fake->compiles == 3 && fake->loads == 0 && cuda->links == 0);
+
+    if (_i)
+        program_of(TEXT, "-D N=4");
+    else
+        clkiln_context_flush_cache(ctx, &err);
+    ck_assert_int_eq(fake->live_programs, 1 + _i);
+    ck_assert(explain(TEXT, "-D N=1")->code == CLKILN_CODE_NATIVE &&
+              explain(TEXT, "-D N=2")->code == CLKILN_CODE_NATIVE);
+}
+
+/* In the second case a queue outlives the context too. */
+TEST_CASES(a_program_that_outlives_its_context_is_finished_only_by_a_queue, "", 2)
+{
+    fake_state *fake;
+    fake_cuda_state *cuda = use_fake_nvidia(&fake);
+    clkiln_program *first = clkiln_program_ref(program_of(TEXT, "-D N=1"));
+    clkiln_queue *own = _i ? clkiln_queue_ref(queue) : NULL;
+    release_all();
+    clkiln_program *late =
+        clkiln_program_new(clkiln_program_context(first), KEEP(clkiln_program_source_new(TEXT, &err)), NULL, &err);
+    clkiln_queue_unref(own);
+    ck_assert_int_eq(cuda->links, 1 + _i);
+    clkiln_program_unref(first);
+    clkiln_program_unref(late);
+    ck_assert(cuda->links == 1 + _i && fake->compiles == 2 && fake->live_objects == 0 && cuda->retained == 0);
+}
+
+TEST(an_evicted_program_keeps_the_work_groups_that_it_was_launched_with, "pocl")
+{
+    open_context(CLKILN_CONTEXT(.idle_program_limit = 1));
+    clkiln_program_source *source = KEEP(clkiln_program_source_new(TEXT, &err));
+    clkiln_kernel *kernel = clkiln_kernel_new(ctx, "k", source, NULL, &err);
+    clkiln_program *other = clkiln_program_new(ctx, source, "-D OTHER", &err);
+    clkiln_arg out = clkiln_arg_mat(matrix(1, 1, CLKILN_S32C1, NULL), CLKILN_PTR_ONLY);
+    clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {1}, .local = {1}, CLKILN_ARGS(out)), &err);
+    clkiln_kernel_unref(kernel);
+    clkiln_program_unref(other);
+    ck_assert_uint_eq(COUNTED(STORES), 2);
+    open_context(NULL);
+    const clkiln_planned_launch launch = {.kernel = "k", .local = {1}};
+    const clkiln_precompiled *state =
+        precompile(TEXT, CLKILN_PRECOMPILE(.launches = &launch, .launch_count = 1, .check = true));
+    ck_assert_int_eq(state->code, CLKILN_CODE_NATIVE);
+    assert_contains(state->note, "large grids");
+}
+
 TEST_CASES(where_native_code_is_in_doubt_the_entry_stays_portable_and_says_so, "", 5)
 {
     static const char *const reasons[] = {"a build option", "linker refuses", "refuses the native code",
