@@ -159,8 +159,8 @@ void kiln_ask_for_program(kiln_buffer *request, size_t device, const clkiln_prec
     request->failed |= source.failed;
     kiln_buffer_free(&source);
     kiln_put_string(request, program->options);
-    for (const clkiln_planned_launch *launch = program->launches; launch != program->launches + program->launch_count;
-         launch++) {
+    for (size_t i = 0; i < program->launch_count; i++) {
+        const clkiln_planned_launch *launch = &program->launches[i];
         kiln_put_string(request, launch->kernel);
         for (size_t axis = 0; axis < KILN_COUNT(launch->local); axis++)
             kiln_put_number(request, launch->local[axis]);

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from support import BUILD, CLKILN, EXAMPLES, PLAIN_KERNEL, POCL, SOURCE, Case, device, driver_is, entries, main, write
+from support import BUILD, CLKILN, EXAMPLES, PLAIN_KERNEL, POCL, RUSTICL, SOURCE, Case, device, driver_is, entries, main, write
 
 
 def manifest(**fields):
@@ -223,7 +223,8 @@ class WithRealDriver(Case):
         self.clkiln("precompile", "shipped/manifest.json", "-j1", "--binary-path", "/cache", env={"DESTDIR": "stage"})
         Path("stage/cache").rename("moved")
         self.clkiln("precompile", "shipped/manifest.json", "--binary-path", "moved", "--check")
-        self.assertEqual({entry["code"] for entry in self.json("cache", "list", "--binary-path", "moved")}, {"native"})
+        self.assertEqual({entry["code"] for entry in self.json("cache", "list", "--binary-path", "moved")},
+                         {"portable" if driver_is(RUSTICL) else "native"})
         stored = b"".join(entry.read_bytes() for entry in entries("moved"))
         self.call("chmod", "-R", "a-w", "moved")
         self.addCleanup(self.call, "chmod", "-R", "u+w", "moved")
