@@ -67,8 +67,14 @@ include lib/precompile/local.am
 lib_LTLIBRARIES = libclkiln.la
 libclkiln_la_SOURCES =
 libclkiln_la_LIBADD = lib/libkiln.la
-libclkiln_la_LDFLAGS = -version-info 1:0:0 -pthread -Wl,--version-script=$(srcdir)/lib/install/clkiln.map -Wl,-z,nodelete
-EXTRA_libclkiln_la_DEPENDENCIES = lib/install/clkiln.map
+libclkiln_la_LDFLAGS = -version-info 1:0:0 -pthread -Wl,--version-script=clkiln.map -Wl,-z,nodelete
+EXTRA_libclkiln_la_DEPENDENCIES = clkiln.map
+
+# The version script exports each function that a header declares with CLKILN_API.
+clkiln.map: $(pkginclude_HEADERS)
+	$(AM_V_GEN)$(AWK) 'BEGIN { print "CLKILN_0.2 {\nglobal:" } /^CLKILN_API/ { wanted = 1 } \
+	    wanted && match($$0, /clkiln_[a-z0-9_]*\(/) { print "    " substr($$0, RSTART, RLENGTH - 1) ";"; wanted = 0 } \
+	    END { print "local:\n    *;\n};" }' $^ >$@.tmp && mv $@.tmp $@
 
 include lib/helper/local.am
 include lib/cli/local.am
@@ -98,14 +104,17 @@ install-data-local:
 uninstall-local:
 	rm -f '$(DESTDIR)$(completiondir)/clkiln'
 
-# The man page and the primitives' reference come from the program's help. They are kept in the tree, so that neither a
-# cross build nor a tarball needs to run it.
-update-docs: clkiln
+# Writes what comes from the primitives' rows and from the program's help. Those files are kept in the tree, so that
+# neither a cross build nor a tarball needs Python or has to run a program. Tests check that they are up to date.
+generate: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) lib/ops/generator/describe$(EXEEXT)
+	$(PYTHON) -B $(srcdir)/lib/ops/generator/generate.py lib/ops/generator/describe $(srcdir)
+	$(MAKE) $(AM_MAKEFLAGS) all
 	$(PYTHON) -B $(srcdir)/docs/generate.py ./clkiln $(srcdir)/docs
-.PHONY: update-docs
+.PHONY: generate
 
-CLEANFILES = configured.h configured.stamp kernels/embedded.c $(pkgconfig_DATA) $(cmake_DATA)
-EXTRA_DIST = bootstrap .clang-format .clang-tidy docs kernels/embed.sh $(kernel_files) lib/install/clkiln.map \
+CLEANFILES = clkiln.map configured.h configured.stamp kernels/embedded.c $(pkgconfig_DATA) $(cmake_DATA)
+EXTRA_DIST = bootstrap .clang-format .clang-tidy docs kernels/embed.sh $(kernel_files) lib/ops/generator/generate.py \
 	lib/install/clkiln.bash lib/install/clkiln.pc.in lib/install/clkiln-config.cmake.in lib/install/clkiln-config-version.cmake.in
 
 include examples/local.am

@@ -106,7 +106,7 @@ class Manual(Case):
     def test_generated_pages_are_current(self):
         self.call(sys.executable, SOURCE / "docs/generate.py", CLKILN, ".")
         for name in "clkiln.1", "primitives.md":
-            self.assertEqual(Path(name).read_text(), (SOURCE / "docs" / name).read_text(), "run make update-docs")
+            self.assertEqual(Path(name).read_text(), (SOURCE / "docs" / name).read_text(), "run make generate")
 
 
 main()

@@ -72,7 +72,7 @@ class Installed(Case):
                     for name in re.findall(r"^CLKILN_API[^;(]*?\b(clkiln_\w+)\(", header.read_text(), re.M)}
         library = self.libdir / "libclkiln.so"
         self.assertEqual(set(re.findall(r" [B-Z] (\w+)@", self.call("nm", "-D", "--defined-only", library).stdout)), declared)
-        self.assertLessEqual(set(re.findall(r"(clkiln_\w+);", (SOURCE / "lib/install/clkiln.map").read_text())), declared)
+        self.assertEqual(set(re.findall(r"(clkiln_\w+);", (BUILD / "clkiln.map").read_text())), declared)
         needed = set(re.findall(r"NEEDED +lib(\w+)", self.call("objdump", "-p", library).stdout))
         self.assertEqual(needed - {"asan", "ubsan"}, {"c", "m", "OpenCL", "xxhash", "jansson"})
 

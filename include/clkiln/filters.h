@@ -1,7 +1,10 @@
-/* Filters and morphology. op.h has the rules that hold for all primitives. Matrices are 2-D.
+/* Filters and morphology. op.h has the rules for all primitives. Matrices are 2-D.
  *
- * The default border is REFLECT_101, unless another is named here. A constant one is 0; clkiln_op_run takes a fill. A
- * `depth` is the output's, and 0 for the input's. A window of even size has its extra pixel before the centre.
+ * A constant border is 0; clkiln_op_run takes another fill. A `depth` of 0 asks for the default, and in an unsigned
+ * depth a negative result becomes 0. A window of even size has its extra pixel before the centre.
+ *
+ * Morphology uses a rectangle. As in OpenCV, what lies in its constant border does not count, unless clkiln_op_run is
+ * given a fill. A window that holds NaN gives either NaN or the extreme of its other values.
  */
 #ifndef CLKILN_FILTERS_H
 #define CLKILN_FILTERS_H
@@ -11,22 +14,6 @@
 
 CLKILN_BEGIN_DECLS
 
-/* Sides are odd. One of 0 follows sigma, and a sigma of 0 follows the sides. A side may be up to 32767, or on a
- * picture of up to 8192 pixels that way, up to 2^20 - 1. Past the picture's own size a larger window costs no more. */
-CLKILN_API clkiln_status clkiln_gaussian_blur(clkiln_queue *queue, clkiln_mat *a, int width, int height, double sigma,
-                                              clkiln_border border, clkiln_mat **out, clkiln_error **error);
-/* The mean, rounded to the nearest; an exact half may go either way. OpenCV's can differ by 1 on bytes. */
-CLKILN_API clkiln_status clkiln_box(clkiln_queue *queue, clkiln_mat *a, int width, int height, clkiln_border border,
-                                    clkiln_mat **out, clkiln_error **error);
-/* Twice a pixel less the mean of the rest of its window; and the sum of its differences from those. size is odd. */
-CLKILN_API clkiln_status clkiln_sharpen(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_depth depth,
-                                        clkiln_border border, clkiln_mat **out, clkiln_error **error);
-CLKILN_API clkiln_status clkiln_high_pass(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_depth depth,
-                                          clkiln_border border, clkiln_mat **out, clkiln_error **error);
-/* size is odd, and the default border REPLICATE. NaN sorts beyond infinity. */
-CLKILN_API clkiln_status clkiln_median(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_border border,
-                                       clkiln_mat **out, clkiln_error **error);
-
 typedef enum clkiln_gradient_part {
     CLKILN_GRADIENT_X,
     CLKILN_GRADIENT_Y,
@@ -34,41 +21,145 @@ typedef enum clkiln_gradient_part {
     CLKILN_GRADIENT_CROSS, /* by x and by y */
 } clkiln_gradient_part;
 
-/* size is odd and at most 31; 1 does not smooth. In an unsigned depth, what is negative becomes 0. */
+/* Generated from the rows in lib/ops by `make generate`. Do not edit anything below this line. */
+
+/* Family: filters */
+
+/* Gives A blurred by a Gaussian. A side may be up to 32767, or up to 2^20 - 1 if the picture has at most 8192 pixels
+ * along that axis. Past the picture's own size, a larger window costs no more. Of two sigmas, a second of 0 repeats
+ * the first.
+ *   width, height: the size of the window, which is odd; 0 derives it from sigma, or is 3 if that is 0 too
+ *   sigma: the standard deviation; 0 derives it from the size
+ *   border: what lies outside the picture, by default reflect-101 */
+CLKILN_API clkiln_status clkiln_gaussian_blur(clkiln_queue *queue, clkiln_mat *a, int width, int height, double sigma,
+                                              clkiln_border border, clkiln_mat **out, clkiln_error **error);
+
+/* Gives the mean of each window. It is rounded to the nearest, and an exact half may go either way. OpenCV's can
+ * differ by 1 on bytes.
+ *   width, height: the size of the window
+ *   border: what lies outside the picture, by default reflect-101 */
+CLKILN_API clkiln_status clkiln_box(clkiln_queue *queue, clkiln_mat *a, int width, int height, clkiln_border border,
+                                    clkiln_mat **out, clkiln_error **error);
+
+/* Gives twice each pixel, minus the mean of the rest of its window.
+ *   size: the size of the window, which is odd
+ *   depth: the output's depth (default: A's)
+ *   border: what lies outside the picture, by default reflect-101 */
+CLKILN_API clkiln_status clkiln_sharpen(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_depth depth,
+                                        clkiln_border border, clkiln_mat **out, clkiln_error **error);
+
+/* Gives the sum of each pixel's differences from the rest of its window.
+ *   size: the size of the window, which is odd
+ *   depth: the output's depth (default: A's)
+ *   border: what lies outside the picture, by default reflect-101 */
+CLKILN_API clkiln_status clkiln_high_pass(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_depth depth,
+                                          clkiln_border border, clkiln_mat **out, clkiln_error **error);
+
+/* Gives the median of each window. NaN sorts beyond infinity. The size may be up to 511, or up to twice the
+ * picture's shorter side plus 1 if that is more. Except for bytes with a size of up to 255, the time grows with the
+ * window's area.
+ *   size: the side of the window, which is odd
+ *   border: what lies outside the picture, by default replicate */
+CLKILN_API clkiln_status clkiln_median(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_border border,
+                                       clkiln_mat **out, clkiln_error **error);
+
+/* Gives Sobel's derivatives.
+ *   gradient: which derivative
+ *   size: the side of the window, which is odd and at most 31; 1 does not smooth
+ *   depth: the output's depth (default: A's)
+ *   border: what lies outside the picture, by default reflect-101 */
 CLKILN_API clkiln_status clkiln_sobel(clkiln_queue *queue, clkiln_mat *a, clkiln_gradient_part gradient, int size,
                                       clkiln_depth depth, clkiln_border border, clkiln_mat **out, clkiln_error **error);
+
+/* Gives Prewitt's derivatives.
+ *   gradient: which derivative
+ *   depth: the output's depth (default: A's)
+ *   border: what lies outside the picture, by default reflect-101 */
 CLKILN_API clkiln_status clkiln_prewitt(clkiln_queue *queue, clkiln_mat *a, clkiln_gradient_part gradient,
                                         clkiln_depth depth, clkiln_border border, clkiln_mat **out,
                                         clkiln_error **error);
+
+/* Gives Scharr's derivatives.
+ *   gradient: which derivative
+ *   depth: the output's depth (default: A's)
+ *   border: what lies outside the picture, by default reflect-101 */
 CLKILN_API clkiln_status clkiln_scharr(clkiln_queue *queue, clkiln_mat *a, clkiln_gradient_part gradient,
                                        clkiln_depth depth, clkiln_border border, clkiln_mat **out,
                                        clkiln_error **error);
+
+/* Gives the sum of the second derivatives.
+ *   size: the side of the window, which is odd and at most 31; 1 does not smooth
+ *   depth: the output's depth (default: A's)
+ *   border: what lies outside the picture, by default reflect-101 */
 CLKILN_API clkiln_status clkiln_laplace(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_depth depth,
                                         clkiln_border border, clkiln_mat **out, clkiln_error **error);
 
-/* Weights go row by row, and are not mirrored. A width of 0 means a square. */
+/* Gives the weighted sum of each window.
+ *   weights, count: the weights, row by row; they are not mirrored
+ *   width: the number of weights in a row, or 0 for a square
+ *   depth: the output's depth (default: A's)
+ *   border: what lies outside the picture, by default reflect-101 */
 CLKILN_API clkiln_status clkiln_filter(clkiln_queue *queue, clkiln_mat *a, const double *weights, size_t count,
                                        int width, clkiln_depth depth, clkiln_border border, clkiln_mat **out,
                                        clkiln_error **error);
+
+/* Gives a weighted sum along the rows, and then one down the columns.
+ *   across, width: the weights from left to right
+ *   down, height: the weights from top to bottom
+ *   depth: the output's depth (default: A's)
+ *   border: what lies outside the picture, by default reflect-101 */
 CLKILN_API clkiln_status clkiln_separable_filter(clkiln_queue *queue, clkiln_mat *a, const double *across, size_t width,
                                                  const double *down, size_t height, clkiln_depth depth,
                                                  clkiln_border border, clkiln_mat **out, clkiln_error **error);
 
-/* With a rectangle. As in OpenCV the default border is CONSTANT, and what lies outside then does not count, unless
- * clkiln_op_run is given a fill. A window with NaN in it gives NaN or its other
- * extreme. */
+/* Family: morphology */
+
+/* Gives the minimum of each window.
+ *   width, height: the size of the window
+ *   iterations: how often each erosion and dilation is repeated
+ *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_erode(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                       clkiln_border border, clkiln_mat **out, clkiln_error **error);
+
+/* Gives the maximum of each window.
+ *   width, height: the size of the window
+ *   iterations: how often each erosion and dilation is repeated
+ *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_dilate(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                        clkiln_border border, clkiln_mat **out, clkiln_error **error);
+
+/* Gives the dilation minus the erosion.
+ *   width, height: the size of the window
+ *   iterations: how often each erosion and dilation is repeated
+ *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_gradient(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                          clkiln_border border, clkiln_mat **out, clkiln_error **error);
+
+/* Gives an erosion followed by a dilation.
+ *   width, height: the size of the window
+ *   iterations: how often each erosion and dilation is repeated
+ *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_open(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                      clkiln_border border, clkiln_mat **out, clkiln_error **error);
+
+/* Gives a dilation followed by an erosion.
+ *   width, height: the size of the window
+ *   iterations: how often each erosion and dilation is repeated
+ *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_close(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                       clkiln_border border, clkiln_mat **out, clkiln_error **error);
+
+/* Gives A minus its opening.
+ *   width, height: the size of the window
+ *   iterations: how often each erosion and dilation is repeated
+ *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_top_hat(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                         clkiln_border border, clkiln_mat **out, clkiln_error **error);
+
+/* Gives the closing of A, minus A.
+ *   width, height: the size of the window
+ *   iterations: how often each erosion and dilation is repeated
+ *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_black_hat(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                           clkiln_border border, clkiln_mat **out, clkiln_error **error);
 

@@ -1,15 +1,16 @@
-/* Statistics and histograms. op.h has the rules that hold for all primitives.
+/* Statistics and histograms. op.h has the rules for all primitives.
  *
- * Each channel is taken by itself. A mask is U8C1, and may be NULL. The result stays on the device, as a matrix with a
- * column for each channel and the rows that are named below. It is F64C1, or F32C1 on a device without doubles,
- * and clkiln_read_doubles reads either:
+ * Each channel is treated separately. A mask is U8C1, and may be NULL. A statistic stays on the device, as a matrix
+ * with a column for each channel, and one row unless several are named below. It is F64C1, or F32C1 on a device without
+ * doubles, and clkiln_read_doubles reads either:
  *
  *   clkiln_mat *result = NULL;
  *   double sums[3];
  *   clkiln_sum(queue, picture, NULL, &result, &err);
  *   clkiln_read_doubles(queue, result, sums, 3, &err);
  *
- * Sums cannot overflow, and the same call gives the same bits every time. With no pixels, values are 0 and places -1.
+ * Sums cannot overflow, and the same call gives the same bits every time. Minima and maxima skip NaN. If there are no
+ * pixels, values are 0 and locations are -1.
  */
 #ifndef CLKILN_STATISTICS_H
 #define CLKILN_STATISTICS_H
@@ -23,50 +24,94 @@ CLKILN_BEGIN_DECLS
 CLKILN_API clkiln_status clkiln_read_doubles(clkiln_queue *queue, clkiln_mat *mat, double *values, size_t capacity,
                                              clkiln_error **error);
 
-/* One row. The extremes pass over NaN. */
+/* Generated from the rows in lib/ops by `make generate`. Do not edit anything below this line. */
+
+/* Family: statistics */
+
+/* Gives the smallest value. */
 CLKILN_API clkiln_status clkiln_minimum(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                         clkiln_error **error);
+
+/* Gives the largest value. */
 CLKILN_API clkiln_status clkiln_maximum(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                         clkiln_error **error);
+
+/* Gives the smallest magnitude. */
 CLKILN_API clkiln_status clkiln_min_abs(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                         clkiln_error **error);
+
+/* Gives the largest magnitude. */
 CLKILN_API clkiln_status clkiln_max_abs(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                         clkiln_error **error);
-CLKILN_API clkiln_status clkiln_sum(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
-                                    clkiln_error **error);
-CLKILN_API clkiln_status clkiln_sum_squares(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
-                                            clkiln_error **error);
-CLKILN_API clkiln_status clkiln_mean(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
-                                     clkiln_error **error);
-CLKILN_API clkiln_status clkiln_mean_square(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
-                                            clkiln_error **error);
-CLKILN_API clkiln_status clkiln_count_non_zero(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
-                                               clkiln_error **error);
-/* The value, then the col and the row at which it first stands. */
+
+/* Gives the smallest value, and the col and row where it first occurs. Its rows are: min, col, row. */
 CLKILN_API clkiln_status clkiln_min_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                           clkiln_error **error);
+
+/* Gives the largest value, and the col and row where it first occurs. Its rows are: max, col, row. */
 CLKILN_API clkiln_status clkiln_max_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                           clkiln_error **error);
+
+/* Gives the smallest magnitude, and the col and row where it first occurs. Its rows are: min-abs, col, row. */
 CLKILN_API clkiln_status clkiln_min_abs_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                               clkiln_error **error);
+
+/* Gives the largest magnitude, and the col and row where it first occurs. Its rows are: max-abs, col, row. */
 CLKILN_API clkiln_status clkiln_max_abs_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                               clkiln_error **error);
-/* The minimum, then the maximum; with _place, three rows for each. */
+
+/* Gives the smallest and the largest value. Its rows are: min, max. */
 CLKILN_API clkiln_status clkiln_min_max(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                         clkiln_error **error);
+
+/* Gives the smallest and the largest value, and where each first occurs. Its rows are: min, min-col, min-row, max,
+ * max-col, max-row. */
 CLKILN_API clkiln_status clkiln_min_max_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                               clkiln_error **error);
-/* The standard deviation of the population, then the mean. It stays accurate however large the mean is. With a mask,
- * depths of more than 8 bits take two passes. 32-bit integers need a device with doubles. */
+
+/* Gives the sum. */
+CLKILN_API clkiln_status clkiln_sum(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
+                                    clkiln_error **error);
+
+/* Gives the sum of the squares. */
+CLKILN_API clkiln_status clkiln_sum_squares(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
+                                            clkiln_error **error);
+
+/* Gives the mean. */
+CLKILN_API clkiln_status clkiln_mean(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
+                                     clkiln_error **error);
+
+/* Gives the mean of the squares. */
+CLKILN_API clkiln_status clkiln_mean_square(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
+                                            clkiln_error **error);
+
+/* Gives the number of values that are not 0. */
+CLKILN_API clkiln_status clkiln_count_non_zero(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
+                                               clkiln_error **error);
+
+/* Gives the standard deviation of the population, and the mean. Its rows are: deviation, mean. It stays accurate
+ * however large the mean is. With a mask, depths of more than 8 bits take two passes. 32-bit integers need a device
+ * with doubles. */
 CLKILN_API clkiln_status clkiln_deviation(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                           clkiln_error **error);
 
-/* U32C1, with a row for each channel, of 1 to 65536 equal bins from low up to but not including high. For U8, that is
- * usually 256, 0 and 256. Up to 2^32 - 1 pixels. */
+/* Family: histogram */
+
+/* Gives the counts in equal bins, as a row of U32C1 for each channel. Where the range is left out, it is the
+ * depth's: 0 to 256 for U8, and 0 to 1 for floats. There may be up to 2^32 - 1 pixels.
+ *   bins: the number of bins, up to 65536
+ *   low, high: the values that the bins cover, from low up to but not including high */
 CLKILN_API clkiln_status clkiln_histogram(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, int bins, double low,
                                           double high, clkiln_mat **out, clkiln_error **error);
-/* For U8 and U16: spreads each channel's values evenly over the depth's range. */
+
+/* Gives A with each channel's values spread evenly over the depth's range. It takes u8 u16. */
 CLKILN_API clkiln_status clkiln_equalise(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error);
+
+/* Gives the depth's highest value above each channel's Otsu level, and 0 elsewhere. It takes u8 u16. LEVELS gets
+ * each channel's level, as a row of S32C1.
+ *   levels: a second output, or NULL */
+CLKILN_API clkiln_status clkiln_otsu(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_mat **levels,
+                                     clkiln_error **error);
 
 CLKILN_END_DECLS
 #endif

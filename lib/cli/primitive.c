@@ -1,8 +1,5 @@
 #include "cli/primitive.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 size_t cli_param_count(const clkiln_op *op)
 {
     size_t count = 0;
@@ -20,25 +17,10 @@ bool cli_values_parse(cli_values *values, const clkiln_op *op, size_t index, con
     return !*error;
 }
 
-bool cli_values_read(cli_values *values, const clkiln_op *op, json_t *texts, clkiln_error **error)
-{
-    const char *name;
-    json_t *text;
-    json_object_foreach(texts, name, text) {
-        size_t i = 0;
-        while (op->params[i] && strcmp(op->params[i]->name, name) != 0)
-            i++;
-        if (!op->params[i])
-            return cli_fail(error, CLKILN_ERROR_INVALID, "%s has no parameter %s", op->name, name);
-        cli_values_parse(values, op, i, json_string_value(text), error);
-    }
-    return !*error;
-}
-
 void cli_values_free(cli_values *values)
 {
     for (size_t i = 0; i < CLKILN_MAX_OP_PARAMS; i++)
-        free(values->owned[i]);
+        clkiln_free(values->owned[i]);
     *values = (cli_values){0};
 }
 

@@ -13,8 +13,6 @@ typedef struct cli_values {
 size_t cli_param_count(const clkiln_op *op);
 /* Numbers with commas between, a choice's name, or a depth such as f32. */
 bool cli_values_parse(cli_values *values, const clkiln_op *op, size_t index, const char *text, clkiln_error **error);
-/* From an object of names and texts, which may be NULL. */
-bool cli_values_read(cli_values *values, const clkiln_op *op, json_t *texts, clkiln_error **error);
 void cli_values_free(cli_values *values);
 
 /* A clkiln_preparation's `tuned`. It prints a line that starts with the text that user points to. */

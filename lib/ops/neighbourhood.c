@@ -1,43 +1,41 @@
 #include "ops/neighbourhood.h"
 
-const char *const kiln_border_names[] = {"default", "constant", "replicate", "reflect", "reflect-101", "wrap", NULL};
-
-size_t kiln_side(const kiln_operation *op, double number, size_t most, bool must_be_odd)
+size_t kiln_side(const kiln_operation *op, double number, size_t max, bool must_be_odd)
 {
-    if (number >= 1 && number <= (double)most && number == floor(number) && ((size_t)number % 2 || !must_be_odd))
+    if (number >= 1 && number <= (double)max && number == floor(number) && ((size_t)number % 2 || !must_be_odd))
         return (size_t)number;
-    kiln_call_raise(op->call, CLKILN_ERROR_INVALID, "a size must be %s number from 1 to %zu, not %g",
-                    must_be_odd ? "an odd" : "a whole", most, number);
+    kiln_call_raise(op->call, CLKILN_ERROR_INVALID, "a size must be %s from 1 to %zu, not %g",
+                    must_be_odd ? "an odd number" : "an integer", max, number);
     return 1;
 }
 
-clkiln_type kiln_out_type(const kiln_operation *op, size_t param, clkiln_depth usual)
+kiln_window kiln_window_param(const kiln_operation *op, bool must_be_odd)
 {
-    return clkiln_type_make(op->values[param].count ? (clkiln_depth)kiln_number(op, param) : usual, op->channels);
+    size_t width = kiln_side(op, kiln_pair(op, "size", 0), CLKILN_MAX_WINDOW, must_be_odd);
+    return kiln_window_of(width, kiln_side(op, kiln_pair(op, "size", 1), CLKILN_MAX_WINDOW, must_be_odd));
 }
 
-kiln_source kiln_border_of(const kiln_operation *op, clkiln_border usual)
+size_t kiln_output_side(const kiln_operation *op, size_t axis, double factor)
 {
-    const clkiln_op_param *const *params = op->primitive->shown.params;
-    kiln_source source = {.border = usual};
-    for (size_t i = 0; params[i]; i++) {
-        if (params[i]->choices != kiln_border_names)
-            continue;
-        source.border = kiln_number(op, i) != 0 ? (clkiln_border)kiln_number(op, i) : usual;
-        /* Morphology's fill has no default, and without one a constant border does not count. The edge's own pixels,
-         * which the window holds already, change no extreme. */
-        if (source.border == CLKILN_BORDER_CONSTANT && !op->values[i + 1].count)
-            source.border = CLKILN_BORDER_REPLICATE;
-        for (size_t c = 0; op->values[i + 1].count && c < KILN_COUNT(source.fill); c++)
-            source.fill[c] = kiln_pair(op, i + 1, c);
-    }
+    double own = (double)(axis ? clkiln_mat_rows : clkiln_mat_cols)(*op->inputs[0]),
+           given = kiln_pair(op, "size", axis);
+    return given == 0 && own == 0 ? 0 : kiln_side(op, given != 0 ? given : rint(own * factor), CLKILN_MAX_SIDE, false);
+}
+
+kiln_source kiln_border_of(const kiln_operation *op)
+{
+    clkiln_value border, fill = kiln_list(op, "fill");
+    const kiln_op_param *param = kiln_find_param(op, "border", &border);
+    kiln_source source = {0};
+    if (param)
+        source.border = border.numbers[0] != 0 ? (clkiln_border)border.numbers[0] : param->default_border;
+    /* Morphology's fill has no default, and without one a constant border must not count. Replicating has that effect,
+     * because the window holds the edge's pixels already. */
+    if (source.border == CLKILN_BORDER_CONSTANT && !fill.count)
+        source.border = CLKILN_BORDER_REPLICATE;
+    for (size_t c = 0; fill.count && c < KILN_COUNT(source.fill); c++)
+        source.fill[c] = fill.numbers[c % fill.count];
     return source;
-}
-
-void kiln_builder_start_with_source(const kiln_operation *op, kiln_builder *builder)
-{
-    kiln_builder_start(op, builder);
-    builder->operands[0].role = CLKILN_ROLE_SOURCE;
 }
 
 void kiln_builder_add_fixed_point(kiln_builder *builder, const char *const names[2], double value)
@@ -47,30 +45,25 @@ void kiln_builder_add_fixed_point(kiln_builder *builder, const char *const names
     kiln_builder_add_scalar(builder, names[1], CLKILN_U32, scaled - high * 0x1p32);
 }
 
-static void add_with_border(const kiln_operation *op, kiln_builder *builder, const kiln_source *border,
-                            clkiln_type out_type)
+static void finish_with_source(kiln_builder *builder, const kiln_skeleton *skeleton, const kiln_source *border)
 {
-    kiln_builder_add(builder, (clkiln_operand)CLKILN_OUT("out", op->outputs[0], out_type));
+    builder->operands[0].role = CLKILN_ROLE_SOURCE;
+    builder->desc.skeleton = skeleton;
     builder->desc.params.border = border->border;
     memcpy(builder->desc.params.fill, border->fill, sizeof border->fill);
-    kiln_graph_add(op->graph, &builder->desc);
+    kiln_builder_finish(builder);
 }
 
-void kiln_builder_stencil(const kiln_operation *op, kiln_builder *builder, const char *across,
-                          const kiln_skeleton_params *params, clkiln_border usual, clkiln_type out_type)
+void kiln_builder_finish_stencil(kiln_builder *builder, kiln_window window, const char *across)
 {
-    const kiln_source border = kiln_border_of(op, usual);
-    builder->desc.skeleton = &kiln_stencil;
+    const kiln_source border = kiln_border_of(builder->op);
     builder->desc.first = across;
-    builder->desc.params = *params;
-    add_with_border(op, builder, &border, out_type);
+    builder->desc.params.window = window;
+    finish_with_source(builder, &kiln_stencil, &border);
 }
 
-void kiln_builder_resample(const kiln_operation *op, kiln_builder *builder, const kiln_source *border,
-                           clkiln_interpolation interpolation, size_t rows, size_t cols)
+void kiln_builder_finish_resample(kiln_builder *builder, kiln_source border, clkiln_interpolation interpolation)
 {
-    builder->desc.skeleton = &kiln_resample;
-    builder->desc.size = rows || cols ? CLKILN_MAT(.rows = rows, .cols = cols) : NULL;
     builder->desc.params.interpolation = interpolation;
-    add_with_border(op, builder, border, clkiln_type_make(op->depth, op->channels));
+    finish_with_source(builder, &kiln_resample, &border);
 }

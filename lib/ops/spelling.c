@@ -37,7 +37,7 @@ static void parse_numbers(const clkiln_op_param *param, const char *text, double
 
 double *clkiln_op_param_parse(const clkiln_op_param *param, const char *text, size_t *count, clkiln_error **error)
 {
-    if (KILN_ENTER(error, param && text && count, "a parameter, a text and a place for the count") != CLKILN_OK)
+    if (KILN_ENTER(error, param && text && count, "a parameter, a text and a pointer for the count") != CLKILN_OK)
         return NULL;
     bool is_word = param->kind == CLKILN_PARAM_CHOICE || param->kind == CLKILN_PARAM_DEPTH;
     *count = 1;

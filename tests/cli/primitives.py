@@ -36,6 +36,9 @@ class Op(WithPictures):
         text = " ".join(self.clkiln("op", "threshold", "--help").stdout.split())
         for part in "--level", "eq, gt", "default: gt", "--mask", "A OUTPUT", "1 to 4 channels":
             self.assertIn(part, text)
+        text = self.clkiln("op", "resize", "--help").stdout
+        for part in "--size=WIDTH[,HEIGHT]", "--scale=X[,Y]", "Area interpolation":
+            self.assertIn(part, text)
 
     def test_pictures(self):
         self.clkiln("op", "absdiff", "a.png", "b.npy", "d.png")
@@ -83,6 +86,7 @@ class Op(WithPictures):
         self.refused(["op", "threshold", "a.png", "old.png"], "--level", status=2)
         self.refused(["op", "compare", "--relation", "big", "a.png", "a.png", "old.png"], "eq, gt", status=2)
         self.refused(["op", "add-constant", "--value", "1,,2", "a.png", "old.png"], "'1,,2'", status=2)
+        self.refused(["op", "resize", "--size", "23x37", "a.png", "old.png"], "'23x37'", status=2)
         self.refused(["op", "hsv"], "rgb-to-hsv", status=2)
         self.assertEqual(Path("old.png").read_text(), "old")
 
@@ -133,6 +137,8 @@ class Skeletons(WithPictures):
         self.refused(["map", "a", "a=a.png", "y:out=y.png"], "NAME:in=PATH", status=2)
         self.refused(["reduce", "a", "a:in=a.png"], "name a total", status=2)
         self.refused(["reduce", "a", "a:in=a.png", "s:total"], "NAME:COMBINER", status=2)
+        for flag, value in ("--size", "3,3,3"), ("--fill", "1,2,3,4,5"), ("--border", "mirror"):
+            self.refused(["stencil", "a(0, 0)", flag, value, "a:source=a.png", "y:out=y.png"], flag, value, status=2)
         self.assertFalse(Path("y.png").exists())
 
 

@@ -154,7 +154,7 @@ bool expect_analysis(const trial *t, picture *out)
     else if (IS("label"))
         expect_labels(t, out);
     else if (IS("renumber"))
-        expect_numbers(&t->inputs[0], out);
+        expect_numbers(&t->inputs[0], out), note_that_opencv_lacks(t); /* opencv.c compares it together with label */
     else if (FAMILY("matching"))
         expect_match(t, out);
     else if (FAMILY("fft"))

@@ -18,6 +18,18 @@ static size_t skip(const trial *t, const char *reason)
     return 0;
 }
 
+static const clkiln_op *without_counterpart;
+
+void note_that_opencv_lacks(const trial *t)
+{
+    without_counterpart = t->op;
+}
+
+bool opencv_lacks(const clkiln_op *op)
+{
+    return op == without_counterpart;
+}
+
 void report_comparisons(void)
 {
     size_t skipped = 0;
@@ -225,6 +237,8 @@ static bool ask_opencv(const char *what, const trial *t, clkiln_mat **outputs, p
 size_t compare_with_opencv(const char *what, const trial *t, clkiln_mat **outputs)
 {
     picture ours = picture_of(outputs[0]), theirs = blank_picture(ours.rows, ours.cols, ours.channels, ours.depth);
+    if (opencv_lacks(t->op))
+        return skip(t, "OpenCV has no such operation");
     if (!t->inputs[0].rows)
         return skip(t, "OpenCV takes no empty picture");
     if (t->inputs[0].parent)

@@ -1,5 +1,5 @@
-/* Every primitive of the table against its reference. Each takes a sample of types and shapes, or with EVERY_TYPE all;
- * EVERY_TYPE=I/N does the Ith of N parts of that. ONLY names the primitives by a pattern, and SHAPE one shape. */
+/* Every primitive of the registry against its reference. Each takes a sample of types and shapes, or with EVERY_TYPE
+ * all; EVERY_TYPE=I/N does the Ith of N parts of that. ONLY names the primitives by a pattern, and SHAPE one shape. */
 #include "ops/trial.h"
 
 #include <fnmatch.h>
@@ -106,13 +106,12 @@ static size_t check_type(const clkiln_op *op, clkiln_type type, unsigned variant
     return compared;
 }
 
-/* OpenCV has nothing like renumber, which opencv.c compares together with label. A simulator takes too few sizes
- * to be sure of one that OpenCV takes. */
+/* A simulator takes too few sizes to be sure of one that OpenCV takes. */
 static void assert_compared(const clkiln_op *op, const char *settings, size_t values)
 {
 #ifdef HAVE_OPENCV
-    ck_assert_msg(values || is_simulated() || strcmp(op->name, "renumber") == 0, "%s %s was never compared with OpenCV",
-                  op->name, settings);
+    ck_assert_msg(values || is_simulated() || opencv_lacks(op), "%s %s was never compared with OpenCV", op->name,
+                  settings);
 #endif
 }
 

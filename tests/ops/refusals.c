@@ -102,3 +102,27 @@ TEST(filters_and_geometry_name_what_is_wrong, "")
     clkiln_stencil(queue, CLKILN_STENCIL(.width = 3, .height = 3, .code = "a(2, 0)", CLKILN_OPERANDS(source, y)), &err);
     assert_error(CLKILN_ERROR_BUILD, "code:1:", "outside the window");
 }
+
+static clkiln_status count_program(void *count, const clkiln_precompile_desc *program, clkiln_error **error)
+{
+    ++*(int *)count;
+    return CLKILN_OK;
+}
+
+TEST(a_median_far_larger_than_the_picture_is_refused, "")
+{
+    const size_t limits[][3] = {{4, 6, 511}, {4, 9000, 511}, {400, 300, 601}};
+    for (size_t i = 0; i < COUNT(limits); i++) {
+        clkiln_mat *a = matrix(limits[i][0], limits[i][1], CLKILN_U8C1, NULL), *out = NULL;
+        int programs = 0;
+        clkiln_median(queue, a, (int)limits[i][2] + 2, CLKILN_BORDER_DEFAULT, &out, &err);
+        assert_error(CLKILN_ERROR_LIMIT, text_of("the limit is %zu", limits[i][2]));
+        ck_assert_ptr_null(out);
+        clkiln_op_run(queue, clkiln_op_find("median", &err),
+                      CLKILN_OP(.inputs = &a, .input_count = 1, .outputs = &out, .output_count = 1,
+                                .values = &(clkiln_value){CLKILN_VALUES((double)limits[i][2])}, .value_count = 1,
+                                .prepare = CLKILN_PREPARATION(.precompile = count_program, .user = &programs)),
+                      &err);
+        ck_assert(KEEP(out) && programs);
+    }
+}

@@ -41,6 +41,9 @@ bool expect_filtered(const trial *t, picture *out);
 bool expect_geometry(const trial *t, picture *out);
 bool expect_analysis(const trial *t, picture *out);
 
+/* A reference calls this if OpenCV has no such operation. Every other primitive must be compared with OpenCV's. */
+void note_that_opencv_lacks(const trial *t);
+bool opencv_lacks(const clkiln_op *op);
 /* Returns how many values it compared. What it could not compare is noted, with the reason. */
 size_t compare_with_opencv(const char *what, const trial *t, clkiln_mat **outputs);
 /* Prints how many comparisons this process made, and names and counts those that it skipped. */

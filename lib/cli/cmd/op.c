@@ -40,9 +40,10 @@ static void print_list(void)
 static void count_inputs(const struct argp_state *state, request *r)
 {
     const clkiln_op *op = r->op;
-    size_t least = op->least_inputs + !op->least_inputs, least_outputs = op->results ? 0 : op->least_outputs;
-    r->input_count = op->most_inputs > least && r->path_count > least ? r->path_count - least_outputs : least;
-    if (r->path_count < r->input_count + least_outputs || r->path_count > r->input_count + op->most_outputs ||
+    size_t min_inputs = op->least_inputs + !op->least_inputs, min_outputs = op->results ? 0 : op->least_outputs;
+    r->input_count =
+        op->most_inputs > min_inputs && r->path_count > min_inputs ? r->path_count - min_outputs : min_inputs;
+    if (r->path_count < r->input_count + min_outputs || r->path_count > r->input_count + op->most_outputs ||
         r->input_count > CLKILN_MAX_OP_MATS)
         argp_error(state, "the files are %s %s, and %zu are named", op->inputs, op->outputs, r->path_count);
     for (size_t i = 0; op->params[i]; i++)
@@ -76,19 +77,23 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 static char *describe_param(const clkiln_op_param *param)
 {
-    char choices[256] = "";
+    char *choices = cli_format("%s", "");
     /* Where a choice is called "default", the summary says what that is. */
     bool names_default = param->choices && strcmp(param->choices[0], "default") == 0;
-    for (size_t i = names_default; param->choices && param->choices[i]; i++)
-        snprintf(choices + strlen(choices), sizeof choices - strlen(choices), "%s %s", *choices ? "," : ":",
-                 param->choices[i]);
+    for (size_t i = names_default; param->choices && param->choices[i]; i++) {
+        char *longer = cli_format("%s%s %s", choices, *choices ? "," : ":", param->choices[i]);
+        free(choices);
+        choices = longer;
+    }
     const char *more = param->kind == CLKILN_PARAM_PER_CHANNEL ? ", for all channels or for each" : choices;
-    if (!param->is_optional)
-        return cli_format("%s%s (such as %s)", param->summary, more, param->example);
-    if (isnan(param->preset) || names_default)
-        return cli_format("%s%s", param->summary, more);
-    return cli_format("%s%s (default: %s)", param->summary, more,
-                      param->choices ? param->choices[(size_t)param->preset] : cli_real(param->preset).text);
+    char *text =
+        !param->is_optional ? cli_format("%s%s (such as %s)", param->summary, more, param->example)
+        : isnan(param->preset) || names_default
+            ? cli_format("%s%s", param->summary, more)
+            : cli_format("%s%s (default: %s)", param->summary, more,
+                         param->choices ? param->choices[(size_t)param->preset] : cli_real(param->preset).text);
+    free(choices);
+    return text;
 }
 
 static void read_request(int argc, char **argv, request *r)
@@ -101,13 +106,13 @@ static void read_request(int argc, char **argv, request *r)
     struct argp_option options[CLKILN_MAX_OP_PARAMS + 3] = {{0}};
     char *summaries[CLKILN_MAX_OP_PARAMS] = {NULL}, *types = cli_need(clkiln_op_types(op, NULL));
     char *files = cli_format("%s %s", op->inputs, op->outputs),
-         *doc = cli_format("Gives %s.\vIt takes %s.", op->summary, types);
+         *doc = cli_format("Gives %s.\vIt takes %s. %s", op->summary, types, op->details ? op->details : "");
     size_t count = 0;
     for (; op->params[count]; count++) {
         const clkiln_op_param *param = op->params[count];
         summaries[count] = describe_param(param);
-        options[count] = (struct argp_option){
-            param->name, KEY_FIRST_PARAM + (int)count, value_names[param->kind], 0, summaries[count], 0};
+        const char *value = param->placeholder ? param->placeholder : value_names[param->kind];
+        options[count] = (struct argp_option){param->name, KEY_FIRST_PARAM + (int)count, value, 0, summaries[count], 0};
     }
     if (op->takes_mask)
         options[count++] = (struct argp_option){"mask", KEY_MASK, "FILE", 0, "only the pixels where this is not 0", 0};
@@ -124,11 +129,12 @@ static void read_request(int argc, char **argv, request *r)
 
 static void print_results(const request *r, clkiln_queue *queue, clkiln_mat *results, clkiln_error **error)
 {
-    const char *labels[8] = {NULL};
+    const char **labels = cli_alloc(strlen(r->op->results) + 1, sizeof *labels);
     char *text = cli_format("%s", r->op->results), *rest = text;
-    for (size_t i = 0; rest && i < CLI_COUNT(labels); i++)
+    for (size_t i = 0; rest; i++)
         labels[i] = strsep(&rest, ",");
     cli_numbers_print(queue, results, *r->op->results ? labels : NULL, r->json, error);
+    free(labels);
     free(text);
 }
 
@@ -179,11 +185,10 @@ int cli_op(int argc, char **argv)
         fputs("clkiln op lists them all.\n", stderr);
         return CLI_EXIT_USAGE;
     }
-    char title[64];
-    snprintf(title, sizeof title, "clkiln op %s", r.op->name);
-    argv[1] = title;
+    char *title = argv[1] = cli_format("clkiln op %s", r.op->name);
     read_request(argc - 1, argv + 1, &r);
     run(&r, &error);
     cli_values_free(&r.values);
+    free(title);
     return cli_finish(error);
 }

@@ -1,7 +1,5 @@
 /* Primitives that label connected pixels. */
-#include "ops/neighbourhood.h"
-
-#include <clkiln/analysis.h>
+#include "ops/primitive.h"
 
 enum {
     MARKS_IN_A_ROW = 1024
@@ -24,22 +22,23 @@ static const kiln_tunables marks_cpu = {{CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_
                                         .per_item = {"KILN_LANES"}};
 static const kiln_template mark_template = {"ops/mark.cl", "mark", &marks_gpu, &marks_cpu};
 
-/* Returns the pixels. */
-static size_t check_size(const kiln_operation *op, const clkiln_mat_desc *shape)
+/* The second output is renumber's count. */
+static void infer_labels(const kiln_operation *op, clkiln_mat_desc *outputs)
 {
-    if (shape->rows * shape->cols >= INT32_MAX - MARKS_IN_A_ROW)
-        kiln_call_raise(op->call, CLKILN_ERROR_LIMIT, "a label has 31 bits, too few for %s", KILN_SHAPE(shape));
-    return shape->rows * shape->cols;
+    if (outputs->rows * outputs->cols >= INT32_MAX - MARKS_IN_A_ROW)
+        kiln_call_raise(op->call, CLKILN_ERROR_LIMIT, "a label has 31 bits, too few for %s", KILN_SHAPE(outputs));
+    outputs[0].type = CLKILN_S32C1;
+    outputs[1] = *CLKILN_MAT(.rows = 1, .cols = 1, .type = CLKILN_S32C1);
 }
 
-static void label(kiln_operation *op)
+static void label(const kiln_operation *op)
 {
     kiln_call *call = op->call;
     const clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
-    double connectivity = kiln_number(op, 0);
+    double connectivity = kiln_number(op, "connectivity");
     if (connectivity != 4 && connectivity != 8)
         kiln_call_raise(call, CLKILN_ERROR_INVALID, "connectivity is 4 or 8, not %g", connectivity);
-    size_t pixels = check_size(op, &shape);
+    size_t pixels = shape.rows * shape.cols;
     clkiln_mat *forest = kiln_temporary(call, shape.rows, shape.cols, CLKILN_S32C1);
     clkiln_arg args[KILN_MAX_ARGS];
     kiln_dispatch dispatch = {.over = forest, .work = {shape.cols, shape.rows}, .args = args};
@@ -61,14 +60,14 @@ static void label(kiln_operation *op)
 }
 
 /* The labels in use are marked in rows, and a label's number is how many marks there are up to its own. */
-static void renumber(kiln_operation *op)
+static void renumber(const kiln_operation *op)
 {
     static const char number[] =
         "const uint at = a - 1, line = at / 1024, above = at - 1024;"
         "out = a == 0 ? 0 : at >= pixels ? -1 : sums[at] + (line ? sums[above | 1023] - sums[above] : 0)";
     kiln_call *call = op->call;
     const clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
-    size_t pixels = check_size(op, &shape), lines = pixels / MARKS_IN_A_ROW + 1;
+    size_t pixels = shape.rows * shape.cols, lines = pixels / MARKS_IN_A_ROW + 1;
     clkiln_mat *marks = kiln_temporary(call, lines, MARKS_IN_A_ROW, CLKILN_U8C1),
                *sums = kiln_temporary(call, lines, MARKS_IN_A_ROW, CLKILN_S32C1);
     kiln_add_zero(call, marks);
@@ -89,8 +88,7 @@ static void renumber(kiln_operation *op)
                                                  CLKILN_OUT("out", op->outputs[0], CLKILN_S32C1))));
     if (op->output_count > 1) {
         clkiln_mat *last = kiln_view(call, sums, MARKS_IN_A_ROW - 1, lines - 1, 1, 1);
-        clkiln_mat *count =
-            kiln_make_output(call, "the count", op->outputs[1], CLKILN_MAT(.rows = 1, .cols = 1, .type = CLKILN_S32C1));
+        clkiln_mat *count = *op->outputs[1];
         if (clkiln_mat_overlap(count, *op->outputs[0]))
             kiln_call_raise(call, CLKILN_ERROR_INVALID, "the count overlaps the output");
         kiln_add_copy(call, last, count);
@@ -98,28 +96,21 @@ static void renumber(kiln_operation *op)
 }
 
 static const kiln_primitive rows[] = {
-    {{"label", "blobs", "for each pixel that is not 0, 1 plus the index of its blob's first pixel, as S32", KILN_UNARY,
-      .depths = KILN_ALL_DEPTHS, .channels = KILN_CHANNELS(1, 1),
-      .params = {KILN_PARAM(KILN_NOT_PASSED, "connectivity", "4 or 8 neighbours", CLKILN_PARAM_WHOLE, "4",
-                            KILN_OPTIONAL(8), .least = 4, .most = 8)}},
-     .add_nodes = label,
-     .runs_entries_apart = true},
-    {{"renumber", "blobs", "labels as 1, 2, 3 and so on, in their order", KILN_TAKES(1, "LABELS"),
-      .outputs = "OUTPUT [COUNT]", .least_outputs = 1, .most_outputs = 2, .depths = KILN_BIT(CLKILN_S32),
-      .channels = KILN_CHANNELS(1, 1)},
-     .add_nodes = renumber,
-     .runs_entries_apart = true},
+    {KILN_OP("label", "blobs", "an S32C1 label for each blob of connected pixels that are not 0",
+             KILN_INTEGER_PARAM("connectivity", "the neighbours that a pixel touches, 4 or 8", "4", KILN_DEFAULT(8),
+                                KILN_RANGE(4, 8))),
+     KILN_UNARY, KILN_TYPES(KILN_ALL_DEPTHS, 1, 1), KILN_ONE_PLANE,
+     .info.details =
+         "A label is 1 plus the index, row by row, of the blob's first pixel, and the background is 0. There "
+         "must be fewer than 2^31 pixels.",
+     .infer = infer_labels, .add_nodes = label},
+    {KILN_OP("renumber", "blobs", "the labels renumbered as 1, 2, 3 and so on, in their order"),
+     KILN_INPUTS("LABELS", 1, 1), KILN_OUTPUTS("OUTPUT [COUNT]", 1, 2), KILN_TYPES(KILN_BIT(CLKILN_S32), 1, 1),
+     KILN_ONE_PLANE,
+     .info.details =
+         "0 stays 0. A label that is negative or above the number of pixels becomes -1. COUNT gets the number "
+         "of labels, as a single S32C1.",
+     .infer = infer_labels, .add_nodes = renumber},
 };
 
-const kiln_family kiln_blobs = {rows, KILN_COUNT(rows)};
-
-clkiln_status clkiln_label(clkiln_queue *queue, clkiln_mat *a, int connectivity, clkiln_mat **out, clkiln_error **error)
-{
-    KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH(KILN_ONE(connectivity)));
-}
-
-clkiln_status clkiln_renumber(clkiln_queue *queue, clkiln_mat *labels, clkiln_mat **out, clkiln_mat **count,
-                              clkiln_error **error)
-{
-    return kiln_call_with_second_output(&rows[1].shown, queue, labels, out, count, error);
-}
+const kiln_op_table kiln_blob_ops = {"analysis.h", rows, KILN_COUNT(rows)};

@@ -4,7 +4,6 @@
 #include "ops/analysis/fft-script.h"
 #include "ops/analysis/steps.h"
 
-#include <clkiln/analysis.h>
 #include <stdlib.h>
 
 #ifdef HAVE_VKFFT
@@ -145,12 +144,12 @@ void kiln_fft(kiln_graph *graph, clkiln_mat *values, bool is_inverse)
     add_launches(call, t, t->script.setup_count, LAUNCHES(t), values);
 }
 
-static void fourier(const kiln_operation *op, bool is_inverse, size_t out_channels)
+static void fourier(const kiln_operation *op, bool is_inverse)
 {
     kiln_call *call = op->call;
-    clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
-    shape.type = clkiln_type_make(op->depth, out_channels);
-    clkiln_mat *out = kiln_make_output(call, "out", op->outputs[0], &shape);
+    clkiln_mat *out = *op->outputs[0];
+    const clkiln_mat_desc shape = kiln_shape_of(out);
+    size_t out_channels = clkiln_type_channels(shape.type);
     bool is_usable = out_channels == 2 && kiln_is_packed(out) && clkiln_mat_offset(out) == 0;
     clkiln_mat *work = is_usable ? out : kiln_temporary(call, shape.rows, shape.cols, clkiln_type_make(op->depth, 2));
     if (clkiln_mat_overlap(*op->inputs[0], work) != CLKILN_SAME_PIXELS)
@@ -165,36 +164,34 @@ static void fourier(const kiln_operation *op, bool is_inverse, size_t out_channe
                                      CLKILN_OPERANDS(CLKILN_IN("a", work), CLKILN_OUT("out", &out, 0))));
 }
 
-static void forward(kiln_operation *op)
+static void forward(const kiln_operation *op)
 {
-    fourier(op, false, 2);
+    fourier(op, false);
 }
 
-static void inverse(kiln_operation *op)
+static void infer_inverse(const kiln_operation *op, clkiln_mat_desc *outputs)
 {
-    fourier(op, true, kiln_number(op, 0) != 0 ? 1 : 2);
+    outputs->type = clkiln_type_make(op->depth, kiln_integer(op, "part") ? 1 : 2);
 }
 
-static const char *const parts[] = {"complex", "real", NULL};
+static void inverse(const kiln_operation *op)
+{
+    fourier(op, true);
+}
 
 static const kiln_primitive rows[] = {
-    {{"fft", "fft", "the whole spectrum of a real or a complex picture, as two channels", KILN_UNARY,
-      .depths = KILN_REALS, .channels = KILN_CHANNELS(1, 2)},
-     .add_nodes = forward,
-     .runs_entries_apart = true},
-    {{"inverse-fft", "fft", "the picture that has this spectrum", KILN_UNARY, .depths = KILN_REALS,
-      .channels = KILN_CHANNELS(2, 2),
-      .params = {KILN_PARAM(KILN_NOT_PASSED, "part", "of the picture to keep", CLKILN_PARAM_CHOICE, "real",
-                            KILN_OPTIONAL(0), .choices = parts)}},
-     .add_nodes = inverse,
-     .runs_entries_apart = true},
+    {KILN_OP("fft", "fft", "the full spectrum of a real or a complex picture, as two channels"), KILN_UNARY,
+     KILN_TYPES(KILN_FLOATS, 1, 2), KILN_ONE_PLANE,
+     .info.details =
+         "Two channels are a complex number, and the constant term comes first. Any size works, and each "
+         "compiles a separate program. A library that was built without VkFFT fails with CLKILN_ERROR_UNSUPPORTED.",
+     .out_channels = 2, .add_nodes = forward},
+    {KILN_OP("inverse-fft", "fft", "the picture whose spectrum is A",
+             KILN_CHOICE_PARAM("part", "whether to keep complex values, or only their real part", "real",
+                               KILN_CHOICES("complex", "real"), KILN_DEFAULT(0), .in_c = "bool real")),
+     KILN_UNARY, KILN_TYPES(KILN_FLOATS, 2, 2), KILN_ONE_PLANE,
+     .info.details = "It divides by the number of pixels. Like the FFT, it needs VkFFT and a program for each size.",
+     .infer = infer_inverse, .add_nodes = inverse},
 };
 
-const kiln_family kiln_fourier = {rows, KILN_COUNT(rows)};
-
-KILN_UNARY_FUNCTION(fft)
-
-clkiln_status clkiln_inverse_fft(clkiln_queue *queue, clkiln_mat *a, bool real, clkiln_mat **out, clkiln_error **error)
-{
-    KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH(KILN_ONE(real)));
-}
+const kiln_op_table kiln_fft_ops = {"analysis.h", rows, KILN_COUNT(rows)};

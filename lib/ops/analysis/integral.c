@@ -1,19 +1,17 @@
-/* Primitives that stand on a scan. */
+/* Primitives that are built on a scan. */
 #include "ops/analysis/steps.h"
 
-#include <clkiln/analysis.h>
-
-void kiln_integrate(const kiln_operation *op, const char *summand, clkiln_mat *centre, clkiln_type type)
+void kiln_integrate(const kiln_operation *op, const char *summand, clkiln_mat *centre)
 {
     kiln_call *call = op->call;
     size_t rows = clkiln_mat_rows(*op->inputs[0]), cols = clkiln_mat_cols(*op->inputs[0]);
-    clkiln_mat *out =
-        kiln_make_output(call, "out", op->outputs[0], CLKILN_MAT(.rows = rows + 1, .cols = cols + 1, .type = type));
+    clkiln_mat *out = *op->outputs[0];
+    clkiln_type type = clkiln_mat_type(out);
     clkiln_mat *inner = kiln_view(call, out, 1, 1, cols, rows);
     kiln_builder builder;
-    kiln_builder_start(op, &builder);
-    kiln_builder_define(&builder, "sum_depth", clkiln_type_depth(type));
-    kiln_builder_define(&builder, "channels", (long)op->channels);
+    kiln_builder_start(&builder, op);
+    kiln_builder_define(&builder, "SUM_DEPTH", clkiln_type_depth(type));
+    kiln_builder_define(&builder, "CHANNELS", op->channels);
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("sum", clkiln_type_depth(type)));
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_OUT("out", &inner, type));
     if (centre)
@@ -30,37 +28,47 @@ void kiln_integrate(const kiln_operation *op, const char *summand, clkiln_mat *c
     }
 }
 
-static void integral(kiln_operation *op)
+/* The depth is the parameter's, or else that of an output that is given, or else the fallback. */
+static void infer_sums(const kiln_operation *op, clkiln_mat_desc *outputs, clkiln_depth fallback)
 {
-    const clkiln_mat *input = *op->inputs[0];
-    double pixels = (double)clkiln_mat_rows(input) * (double)clkiln_mat_cols(input);
-    bool is_small = op->depth <= CLKILN_S8 && !op->primitive->more && pixels * UINT8_MAX <= INT32_MAX;
     clkiln_type given = clkiln_mat_type(*op->outputs[0]);
-    clkiln_type type = kiln_out_type(op, 0, given ? clkiln_type_depth(given) : is_small ? CLKILN_S32 : CLKILN_F64);
-    if (clkiln_type_depth(type) < CLKILN_U32 || clkiln_type_depth(type) == CLKILN_F16)
+    outputs->rows++, outputs->cols++;
+    outputs->type = clkiln_type_make(given ? clkiln_type_depth(given) : fallback, op->channels);
+    kiln_infer_depth(op, outputs);
+    if (clkiln_type_depth(outputs->type) < CLKILN_U32 || clkiln_type_depth(outputs->type) == CLKILN_F16)
         kiln_call_raise(op->call, CLKILN_ERROR_INVALID, "the sums are u32, s32, f32 or f64, not %s",
-                        clkiln_type_name(type));
-    kiln_integrate(op, op->primitive->code, NULL, type);
+                        clkiln_type_name(outputs->type));
 }
 
-#define ROW(name, summary, usual)                                                               \
-    {name, "integral", summary, KILN_UNARY, KILN_ANY_TYPE, .params = {KILN_TYPE_PARAM(usual)}}, \
-        .add_nodes = integral, .runs_entries_apart = true
+static void infer_integral(const kiln_operation *op, clkiln_mat_desc *outputs)
+{
+    bool is_small = op->depth <= CLKILN_S8 && (double)outputs->rows * (double)outputs->cols * UINT8_MAX <= INT32_MAX;
+    infer_sums(op, outputs, is_small ? CLKILN_S32 : CLKILN_F64);
+}
+
+static void infer_squares(const kiln_operation *op, clkiln_mat_desc *outputs)
+{
+    infer_sums(op, outputs, CLKILN_F64);
+}
+
+static void integral(const kiln_operation *op)
+{
+    kiln_integrate(op, op->primitive->code, NULL);
+}
+
+#define INTEGRAL(name, summary, fallback)                                                                        \
+    KILN_OP(name, "integral", summary, KILN_TYPE_PARAM(fallback)), KILN_UNARY, KILN_ANY_TYPE, KILN_ONE_PLANE,    \
+        .add_nodes = integral,                                                                                   \
+        .info.details =                                                                                          \
+            "The output starts with an extra row and column of zeros. Its depth is U32, S32, F32 or F64; in C, " \
+            "an output that is given sets the default. Integers wrap around, so a window's sum is right if it fits."
 
 static const kiln_primitive rows[] = {
-    {ROW("integral", "the sum of all above and to the left; one row and one column larger",
-         "s32 for bytes if that cannot overflow, else f64"),
-     .code = "a"},
-    {ROW("integral-squares", "the same of the squares", "f64"), .code = "SQUARE(a)", .more = "squares"},
+    {INTEGRAL("integral", "the sum of all values above and to the left",
+              "s32 for bytes if that cannot overflow, else f64"),
+     .infer = infer_integral, .code = "a"},
+    {INTEGRAL("integral-squares", "the sum of the squares of all values above and to the left", "f64"),
+     .infer = infer_squares, .code = "SQUARE(a)"},
 };
 
-const kiln_family kiln_integrals = {rows, KILN_COUNT(rows)};
-
-#define FUNCTION(name)                                                                                    \
-    clkiln_status clkiln_##name(clkiln_queue *queue, clkiln_mat *a, clkiln_depth depth, clkiln_mat **out, \
-                                clkiln_error **error)                                                     \
-    {                                                                                                     \
-        KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH(KILN_UNLESS_ZERO(depth)));                         \
-    }
-FUNCTION(integral)
-FUNCTION(integral_squares)
+const kiln_op_table kiln_integral_ops = {"analysis.h", rows, KILN_COUNT(rows)};

@@ -1,4 +1,4 @@
-/* Template matching. A small template is compared at each place, and a large one is correlated by FFT. */
+/* Template matching. A small template is compared at each location, and a large one is correlated by FFT. */
 #include "ops/analysis/steps.h"
 
 #include <clkiln/analysis.h>
@@ -10,7 +10,7 @@ enum {
 typedef struct matching {
     const kiln_operation *op;
     clkiln_match method;
-    clkiln_mat *pattern; /* the template in the working depth, less its mean or the centre where the method says so */
+    clkiln_mat *pattern; /* the template in the working depth, minus its mean or the centre where the method says so */
     clkiln_mat *centre;  /* if not NULL, a value for each channel that is taken from the picture too */
     clkiln_mat_desc result;
 } matching;
@@ -52,8 +52,8 @@ static clkiln_mat *make_pattern(const kiln_operation *op, clkiln_depth depth, cl
 
 static void start_node(const kiln_operation *step, kiln_builder *builder, const char *code)
 {
-    kiln_builder_start(step, builder);
-    kiln_builder_define(builder, "channels", (long)step->channels);
+    kiln_builder_start(builder, step);
+    kiln_builder_define(builder, "CHANNELS", step->channels);
     builder->desc.code = code;
 }
 
@@ -66,14 +66,15 @@ static void compare_directly(matching *m, const char *code, clkiln_mat **out)
     builder.operands[0].role = CLKILN_ROLE_SOURCE;
     builder.desc.size = &m->result;
     kiln_builder_add(&builder, (clkiln_operand){"pattern", CLKILN_ROLE_TABLE, .mats = &m->pattern});
-    kiln_builder_stencil(&step, &builder, NULL, &(kiln_skeleton_params){.window = window, .is_total = true},
-                         CLKILN_BORDER_REPLICATE, m->result.type);
+    builder.desc.skeleton = &kiln_stencil;
+    builder.desc.params = (kiln_skeleton_params){.window = window, .is_total = true, .border = CLKILN_BORDER_REPLICATE};
+    kiln_builder_finish(&builder);
 }
 
 /* The next length whose factors are all small. */
-static size_t smooth_length(size_t least)
+static size_t smooth_length(size_t min)
 {
-    for (size_t length = least;; length++) {
+    for (size_t length = min;; length++) {
         size_t rest = length;
         for (size_t factor = 2; factor <= 5; factor++)
             while (rest % factor == 0)
@@ -83,8 +84,8 @@ static size_t smooth_length(size_t least)
     }
 }
 
-/* One channel, less any centre, to a spectrum. Zeros follow the pattern. What follows the picture reaches no score, and
- * need only be as small as the rest. */
+/* One channel, minus any centre, to a spectrum. Zeros follow the pattern. What follows the picture reaches no score,
+ * and need only be as small as the rest. */
 static void transform(const matching *m, clkiln_mat *from, clkiln_mat *centre, size_t channel, clkiln_mat *spectrum)
 {
     static const char *const codes[][2] = {
@@ -140,7 +141,7 @@ static void add_corners(const matching *m, const char *summand, size_t channels,
     clkiln_mat *sums = kiln_temporary(call, clkiln_mat_rows(picture) + 1, clkiln_mat_cols(picture) + 1,
                                       clkiln_type_make(CLKILN_F64, channels));
     const kiln_operation step = kiln_step(m->op, m->op->inputs[0], &sums);
-    kiln_integrate(&step, summand, m->centre, clkiln_mat_type(sums));
+    kiln_integrate(&step, summand, m->centre);
     for (size_t i = 0; i < 4; i++) {
         corners[i] = kiln_view(call, sums, i % 2 * clkiln_mat_cols(m->pattern), i / 2 * clkiln_mat_rows(m->pattern),
                                m->result.cols, m->result.rows);
@@ -151,7 +152,7 @@ static void add_corners(const matching *m, const char *summand, size_t channels,
 #define SQUARES "const double squares = q3 - q2 - (q1 - q0), own = pattern_squares[0];"
 #define SUM_OF_SQUARES(value) "double t = 0; KILN_EACH(c, CHANNELS) { const double v = " value "; t += v * v; } sum = t"
 
-/* Makes the method's scores of plain ones, which are a, and of the squares of each window and of the pattern. */
+/* Makes the method's scores from plain ones, which are a, and from the squares of each window and of the pattern. */
 static void weigh_by_energy(const matching *m, clkiln_mat *scores, clkiln_mat **out)
 {
     static const char *const codes[] = {
@@ -176,7 +177,7 @@ static void weigh_by_energy(const matching *m, clkiln_mat *scores, clkiln_mat **
     start_node(&step, &builder, codes[m->method]);
     kiln_graph_add(m->op->graph,
                    KILN_SKELETON(reduce, .per_pixel = true, .code = summands[0][step.channels > 1],
-                                 .options = builder.options, CLKILN_OPERANDS(CLKILN_IN("a", m->pattern)),
+                                 .options = builder.desc.options, CLKILN_OPERANDS(CLKILN_IN("a", m->pattern)),
                                  CLKILN_TOTALS(CLKILN_TOTAL("sum", CLKILN_SUM, CLKILN_F64)), .to_device = &own));
     add_corners(m, summands[m->centre != NULL][step.channels > 1], 1, (const char *const[]){"q0", "q1", "q2", "q3"},
                 corners, &builder);
@@ -185,7 +186,7 @@ static void weigh_by_energy(const matching *m, clkiln_mat *scores, clkiln_mat **
     kiln_builder_add(&builder, (clkiln_operand){"pattern_squares", CLKILN_ROLE_TABLE, .mats = &own});
     kiln_builder_add_scalar(&builder, "area", CLKILN_F64,
                             (double)(clkiln_mat_rows(m->pattern) * clkiln_mat_cols(m->pattern)));
-    kiln_builder_map(&step, &builder, m->result.type);
+    kiln_builder_finish(&builder);
 }
 
 /* A distance is what is left of three large sums. Taking the template's mean from both sides changes no distance, and
@@ -200,9 +201,11 @@ static void find_distances_by_fft(const kiln_operation *op, const clkiln_mat_des
     weigh_by_energy(&m, correlation, out);
 }
 
-static void score(const kiln_operation *op, clkiln_match method, const clkiln_mat_desc *result)
+static void match_template(const kiln_operation *op)
 {
     kiln_call *call = op->call;
+    clkiln_match method = (clkiln_match)kiln_integer(op, "method");
+    const clkiln_mat_desc shape = kiln_shape_of(*op->outputs[0]), *result = &shape;
     bool is_squared = method == CLKILN_MATCH_SQUARED || method == CLKILN_MATCH_SQUARED_NORMED;
     bool is_direct = clkiln_mat_rows(*op->inputs[1]) * clkiln_mat_cols(*op->inputs[1]) <= MAX_DIRECT_AREA ||
                      !kiln_has_fft() || method == CLKILN_MATCH_ABSOLUTE || (is_squared && !call->has_doubles);
@@ -228,55 +231,44 @@ static void score(const kiln_operation *op, clkiln_match method, const clkiln_ma
         weigh_by_energy(&m, scores, op->outputs[0]);
 }
 
-static void match_template(kiln_operation *op)
+static void infer_scores(const kiln_operation *op, clkiln_mat_desc *outputs)
 {
     kiln_call *call = op->call;
-    const clkiln_mat_desc picture = kiln_shape_of(*op->inputs[0]), given = kiln_shape_of(*op->inputs[1]);
-    if (given.type != picture.type || given.slices || given.rows - 1 >= picture.rows ||
-        given.cols - 1 >= picture.cols) {
+    const clkiln_mat_desc picture = *outputs, given = kiln_shape_of(*op->inputs[1]);
+    if (given.type != picture.type || given.slices || given.rows - 1 >= picture.rows || given.cols - 1 >= picture.cols)
         kiln_call_raise(call, CLKILN_ERROR_INVALID,
                         "the template is %s, and must have pixels, and fit in the picture's %s", KILN_SHAPE(&given),
                         KILN_SHAPE(&picture));
-        return;
-    }
-    clkiln_match method = (clkiln_match)kiln_number(op, 0);
-    const clkiln_mat_desc *result =
-        CLKILN_MAT(.rows = picture.rows - given.rows + 1, .cols = picture.cols - given.cols + 1,
-                   .type = clkiln_type_make(kiln_work_depth(op->depth), 1));
-    kiln_require_depth(call, "this depth", clkiln_type_depth(result->type));
-    if (is_normed(method))
+    *outputs = *CLKILN_MAT(.rows = picture.rows - given.rows + 1, .cols = picture.cols - given.cols + 1,
+                           .type = clkiln_type_make(kiln_work_depth(op->depth), 1));
+    kiln_require_depth(call, "this depth", kiln_work_depth(op->depth));
+    if (is_normed((clkiln_match)kiln_integer(op, "method")))
         kiln_require_depth(call, "a normed method", CLKILN_F64);
-    if (kiln_make_output(call, "out", op->outputs[0], result))
-        score(op, method, result);
 }
 
-static void shape_template(const clkiln_mat_desc *picture, clkiln_mat_desc *inputs, size_t *count)
+static void example_template(clkiln_mat_desc *inputs)
 {
-    (void)count;
-    inputs[1].rows = kiln_clamp(picture->rows, 0, 8);
-    inputs[1].cols = kiln_clamp(picture->cols, 0, 8);
+    inputs[1].rows = kiln_clamp(inputs->rows, 0, 8);
+    inputs[1].cols = kiln_clamp(inputs->cols, 0, 8);
 }
-
-static const char *const methods[] = {"squared",     "squared-normed",     "correlation", "correlation-normed",
-                                      "coefficient", "coefficient-normed", "absolute",    NULL};
 
 static const kiln_primitive rows[] = {
-    {{"match-template", "matching", "a score for each place at which the template fits inside A",
-      KILN_TAKES(2, "A TEMPLATE"), KILN_GIVES_ONE, KILN_ANY_TYPE,
-      .params = {KILN_PARAM(KILN_NOT_PASSED, "method", "a distance or a correlation", CLKILN_PARAM_CHOICE,
-                            "coefficient-normed", KILN_OPTIONAL(0), .choices = methods)}},
-     .add_nodes = match_template,
-     .runs_entries_apart = true,
-     .shape_inputs = shape_template,
-     .mixes_types = true,
-     .per_pixel = true,
-     .header = KILN_INCLUDE("matching")},
+    {KILN_OP("match-template", "matching", "a score for each location at which PATTERN fits inside A",
+             KILN_CHOICE_PARAM("method", "the distance or correlation to use", "coefficient-normed", KILN_DEFAULT(0),
+                               KILN_CHOICES("squared", "squared-normed", "correlation", "correlation-normed",
+                                            "coefficient", "coefficient-normed", "absolute"),
+                               .in_c = "clkiln_match method")),
+     KILN_INPUTS("A PATTERN", 2, 2), KILN_ONE_OUTPUT, KILN_ANY_TYPE, KILN_ONE_PLANE,
+     .info.details =
+         "A score covers all channels, and is F32C1, or F64C1 for 32-bit integers and F64. The normed methods "
+         "need a device with doubles. Each size of pattern compiles a separate program.\n"
+         "For a pattern of more than 324 pixels, every method but the absolute one uses the FFT if that was "
+         "built, and each size of picture then compiles a program too. Rounding errors are then relative to "
+         "the whole picture's values, or for the squared methods to their differences from the pattern's "
+         "mean, and one NaN in the picture makes every score NaN. With a normed method and no FFT, a NaN "
+         "spreads to the scores below it and to its right.",
+     .has_mixed_inputs = true, .infer = infer_scores, .add_nodes = match_template, .example_inputs = example_template,
+     .header = KILN_INCLUDE("matching"), .per_pixel = true},
 };
 
-const kiln_family kiln_matching = {rows, KILN_COUNT(rows)};
-
-clkiln_status clkiln_match_template(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *pattern, clkiln_match method,
-                                    clkiln_mat **out, clkiln_error **error)
-{
-    KILN_CALL(KILN_FROM(a, pattern), KILN_TO_OUT, KILN_WITH(KILN_ONE(method)));
-}
+const kiln_op_table kiln_matching_ops = {"analysis.h", rows, KILN_COUNT(rows)};

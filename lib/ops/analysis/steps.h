@@ -4,9 +4,9 @@
 
 #include "ops/neighbourhood.h"
 
-/* The running sums of an expression on a, the call's input, after a row and a column of zeros. With more channels than
- * the type has, the expression takes a whole pixel. Unless `centre` is NULL, it may read that as a table. */
-void kiln_integrate(const kiln_operation *op, const char *summand, clkiln_mat *centre, clkiln_type type);
+/* Gives the call's output a row and a column of zeros, and then the running sums of an expression on its input, a. If
+ * the output has fewer channels, the expression takes a whole pixel. It may read `centre`, unless NULL, as a table. */
+void kiln_integrate(const kiln_operation *op, const char *summand, clkiln_mat *centre);
 
 bool kiln_has_fft(void);
 /* In place, on a packed matrix of two channels that starts its buffer. The inverse is divided by the pixels. */

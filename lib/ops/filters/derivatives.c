@@ -37,7 +37,7 @@ enum {
     LAPLACIAN = CLKILN_GRADIENT_CROSS + 1
 };
 
-static void derive(const kiln_operation *op, const taps *smooth, const taps *change, int part, size_t type_param)
+static void derive(const kiln_operation *op, const taps *smooth, const taps *change, int part)
 {
     bool has_x = part != CLKILN_GRADIENT_Y, has_y = part != CLKILN_GRADIENT_X && part != CLKILN_GRADIENT_CROSS;
     bool is_integer = op->depth < CLKILN_F16, fits_int = op->depth <= CLKILN_S16 && change->count <= MAX_INTEGER_SIDE;
@@ -46,8 +46,8 @@ static void derive(const kiln_operation *op, const taps *smooth, const taps *cha
                                                              : kiln_work_depth(op->depth);
     kiln_buffer across = {0}, down = {0};
     kiln_builder builder;
-    kiln_builder_start_with_source(op, &builder);
-    kiln_builder_define(&builder, "sum_depth", sum);
+    kiln_builder_start(&builder, op);
+    kiln_builder_define(&builder, "SUM_DEPTH", sum);
     kiln_buffer_puts(&down, part == CLKILN_GRADIENT_MAGNITUDE ? "magnitude(" : "(");
     if (has_x) {
         kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("changed", sum));
@@ -63,129 +63,97 @@ static void derive(const kiln_operation *op, const taps *smooth, const taps *cha
     kiln_buffer_check(&across, &op->call->error);
     kiln_buffer_check(&down, &op->call->error);
     builder.desc.code = down.data;
-    kiln_builder_stencil(op, &builder, across.data,
-                         &(kiln_skeleton_params){.window = kiln_window_of(change->count, change->count)},
-                         CLKILN_BORDER_REFLECT_101, kiln_out_type(op, type_param, op->depth));
+    kiln_builder_finish_stencil(&builder, kiln_window_of(change->count, change->count), across.data);
     kiln_buffer_free(&across);
     kiln_buffer_free(&down);
 }
 
-static void sobel(kiln_operation *op)
+static void sobel(const kiln_operation *op)
 {
-    size_t side = kiln_side(op, kiln_number(op, 1), MAX_SIDE, true);
+    size_t side = kiln_side(op, kiln_number(op, "size"), MAX_SIDE, true);
     const taps smooth = sobel_taps(side, 0), change = sobel_taps(side, 1);
-    derive(op, &smooth, &change, (int)kiln_number(op, 0), 2);
+    derive(op, &smooth, &change, kiln_integer(op, "gradient"));
 }
 
-static void by_three_taps(kiln_operation *op)
+static void prewitt(const kiln_operation *op)
 {
-    derive(op, op->primitive->more, &(taps){3, {-1, 0, 1}}, (int)kiln_number(op, 0), 1);
+    derive(op, &(taps){3, {1, 1, 1}}, &(taps){3, {-1, 0, 1}}, kiln_integer(op, "gradient"));
 }
 
-static void laplace(kiln_operation *op)
+static void scharr(const kiln_operation *op)
 {
-    size_t side = kiln_side(op, kiln_number(op, 0), MAX_SIDE, true);
+    derive(op, &(taps){3, {3, 10, 3}}, &(taps){3, {-1, 0, 1}}, kiln_integer(op, "gradient"));
+}
+
+static void laplace(const kiln_operation *op)
+{
+    size_t side = kiln_side(op, kiln_number(op, "size"), MAX_SIDE, true);
     const taps smooth = sobel_taps(side, 0), change = sobel_taps(side, 2);
-    derive(op, &smooth, &change, LAPLACIAN, 1);
+    derive(op, &smooth, &change, LAPLACIAN);
 }
 
-static void filter(kiln_operation *op)
+static void filter(const kiln_operation *op)
 {
-    const clkiln_value given = op->values[0];
-    double columns = kiln_number(op, 1) != 0 ? kiln_number(op, 1) : floor(sqrt((double)given.count));
-    size_t width = kiln_side(op, columns, CLKILN_MAX_WINDOW, false), height = given.count / width;
-    if (width * height != given.count || (kiln_number(op, 1) == 0 && width != height))
+    const clkiln_value given = kiln_list(op, "taps");
+    int given_width = kiln_integer(op, "width");
+    size_t width =
+        kiln_side(op, given_width ? given_width : floor(sqrt((double)given.count)), CLKILN_MAX_WINDOW, false);
+    size_t height = given.count / width;
+    if (width * height != given.count || (!given_width && width != height))
         kiln_call_raise(op->call, CLKILN_ERROR_INVALID, "%zu taps do not make %s", given.count,
-                        kiln_number(op, 1) != 0 ? "whole rows of that width" : "a square; give the width");
+                        given_width ? "full rows of that width" : "a square; give the width");
     height = kiln_side(op, (double)height, CLKILN_MAX_WINDOW, false);
     kiln_builder builder;
-    kiln_builder_start_with_source(op, &builder);
+    kiln_builder_start(&builder, op);
     kiln_builder_add(&builder,
                      (clkiln_operand)CLKILN_TAPS("taps", kiln_work_depth(op->depth), given.numbers, given.count));
-    kiln_builder_stencil(op, &builder, NULL,
-                         &(kiln_skeleton_params){.window = kiln_window_of(width, height), .is_total = true},
-                         CLKILN_BORDER_REFLECT_101, kiln_out_type(op, 2, op->depth));
+    builder.desc.params.is_total = true;
+    kiln_builder_finish_stencil(&builder, kiln_window_of(width, height), NULL);
 }
 
-static void separable_filter(kiln_operation *op)
+static void separable_filter(const kiln_operation *op)
 {
-    const clkiln_value across = op->values[0], down = op->values[1];
+    const clkiln_value across = kiln_list(op, "across"), down = kiln_list(op, "down");
     clkiln_depth work = kiln_work_depth(op->depth);
     kiln_builder builder;
-    kiln_builder_start_with_source(op, &builder);
+    kiln_builder_start(&builder, op);
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_TAPS("across", work, across.numbers, across.count));
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_TAPS("down", work, down.numbers, down.count));
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("h", work));
-    kiln_builder_stencil(
-        op, &builder, "WORK_T sum = 0; EACH_DX(dx) sum += across[ACROSS(dx)] * REAL_AT(dx, 0, kiln_channel); h = sum",
-        &(kiln_skeleton_params){.window = kiln_window_of(across.count, down.count)}, CLKILN_BORDER_REFLECT_101,
-        kiln_out_type(op, 2, op->depth));
+    kiln_builder_finish_stencil(
+        &builder, kiln_window_of(across.count, down.count),
+        "WORK_T sum = 0; EACH_DX(dx) sum += across[ACROSS(dx)] * REAL_AT(dx, 0, kiln_channel); h = sum");
 }
 
-static const char *const parts[] = {"x", "y", "magnitude", "cross", NULL};
-
-#define ROW(name, summary, ...)                                                                                      \
-    {name,       "filters",     summary,                                                                             \
-     KILN_UNARY, KILN_ANY_TYPE, .params = {__VA_ARGS__, KILN_TYPE_PARAM("A's"), KILN_BORDER_PARAMS("reflect-101")}}, \
-        .runs_entries_apart = true, .header = KILN_INCLUDE("filters")
-#define PART                                                                              \
-    KILN_PARAM(KILN_NOT_PASSED, "gradient", "which derivative", CLKILN_PARAM_CHOICE, "x", \
-               KILN_OPTIONAL(CLKILN_GRADIENT_MAGNITUDE), .choices = parts)
-#define SIDE(preset)                                                                                                   \
-    KILN_PARAM(KILN_NOT_PASSED, "size", "the window's side, which is odd; 1 does not smooth", CLKILN_PARAM_WHOLE, "5", \
-               KILN_OPTIONAL(preset), .least = 1, .most = MAX_SIDE)
-#define TAPS(name, summary, example, limit) \
-    KILN_PARAM(KILN_NOT_PASSED, name, summary, CLKILN_PARAM_LIST, example, .least = 1, .most = (limit))
+#define FILTER(name, ...)                                                                                       \
+    KILN_OP(name, "filters", __VA_ARGS__, KILN_TYPE_PARAM("A's"), KILN_BORDER_PARAMS(REFLECT_101)), KILN_UNARY, \
+        KILN_ANY_TYPE, KILN_ONE_PLANE, .infer = kiln_infer_depth, .header = KILN_INCLUDE("filters")
+#define GRADIENT                                                                                         \
+    KILN_CHOICE_PARAM("gradient", "which derivative", "x", KILN_CHOICES("x", "y", "magnitude", "cross"), \
+                      KILN_DEFAULT(CLKILN_GRADIENT_MAGNITUDE), .in_c = "clkiln_gradient_part gradient")
+#define SIDE(fallback)                                                                                        \
+    KILN_INTEGER_PARAM("size", "the side of the window, which is odd and at most 31; 1 does not smooth", "5", \
+                       KILN_DEFAULT(fallback), KILN_RANGE(1, MAX_SIDE))
 
 static const kiln_primitive rows[] = {
-    {ROW("sobel", "Sobel's derivatives", PART, SIDE(3)), .add_nodes = sobel},
-    {ROW("prewitt", "Prewitt's derivatives", PART), .add_nodes = by_three_taps, .more = &(const taps){3, {1, 1, 1}}},
-    {ROW("scharr", "Scharr's derivatives", PART), .add_nodes = by_three_taps, .more = &(const taps){3, {3, 10, 3}}},
-    {ROW("laplace", "the sum of the second derivatives", SIDE(1)), .add_nodes = laplace},
-    {ROW("filter", "the sum of each window, weighed by taps",
-         TAPS("taps", "row by row; they are not mirrored", "1,0,-1,2,0.5,-2,1,0,-1", 1 << 20),
-         KILN_PARAM(KILN_NOT_PASSED, "width", "taps in a row; 0 for a square", CLKILN_PARAM_WHOLE, "0",
-                    KILN_OPTIONAL(0), .most = CLKILN_MAX_WINDOW)),
+    {FILTER("sobel", "Sobel's derivatives", GRADIENT, SIDE(3)), .add_nodes = sobel},
+    {FILTER("prewitt", "Prewitt's derivatives", GRADIENT), .add_nodes = prewitt},
+    {FILTER("scharr", "Scharr's derivatives", GRADIENT), .add_nodes = scharr},
+    {FILTER("laplace", "the sum of the second derivatives", SIDE(1)), .add_nodes = laplace},
+    {FILTER("filter", "the weighted sum of each window",
+            KILN_LIST_PARAM("taps", "the weights, row by row; they are not mirrored", "1,0,-1,2,0.5,-2,1,0,-1",
+                            KILN_RANGE(1, 1 << 20), .in_c = "const double *weights, size_t count"),
+            KILN_INTEGER_PARAM("width", "the number of weights in a row, or 0 for a square", "0", KILN_DEFAULT(0),
+                               KILN_RANGE(0, CLKILN_MAX_WINDOW))),
      .add_nodes = filter,
      .code = "WINDOW_TOTAL(sum, part += taps[DOWN(dy) * WINDOW_WIDTH + ACROSS(dx)] * REAL_AT(dx, dy, kiln_channel)); "
              "out = sum"},
-    {ROW("separable-filter", "taps along the rows, and then down the columns",
-         TAPS("across", "from left to right", "0.1,0.2,0.4,0.2,0.1", CLKILN_MAX_WINDOW),
-         TAPS("down", "from top to bottom", "-1,-0.5,0,0.5,1", CLKILN_MAX_WINDOW)),
+    {FILTER("separable-filter", "a weighted sum along the rows, and then one down the columns",
+            KILN_LIST_PARAM("across", "the weights from left to right", "0.1,0.2,0.4,0.2,0.1",
+                            KILN_RANGE(1, CLKILN_MAX_WINDOW), .in_c = "const double *across, size_t width"),
+            KILN_LIST_PARAM("down", "the weights from top to bottom", "-1,-0.5,0,0.5,1",
+                            KILN_RANGE(1, CLKILN_MAX_WINDOW), .in_c = "const double *down, size_t height")),
      .add_nodes = separable_filter, .code = "WORK_T sum = 0; EACH_DY(dy) sum += down[DOWN(dy)] * h(dy); out = sum"},
 };
 
-const kiln_family kiln_derivatives = {rows, KILN_COUNT(rows)};
-
-clkiln_status clkiln_sobel(clkiln_queue *queue, clkiln_mat *a, clkiln_gradient_part gradient, int size,
-                           clkiln_depth depth, clkiln_border border, clkiln_mat **out, clkiln_error **error)
-{
-    KILN_CALL(KILN_FROM(a), KILN_TO_OUT,
-              KILN_WITH(KILN_ONE(gradient), KILN_ONE(size), KILN_UNLESS_ZERO(depth), KILN_ONE(border)));
-}
-
-#define THREE_TAP_FUNCTION(name)                                                                                       \
-    clkiln_status clkiln_##name(clkiln_queue *queue, clkiln_mat *a, clkiln_gradient_part gradient, clkiln_depth depth, \
-                                clkiln_border border, clkiln_mat **out, clkiln_error **error)                          \
-    {                                                                                                                  \
-        KILN_CALL(KILN_FROM(a), KILN_TO_OUT,                                                                           \
-                  KILN_WITH(KILN_ONE(gradient), KILN_UNLESS_ZERO(depth), KILN_ONE(border)));                           \
-    }
-THREE_TAP_FUNCTION(prewitt)
-THREE_TAP_FUNCTION(scharr)
-KILN_SIZED_FUNCTION(laplace)
-
-clkiln_status clkiln_filter(clkiln_queue *queue, clkiln_mat *a, const double *weights, size_t count, int width,
-                            clkiln_depth depth, clkiln_border border, clkiln_mat **out, clkiln_error **error)
-{
-    KILN_CALL(KILN_FROM(a), KILN_TO_OUT,
-              KILN_WITH({weights, count}, KILN_ONE(width), KILN_UNLESS_ZERO(depth), KILN_ONE(border)));
-}
-
-clkiln_status clkiln_separable_filter(clkiln_queue *queue, clkiln_mat *a, const double *across, size_t width,
-                                      const double *down, size_t height, clkiln_depth depth, clkiln_border border,
-                                      clkiln_mat **out, clkiln_error **error)
-{
-    KILN_CALL(KILN_FROM(a), KILN_TO_OUT,
-              KILN_WITH({across, width}, {down, height}, KILN_UNLESS_ZERO(depth), KILN_ONE(border)));
-}
+const kiln_op_table kiln_derivative_ops = {"filters.h", rows, KILN_COUNT(rows)};

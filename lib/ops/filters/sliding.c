@@ -1,7 +1,6 @@
-/* Large rectangular windows at a cost that does not depend on their size, and the transposing that turns their rows
- * into columns. */
+#include "ops/filters/sliding.h"
+
 #include "base/scalar.h"
-#include "ops/neighbourhood.h"
 
 enum {
     ROW_ALIGNMENT = 64
@@ -68,8 +67,8 @@ static clkiln_depth depth_for(const slide *s, double count)
 {
     if (s->combiner != CLKILN_SUM || !kiln_scalars[s->depth].is_integer)
         return s->depth;
-    double most = count * (kiln_highest(s->depth) + 1);
-    return most <= UINT16_MAX && s->depth == CLKILN_U8 ? CLKILN_U16 : most <= INT32_MAX ? CLKILN_S32 : CLKILN_F64;
+    double max = count * (kiln_highest(s->depth) + 1);
+    return max <= UINT16_MAX && s->depth == CLKILN_U8 ? CLKILN_U16 : max <= INT32_MAX ? CLKILN_S32 : CLKILN_F64;
 }
 
 static void slide_down(kiln_call *call, const slide *s, kiln_source source, size_t above, size_t below, clkiln_mat *out,
@@ -96,25 +95,25 @@ static void slide_down(kiln_call *call, const slide *s, kiln_source source, size
     kiln_add_dispatch(call, &dispatch);
 }
 
-void kiln_slide(const kiln_operation *op, kiln_source source, const kiln_window *w, clkiln_combiner combiner)
+void kiln_slide(const kiln_operation *op, const kiln_window *w, clkiln_combiner combiner)
 {
     kiln_call *call = op->call;
     const clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
     double width = (double)(w->left + 1 + w->right);
     const slide s = {op->depth, combiner, width * (double)(w->above + 1 + w->below)};
+    kiln_source source = kiln_border_of(op);
     kiln_source_open(call, &source, *op->inputs[0], w);
-    clkiln_mat *out = kiln_make_output(call, "out", op->outputs[0], &shape);
-    if (!out || !shape.rows || !shape.cols)
+    if (call->error || !shape.rows || !shape.cols)
         return;
-    kiln_source turned = source;
-    turned.pixels = transposed(call, source.pixels);
-    turned.x = 0, turned.y = source.x;
+    kiln_source columns = source;
+    columns.pixels = transposed(call, source.pixels);
+    columns.x = 0, columns.y = source.x;
     clkiln_mat *across = aligned_temporary(call, shape.cols, clkiln_mat_rows(source.pixels),
                                            clkiln_type_make(depth_for(&s, width), op->channels));
-    slide_down(call, &s, turned, w->left, w->right, across, false);
+    slide_down(call, &s, columns, w->left, w->right, across, false);
     source.pixels = transposed(call, across);
     source.x = 0;
     for (size_t c = 0; combiner == CLKILN_SUM && c < KILN_COUNT(source.fill); c++)
         source.fill[c] = kiln_saturate(op->depth, source.fill[c]) * width;
-    slide_down(call, &s, source, w->above, w->below, out, true);
+    slide_down(call, &s, source, w->above, w->below, *op->outputs[0], true);
 }

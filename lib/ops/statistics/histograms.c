@@ -1,15 +1,12 @@
-/* The histogram, and the primitives that stand on it. */
-#include "ops/table.h"
-
-#include <clkiln/pointwise.h>
-#include <clkiln/statistics.h>
+/* The histogram, and the primitives that are built on it. */
+#include "ops/builder.h"
 
 static void count_bins(const kiln_operation *op, size_t bins, double low, double high, clkiln_mat **to)
 {
     clkiln_depth work = op->call->has_doubles ? CLKILN_F64 : CLKILN_F32;
     double scale = (double)bins / (high - low);
     kiln_builder builder;
-    kiln_builder_start(op, &builder);
+    kiln_builder_start(&builder, op);
     builder.desc.header = KILN_INCLUDE("types");
     builder.desc.code = "a - LOWEST";
     if (op->depth > CLKILN_S16 || low != kiln_lowest(op->depth) || scale != 1) {
@@ -26,13 +23,19 @@ static void count_bins(const kiln_operation *op, size_t bins, double low, double
     kiln_graph_add(op->graph, &builder.desc);
 }
 
-static void histogram(kiln_operation *op)
+static void infer_histogram(const kiln_operation *op, clkiln_mat_desc *outputs)
 {
-    const double whole[] = {kiln_lowest(op->depth), kiln_highest(op->depth) + (op->depth <= CLKILN_S32)};
-    const double *range = op->values[1].count ? op->values[1].numbers : whole;
+    *outputs = *CLKILN_MAT(.rows = op->channels, .cols = (size_t)kiln_integer(op, "bins"), .type = CLKILN_U32C1);
+}
+
+static void histogram(const kiln_operation *op)
+{
+    const double of_depth[] = {kiln_lowest(op->depth), kiln_highest(op->depth) + (op->depth <= CLKILN_S32)};
+    const clkiln_value given = kiln_list(op, "range");
+    const double *range = given.count ? given.numbers : of_depth;
     if ((range[0] < range[1] && isfinite(range[1] - range[0])) ||
         KILN_REFUSE(op->call, "the range must be finite and rise, and is %g to %g", range[0], range[1]))
-        count_bins(op, (size_t)kiln_number(op, 0), range[0], range[1], op->outputs[0]);
+        count_bins(op, (size_t)kiln_integer(op, "bins"), range[0], range[1], op->outputs[0]);
 }
 
 static const kiln_tunables for_gpu = {{CLKILN_AXIS("KILN_GROUP", "256", "64")}, .local = {"KILN_GROUP"}};
@@ -57,7 +60,7 @@ static void go_over_counts(const kiln_operation *op, const kiln_template *kernel
                                                  .arg_count = KILN_COUNT(args)});
 }
 
-static void equalise(kiln_operation *op)
+static void equalise(const kiln_operation *op)
 {
     clkiln_mat *table =
         kiln_temporary(op->call, 1, (size_t)kiln_highest(op->depth) + 1, clkiln_type_make(op->depth, op->channels));
@@ -65,54 +68,43 @@ static void equalise(kiln_operation *op)
     kiln_look_up(op, table);
 }
 
-static void otsu(kiln_operation *op)
+static void infer_otsu(const kiln_operation *op, clkiln_mat_desc *outputs)
 {
-    const clkiln_mat_desc *row = CLKILN_MAT(.rows = 1, .cols = op->channels, .type = CLKILN_S32C1);
-    clkiln_mat *levels = op->output_count > 1 ? kiln_make_output(op->call, "the levels", op->outputs[1], row)
-                                              : kiln_temporary(op->call, 1, row->cols, row->type);
+    outputs[1] = *CLKILN_MAT(.rows = 1, .cols = op->channels, .type = CLKILN_S32C1);
+}
+
+static void otsu(const kiln_operation *op)
+{
+    clkiln_mat *levels =
+        op->output_count > 1 ? *op->outputs[1] : kiln_temporary(op->call, 1, op->channels, CLKILN_S32C1);
     if (clkiln_mat_overlap(levels, *op->outputs[0]) || clkiln_mat_overlap(levels, *op->inputs[0]))
         kiln_call_raise(op->call, CLKILN_ERROR_INVALID, "the levels overlap the input or the output");
     go_over_counts(op, &otsu_template, levels);
     kiln_builder builder;
-    kiln_builder_start(op, &builder);
+    kiln_builder_start(&builder, op);
     kiln_builder_add(&builder, (clkiln_operand){"levels", CLKILN_ROLE_TABLE, .mats = &levels});
-    kiln_builder_map(op, &builder, clkiln_type_make(op->depth, op->channels));
+    kiln_builder_finish(&builder);
 }
 
 static const kiln_primitive rows[] = {
-    {{"histogram", "histogram", "each channel's counts in equal bins, as a row of U32", KILN_TAKES(1, "A"),
-      .outputs = "[OUTPUT]", .least_outputs = 1, .most_outputs = 1, KILN_ANY_TYPE, .takes_mask = true, .results = "",
-      .params = {KILN_PARAM(KILN_NOT_PASSED, "bins", "how many", CLKILN_PARAM_WHOLE, "256", KILN_OPTIONAL(256),
-                            .least = 1, .most = 65536),
-                 KILN_PARAM(KILN_NOT_PASSED, "range",
-                            "from the first up to the second (default: the depth's; for reals 0,1)", CLKILN_PARAM_LIST,
-                            "0,256", KILN_OPTIONAL((double)NAN), .least = 2, .most = 2)}},
-     .add_nodes = histogram},
-    {{"equalise", "histogram", "spreads each channel's values evenly over the depth's range", KILN_UNARY,
-      .depths = KILN_UNSIGNED, .channels = KILN_CHANNELS(1, 4)},
-     .add_nodes = equalise,
-     .runs_entries_apart = true},
-    {{"otsu", "histogram", "the highest value above each channel's Otsu level, and else 0", KILN_TAKES(1, "A"),
-      .outputs = "OUTPUT [LEVELS]", .least_outputs = 1, .most_outputs = 2, .depths = KILN_UNSIGNED,
-      .channels = KILN_CHANNELS(1, 4)},
-     .add_nodes = otsu,
-     .runs_entries_apart = true,
-     .header = KILN_INCLUDE("types"),
-     .code = "a > levels[channel] ? HIGHEST : 0"},
+    {KILN_OP(
+         "histogram", "histogram", "the counts in equal bins, as a row of U32C1 for each channel",
+         KILN_INTEGER_PARAM("bins", "the number of bins, up to 65536", "256", KILN_DEFAULT(256), KILN_RANGE(1, 65536)),
+         KILN_LIST_PARAM("range", "the values that the bins cover, from low up to but not including high", "0,256",
+                         KILN_OPTIONAL, KILN_RANGE(2, 2), .info.placeholder = "LOW,HIGH",
+                         .in_c = "double low, double high")),
+     KILN_INPUTS("A", 1, 1), KILN_OUTPUTS("[OUTPUT]", 1, 1), KILN_ANY_TYPE, KILN_MASKED, .has_mask_in_c = true,
+     .info.results = "",
+     .info.details =
+         "Where the range is left out, it is the depth's: 0 to 256 for U8, and 0 to 1 for floats. There may "
+         "be up to 2^32 - 1 pixels.",
+     .infer = infer_histogram, .add_nodes = histogram},
+    {KILN_OP("equalise", "histogram", "A with each channel's values spread evenly over the depth's range"), KILN_UNARY,
+     KILN_TYPES(KILN_UNSIGNED, 1, 4), .splits_lists = true, .add_nodes = equalise},
+    {KILN_OP("otsu", "histogram", "the depth's highest value above each channel's Otsu level, and 0 elsewhere"),
+     KILN_INPUTS("A", 1, 1), KILN_OUTPUTS("OUTPUT [LEVELS]", 1, 2), KILN_TYPES(KILN_UNSIGNED, 1, 4),
+     .info.details = "LEVELS gets each channel's level, as a row of S32C1.", .splits_lists = true, .infer = infer_otsu,
+     .add_nodes = otsu, .header = KILN_INCLUDE("types"), .code = "a > levels[channel] ? HIGHEST : 0"},
 };
 
-const kiln_family kiln_histograms = {rows, KILN_COUNT(rows)};
-
-clkiln_status clkiln_histogram(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, int bins, double low, double high,
-                               clkiln_mat **out, clkiln_error **error)
-{
-    KILN_CALL(KILN_FROM(a), KILN_TO_OUT, KILN_WITH(KILN_ONE(bins), {CLKILN_VALUES(low, high)}), .mask = mask);
-}
-
-KILN_UNARY_FUNCTION(equalise)
-
-clkiln_status clkiln_otsu(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_mat **levels,
-                          clkiln_error **error)
-{
-    return kiln_call_with_second_output(&rows[KILN_COUNT(rows) - 1].shown, queue, a, out, levels, error);
-}
+const kiln_op_table kiln_histogram_ops = {"statistics.h", rows, KILN_COUNT(rows)};

@@ -1,0 +1,105 @@
+#include "ops/arguments.h"
+
+#include "ops/registry.h"
+
+static bool check_type(kiln_call *call, const clkiln_op *primitive, clkiln_type type)
+{
+    if (kiln_op_takes(primitive, type))
+        return true;
+    bool is_depth = !(primitive->depths & KILN_BIT(clkiln_type_depth(type)));
+    kiln_buffer taken = {0};
+    for (unsigned n = 1; n <= CLKILN_F64; n++) {
+        const char *name = is_depth ? clkiln_type_name(clkiln_type_make(n, 1)) : (const char[]){(char)('0' + n), 0};
+        if ((is_depth ? primitive->depths : primitive->channels) & KILN_BIT(n))
+            kiln_buffer_printf(&taken, "%s%.*s", taken.size ? ", " : "", (int)strcspn(name, "c"), name);
+    }
+    kiln_call_raise(call, CLKILN_ERROR_INVALID, "takes %s %s, and is given %s",
+                    is_depth ? "the depths" : "channel counts of", kiln_buffer_text(&taken), clkiln_type_name(type));
+    kiln_buffer_free(&taken);
+    return false;
+}
+
+/* The things that are counted are named in two parts, such as "numbers for " and "size". */
+static bool check_count(kiln_call *call, const char *what, const char *name, size_t count, size_t min, size_t max)
+{
+    if (count >= min && count <= max)
+        return true;
+    return min == max ? KILN_REFUSE(call, "takes %zu %s%s, not %zu", min, what, name, count)
+                      : KILN_REFUSE(call, "takes %zu to %zu %s%s, not %zu", min, max, what, name, count);
+}
+
+static bool check_value(const kiln_operation *op, const clkiln_op_param *param, clkiln_value value)
+{
+    double min = param->kind == CLKILN_PARAM_DEPTH ? CLKILN_U8 : param->least;
+    double max = param->kind == CLKILN_PARAM_DEPTH ? CLKILN_F64 : param->most, number = value.numbers[0];
+    for (size_t i = 0; param->choices && param->choices[i]; i++)
+        max = (double)i;
+    if (param->kind == CLKILN_PARAM_LIST)
+        return check_count(op->call, "numbers for ", param->name, value.count, (size_t)min, (size_t)max);
+    if (value.count != 1 && (param->kind != CLKILN_PARAM_PER_CHANNEL || value.count != op->channels))
+        return KILN_REFUSE(op->call, "%s has %zu numbers, and takes one%s", param->name, value.count,
+                           param->kind == CLKILN_PARAM_PER_CHANNEL ? ", or one for each channel" : "");
+    return param->kind == CLKILN_PARAM_NUMBER || param->kind == CLKILN_PARAM_PER_CHANNEL ||
+           (number >= min && number <= max && (double)(int64_t)number == number) ||
+           KILN_REFUSE(op->call, "%s must be an integer from %.0f to %.0f, not %g", param->name, min, max, number);
+}
+
+static clkiln_value default_of(const clkiln_op_param *param)
+{
+    return isnan(param->preset) ? (clkiln_value){0} : (clkiln_value){&param->preset, 1};
+}
+
+static bool read_values(kiln_operation *op, const clkiln_op_desc *desc)
+{
+    const clkiln_op_param *const *params = op->primitive->info.params;
+    size_t i = 0;
+    for (op->has_defaults = true; params[i]; i++) {
+        clkiln_value value = desc->values && i < desc->value_count ? desc->values[i] : (clkiln_value){0};
+        bool is_given = value.numbers && value.count;
+        if (!is_given && !params[i]->is_optional)
+            return KILN_REFUSE(op->call, "needs %s: %s", params[i]->name, params[i]->summary);
+        if (is_given && !check_value(op, params[i], value))
+            return false;
+        op->values[i] = is_given ? value : default_of(params[i]);
+        op->has_defaults &= !is_given || !params[i]->is_optional || value.numbers[0] == params[i]->preset;
+    }
+    return check_count(op->call, "parameters", "", desc->value_count, 0, i);
+}
+
+static bool read_matrices(kiln_operation *op, const clkiln_op_desc *desc)
+{
+    static const char *const names[] = {"the first input", "the second input", "the third input", "the fourth input"};
+    const clkiln_op *primitive = &op->primitive->info;
+    kiln_call *call = op->call;
+    if ((!desc->inputs && desc->input_count) || !desc->outputs)
+        return KILN_REFUSE(call, "needs its inputs and a pointer for its output, and was given NULL");
+    if (!check_count(call, "input(s)", "", desc->input_count, primitive->least_inputs, primitive->most_inputs))
+        return false;
+    clkiln_mat *first = desc->input_count ? desc->inputs[0] : desc->outputs[0];
+    if (!first)
+        return KILN_REFUSE(call, "%s is NULL", desc->input_count ? names[0] : "the output");
+    const clkiln_mat_desc shape = kiln_shape_of(first);
+    if (!check_type(call, primitive, shape.type) ||
+        !check_count(call, "output(s)", "", desc->output_count, primitive->least_outputs, primitive->most_outputs))
+        return false;
+    for (size_t i = 0; i < desc->input_count; i++) {
+        memcpy(&op->inputs[i], &(clkiln_mat *const *){desc->inputs + i * op->list_length}, sizeof op->inputs[i]);
+        for (size_t entry = i == 0; entry < op->list_length; entry++)
+            if (!op->inputs[i][entry] || !op->primitive->has_mixed_inputs || i == 0)
+                kiln_expect_shape(call, names[i], op->inputs[i][entry], &shape);
+    }
+    for (size_t i = 0; i < desc->output_count; i++)
+        op->outputs[i] = desc->outputs + i * op->list_length;
+    op->depth = clkiln_type_depth(shape.type);
+    op->channels = clkiln_type_channels(shape.type);
+    return !call->error && (!desc->mask || primitive->takes_mask || KILN_REFUSE(call, "takes no mask"));
+}
+
+bool kiln_read_arguments(kiln_operation *op, const clkiln_op_desc *desc)
+{
+    op->input_count = desc->input_count;
+    op->output_count = desc->output_count;
+    op->list_length = desc->list_length ? desc->list_length : 1;
+    op->mask = desc->mask;
+    return read_matrices(op, desc) && read_values(op, desc);
+}
