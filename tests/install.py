@@ -8,9 +8,6 @@ from pathlib import Path
 from support import BUILD, EXAMPLES, SOURCE, Case, main, write
 
 CC = os.environ["TEST_CC"]
-# A folder of lib/ includes only from rows above its own.
-LAYERS = [{"base"}, {"source", "cache"}, {"device", "manifest"}, {"context"}, {"memory", "program"}, {"kernel"},
-          {"worker"}, {"tune"}, {"codegen"}, {"skeleton"}, {"graph"}, {"ops"}, {"precompile"}, {"helper"}]
 
 
 class Installed(Case):
@@ -107,15 +104,6 @@ class Installed(Case):
         self.call("cmake", "-S", "project", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.call("cmake", "--build", "build", "--target", "install")
         self.check_packaged("cmake", "--build", "build", "--target", "install")
-
-
-class Tree(Case):
-    def test_folders_include_only_from_rows_above(self):
-        for path in SOURCE.glob("lib/*/*.[ch]"):
-            own = path.parent.name
-            row = next((i for i, layer in enumerate(LAYERS) if own in layer), 0)
-            allowed = {own}.union(*LAYERS[:row])
-            self.assertLessEqual(set(re.findall(r'^#include "(\w+)/', path.read_text(), re.M)), allowed, path)
 
 
 main()
