@@ -55,8 +55,10 @@ typedef struct clkiln_search_desc {
     size_t shard_index, shard_count; /* tries only this part of the builds, counted from 0 */
 
     /* The remaining fields are for clkiln_sweep and clkiln_search_run. The callbacks run on the calling thread. */
-    size_t jobs;            /* how many worker processes compile at once; default: one for each processor */
-    double timeout_seconds; /* for one build or one trial in a worker; default: 60; negative: no limit */
+    size_t jobs; /* how many worker processes compile at once; default: one for each processor */
+    /* The limit for one build or one trial in a worker. By default there is none, and only the winner's checks on other
+     * shapes are limited, to about two minutes for each kind. A negative value lifts that limit too. */
+    double timeout_seconds;
     /* Is asked several times a second. Once it returns true, the sweep returns what it has, and stores no winner. */
     bool (*should_stop)(void *user);
     /* The stage is "compiling" or "measuring", and the two may alternate. The total for measuring is an estimate. */
@@ -100,7 +102,7 @@ typedef struct clkiln_rig_desc {
 
 /* Compiles, checks and times variants until the search ends, and stores the winner. search may be NULL.
  *
- * The variants are compiled and run in worker processes, so one that crashes or hangs only gets that verdict. If no
+ * The variants are compiled and run in worker processes, so one that crashes or times out only gets that verdict. If no
  * worker can do the job, it is done in this process: a warning is logged, and clkiln_search_outcome gives the reason.
  *
  * If a winner could not be stored, the call fails before any variant runs. A shard stores nothing, and neither does a

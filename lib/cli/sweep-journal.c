@@ -123,12 +123,9 @@ void cli_sweep_log_trial(void *user, const clkiln_trial *trial)
     umask(mask);
     if (!results->journal)
         return;
-    json_t *samples = cli_need(json_array());
-    for (size_t i = 0; i < trial->count; i++)
-        json_array_append_new(samples, json_real(trial->samples_us[i]));
     json_t *object = cli_need(json_pack("{sI ss so so}", "index", (json_int_t)trial->variant, "status",
                                         clkiln_verdict_name(trial->verdict), "message", cli_json_text(trial->message),
-                                        "samples_us", samples));
+                                        "samples_us", cli_samples_json(trial->samples_us, trial->count)));
     fputc('\n', results->journal);
     json_dumpf(object, results->journal, JSON_COMPACT);
     fflush(results->journal);

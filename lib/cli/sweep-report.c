@@ -106,6 +106,14 @@ static json_t *sizes_json(const size_t sizes[3])
     return list;
 }
 
+json_t *cli_samples_json(const double *samples_us, size_t count)
+{
+    json_t *list = cli_need(json_array());
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_real(samples_us[i]));
+    return list;
+}
+
 static json_t *result_json(const cli_sweep_plan *plan, const clkiln_result *result)
 {
     clkiln_variant *variant = cli_need(clkiln_space_variant(plan->space, result->variant, NULL));
@@ -118,14 +126,11 @@ static json_t *result_json(const cli_sweep_plan *plan, const clkiln_result *resu
                                         defines, "options", cli_json_text(variant->own_options), "local",
                                         sizes_json(variant->local), "per_item", sizes_json(variant->per_item), "global",
                                         sizes_json(variant->global), "status", clkiln_verdict_name(result->verdict)));
-    json_t *samples = cli_need(json_array());
-    for (size_t i = 0; i < result->count; i++)
-        json_array_append_new(samples, json_real(result->samples_us[i]));
     json_object_update_new(object, result->verdict == CLKILN_VERDICT_OK
-                                       ? json_pack("{sf sf sb sO}", "median_us", result->median_us, "spread_us",
-                                                   result->spread_us, "tie", result->is_tie, "samples_us", samples)
+                                       ? json_pack("{sf sf sb so}", "median_us", result->median_us, "spread_us",
+                                                   result->spread_us, "tie", result->is_tie, "samples_us",
+                                                   cli_samples_json(result->samples_us, result->count))
                                        : json_pack("{so}", "message", cli_json_text(result->message)));
-    json_decref(samples);
     clkiln_free(variant);
     return object;
 }

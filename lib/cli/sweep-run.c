@@ -84,7 +84,7 @@ static void search(cli_sweep_results *results, clkiln_context *context, clkiln_e
 }
 
 /* Using the winner as an application would, in a context that records, writes it with its manifest and its sources. */
-static void export_winner(const cli_sweep_plan *plan, clkiln_error **error)
+void cli_sweep_export(const cli_sweep_plan *plan, clkiln_error **error)
 {
     char *gap = NULL;
     clkiln_context *context = open_context(plan, plan->export_path, &gap, error);
@@ -123,10 +123,6 @@ bool cli_sweep_run(cli_sweep_results *results, clkiln_error **error)
     prepare(results, context, error);
     search(results, context, error);
     clkiln_context_unref(context);
-    if (results->winner.is_stored && plan->export_path)
-        export_winner(plan, error);
     const clkiln_sweep_outcome *outcome = clkiln_search_outcome(results->search);
-    bool is_finished = outcome->is_ranked && !outcome->stopped;
-    cli_sweep_close_journal(results, is_finished && !*error);
-    return is_finished;
+    return outcome->is_ranked && !outcome->stopped;
 }

@@ -32,9 +32,10 @@ typedef struct cli_sweep_results {
     FILE *journal;
 } cli_sweep_results;
 
-/* Makes results->search and runs it. Returns whether it came to its end, although storing or exporting the winner may
- * then have failed. */
+/* Makes results->search and runs it. Returns whether it came to its end, although storing the winner may then have
+ * failed. */
 bool cli_sweep_run(cli_sweep_results *results, clkiln_error **error);
+void cli_sweep_export(const cli_sweep_plan *plan, clkiln_error **error);
 
 /* Sets the sweep's id, and tells the search of the trials in its journal and in the files of --merge. key is the cache
  * key of the first variant, or "" if it has none. folder, which may be NULL, is where the journal is kept. */
@@ -49,6 +50,7 @@ static inline bool cli_sweep_stores(const cli_sweep_plan *plan)
 }
 
 void cli_sweep_print_table(const cli_sweep_results *results);
+json_t *cli_samples_json(const double *samples_us, size_t count);
 json_t *cli_sweep_json(const cli_sweep_results *results);
 void cli_sweep_write_csv(FILE *out, const cli_sweep_results *results);
 void cli_sweep_write_chart(FILE *out, const cli_sweep_results *results);

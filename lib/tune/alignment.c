@@ -2,6 +2,7 @@
 #include "tune/alignment.h"
 
 #include "base/scalar.h"
+#include "source/token.h"
 #include "source/unit.h"
 
 enum {
@@ -27,11 +28,6 @@ static const kiln_file *file_at(const reader *r, size_t index)
     return node->is_builtin ? NULL : node->file;
 }
 
-static bool is_in_word(char c)
-{
-    return c && kiln_identifier_length((const char[]){'_', c, 0}) == 2;
-}
-
 /* The last word before end, passing over const and volatile. */
 static kiln_bytes type_before(const char *start, const char *end)
 {
@@ -39,10 +35,10 @@ static kiln_bytes type_before(const char *start, const char *end)
         while (end > start && strchr(" \t\n\\", end[-1]))
             end--;
         const char *word = end;
-        while (word > start && is_in_word(word[-1]))
+        while (word > start && kiln_is_name_part(word[-1]))
             word--;
         kiln_bytes type = {word, (size_t)(end - word)};
-        if (!kiln_bytes_are(type, "const") && !kiln_bytes_are(type, "volatile"))
+        if (!kiln_is_one_of(type, " const volatile "))
             return type;
         end = word;
     }
@@ -50,7 +46,7 @@ static kiln_bytes type_before(const char *start, const char *end)
 
 static bool is_always_aligned(const reader *r, kiln_bytes type, int depth)
 {
-    if (kiln_bytes_are(type, "void") || kiln_bytes_are(type, "char") || kiln_bytes_are(type, "uchar"))
+    if (kiln_is_one_of(type, " void char uchar "))
         return true;
     for (size_t i = 0; i < r->harness->buffer_count; i++)
         if (kiln_bytes_are(type, kiln_scalars[clkiln_type_depth(r->harness->buffers[i].view->layout.type)].name))

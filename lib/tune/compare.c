@@ -54,23 +54,23 @@ static void compare(const kiln_guarded_buffer *s, const char *pixels, const char
     }
 }
 
-void kiln_compare_buffer(const kiln_guarded_buffer *s, kiln_baseline *baseline, clkiln_queue *queue,
-                         const clkiln_rig_desc *desc, kiln_buffer *message, clkiln_error **error)
+void kiln_compare_buffer(kiln_guarded_buffer *s, clkiln_queue *queue, const clkiln_rig_desc *desc, kiln_buffer *message,
+                         clkiln_error **error)
 {
     unsigned char *pixels = kiln_guarded_buffer_read(s, queue, message, error);
     if (!pixels)
         return;
     if (!s->is_written) {
         kiln_buffer_printf(message, "it wrote to argument %zu, which is an input", s->argument + 1);
-    } else if (baseline->expected || baseline->reference) {
-        compare(s, (const char *)pixels, baseline->expected ? baseline->expected : baseline->reference, desc, message);
+    } else if (s->expected || s->reference) {
+        compare(s, (const char *)pixels, s->expected ? s->expected : s->reference, desc, message);
     } else if (desc->check && !s->image) {
         if (!desc->check(desc->check_user, s->argument, pixels))
             kiln_buffer_printf(message, "the check refuses argument %zu", s->argument + 1);
     } else if (!s->is_read && kiln_is_poison(pixels, kiln_pixel_bytes(&s->view->layout))) {
         kiln_buffer_printf(message, "nothing was written to argument %zu", s->argument + 1);
     } else {
-        baseline->reference = pixels;
+        s->reference = pixels;
         pixels = NULL;
     }
     free(pixels);

@@ -32,7 +32,7 @@ typedef struct finalizer {
 
 static void find_stored(finalizer *s, clkiln_error **error)
 {
-    if (*error || !kiln_winners_find_rival(&s->winners, &s->fastest_line, &s->stored, error))
+    if (!kiln_winners_find_rival(&s->winners, &s->fastest_line, &s->stored, error))
         return;
     s->stored_id = kiln_winner_id(&s->stored);
     s->stored_options = kiln_format("%s %.*s", s->harness->desc.space->options, KILN_SHOW(s->stored.options));
@@ -52,40 +52,25 @@ static void start_over(finalizer *s)
         {.variant = f->winner.variant}, {f->references[0], f->references[1]}, .rival_id = s->stored_id};
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 typedef struct candidate {
     const clkiln_variant *variant;
     clkiln_trial last;
-    size_t count;
-    double samples_us[ROUNDS * ROUND_SAMPLES];
+    kiln_samples samples;
 } candidate;
 
 static bool run_round(clkiln_rig *harness, candidate *c, clkiln_error **error)
 {
     c->last = (clkiln_trial){.wanted = ROUND_SAMPLES};
-    if (kiln_harness_try(harness, c->variant, true, &c->last, error) != CLKILN_OK ||
-        c->last.verdict != CLKILN_VERDICT_OK)
-        return false;
-    for (size_t i = 0; i < c->last.count && c->count < KILN_COUNT(c->samples_us); i++)
-        c->samples_us[c->count++] = c->last.samples_us[i];
-    return true;
-}
-
-static double median_of(candidate *c)
-{
-    qsort(c->samples_us, c->count, sizeof *c->samples_us, ascending);
-    return c->count ? (c->samples_us[(c->count - 1) / 2] + c->samples_us[c->count / 2]) / 2 : 0;
+    kiln_harness_try(harness, c->variant, true, &c->last, error);
+    kiln_samples_add(&c->samples, &c->last);
+    return !*error && c->last.verdict == CLKILN_VERDICT_OK;
 }
 
 /* Whether the correct output is known, and not merely taken from the first variant. */
 static bool knows_right_output(const clkiln_rig *harness)
 {
     for (size_t i = 0; i < harness->buffer_count; i++)
-        if (harness->buffers[i].is_written && !harness->baselines[i].expected && !harness->desc.check)
+        if (harness->buffers[i].is_written && !harness->buffers[i].expected && !harness->desc.check)
             return harness->work != NULL;
     return true;
 }
@@ -116,8 +101,8 @@ static void compete(finalizer *s, clkiln_error **error)
                    fastest.last.message);
     } else if (!*error) {
         w->rival_verdict = CLKILN_VERDICT_OK;
-        w->rival_us = median_of(&stored);
-        w->median_us = median_of(&fastest);
+        w->rival_us = kiln_samples_median(&stored.samples);
+        w->median_us = kiln_samples_median(&fastest.samples);
         w->is_rival_kept = w->rival_us <= KILN_TIE * w->median_us;
         s->state->step++;
     }
@@ -193,82 +178,78 @@ static void store(finalizer *s, clkiln_error **error)
 
 static void take_step(finalizer *s, clkiln_error **error)
 {
-    kiln_cache *cache = &s->harness->queue->context->cache;
-    int claim = s->state->step == STEP_STORE ? kiln_cache_claim(cache, s->winners.key, true) : -1;
-    find_stored(s, error);
     /* Finding the rival is a step of its own, so that the caller knows of it if it then crashes. Another sweep may also
      * have stored a new one since the last step. */
-    if (!*error && s->stored_id != s->state->rival_id)
+    if (s->stored_id != s->state->rival_id)
         start_over(s);
-    else if (!*error && s->state->step == STEP_COMPETE)
+    else if (s->state->step == STEP_COMPETE)
         compete(s, error);
-    else if (!*error && s->state->step < STEP_STORE && s->harness->work)
-        s->state->step = STEP_STORE;
-    else if (!*error && s->state->step < STEP_STORE)
-        check_next_kind(s, error);
-    else if (!*error)
+    else if (s->state->step == STEP_STORE)
         store(s, error);
-    kiln_unlock(claim);
+    else if (s->harness->work)
+        s->state->step = STEP_STORE;
+    else
+        check_next_kind(s, error);
 }
 
-clkiln_status kiln_finalize_step(kiln_finalization *state, clkiln_rig *harness, bool may_crash, clkiln_error **error)
+void kiln_finalize_step(kiln_finalization *state, clkiln_rig *harness, bool may_crash, clkiln_error **error)
 {
-    const clkiln_rig_desc *desc = &harness->desc;
-    clkiln_error *trouble = NULL;
+    clkiln_context *context = harness->queue->context;
     finalizer s = {.harness = harness, .state = state, .may_crash = may_crash};
-    kiln_winners_init(&s.winners, harness->queue->context, desc->kernel, desc->source, desc->space->options, &trouble);
+    s.winners = kiln_winners_of_rig(context, &harness->desc, error);
     s.winners.is_builtin = harness->work != NULL;
-    s.fastest = clkiln_space_variant(desc->space, state->winner.variant, &trouble);
-    if (s.fastest && kiln_check_line_fits(desc, &trouble) == CLKILN_OK) {
-        kiln_winner_of_variant(s.fastest, &s.fastest_line);
-        s.fastest_line.swept = harness->shape;
-        s.fastest_line.swept.arg_count = harness->work ? 0 : harness->shape.arg_count;
-        take_step(&s, &trouble);
-    }
+    s.fastest = clkiln_space_variant(harness->desc.space, state->winner.variant, error);
+    if (!s.fastest)
+        return;
+    kiln_winner_of_variant(s.fastest, &s.fastest_line);
+    s.fastest_line.swept = harness->shape;
+    s.fastest_line.swept.arg_count = harness->work ? 0 : harness->shape.arg_count;
+    int claim = state->step == STEP_STORE ? kiln_cache_claim(&context->cache, s.winners.key, true) : -1;
+    find_stored(&s, error);
+    if (!*error)
+        take_step(&s, error);
+    kiln_unlock(claim);
     free(s.stored_options);
     free(s.fastest);
-    kiln_winners_free(&s.winners);
-    return kiln_forward(error, trouble);
+    kiln_buffer_free(&s.winners.file);
+}
+
+bool kiln_finalize_is_checking(const kiln_finalization *state)
+{
+    return state->step >= STEP_CHECK && state->step < STEP_STORE;
 }
 
 bool kiln_finalize_fail_step(kiln_finalization *state, clkiln_verdict verdict, const char *message)
 {
     clkiln_winner *w = &state->winner;
-    if (state->step >= STEP_STORE || (state->step == STEP_COMPETE && !state->rival_id))
-        return false;
-    if (state->step == STEP_COMPETE) {
+    if (kiln_finalize_is_checking(state)) {
+        kiln_set_message(w->reasons[state->step - STEP_CHECK], sizeof *w->reasons, message);
+        w->failed |= 1U << (state->step - STEP_CHECK);
+    } else if (state->step == STEP_COMPETE && state->rival_id) {
         kiln_set_message(w->rival_message, sizeof w->rival_message, message);
         w->rival_verdict = verdict;
     } else {
-        kiln_set_message(w->reasons[state->step - STEP_CHECK], sizeof *w->reasons, message);
-        w->failed |= 1U << (state->step - STEP_CHECK);
+        return false;
     }
     state->step++;
     return true;
 }
 
-clkiln_status kiln_finalize_untried(clkiln_context *context, const clkiln_rig_desc *desc, size_t index,
-                                    clkiln_error **error)
+void kiln_finalize_untried(clkiln_context *context, const clkiln_rig_desc *desc, const clkiln_variant *variant,
+                           clkiln_error **error)
 {
-    clkiln_error *trouble = NULL;
-    kiln_winners winners;
+    kiln_winners winners = kiln_winners_of_rig(context, desc, error);
     kiln_winner winner, rival;
-    kiln_winners_init(&winners, context, desc->kernel, desc->source, desc->space->options, &trouble);
-    clkiln_variant *variant = clkiln_space_variant(desc->space, index, &trouble);
-    int claim = variant ? kiln_cache_claim(&context->cache, winners.key, true) : -1;
-    if (variant) {
-        kiln_winner_of_variant(variant, &winner);
-        kiln_shape_of_sweep(desc->over, NULL, 0, &winner.swept);
-        bool has_rival = kiln_winners_find_rival(&winners, &winner, &rival, &trouble);
-        if (has_rival && kiln_winner_id(&rival) != kiln_winner_id(&winner))
-            kiln_raise(&trouble, CLKILN_ERROR_INVALID,
-                       "another winner is stored for this shape; give the kernel's arguments, so that the two can be "
-                       "timed side by side");
-        else if (!has_rival && !trouble)
-            kiln_winners_store(&winners, &winner, 0, false, &trouble);
-    }
+    kiln_winner_of_variant(variant, &winner);
+    kiln_shape_of_sweep(desc->over, NULL, 0, &winner.swept);
+    int claim = kiln_cache_claim(&context->cache, winners.key, true);
+    bool has_rival = !*error && kiln_winners_find_rival(&winners, &winner, &rival, error);
+    if (has_rival && kiln_winner_id(&rival) != kiln_winner_id(&winner))
+        kiln_raise(error, CLKILN_ERROR_INVALID,
+                   "another winner is stored for this shape; give the kernel's arguments, so that the two can be timed "
+                   "side by side");
+    else if (!has_rival && !*error)
+        kiln_winners_store(&winners, &winner, 0, false, error);
     kiln_unlock(claim);
-    free(variant);
-    kiln_winners_free(&winners);
-    return kiln_forward(error, trouble);
+    kiln_buffer_free(&winners.file);
 }

@@ -1,5 +1,7 @@
 #include "tune/guarded-buffer.h"
 
+#include "memory/image.h"
+
 #include <stdlib.h>
 
 enum {
@@ -7,6 +9,13 @@ enum {
     GUARD_ROWS = 64,
     MAX_GUARD = 16 << 20
 };
+
+const kiln_layout *kiln_layout_of_arg(const clkiln_arg *arg)
+{
+    if (arg->kind == CLKILN_ARG_MAT && arg->value.mat)
+        return &arg->value.mat->layout;
+    return arg->kind == CLKILN_ARG_IMAGE && arg->value.image ? &arg->value.image->layout : NULL;
+}
 
 size_t kiln_first_alias(const clkiln_arg *args, size_t index)
 {
@@ -58,6 +67,7 @@ static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat 
     s->size = (shape.offset + span + guard) / 16 * 16;
     s->work = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
     s->initial = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
+    s->accepted = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
     s->view = clkiln_mat_reshape(s->work, &shape, error);
     clkiln_mat_fill(queue, s->work, &(double){GUARD_BYTE}, 1, error);
     /* A kernel that locates an input through other arguments may read around it too. */
@@ -78,6 +88,8 @@ static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat 
         clkiln_mat_unref(bytes);
     }
     clkiln_mat_copy(queue, s->work, s->initial, error);
+    clkiln_mat_copy(queue, s->work, s->accepted, error);
+    s->has_accepted = !s->is_written;
 }
 
 clkiln_mat *kiln_image_pixels(clkiln_queue *queue, clkiln_image *image, clkiln_error **error)
@@ -101,18 +113,15 @@ static void copy_image(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_image
     clkiln_mat_unref(pixels);
 }
 
-clkiln_status kiln_guarded_buffer_init(kiln_guarded_buffer *buffer, clkiln_queue *queue, const clkiln_arg *args,
-                                       size_t count, size_t index, kiln_capacity capacity, clkiln_error **error)
+void kiln_guarded_buffer_init(kiln_guarded_buffer *buffer, clkiln_queue *queue, const clkiln_arg *args, size_t count,
+                              size_t index, kiln_capacity capacity, clkiln_error **error)
 {
     const clkiln_arg *arg = &args[index];
-    clkiln_error *trouble = NULL;
     *buffer = (kiln_guarded_buffer){.argument = index};
     if (arg->kind == CLKILN_ARG_IMAGE)
-        copy_image(buffer, queue, arg->value.image, &trouble);
+        copy_image(buffer, queue, arg->value.image, error);
     else
-        copy_matrix(buffer, queue, arg->value.mat, kiln_combined_flags(args, count, arg->value.mat), capacity,
-                    &trouble);
-    return kiln_forward(error, trouble);
+        copy_matrix(buffer, queue, arg->value.mat, kiln_combined_flags(args, count, arg->value.mat), capacity, error);
 }
 
 void kiln_guarded_buffer_free(kiln_guarded_buffer *buffer)
@@ -121,6 +130,8 @@ void kiln_guarded_buffer_free(kiln_guarded_buffer *buffer)
     clkiln_mat_unref(buffer->view);
     clkiln_mat_unref(buffer->work);
     clkiln_mat_unref(buffer->initial);
+    clkiln_mat_unref(buffer->accepted);
+    free(buffer->reference);
 }
 
 /* The length of the run of one byte at the start. */

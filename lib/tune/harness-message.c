@@ -2,16 +2,23 @@
 
 #include "memory/image.h"
 #include "tune/harness.h"
-#include "tune/space.h"
-#include "tune/winners.h"
-#include "worker/message.h"
-
-#include <stdlib.h>
 
 void kiln_get_struct(kiln_reader *in, void *value, size_t size)
 {
     kiln_bytes bytes = kiln_get_text(in);
-    kiln_array_write(value, size, bytes.data, bytes.size, 1);
+    in->failed |= bytes.size != size;
+    if (!in->failed)
+        memcpy(value, bytes.data, size);
+}
+
+/* Copies the next text, because those in a message are not aligned. */
+static void *get_aligned(kiln_reader *in, kiln_arena *arena, clkiln_error **error)
+{
+    kiln_bytes bytes = kiln_get_text(in);
+    void *copy = kiln_arena_allocate(arena, bytes.size);
+    if (!copy)
+        kiln_raise_memory(error);
+    return copy ? memcpy(copy, bytes.data, bytes.size) : NULL;
 }
 
 static bool is_handle(const clkiln_arg *arg)
@@ -86,10 +93,7 @@ static void put_handle(kiln_buffer *out, clkiln_queue *queue, const clkiln_rig_d
             put_matrix(out, queue, pixels, CLKILN_READ_WRITE, error);
         clkiln_mat_unref(pixels);
     } else {
-        const clkiln_sampler_desc *sampler = &arg->value.sampler->desc;
-        kiln_put_number(out, sampler->addressing);
-        kiln_put_number(out, sampler->normalized_coordinates);
-        kiln_put_number(out, sampler->linear);
+        KILN_PUT_STRUCT(out, &arg->value.sampler->desc);
     }
 }
 
@@ -103,9 +107,8 @@ static void get_handle(kiln_reader *in, clkiln_queue *queue, clkiln_arg *arg, cl
         arg->value.image = clkiln_image_new_from_mat(queue, pixels, normalized, error);
         clkiln_mat_unref(pixels);
     } else {
-        clkiln_sampler_desc *sampler = CLKILN_SAMPLER(.addressing = (clkiln_addressing)kiln_get_number(in));
-        sampler->normalized_coordinates = kiln_get_number(in);
-        sampler->linear = kiln_get_number(in);
+        clkiln_sampler_desc *sampler = CLKILN_SAMPLER(.linear = false);
+        KILN_GET_STRUCT(in, sampler);
         arg->value.sampler = clkiln_sampler_new(queue->context, sampler, error);
     }
 }
@@ -129,97 +132,65 @@ void kiln_put_args(kiln_buffer *out, clkiln_queue *queue, const clkiln_rig_desc 
     }
 }
 
-static void get_arg(kiln_reader *in, clkiln_queue *queue, kiln_harness_message *m, size_t index, clkiln_rig_desc *desc,
-                    clkiln_error **error)
+static void get_args(kiln_reader *in, clkiln_queue *queue, clkiln_rig_desc *desc, clkiln_arg *args, kiln_arena *arena,
+                     clkiln_error **error)
 {
-    clkiln_arg *arg = &m->args[index];
-    KILN_GET_STRUCT(in, arg);
-    bool is_over = kiln_get_number(in);
-    if (points_to_bytes(arg) && arg->value.u) {
-        kiln_bytes bytes = kiln_get_text(in);
-        kiln_buffer_add(&m->copies[index], bytes.data, bytes.size + 1);
-        kiln_buffer_check(&m->copies[index], error);
-        arg->value.bytes = m->copies[index].data;
-    } else if (is_handle(arg) && arg->value.u == index + 1) {
-        get_handle(in, queue, arg, error);
-    } else if (is_handle(arg) && arg->value.u) {
-        arg->value = m->args[arg->value.u - 1].value;
+    for (size_t i = 0; !*error && i < desc->arg_count; i++) {
+        clkiln_arg *arg = &args[i];
+        KILN_GET_STRUCT(in, arg);
+        bool is_over = kiln_get_number(in);
+        if (points_to_bytes(arg) && arg->value.u)
+            arg->value.bytes = get_aligned(in, arena, error);
+        else if (is_handle(arg) && arg->value.u == i + 1)
+            get_handle(in, queue, arg, error);
+        else if (is_handle(arg) && arg->value.u)
+            arg->value = args[arg->value.u - 1].value;
+        if (is_over)
+            desc->over = arg->value.mat;
     }
-    if (is_over)
-        desc->over = arg->value.mat;
 }
-
-static kiln_hash key_of(clkiln_context *context, const clkiln_rig_desc *desc, clkiln_error **error)
-{
-    kiln_winners winners = {0};
-    if (!*error)
-        kiln_winners_init(&winners, context, desc->kernel, desc->source, desc->space->options, error);
-    kiln_winners_free(&winners);
-    return winners.key;
-}
-
-typedef struct header {
-    clkiln_rig_desc desc; /* its pointers mean nothing to the receiver */
-    kiln_hash key;
-    kiln_launch_shape shape; /* a worker's matrices lose the alignment of the caller's buffers */
-} header;
 
 void kiln_put_harness(kiln_buffer *out, clkiln_context *context, const clkiln_rig_desc *desc, clkiln_error **error)
 {
-    header head = {.desc = *desc, .key = key_of(context, desc, error)};
-    kiln_shape_of_sweep(desc->over, desc->args, desc->arg_count, &head.shape);
-    KILN_PUT_STRUCT(out, &head);
-    kiln_put_space(out, desc->space);
+    /* The shape is sent because a worker's matrices lose the alignment of the caller's buffers. */
+    kiln_launch_shape shape = {0};
+    kiln_shape_of_sweep(desc->over, desc->args, desc->arg_count, &shape);
+    KILN_PUT_STRUCT(out, &shape);
     kiln_put_args(out, clkiln_context_queue(context), desc, error);
     for (size_t i = 0; i < desc->arg_count; i++) {
-        const clkiln_arg *arg = &desc->args[i];
-        const kiln_layout *layout = !desc->expected || !desc->expected[i] || !arg->value.bytes ? NULL
-                                    : arg->kind == CLKILN_ARG_MAT                              ? &arg->value.mat->layout
-                                    : arg->kind == CLKILN_ARG_IMAGE ? &arg->value.image->layout
-                                                                    : NULL;
-        kiln_put_text(out, layout ? (kiln_bytes){desc->expected[i], kiln_pixel_bytes(layout)} : kiln_bytes_of(""));
+        const kiln_layout *layout = desc->expected && desc->expected[i] ? kiln_layout_of_arg(&desc->args[i]) : NULL;
+        kiln_put_number(out, layout != NULL);
+        if (layout)
+            kiln_put_text(out, (kiln_bytes){desc->expected[i], kiln_pixel_bytes(layout)});
     }
 }
 
-clkiln_rig *kiln_get_harness(kiln_harness_message *m, clkiln_context *context, clkiln_rig_desc desc,
+clkiln_rig *kiln_get_harness(kiln_reader *in, clkiln_context *context, clkiln_rig_desc desc, kiln_arena *arena,
                              clkiln_error **error)
 {
-    kiln_reader in = {.rest = kiln_buffer_bytes(&m->bytes)};
-    header head;
-    kiln_get_error(&in, error);
-    KILN_GET_STRUCT(&in, &head);
-    desc.args = m->args = calloc(head.desc.arg_count + 1, sizeof *m->args);
-    desc.expected = m->expected = calloc(head.desc.arg_count + 1, sizeof *m->expected);
-    m->copies = calloc(head.desc.arg_count + 1, sizeof *m->copies);
-    if (*error || !m->args || !m->expected || !m->copies) {
+    clkiln_arg *args = kiln_arena_allocate(arena, desc.arg_count * sizeof *args);
+    const void **expected = kiln_arena_allocate(arena, desc.arg_count * sizeof *expected);
+    if (*error || !args || !expected) {
         kiln_raise_memory(error);
         return NULL;
     }
-    desc.arg_count = head.desc.arg_count;
-    desc.relative = head.desc.relative;
-    desc.absolute = head.desc.absolute;
-    desc.only_swept_shape = head.desc.only_swept_shape;
-    desc.check = head.desc.check ? desc.check : NULL;
-    desc.space = kiln_get_space(&in, error);
-    if (!kiln_hash_equal(key_of(context, &desc, error), head.key))
-        kiln_raise(error, CLKILN_ERROR_IO, "a header on the disk has changed since the kernel's source first read it");
-    for (size_t i = 0; !*error && i < desc.arg_count; i++)
-        get_arg(&in, clkiln_context_queue(context), m, i, &desc, error);
-    for (size_t i = 0; i < desc.arg_count; i++) {
-        kiln_bytes pixels = kiln_get_text(&in);
-        m->expected[i] = pixels.size ? pixels.data : NULL;
-    }
+    desc.args = args;
+    desc.expected = expected;
+    kiln_launch_shape shape = {0};
+    KILN_GET_STRUCT(in, &shape);
+    get_args(in, clkiln_context_queue(context), &desc, args, arena, error);
+    for (size_t i = 0; i < desc.arg_count; i++)
+        expected[i] = kiln_get_number(in) ? get_aligned(in, arena, error) : NULL;
     clkiln_rig *harness = kiln_harness_new(context, &desc, NULL, error);
-    clkiln_space_unref(desc.space);
     if (!harness)
         return NULL;
-    harness->shape = head.shape;
+    harness->shape = shape;
     /* The harness has its own copies, so the device's memory can be given back. */
     for (const kiln_guarded_buffer *s = harness->buffers; s < harness->buffers + harness->buffer_count; s++) {
         if (s->image)
-            clkiln_image_unref(m->args[s->argument].value.image);
+            clkiln_image_unref(args[s->argument].value.image);
         else
-            clkiln_mat_unref(m->args[s->argument].value.mat);
+            clkiln_mat_unref(args[s->argument].value.mat);
     }
     clkiln_context_trim(context);
     return harness;

@@ -28,17 +28,12 @@ static void guard_argument(clkiln_rig *harness, size_t index, const kiln_capacit
     while (at < harness->buffer_count && harness->buffers[at].argument != first)
         at++;
     kiln_guarded_buffer *s = &harness->buffers[at];
-    kiln_baseline *baseline = &harness->baselines[at];
-    if (first == index) {
-        harness->buffer_count++;
+    harness->buffer_count += first == index;
+    if (first == index)
         kiln_guarded_buffer_init(s, harness->queue, desc->args, desc->arg_count, index,
                                  capacities ? capacities[index] : (kiln_capacity){0}, error);
-        baseline->accepted = clkiln_mat_new(harness->queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
-        clkiln_mat_copy(harness->queue, s->work, baseline->accepted, error);
-        baseline->has_accepted = !s->is_written;
-    }
-    if (desc->expected && !baseline->expected)
-        baseline->expected = desc->expected[index];
+    if (desc->expected && !s->expected)
+        s->expected = desc->expected[index];
     if (s->image)
         harness->args[index].value.image = s->image;
     else
@@ -67,8 +62,7 @@ static void set_up(clkiln_rig *harness, clkiln_context *context, const kiln_capa
     const clkiln_rig_desc *desc = &harness->desc;
     harness->args = calloc(desc->arg_count + 1, sizeof *harness->args);
     harness->buffers = calloc(desc->arg_count + 1, sizeof *harness->buffers);
-    harness->baselines = calloc(desc->arg_count + 1, sizeof *harness->baselines);
-    if (!harness->args || !harness->buffers || !harness->baselines) {
+    if (!harness->args || !harness->buffers) {
         kiln_raise_memory(error);
         return;
     }
@@ -76,9 +70,8 @@ static void set_up(clkiln_rig *harness, clkiln_context *context, const kiln_capa
     clkiln_queue_finish(clkiln_context_queue(context), error);
     harness->queue = clkiln_queue_new(context, CLKILN_QUEUE(.timing = true), error);
     for (size_t i = 0; !*error && i < desc->arg_count; i++) {
-        const clkiln_arg *arg = &desc->args[i];
-        harness->args[i] = *arg;
-        if ((arg->kind == CLKILN_ARG_MAT && arg->value.mat) || (arg->kind == CLKILN_ARG_IMAGE && arg->value.image))
+        harness->args[i] = desc->args[i];
+        if (kiln_layout_of_arg(&desc->args[i]))
             guard_argument(harness, i, capacities, error);
     }
     harness->desc.args = harness->args;
@@ -95,20 +88,18 @@ static void set_up(clkiln_rig *harness, clkiln_context *context, const kiln_capa
     clkiln_queue_finish(harness->queue, error);
 }
 
-static void free_harness(clkiln_rig *harness)
+void clkiln_rig_unref(clkiln_rig *harness)
 {
+    if (!harness || kiln_forked() || !kiln_unref(&harness->refs))
+        return;
     clkiln_queue_unref(harness->queue);
-    for (size_t i = 0; i < harness->buffer_count; i++) {
+    for (size_t i = 0; i < harness->buffer_count; i++)
         kiln_guarded_buffer_free(&harness->buffers[i]);
-        clkiln_mat_unref(harness->baselines[i].accepted);
-        free(harness->baselines[i].reference);
-    }
     clkiln_mat_unref(harness->flags);
     clkiln_kernel_unref(harness->differs);
     clkiln_space_unref(harness->desc.space);
     clkiln_program_source_unref(harness->desc.source);
     free(harness->buffers);
-    free(harness->baselines);
     free(harness->args);
     free(harness);
 }
@@ -130,7 +121,7 @@ clkiln_rig *kiln_harness_new(clkiln_context *context, const clkiln_rig_desc *des
     set_up(harness, context, capacities, &trouble);
     if (kiln_forward(error, trouble) == CLKILN_OK)
         return harness;
-    free_harness(harness);
+    clkiln_rig_unref(harness);
     return NULL;
 }
 
@@ -165,12 +156,6 @@ clkiln_rig *clkiln_rig_ref(clkiln_rig *harness)
     if (harness)
         kiln_ref(&harness->refs);
     return harness;
-}
-
-void clkiln_rig_unref(clkiln_rig *harness)
-{
-    if (harness && !kiln_forked() && kiln_unref(&harness->refs))
-        free_harness(harness);
 }
 
 void kiln_harness_restore(const clkiln_rig *harness, bool inputs_too, clkiln_error **error)
@@ -218,21 +203,18 @@ static void check_buffers(clkiln_rig *harness, attempt *a)
         size_t groups = s->size / DIFFERS_BYTES / DIFFERS_GROUP + 1;
         clkiln_launch(harness->queue, harness->differs,
                       CLKILN_LAUNCH(.global = {groups * DIFFERS_GROUP}, .local = {DIFFERS_GROUP},
-                                    CLKILN_ARGS(clkiln_arg_mat(s->work, bytes),
-                                                clkiln_arg_mat(harness->baselines[i].accepted, bytes), s->size / 16,
-                                                clkiln_arg_mat(harness->flags, CLKILN_PTR_ONLY), i)),
+                                    CLKILN_ARGS(clkiln_arg_mat(s->work, bytes), clkiln_arg_mat(s->accepted, bytes),
+                                                s->size / 16, clkiln_arg_mat(harness->flags, CLKILN_PTR_ONLY), i)),
                       &a->failure);
     }
     clkiln_mat_read(harness->queue, harness->flags, changed, 0, &a->failure);
     for (size_t i = 0; i < harness->buffer_count && !a->failure && !a->wrong.size; i++) {
-        const kiln_guarded_buffer *s = &harness->buffers[i];
-        kiln_baseline *baseline = &harness->baselines[i];
-        if (baseline->has_accepted && !changed[i])
+        kiln_guarded_buffer *s = &harness->buffers[i];
+        if (s->has_accepted && !changed[i])
             continue;
-        kiln_compare_buffer(s, baseline, harness->queue, &harness->desc, &a->wrong, &a->failure);
+        kiln_compare_buffer(s, harness->queue, &harness->desc, &a->wrong, &a->failure);
         if (kiln_buffer_check(&a->wrong, &a->failure) == CLKILN_OK && !a->wrong.size && !a->failure)
-            baseline->has_accepted =
-                clkiln_mat_copy(harness->queue, s->work, baseline->accepted, &a->failure) == CLKILN_OK;
+            s->has_accepted = clkiln_mat_copy(harness->queue, s->work, s->accepted, &a->failure) == CLKILN_OK;
     }
     free(changed);
 }
@@ -245,11 +227,10 @@ static bool has_succeeded(const attempt *a)
 void kiln_harness_forget_reference(clkiln_rig *harness)
 {
     harness->has_run = false;
-    for (size_t i = 0; i < harness->buffer_count; i++) {
-        kiln_baseline *baseline = &harness->baselines[i];
-        free(baseline->reference);
-        baseline->reference = NULL;
-        baseline->has_accepted = !harness->buffers[i].is_written;
+    for (kiln_guarded_buffer *s = harness->buffers; s < harness->buffers + harness->buffer_count; s++) {
+        free(s->reference);
+        s->reference = NULL;
+        s->has_accepted = !s->is_written;
     }
 }
 
@@ -298,14 +279,14 @@ static attempt begin_attempt(const clkiln_rig *harness, const clkiln_variant *va
     return a;
 }
 
-clkiln_status kiln_harness_launch(clkiln_rig *harness, const clkiln_variant *variant, clkiln_error **error)
+void kiln_harness_launch(clkiln_rig *harness, const clkiln_variant *variant, clkiln_error **error)
 {
-    if (kiln_stuck(error))
-        return kiln_stuck(error);
+    if (*error)
+        return;
     attempt a = begin_attempt(harness, variant);
     clkiln_launch(harness->queue, a.kernel, &a.launch, &a.failure);
     clkiln_kernel_unref(a.kernel);
-    return kiln_forward(error, a.failure);
+    kiln_forward(error, a.failure);
 }
 
 void kiln_set_message(char *message, size_t size, const char *text)
@@ -322,7 +303,6 @@ clkiln_status kiln_harness_try(clkiln_rig *harness, const clkiln_variant *varian
 {
     if (kiln_stuck(error))
         return kiln_stuck(error);
-    clkiln_error *trouble = NULL;
     attempt a = begin_attempt(harness, variant);
     trial->count = 0;
     if (a.kernel)
@@ -337,28 +317,27 @@ clkiln_status kiln_harness_try(clkiln_rig *harness, const clkiln_variant *varian
                      : a.failure ? clkiln_error_message(a.failure)
                                  : kiln_buffer_text(&a.wrong));
     if (clkiln_error_status(a.failure) == CLKILN_ERROR_MEMORY)
-        kiln_raise_copy(&trouble, a.failure);
+        kiln_raise_copy(error, a.failure);
     /* A variant that turns out wrong must not stay the reference for the matrices that it had passed. */
     if (!has_succeeded(&a) && !harness->has_run)
         kiln_harness_forget_reference(harness);
     if (!has_succeeded(&a) && a.kernel) {
-        kiln_harness_restore(harness, true, &trouble);
-        clkiln_queue_finish(harness->queue, &trouble);
+        kiln_harness_restore(harness, true, error);
+        clkiln_queue_finish(harness->queue, error);
     }
     harness->has_run |= has_succeeded(&a);
     clkiln_error_free(a.failure);
     kiln_buffer_free(&a.wrong);
     clkiln_kernel_unref(a.kernel);
-    return kiln_forward(error, trouble);
+    return kiln_stuck(error);
 }
 
 static clkiln_status try_variant(clkiln_rig *harness, clkiln_trial *trial, clkiln_error **error)
 {
-    clkiln_error *trouble = NULL;
-    clkiln_variant *variant = clkiln_space_variant(harness->desc.space, trial->variant, &trouble);
-    kiln_harness_try(harness, variant, true, trial, &trouble);
+    clkiln_variant *variant = clkiln_space_variant(harness->desc.space, trial->variant, error);
+    kiln_harness_try(harness, variant, true, trial, error);
     free(variant);
-    return kiln_forward(error, trouble);
+    return kiln_stuck(error);
 }
 
 clkiln_status kiln_harness_use_reference(clkiln_rig *harness, size_t reference, clkiln_error **error)
@@ -380,11 +359,12 @@ clkiln_status clkiln_rig_run_sized(clkiln_rig *harness, clkiln_trial *trial, siz
     clkiln_status status = KILN_ENTER_CL(error, harness && trial, "a rig and a trial");
     if (status == CLKILN_OK)
         status = KILN_STRUCT_READ(&ours, trial, trial_size, error);
-    if (status == CLKILN_OK && reference != ours.variant)
-        status = kiln_harness_use_reference(harness, reference, error);
     if (status != CLKILN_OK)
         return status;
-    status = try_variant(harness, &ours, error);
+    clkiln_error *trouble = NULL;
+    if (reference != ours.variant)
+        kiln_harness_use_reference(harness, reference, &trouble);
+    try_variant(harness, &ours, &trouble);
     KILN_STRUCT_WRITE(trial, trial_size, &ours);
-    return status;
+    return kiln_forward(error, trouble);
 }

@@ -17,7 +17,6 @@ struct clkiln_rig {
     clkiln_arg *args;
     clkiln_mat *over;
     kiln_guarded_buffer *buffers;
-    kiln_baseline *baselines; /* one for each buffer */
     size_t buffer_count;
     bool has_run; /* a correct variant */
     double best_us;
@@ -34,11 +33,13 @@ clkiln_status kiln_harness_check_args(const clkiln_rig_desc *desc, clkiln_error 
 clkiln_rig *kiln_harness_new(clkiln_context *context, const clkiln_rig_desc *desc, const kiln_capacity *capacities,
                              clkiln_error **error);
 
+/* From here on, error must not be NULL. */
+
 /* As clkiln_rig_run, for a variant that need not be of the space. One that is not timed runs once. */
 clkiln_status kiln_harness_try(clkiln_rig *harness, const clkiln_variant *variant, bool is_timed, clkiln_trial *trial,
                                clkiln_error **error);
 /* Queues a variant on the matrices as they are. */
-clkiln_status kiln_harness_launch(clkiln_rig *harness, const clkiln_variant *variant, clkiln_error **error);
+void kiln_harness_launch(clkiln_rig *harness, const clkiln_variant *variant, clkiln_error **error);
 void kiln_harness_restore(const clkiln_rig *harness, bool inputs_too, clkiln_error **error);
 
 /* Fills a message of a public struct. A text that is too long is cut between two UTF-8 characters. */

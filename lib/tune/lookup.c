@@ -35,20 +35,20 @@ static char *look_up(clkiln_context *context, const char *name, clkiln_program_s
                      clkiln_error **error)
 {
     kiln_launch_shape shape;
-    if (!read_launch(launch, arg_size, &shape, error))
+    if (kiln_stuck(error) || !read_launch(launch, arg_size, &shape, error))
         return NULL;
-    kiln_winners winners;
-    char *all = NULL;
-    clkiln_status status = kiln_winners_init(&winners, context, name, source, options, error);
+    clkiln_error *trouble = NULL;
+    kiln_winners winners = kiln_winners_of(context, name, source, options, &trouble);
     winners.is_builtin = is_builtin;
-    if (status == CLKILN_OK &&
+    char *all = NULL;
+    if (kiln_forward(error, trouble) == CLKILN_OK &&
         kiln_winners_find(&winners, &shape, has_grid(launch) ? launch->global : NULL, winner, error)) {
         kiln_winners_record(&winners, winner);
         all = kiln_format("%s %.*s", options ? options : "", KILN_SHOW(winner->options));
         if (!all)
             kiln_raise_memory(error);
     }
-    kiln_winners_free(&winners);
+    kiln_buffer_free(&winners.file);
     return all;
 }
 
@@ -67,31 +67,27 @@ static bool is_writable(const clkiln_launch_desc *launch)
     return launch && launch->struct_size >= offsetof(clkiln_launch_desc, offset);
 }
 
-static char *look_up_options(clkiln_context *context, const char *name, clkiln_program_source *source,
-                             const char *options, clkiln_launch_desc *launch, size_t arg_size, bool is_builtin,
-                             clkiln_error **error)
-{
-    kiln_winner winner;
-    char *all = look_up(context, name, source, options, launch, arg_size, is_builtin, &winner, error);
-    if (all)
-        use_grid(&winner, launch);
-    return all;
-}
-
 char *clkiln_winner_options_sized(clkiln_context *context, const char *name, clkiln_program_source *source,
                                   const char *options, clkiln_launch_desc *launch, size_t arg_size,
                                   clkiln_error **error)
 {
     if (KILN_ENTER_CL(error, context && name && source && is_writable(launch), NEEDS) != CLKILN_OK)
         return NULL;
-    return look_up_options(context, name, source, options, launch, arg_size, false, error);
+    kiln_winner winner;
+    char *all = look_up(context, name, source, options, launch, arg_size, false, &winner, error);
+    if (all)
+        use_grid(&winner, launch);
+    return all;
 }
 
 char *kiln_builtin_winner_options(clkiln_context *context, const char *name, clkiln_program_source *source,
                                   const char *options, clkiln_launch_desc *launch, clkiln_error **error)
 {
-    return kiln_stuck(error) ? NULL
-                             : look_up_options(context, name, source, options, launch, sizeof(clkiln_arg), true, error);
+    kiln_winner winner;
+    char *all = look_up(context, name, source, options, launch, sizeof(clkiln_arg), true, &winner, error);
+    if (all)
+        use_grid(&winner, launch);
+    return all;
 }
 
 static clkiln_status check_launch(const void *restriction, const clkiln_launch_desc *launch, clkiln_error **error)
@@ -137,15 +133,14 @@ clkiln_kernel *clkiln_kernel_new_tuned_sized(clkiln_context *context, const char
     kiln_winner winner;
     clkiln_error *trouble = NULL;
     char *tuned = look_up(context, name, source, options, launch, arg_size, false, &winner, &trouble);
-    clkiln_kernel *kernel = kiln_forward(error, trouble) == CLKILN_OK
-                                ? clkiln_kernel_new(context, name, source, tuned ? tuned : options, error)
-                                : NULL;
+    clkiln_kernel *kernel = clkiln_kernel_new(context, name, source, tuned ? tuned : options, &trouble);
     if (tuned)
-        kernel = restrict_to_passed(kernel, &winner, error);
+        kernel = restrict_to_passed(kernel, &winner, &trouble);
     if (kernel && tuned)
         use_grid(&winner, launch);
     if (is_tuned)
         *is_tuned = kernel && tuned;
     free(tuned);
+    kiln_forward(error, trouble);
     return kernel;
 }

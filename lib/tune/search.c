@@ -21,8 +21,8 @@ typedef struct record {
     size_t variant;
     clkiln_verdict verdict;
     char *message;
-    size_t count, trial_count;
-    double samples_us[CLKILN_MAX_SAMPLES];
+    size_t trial_count;
+    kiln_samples samples;
 } record;
 
 const char *clkiln_verdict_name(clkiln_verdict verdict)
@@ -97,24 +97,32 @@ static record *record_of(const clkiln_search *search, size_t variant)
                                            : NULL;
 }
 
-static void add_sample(record *r, double sample)
+void kiln_samples_add(kiln_samples *samples, const clkiln_trial *trial)
 {
-    size_t at = r->count++;
-    for (; at > 0 && r->samples_us[at - 1] > sample; at--)
-        r->samples_us[at] = r->samples_us[at - 1];
-    r->samples_us[at] = sample;
+    for (size_t i = 0; i < trial->count && samples->count < CLKILN_MAX_SAMPLES; i++) {
+        size_t at = samples->count++;
+        for (; at > 0 && samples->us[at - 1] > trial->samples_us[i]; at--)
+            samples->us[at] = samples->us[at - 1];
+        samples->us[at] = trial->samples_us[i];
+    }
 }
 
-static void update_reference(clkiln_search *search, const record *told)
+double kiln_samples_median(const kiln_samples *samples)
 {
-    if (told->verdict == CLKILN_VERDICT_OK && told->variant < search->reference)
-        search->reference = told->variant;
-    if (told->verdict == CLKILN_VERDICT_OK || told->variant != search->reference)
-        return;
-    search->reference = CLKILN_NO_VARIANT;
-    for (size_t i = 0; i < KILN_ITEM_COUNT(&search->records, record); i++)
-        if (KILN_ITEMS(&search->records, record)[i].verdict == CLKILN_VERDICT_OK)
-            update_reference(search, &KILN_ITEMS(&search->records, record)[i]);
+    return (samples->us[(samples->count - 1) / 2] + samples->us[samples->count / 2]) / 2;
+}
+
+size_t kiln_search_first_ok(const clkiln_search *search, size_t unlike)
+{
+    const clkiln_space *space = search->space;
+    size_t first = CLKILN_NO_VARIANT;
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&search->records, record); i++) {
+        const record *r = &KILN_ITEMS(&search->records, record)[i];
+        if (r->verdict == CLKILN_VERDICT_OK && r->variant < first &&
+            (unlike == CLKILN_NO_VARIANT || kiln_space_build(space, r->variant) != kiln_space_build(space, unlike)))
+            first = r->variant;
+    }
+    return first;
 }
 
 static clkiln_status tell(clkiln_search *search, const clkiln_trial *trial, clkiln_error **error)
@@ -142,9 +150,12 @@ static clkiln_status tell(clkiln_search *search, const clkiln_trial *trial, clki
         r->verdict = trial->verdict;
         r->message = strndup(trial->message, sizeof trial->message);
     }
-    for (size_t i = 0; ok && i < trial->count && r->count < CLKILN_MAX_SAMPLES; i++)
-        add_sample(r, trial->samples_us[i]);
-    update_reference(search, r);
+    if (ok)
+        kiln_samples_add(&r->samples, trial);
+    if (r->verdict == CLKILN_VERDICT_OK && r->variant < search->reference)
+        search->reference = r->variant;
+    else if (r->verdict != CLKILN_VERDICT_OK && r->variant == search->reference)
+        search->reference = kiln_search_first_ok(search, CLKILN_NO_VARIANT);
     return ok || r->message ? CLKILN_OK : KILN_FAIL_MEMORY(error);
 }
 
@@ -163,12 +174,12 @@ static clkiln_result result_of(const record *r)
     clkiln_result result = {.variant = r->variant, .verdict = r->verdict, .message = r->message ? r->message : ""};
     if (r->verdict != CLKILN_VERDICT_OK)
         return result;
-    const double *x = r->samples_us;
-    size_t n = r->count, outside = 0;
+    const double *x = r->samples.us;
+    size_t n = r->samples.count, outside = 0;
     /* The order statistics that hold the median 19 times in 20 lie about sqrt(n) either side of the middle. */
     while (2 * (outside + 1) < n && (n - 2 * (outside + 1)) * (n - 2 * (outside + 1)) >= 4 * n)
         outside++;
-    result.median_us = (x[(n - 1) / 2] + x[n / 2]) / 2;
+    result.median_us = kiln_samples_median(&r->samples);
     result.spread_us = x[n - 1 - n / 4] - x[n / 4];
     result.low_us = x[outside];
     result.high_us = x[n - 1 - outside];
@@ -220,18 +231,6 @@ const clkiln_sweep_outcome *clkiln_search_outcome(const clkiln_search *search)
 size_t clkiln_search_reference(const clkiln_search *search)
 {
     return search ? search->reference : CLKILN_NO_VARIANT;
-}
-
-size_t kiln_search_other_build(const clkiln_search *search, size_t variant)
-{
-    size_t first = CLKILN_NO_VARIANT, build = kiln_space_build(search->space, variant);
-    for (size_t i = 0; i < KILN_ITEM_COUNT(&search->records, record); i++) {
-        const record *r = &KILN_ITEMS(&search->records, record)[i];
-        if (r->verdict == CLKILN_VERDICT_OK && r->variant < first &&
-            kiln_space_build(search->space, r->variant) != build)
-            first = r->variant;
-    }
-    return first;
 }
 
 bool clkiln_search_winner_sized(clkiln_search *search, clkiln_winner *winner, size_t winner_size)

@@ -8,6 +8,16 @@
 
 #define KILN_TIE 1.01 /* times that are within this factor count as equal */
 
+/* The times of one variant, in ascending order. */
+typedef struct kiln_samples {
+    size_t count;
+    double us[CLKILN_MAX_SAMPLES];
+} kiln_samples;
+
+/* Adds as many of a trial's as there is room for. */
+void kiln_samples_add(kiln_samples *samples, const clkiln_trial *trial);
+double kiln_samples_median(const kiln_samples *samples);
+
 struct clkiln_search {
     kiln_refs refs;
     clkiln_space *space;
@@ -25,7 +35,7 @@ struct clkiln_search {
     char *in_process_reason;
 };
 
-/* The first variant that is ok and does not share this one's build, or CLKILN_NO_VARIANT. */
-size_t kiln_search_other_build(const clkiln_search *search, size_t variant);
+/* The first variant that is ok and does not share its build with `unlike`. Either may be CLKILN_NO_VARIANT. */
+size_t kiln_search_first_ok(const clkiln_search *search, size_t unlike);
 
 #endif

@@ -157,7 +157,7 @@ static void check_views(const checker *c, kiln_test_shape shape)
     check_winner(c, packed);
     if (packed && !c->message->size) {
         for (size_t i = 0; i < packed->buffer_count; i++)
-            expected[packed->buffers[i].argument] = packed->baselines[i].reference;
+            expected[packed->buffers[i].argument] = packed->buffers[i].reference;
         shape.is_offset = true;
         shape.expected = expected;
         clkiln_rig *views = kiln_harness_for_shape(c->check->harness, &shape, c->error);
@@ -182,16 +182,15 @@ static void check_sizes(const checker *c, clkiln_shape_kind kind, const sizes *s
 clkiln_status kiln_check_shape_kind(const kiln_shape_check *check, clkiln_shape_kind kind, kiln_buffer *message,
                                     clkiln_error **error)
 {
-    clkiln_error *trouble = NULL;
-    checker c = {.check = check, .message = message, .error = &trouble};
+    checker c = {.check = check, .message = message, .error = error};
     size_t gaps[KILN_MAX_SHAPE_ARGS] = {0};
-    find_gaps(check->harness, check->winner, gaps, &trouble);
+    find_gaps(check->harness, check->winner, gaps, error);
     for (size_t i = 0; i < check->harness->buffer_count; i++)
         c.is_filled[i] = gaps[i] == NOWHERE;
     if (kind == CLKILN_SHAPE_OFFSET)
         check_views(&c, (kiln_test_shape){.sides = {KILN_SAME, KILN_SAME, KILN_SAME}});
-    for (size_t i = 0; !trouble && !message->size && i < KILN_COUNT(all_sizes); i++)
+    for (size_t i = 0; !*error && !message->size && i < KILN_COUNT(all_sizes); i++)
         check_sizes(&c, kind, &all_sizes[i]);
-    kiln_buffer_check(message, &trouble);
-    return kiln_forward(error, trouble);
+    kiln_buffer_check(message, error);
+    return kiln_stuck(error);
 }

@@ -11,7 +11,8 @@ typedef struct kiln_shape_check {
     unsigned passed;                     /* the kinds that it has passed so far */
 } kiln_shape_check;
 
-/* If the winner is wrong on a shape of this kind, message, which starts empty, says where and how. */
+/* If the winner is wrong on a shape of this kind, message, which starts empty, says where and how. error must not be
+ * NULL. */
 clkiln_status kiln_check_shape_kind(const kiln_shape_check *check, clkiln_shape_kind kind, kiln_buffer *message,
                                     clkiln_error **error);
 

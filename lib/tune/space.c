@@ -103,21 +103,13 @@ static clkiln_status evaluate(point *p, const char *const *constraints, size_t c
     return status;
 }
 
-/* Takes over block, and returns it or NULL. */
-static void *own(clkiln_space *space, void *block)
+/* NULL stays NULL. */
+static const char *own_text(clkiln_space *space, const char *text, clkiln_error **error)
 {
-    if (block)
-        kiln_buffer_add(&space->owned, &block, sizeof block);
-    space->owned.failed |= !block;
-    if (!space->owned.failed)
-        return block;
-    free(block);
-    return NULL;
-}
-
-static const char *own_text(clkiln_space *space, const char *text)
-{
-    return text ? own(space, strdup(text)) : NULL;
+    char *copy = text ? kiln_arena_allocate(&space->arena, strlen(text) + 1) : NULL;
+    if (text && !copy)
+        kiln_raise_memory(error);
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
 static clkiln_status add_choice(clkiln_options *options, const kiln_axis *axis, size_t choice, clkiln_error **error)
@@ -131,21 +123,18 @@ static clkiln_status add_choice(clkiln_options *options, const kiln_axis *axis, 
 
 static clkiln_status read_values(clkiln_space *space, kiln_axis *axis, const clkiln_axis *given, clkiln_error **error)
 {
-    clkiln_error *trouble = NULL;
-    clkiln_options *scratch = clkiln_options_new(&trouble);
-    for (size_t i = 0; !trouble && i < axis->count; i++) {
-        const char *value = own_text(space, given->values[i] ? given->values[i] : "");
-        if (!value) {
-            kiln_raise_memory(&trouble);
+    clkiln_options *scratch = clkiln_options_new(error);
+    for (size_t i = 0; !*error && i < axis->count; i++) {
+        const char *value = own_text(space, given->values[i] ? given->values[i] : "", error);
+        if (!value)
             break;
-        }
-        axis->choices[i].term = kiln_term_of(kiln_bytes_of(value));
+        axis->choices[i] = (kiln_choice){.term = kiln_term_of(kiln_bytes_of(value))};
         if (axis->is_local && strcmp(value, "auto") != 0 && !read_plain_sizes(value, axis->choices[i].local))
-            kiln_raise(&trouble, CLKILN_ERROR_INVALID, "'%.60s' is not a work-group such as 64x4, or auto", value);
-        add_choice(scratch, axis, i, &trouble);
+            kiln_raise(error, CLKILN_ERROR_INVALID, "'%.60s' is not a work-group such as 64x4, or auto", value);
+        add_choice(scratch, axis, i, error);
     }
     clkiln_options_unref(scratch);
-    return kiln_forward(error, trouble);
+    return kiln_stuck(error);
 }
 
 static clkiln_status add_axis(clkiln_space *space, const clkiln_axis *given, size_t *combinations, clkiln_error **error)
@@ -160,8 +149,8 @@ static clkiln_status add_axis(clkiln_space *space, const clkiln_axis *given, siz
         return KILN_FAIL(error, CLKILN_ERROR_LIMIT, "with %s, the axes multiply to more than %zu combinations",
                          given->name, CLKILN_MAX_COMBINATIONS);
     *combinations *= given->value_count;
-    kiln_axis axis = {.name = own_text(space, given->name),
-                      .choices = own(space, calloc(given->value_count, sizeof(kiln_choice))),
+    kiln_axis axis = {.name = own_text(space, given->name, error),
+                      .choices = kiln_arena_allocate(&space->arena, given->value_count * sizeof(kiln_choice)),
                       .count = given->value_count,
                       .stride = 1,
                       .is_local = strcmp(given->name, "local") == 0,
@@ -176,20 +165,19 @@ static clkiln_status add_axis(clkiln_space *space, const clkiln_axis *given, siz
     return read_values(space, &space->axes[space->axis_count++], given, error);
 }
 
-/* If `known` has data, it holds the combinations that meet the constraints. */
+/* If `known` has data, it holds the combinations that meet the constraints. error must not be NULL. */
 static clkiln_status fill(clkiln_space *space, const clkiln_space_desc *desc, kiln_bytes known, clkiln_error **error)
 {
     if (desc->axis_count > CLKILN_MAX_AXES)
         return KILN_FAIL(error, CLKILN_ERROR_LIMIT, "a space has at most %d axes", CLKILN_MAX_AXES);
     if (desc->global && desc->per_item)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "a space has .per_item or .global, not both");
-    space->options = own_text(space, desc->options ? desc->options : "");
-    space->per_item = own_text(space, desc->per_item);
-    space->local = own_text(space, desc->local);
-    space->global = own_text(space, desc->global);
+    space->options = own_text(space, desc->options ? desc->options : "", error);
+    space->per_item = own_text(space, desc->per_item, error);
+    space->local = own_text(space, desc->local, error);
+    space->global = own_text(space, desc->global, error);
     size_t combinations = 1;
-    clkiln_status status =
-        space->owned.failed ? KILN_FAIL_MEMORY(error) : kiln_options_parse(space->options, &space->parsed, error);
+    clkiln_status status = *error ? kiln_stuck(error) : kiln_options_parse(space->options, &space->parsed, error);
     for (size_t i = 0; status == CLKILN_OK && i < desc->axis_count; i++)
         status = add_axis(space, &desc->axes[i], &combinations, error);
     if (known.data)
@@ -216,7 +204,9 @@ static clkiln_space *new_space(const clkiln_space_desc *desc, kiln_bytes known, 
         return NULL;
     }
     atomic_init(&space->refs, 1);
-    if (fill(space, desc, known, error) == CLKILN_OK)
+    clkiln_error *trouble = NULL;
+    fill(space, desc, known, &trouble);
+    if (kiln_forward(error, trouble) == CLKILN_OK)
         return space;
     clkiln_space_unref(space);
     return NULL;
@@ -286,9 +276,7 @@ void clkiln_space_unref(clkiln_space *space)
 {
     if (!space || !kiln_unref(&space->refs))
         return;
-    for (size_t i = 0; i < KILN_ITEM_COUNT(&space->owned, void *); i++)
-        free(KILN_ITEMS(&space->owned, void *)[i]);
-    kiln_buffer_free(&space->owned);
+    kiln_arena_release(&space->arena);
     kiln_buffer_free(&space->combinations);
     kiln_options_free(&space->parsed);
     free(space);

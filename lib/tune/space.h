@@ -2,6 +2,7 @@
 #define KILN_TUNE_SPACE_H
 
 #include "base/api.h"
+#include "base/arena.h"
 #include "base/wire.h"
 #include "source/expression.h"
 #include "source/options.h"
@@ -22,7 +23,7 @@ typedef struct kiln_axis {
 
 struct clkiln_space {
     kiln_refs refs;
-    kiln_buffer owned; /* char *: what is freed with it */
+    kiln_arena arena; /* holds the texts and the choices */
     const char *options, *per_item, *local, *global;
     kiln_options parsed;
     kiln_axis axes[CLKILN_MAX_AXES];

@@ -4,6 +4,8 @@
 #include "tune/finalize.h"
 #include "tune/harness-message.h"
 #include "tune/harness.h"
+#include "tune/space.h"
+#include "tune/winners.h"
 #include "worker/message.h"
 
 #include <stdlib.h>
@@ -14,16 +16,11 @@ enum {
 };
 
 typedef struct state {
-    clkiln_rig_desc desc; /* only the source and the kernel's name */
-    kiln_harness_message message;
     clkiln_rig *harness;
+    /* Only a worker process has these, and it keeps them until it ends. */
+    clkiln_rig_desc desc; /* without the arguments and the expected pixels */
+    kiln_arena arena;
 } state;
-
-void kiln_sweep_put_setup(kiln_buffer *out, const clkiln_rig_desc *desc)
-{
-    kiln_put_string(out, desc->kernel);
-    kiln_put_source(out, desc->source);
-}
 
 /* The pixels are copied, because the callback expects them to be aligned. */
 static void answer_check(const clkiln_rig_desc *desc, kiln_reader *question, kiln_buffer *answer)
@@ -41,12 +38,12 @@ void kiln_sweep_answer(void *user, kiln_reader *question, kiln_buffer *answer)
 {
     const kiln_sweep_owner *owner = user;
     if (kiln_get_number(question) == ASK_CHECK) {
-        answer_check(owner->desc, question, answer);
+        answer_check(&owner->desc, question, answer);
         return;
     }
     clkiln_error *trouble = NULL;
     kiln_put_error(answer, NULL);
-    kiln_put_harness(answer, owner->context, owner->desc, &trouble);
+    kiln_put_harness(answer, owner->context, &owner->desc, &trouble);
     if (kiln_buffer_check(answer, &trouble) != CLKILN_OK || trouble) {
         kiln_buffer_free(answer);
         kiln_put_error(answer, trouble);
@@ -70,6 +67,35 @@ static bool ask_to_check(void *user, size_t argument, const void *pixels)
     return is_correct;
 }
 
+/* A worker reads the headers from the disk again, so the key shows whether it has the owner's text. */
+void kiln_sweep_put_setup(kiln_buffer *out, const kiln_sweep_owner *owner, clkiln_error **error)
+{
+    const kiln_hash key = kiln_winners_of_rig(owner->context, &owner->desc, error).key;
+    KILN_PUT_STRUCT(out, &key);
+    KILN_PUT_STRUCT(out, &owner->desc);
+    kiln_put_string(out, owner->desc.kernel);
+    kiln_put_source(out, owner->desc.source);
+    kiln_put_space(out, owner->desc.space);
+    kiln_buffer_check(out, error);
+}
+
+/* The descriptor arrives with the owner's pointers. Those that are not replaced here, kiln_get_harness replaces. */
+static void read_setup(kiln_worker *worker, clkiln_rig_desc *desc, clkiln_error **error)
+{
+    kiln_reader in = {.rest = worker->setup};
+    kiln_hash key = {0};
+    KILN_GET_STRUCT(&in, &key);
+    KILN_GET_STRUCT(&in, desc);
+    desc->kernel = kiln_get_string(&in);
+    desc->source = kiln_get_source(&in, error);
+    desc->space = kiln_get_space(&in, error);
+    desc->check = desc->check ? ask_to_check : NULL;
+    desc->check_user = worker;
+    if (!*error && !kiln_hash_equal(kiln_winners_of_rig(worker->context, desc, error).key, key))
+        kiln_raise(error, CLKILN_ERROR_IO, "a header on the disk has changed since the kernel's source first read it");
+    worker->is_spent = *error != NULL;
+}
+
 static clkiln_rig *get_harness(kiln_worker *worker, clkiln_error **error)
 {
     state *s = worker->state;
@@ -77,43 +103,46 @@ static clkiln_rig *get_harness(kiln_worker *worker, clkiln_error **error)
         return s->harness;
     if (!worker->is_process) {
         const kiln_sweep_owner *owner = worker->user;
-        s->harness = kiln_harness_new(owner->context, owner->desc, NULL, error);
+        s->harness = kiln_harness_new(owner->context, &owner->desc, NULL, error);
         if (s->harness)
             s->harness->work = owner->work;
         return s->harness;
     }
-    kiln_buffer question = {0};
+    kiln_buffer question = {0}, answer = {0};
     kiln_put_number(&question, ASK_HARNESS);
-    clkiln_rig_desc desc = s->desc;
-    desc.check = ask_to_check;
-    desc.check_user = worker;
-    if (kiln_worker_ask(worker, &question, &s->message.bytes, error) == CLKILN_OK)
-        s->harness = kiln_get_harness(&s->message, worker->context, desc, error);
+    kiln_worker_ask(worker, &question, &answer, error);
+    kiln_reader in = {.rest = kiln_buffer_bytes(&answer)};
+    kiln_get_error(&in, error);
+    s->harness = kiln_get_harness(&in, worker->context, s->desc, &s->arena, error);
     worker->is_spent = !s->harness;
     kiln_buffer_free(&question);
+    kiln_buffer_free(&answer);
     return s->harness;
 }
 
-static clkiln_precompiled *precompile(clkiln_context *context, const clkiln_rig_desc *desc, kiln_reader *request,
+static clkiln_precompiled *precompile(clkiln_context *context, const clkiln_rig_desc *rig, kiln_reader *request,
                                       bool is_worker, clkiln_error **error)
 {
-    const char *options = kiln_get_string(request);
-    size_t count = kiln_get_number(request);
-    clkiln_planned_launch *launches = calloc(count + 1, sizeof *launches);
-    if (!launches) {
-        kiln_raise_memory(error);
-        return NULL;
-    }
-    for (size_t i = 0; i < count; i++) {
-        launches[i].kernel = desc->kernel;
-        KILN_GET_STRUCT(request, &launches[i].local);
-    }
-    clkiln_precompiled *result =
-        kiln_precompile_here(context,
-                             CLKILN_PRECOMPILE(.source = desc->source, .options = options, .launches = launches,
-                                               .launch_count = count, .check = !is_worker),
-                             is_worker, NULL, error);
-    free(launches);
+    kiln_buffer launches = {0};
+    clkiln_variant *variant = NULL;
+    do {
+        free(variant);
+        variant = clkiln_space_variant(rig->space, kiln_get_number(request), error);
+        clkiln_planned_launch launch = {.kernel = rig->kernel};
+        if (variant)
+            memcpy(launch.local, variant->local, sizeof launch.local);
+        kiln_buffer_add(&launches, &launch, sizeof launch);
+    } while (variant && request->rest.size);
+    clkiln_precompiled *result = NULL;
+    if (variant && kiln_buffer_check(&launches, error) == CLKILN_OK)
+        result = kiln_precompile_here(
+            context,
+            CLKILN_PRECOMPILE(.source = rig->source, .options = variant->options, .check = !is_worker,
+                              .launches = KILN_ITEMS(&launches, clkiln_planned_launch),
+                              .launch_count = KILN_ITEM_COUNT(&launches, clkiln_planned_launch)),
+            is_worker, NULL, error);
+    free(variant);
+    kiln_buffer_free(&launches);
     return result;
 }
 
@@ -121,7 +150,7 @@ bool kiln_sweep_needs_build(const kiln_sweep_owner *owner, const kiln_buffer *re
 {
     kiln_reader reader = {.rest = kiln_buffer_bytes(request)};
     kiln_get_number(&reader);
-    clkiln_precompiled *entry = precompile(owner->context, owner->desc, &reader, false, NULL);
+    clkiln_precompiled *entry = precompile(owner->context, &owner->desc, &reader, false, NULL);
     bool is_needed = entry && !entry->complete && entry->code != CLKILN_CODE_NATIVE;
     free(entry);
     return is_needed;
@@ -140,7 +169,7 @@ static void conclude(kiln_worker *worker, bool has_result, clkiln_error **error)
 
 static void measure(kiln_worker *worker, kiln_reader *request, kiln_buffer *reply, clkiln_error **error)
 {
-    clkiln_trial trial;
+    clkiln_trial trial = {0};
     KILN_GET_STRUCT(request, &trial);
     clkiln_rig_run(get_harness(worker, error), &trial, kiln_get_number(request), error);
     conclude(worker, trial.verdict > CLKILN_VERDICT_OK, error);
@@ -149,7 +178,7 @@ static void measure(kiln_worker *worker, kiln_reader *request, kiln_buffer *repl
 
 static void finalize(kiln_worker *worker, kiln_reader *request, kiln_buffer *reply, clkiln_error **error)
 {
-    kiln_finalization finalization;
+    kiln_finalization finalization = {0};
     KILN_GET_STRUCT(request, &finalization);
     size_t step = finalization.step;
     clkiln_rig *harness = get_harness(worker, error);
@@ -162,16 +191,11 @@ static void finalize(kiln_worker *worker, kiln_reader *request, kiln_buffer *rep
 static void serve(kiln_worker *worker, kiln_reader *request, kiln_buffer *reply, clkiln_error **error)
 {
     state *s = worker->state = worker->state ? worker->state : calloc(1, sizeof *s);
-    if (!s) {
+    if (!s)
         kiln_raise_memory(error);
-        return;
-    }
-    if (worker->is_process && !s->desc.source) {
-        kiln_reader setup = {.rest = worker->setup};
-        s->desc = *CLKILN_RIG(.kernel = kiln_get_string(&setup));
-        s->desc.source = kiln_get_source(&setup, error);
-    }
-    if (*error || !kiln_worker_context(worker, error))
+    else if (kiln_worker_context(worker, error) && worker->is_process && !s->desc.source)
+        read_setup(worker, &s->desc, error);
+    if (!s || *error)
         return;
     kiln_sweep_request kind = (kiln_sweep_request)kiln_get_number(request);
     if (kind == KILN_SWEEP_PREPARE)

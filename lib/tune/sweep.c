@@ -18,7 +18,7 @@
 
 enum {
     BATCH = 1024,
-    DEFAULT_TIMEOUT = 60,
+    SHAPE_CHECK_TIMEOUT = 60,
     RUNS_IN_A_STEP = 200
 };
 
@@ -26,22 +26,24 @@ enum {
 
 typedef struct sweep {
     kiln_sweep_owner owner; /* first, because it is also the pool's `user` */
+    void *converted_args;
     clkiln_search *search;
     kiln_buffer setup;
     kiln_workers *pool;
-    double timeout; /* 0 for none */
     clkiln_error *error;
 } sweep;
 
 static bool should_stop(void *user)
 {
-    const clkiln_search_desc *desc = &((sweep *)user)->search->desc;
-    return desc->should_stop && desc->should_stop(desc->user);
+    clkiln_search *search = ((sweep *)user)->search;
+    if (search->desc.should_stop && !search->outcome.stopped)
+        search->outcome.stopped = search->desc.should_stop(search->desc.user);
+    return search->outcome.stopped;
 }
 
 static bool goes_on(const sweep *s)
 {
-    return !s->error && !kiln_workers_are_stopped(s->pool);
+    return !s->error && !s->search->outcome.stopped;
 }
 
 static void report(const sweep *s, const char *stage, size_t done, size_t total)
@@ -64,12 +66,14 @@ static bool call(const sweep *s, kiln_buffer request, double timeout, kiln_outco
     return kiln_workers_wait(s->pool, outcome);
 }
 
-/* Makes the outcome's error the sweep's. Returns whether there was one. */
-static bool take_error(sweep *s, kiln_outcome *outcome)
+/* Reads the struct that a worker has sent back, or makes its error the sweep's. */
+static void read_reply(sweep *s, kiln_outcome *outcome, void *value, size_t size)
 {
-    clkiln_error *caught = outcome->error;
-    outcome->error = NULL;
-    return kiln_forward(&s->error, caught) != CLKILN_OK;
+    if (outcome->error)
+        kiln_raise_copy(&s->error, outcome->error);
+    kiln_get_struct(&outcome->reply, value, size);
+    if (outcome->reply.failed)
+        kiln_raise(&s->error, CLKILN_ERROR_DRIVER, "a worker process sent a damaged reply");
 }
 
 static clkiln_verdict verdict_of(const kiln_outcome *outcome)
@@ -83,6 +87,7 @@ static void note_in_process(sweep *s, const char *reason)
 {
     if (reason && !s->search->in_process_reason && !(s->search->in_process_reason = strdup(reason)))
         kiln_raise_memory(&s->error);
+    s->search->outcome.in_process_reason = s->search->in_process_reason;
 }
 
 /* Makes a pool and the harness. Returns false if a worker process cannot make it, so that this one should try. */
@@ -105,17 +110,15 @@ static bool prepare(sweep *s, bool in_process)
     bool is_refused = outcome.error && outcome.ending == KILN_REPLIED && !s->search->in_process_reason;
     if (is_refused)
         note_in_process(s, clkiln_error_message(outcome.error));
-    else
-        take_error(s, &outcome);
+    else if (outcome.error)
+        kiln_raise_copy(&s->error, outcome.error);
     kiln_outcome_free(&outcome);
     return !is_refused;
 }
 
 static void open_pool(sweep *s)
 {
-    const clkiln_search_desc *desc = &s->search->desc;
-    s->timeout = desc->timeout_seconds > 0 ? desc->timeout_seconds : desc->timeout_seconds < 0 ? 0 : DEFAULT_TIMEOUT;
-    if (s->owner.work || desc->in_process) {
+    if (s->owner.work || s->search->desc.in_process) {
         note_in_process(s, s->owner.work ? "the kernel is one of the library's own" : "the search has .in_process");
         prepare(s, true);
         return;
@@ -123,8 +126,8 @@ static void open_pool(sweep *s)
     cl_device_id parent = NULL;
     clGetDeviceInfo(s->owner.context->device->id, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &parent, NULL);
     note_in_process(s, parent ? "a worker process cannot use a sub-device" : NULL);
-    kiln_sweep_put_setup(&s->setup, s->owner.desc);
-    if (kiln_buffer_check(&s->setup, &s->error) != CLKILN_OK || (!parent && prepare(s, false)))
+    kiln_sweep_put_setup(&s->setup, &s->owner, &s->error);
+    if (s->error || (!parent && prepare(s, false)))
         return;
     /* If the worker's error lay in the caller's arguments, it comes again here, and no warning is due. */
     prepare(s, true);
@@ -139,54 +142,33 @@ static void fail_trial(const sweep *s, const kiln_outcome *outcome, clkiln_trial
     const char *log = clkiln_error_build_log(outcome->error);
     trial->verdict = verdict_of(outcome);
     if (outcome->ending == KILN_TIMED_OUT)
-        snprintf(trial->message, sizeof trial->message, "no answer in %g s; " LONGER, s->timeout);
+        snprintf(trial->message, sizeof trial->message, "no answer in %g s; " LONGER, s->search->desc.timeout_seconds);
     else
         kiln_set_message(trial->message, sizeof trial->message, *log ? log : clkiln_error_message(outcome->error));
-}
-
-/* One request for all the trials that share the first one's build. */
-static kiln_buffer build_request(sweep *s, const clkiln_trial *trials, const size_t *builds, size_t count)
-{
-    kiln_buffer request = new_request(KILN_SWEEP_BUILD);
-    size_t sharing = 0;
-    for (size_t i = 0; i < count; i++)
-        sharing += builds[i] == builds[0];
-    for (size_t i = 0; i < count; i++) {
-        clkiln_variant *variant =
-            builds[i] == builds[0] ? clkiln_space_variant(s->search->space, trials[i].variant, &s->error) : NULL;
-        if (variant && i == 0) {
-            kiln_put_string(&request, variant->options);
-            kiln_put_number(&request, sharing);
-        }
-        if (variant)
-            KILN_PUT_STRUCT(&request, &variant->local);
-        free(variant);
-    }
-    kiln_buffer_check(&request, &s->error);
-    return request;
 }
 
 typedef struct batch {
     clkiln_trial trials[BATCH];
     size_t builds[BATCH];        /* for each trial */
-    kiln_buffer requests[BATCH]; /* at the first trial of each build that the cache lacks */
+    kiln_buffer requests[BATCH]; /* one for each build that the cache lacks, at its first trial */
     size_t count;
 } batch;
 
 /* Returns how many requests it has made. */
-static size_t plan_builds(sweep *s, batch *b)
+static size_t plan_builds(const sweep *s, batch *b)
 {
-    size_t planned = 0;
-    for (size_t i = 0; i < b->count; i++)
+    for (size_t i = 0; i < b->count; i++) {
         b->builds[i] = kiln_space_build(s->search->space, b->trials[i].variant);
-    for (size_t i = 0; i < b->count && b->trials[i].is_first; i++) {
         size_t first = 0;
         while (b->builds[first] != b->builds[i])
             first++;
-        if (first < i)
-            continue;
-        b->requests[i] = build_request(s, b->trials + i, b->builds + i, b->count - i);
-        if (!s->error && kiln_sweep_needs_build(&s->owner, &b->requests[i]))
+        if (first == i)
+            b->requests[i] = new_request(KILN_SWEEP_BUILD);
+        kiln_put_number(&b->requests[first], b->trials[i].variant);
+    }
+    size_t planned = 0;
+    for (size_t i = 0; i < b->count; i++) {
+        if (b->requests[i].size && kiln_sweep_needs_build(&s->owner, &b->requests[i]))
             planned++;
         else
             kiln_buffer_free(&b->requests[i]);
@@ -198,14 +180,14 @@ static size_t plan_builds(sweep *s, batch *b)
  * measures a variant compiles it. */
 static void build_batch(sweep *s, batch *b)
 {
-    if (s->search->in_process_reason || !kiln_cache_writes(&s->owner.context->cache))
+    if (!b->trials->is_first || s->search->in_process_reason || !kiln_cache_writes(&s->owner.context->cache))
         return;
     size_t total = plan_builds(s, b), done = 0, next = 0;
     for (kiln_outcome outcome; done < total; done++, kiln_outcome_free(&outcome)) {
         report(s, "compiling", done, total);
-        for (; next < b->count && !s->error && kiln_workers_have_room(s->pool); next++)
+        for (; next < b->count && kiln_workers_have_room(s->pool); next++)
             if (b->requests[next].size)
-                kiln_workers_send(s->pool, next, &b->requests[next], s->timeout);
+                kiln_workers_send(s->pool, next, &b->requests[next], s->search->desc.timeout_seconds);
         if (!kiln_workers_wait(s->pool, &outcome))
             break;
         bool has_failed = outcome.ending != KILN_REPLIED || clkiln_error_status(outcome.error) == CLKILN_ERROR_BUILD;
@@ -226,12 +208,12 @@ static void measure(sweep *s, clkiln_trial *trial)
         kiln_outcome outcome;
         KILN_PUT_STRUCT(&request, trial);
         kiln_put_number(&request, s->search->reference);
-        if (!call(s, request, s->timeout, &outcome))
+        if (!call(s, request, s->search->desc.timeout_seconds, &outcome))
             return;
         if (outcome.ending != KILN_REPLIED)
             fail_trial(s, &outcome, trial);
-        else if (!take_error(s, &outcome))
-            KILN_GET_STRUCT(&outcome.reply, trial);
+        else
+            read_reply(s, &outcome, trial, sizeof *trial);
         kiln_outcome_free(&outcome);
     }
     if (clkiln_search_tell(s->search, trial, &s->error) == CLKILN_OK && s->search->desc.measured)
@@ -258,7 +240,8 @@ static void run_search(sweep *s)
     free(b);
 }
 
-/* A step runs the winner and its references many times over. */
+/* A step runs the winner and its references many times over. The shape checks have a limit even if the caller gave
+ * none, because a kernel that is right on the caller's shape may hang on another. */
 static double step_timeout(const sweep *s, const kiln_finalization *f)
 {
     size_t count;
@@ -267,13 +250,16 @@ static double step_timeout(const sweep *s, const kiln_finalization *f)
     for (const clkiln_result *r = ranking; r < ranking + count; r++)
         if (r->variant == f->winner.variant || r->variant == f->references[0] || r->variant == f->references[1])
             run_us += r->median_us;
-    return s->timeout > 0 ? 2 * s->timeout + RUNS_IN_A_STEP * run_us / 1e6 : 0;
+    double timeout = s->search->desc.timeout_seconds;
+    if (timeout == 0 && kiln_finalize_is_checking(f))
+        timeout = SHAPE_CHECK_TIMEOUT;
+    return timeout > 0 ? 2 * timeout + RUNS_IN_A_STEP * run_us / 1e6 : 0;
 }
 
 static void store_winner(sweep *s, size_t variant)
 {
     kiln_finalization f = {.winner.variant = variant,
-                           .references = {s->search->reference, kiln_search_other_build(s->search, variant)}};
+                           .references = {s->search->reference, kiln_search_first_ok(s->search, variant)}};
     for (kiln_outcome outcome; !f.winner.is_stored && goes_on(s); kiln_outcome_free(&outcome)) {
         kiln_buffer request = new_request(KILN_SWEEP_FINALIZE);
         KILN_PUT_STRUCT(&request, &f);
@@ -281,74 +267,69 @@ static void store_winner(sweep *s, size_t variant)
             break;
         const char *cause =
             outcome.ending == KILN_TIMED_OUT ? "it did not finish; " LONGER : clkiln_error_message(outcome.error);
-        bool is_skipped = outcome.ending != KILN_REPLIED && kiln_finalize_fail_step(&f, verdict_of(&outcome), cause);
-        if (!is_skipped && !take_error(s, &outcome))
-            KILN_GET_STRUCT(&outcome.reply, &f);
+        if (outcome.ending == KILN_REPLIED || !kiln_finalize_fail_step(&f, verdict_of(&outcome), cause))
+            read_reply(s, &outcome, &f, sizeof f);
     }
     s->search->winner = f.winner;
 }
 
-static clkiln_status check_storable(clkiln_context *context, const clkiln_rig_desc *desc, clkiln_error **error)
+/* Reads the arguments of a public call. Whatever goes wrong from here on is handed to the caller by end. */
+static sweep begin(clkiln_context *context, const clkiln_rig_desc *rig, size_t arg_size, const char *function,
+                   clkiln_error **error)
 {
-    kiln_winners winners;
-    clkiln_status status =
-        kiln_winners_init(&winners, context, desc->kernel, desc->source, desc->space->options, error);
-    if (status == CLKILN_OK)
-        status = kiln_check_line_fits(desc, error);
-    if (status == CLKILN_OK)
-        status = kiln_winners_check_storable(&winners, error);
-    kiln_winners_free(&winners);
-    return status;
-}
-
-static void begin(sweep *s, bool stores)
-{
-    free(s->search->in_process_reason);
-    s->search->in_process_reason = NULL;
-    s->search->winner = (clkiln_winner){0};
-    if (kiln_harness_check_args(s->owner.desc, &s->error) == CLKILN_OK &&
-        (!stores || check_storable(s->owner.context, s->owner.desc, &s->error) == CLKILN_OK))
-        open_pool(s);
+    sweep s = {.owner.context = context};
+    if (kiln_stuck(error))
+        kiln_raise_copy(&s.error, *error);
+    kiln_harness_desc_read(&s.owner.desc, rig, arg_size, &s.converted_args, context, function, &s.error);
+    return s;
 }
 
 static clkiln_status end(sweep *s, clkiln_error **error)
 {
-    note_in_process(s, s->pool ? kiln_workers_in_process_reason(s->pool) : NULL);
-    s->search->outcome.stopped = s->pool && kiln_workers_are_stopped(s->pool);
-    s->search->outcome.in_process_reason = s->search->in_process_reason;
+    if (s->pool)
+        note_in_process(s, kiln_workers_in_process_reason(s->pool));
     kiln_workers_free(s->pool);
     kiln_buffer_free(&s->setup);
+    free(s->converted_args);
     return kiln_forward(error, s->error);
 }
 
-static clkiln_status run(clkiln_search *search, kiln_sweep_owner owner, clkiln_error **error)
+static void start(sweep *s, clkiln_search *search, bool stores)
 {
-    sweep s = {.owner = owner, .search = search};
+    s->search = search;
+    free(search->in_process_reason);
+    search->in_process_reason = NULL;
+    search->outcome = (clkiln_sweep_outcome){.struct_size = sizeof search->outcome};
+    search->winner = (clkiln_winner){0};
+    if (kiln_harness_check_args(&s->owner.desc, &s->error) == CLKILN_OK &&
+        (!stores || kiln_winners_check_storable(s->owner.context, &s->owner.desc, &s->error) == CLKILN_OK))
+        open_pool(s);
+}
+
+static void run(sweep *s, clkiln_search *search)
+{
     bool stores = !search->desc.no_store &&
-                  (owner.work || (search->desc.shard_count < 2 && owner.context->cache.mode == CLKILN_CACHE_ON));
-    begin(&s, stores);
-    run_search(&s);
-    search->outcome.is_ranked = goes_on(&s);
+                  (s->owner.work || (search->desc.shard_count < 2 && s->owner.context->cache.mode == CLKILN_CACHE_ON));
+    start(s, search, stores);
+    run_search(s);
+    search->outcome.is_ranked = goes_on(s);
     clkiln_winner best;
-    if (stores && goes_on(&s) && clkiln_search_winner(search, &best))
-        store_winner(&s, best.variant);
-    return end(&s, error);
+    if (stores && goes_on(s) && clkiln_search_winner(search, &best))
+        store_winner(s, best.variant);
 }
 
 static clkiln_search *run_new_search(clkiln_context *context, const clkiln_rig_desc *rig, const size_t *work,
                                      const clkiln_search_desc *desc, size_t arg_size, clkiln_error **error)
 {
-    clkiln_rig_desc ours;
-    void *args = NULL;
-    clkiln_search *search = NULL;
-    if (kiln_harness_desc_read(&ours, rig, arg_size, &args, context, "clkiln_sweep", error) == CLKILN_OK)
-        search = clkiln_search_new(ours.space, desc, error);
-    if (search && run(search, (kiln_sweep_owner){context, &ours, work}, error) != CLKILN_OK) {
-        clkiln_search_unref(search);
-        search = NULL;
-    }
-    free(args);
-    return search;
+    sweep s = begin(context, rig, arg_size, "clkiln_sweep", error);
+    s.owner.work = work;
+    clkiln_search *search = clkiln_search_new(s.owner.desc.space, desc, &s.error);
+    if (search)
+        run(&s, search);
+    if (end(&s, error) == CLKILN_OK)
+        return search;
+    clkiln_search_unref(search);
+    return NULL;
 }
 
 clkiln_search *clkiln_sweep_sized(clkiln_context *context, const clkiln_rig_desc *rig, const clkiln_search_desc *search,
@@ -366,64 +347,50 @@ clkiln_search *kiln_builtin_sweep(clkiln_context *context, const clkiln_rig_desc
 clkiln_status clkiln_search_run_sized(clkiln_search *search, clkiln_context *context, const clkiln_rig_desc *rig,
                                       size_t arg_size, clkiln_error **error)
 {
-    clkiln_rig_desc ours;
-    void *args = NULL;
-    clkiln_status status = KILN_ENTER(error, search, "a search");
-    if (status == CLKILN_OK)
-        status = kiln_harness_desc_read(&ours, rig, arg_size, &args, context, __func__, error);
-    if (status == CLKILN_OK && ours.space != search->space)
-        status = KILN_FAIL(error, CLKILN_ERROR_INVALID, "the search and the rig must have the same space");
-    if (status == CLKILN_OK)
-        status = run(search, (kiln_sweep_owner){context, &ours, NULL}, error);
-    free(args);
-    return status;
+    sweep s = begin(context, rig, arg_size, __func__, error);
+    if (KILN_ENTER(&s.error, search, "a search") == CLKILN_OK && s.owner.desc.space == search->space)
+        run(&s, search);
+    else
+        kiln_raise(&s.error, CLKILN_ERROR_INVALID, "the search and the rig must have the same space");
+    return end(&s, error);
 }
 
 /* The variant is compared with the first one that runs correctly, as in a sweep. */
-static clkiln_status try_and_store(kiln_sweep_owner owner, size_t variant, clkiln_error **error)
+static void try_and_store(sweep *s, clkiln_search *search, size_t variant)
 {
-    sweep s = {.owner = owner};
-    free(clkiln_space_variant(owner.desc->space, variant, &s.error));
-    s.search = clkiln_search_new(owner.desc->space, NULL, &s.error);
-    if (!s.search)
-        return kiln_forward(error, s.error);
-    begin(&s, true);
-    for (size_t first = 0; first < variant && goes_on(&s) && s.search->reference == CLKILN_NO_VARIANT; first++)
-        measure(&s, &(clkiln_trial){.variant = first});
+    start(s, search, true);
+    for (size_t first = 0; first < variant && goes_on(s) && search->reference == CLKILN_NO_VARIANT; first++)
+        measure(s, &(clkiln_trial){.variant = first});
     clkiln_trial trial = {.variant = variant};
-    if (goes_on(&s))
-        measure(&s, &trial);
-    if (trial.verdict != CLKILN_VERDICT_OK)
-        kiln_raise(&s.error, CLKILN_ERROR_INVALID, "variant %zu is not stored, because it is not right: %s", variant,
-                   trial.message);
-    store_winner(&s, variant);
-    clkiln_status status = end(&s, error);
-    clkiln_search_unref(s.search);
-    return status;
+    if (goes_on(s))
+        measure(s, &trial);
+    if (trial.verdict > CLKILN_VERDICT_OK)
+        kiln_raise(&s->error, CLKILN_ERROR_INVALID, "variant %zu is not stored, because its verdict is %s: %s", variant,
+                   clkiln_verdict_name(trial.verdict), trial.message);
+    store_winner(s, variant);
 }
 
 clkiln_status clkiln_winner_store_sized(clkiln_context *context, const clkiln_rig_desc *rig, size_t variant,
                                         size_t arg_size, clkiln_error **error)
 {
-    clkiln_rig_desc ours;
-    void *args = NULL;
-    clkiln_status status = kiln_harness_desc_read(&ours, rig, arg_size, &args, context, __func__, error);
-    if (status == CLKILN_OK && ours.arg_count)
-        status = try_and_store((kiln_sweep_owner){context, &ours, NULL}, variant, error);
-    else if (status == CLKILN_OK && (status = check_storable(context, &ours, error)) == CLKILN_OK)
-        status = kiln_finalize_untried(context, &ours, variant, error);
-    free(args);
+    sweep s = begin(context, rig, arg_size, __func__, error);
+    clkiln_variant *chosen = clkiln_space_variant(s.owner.desc.space, variant, &s.error);
+    clkiln_search *search = clkiln_search_new(s.owner.desc.space, NULL, &s.error);
+    if (search && s.owner.desc.arg_count)
+        try_and_store(&s, search, variant);
+    else if (search && kiln_winners_check_storable(context, &s.owner.desc, &s.error) == CLKILN_OK)
+        kiln_finalize_untried(context, &s.owner.desc, chosen, &s.error);
+    clkiln_status status = end(&s, error);
+    clkiln_search_unref(search);
+    free(chosen);
     return status;
 }
 
 clkiln_status clkiln_winner_check_store_sized(clkiln_context *context, const clkiln_rig_desc *rig, size_t arg_size,
                                               clkiln_error **error)
 {
-    clkiln_rig_desc ours;
-    void *args = NULL;
-    clkiln_status status = kiln_harness_desc_read(&ours, rig, arg_size, &args, context, __func__, error);
-    if (status == CLKILN_OK)
-        status = check_storable(context, &ours, error);
-    free(args);
-    return status == CLKILN_OK ? kiln_record_check(context, error) : status;
+    sweep s = begin(context, rig, arg_size, __func__, error);
+    if (!s.error && kiln_winners_check_storable(context, &s.owner.desc, &s.error) == CLKILN_OK)
+        kiln_record_check(context, &s.error);
+    return end(&s, error);
 }

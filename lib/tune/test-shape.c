@@ -185,19 +185,17 @@ clkiln_rig *kiln_harness_for_shape(const clkiln_rig *harness, const kiln_test_sh
     desc.check = NULL;
     for (size_t i = 0; i < count; i++)
         plans[i] = plan_matrix(harness, shape, i);
-    clkiln_error *trouble = NULL;
     for (size_t i = 0; i < count; i++) {
         const kiln_guarded_buffer *s = &harness->buffers[i];
-        mats[i] = make_matrix(harness, s, &plans[i], &trouble);
+        mats[i] = make_matrix(harness, s, &plans[i], error);
         capacities[s->argument] = capacity_for(harness, plans, i);
         desc.over = s->view == harness->over ? mats[i] : desc.over;
         for (size_t argument = 0; argument < desc.arg_count; argument++)
             if (args[argument].kind == CLKILN_ARG_MAT && harness->args[argument].value.mat == s->view)
                 args[argument].value.mat = mats[i];
     }
-    clkiln_rig *made = kiln_harness_new(harness->queue->context, &desc, capacities, &trouble);
+    clkiln_rig *made = kiln_harness_new(harness->queue->context, &desc, capacities, error);
     for (size_t i = 0; i < count; i++)
         clkiln_mat_unref(mats[i]);
-    kiln_forward(error, trouble);
     return made;
 }

@@ -26,7 +26,7 @@ typedef struct kiln_test_shape {
 /* Writes why a harness's arguments cannot be resized, and nothing if they can. */
 void kiln_why_not_resizable(const clkiln_rig *harness, const clkiln_variant *variant, kiln_buffer *reason);
 
-/* The pixels are the old ones, cut or repeated. Only `expected` is borrowed. */
+/* The pixels are the old ones, cut or repeated. Only `expected` is borrowed. error must not be NULL. */
 clkiln_rig *kiln_harness_for_shape(const clkiln_rig *harness, const kiln_test_shape *shape, clkiln_error **error);
 
 #endif

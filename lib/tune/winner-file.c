@@ -34,27 +34,19 @@ clkiln_status kiln_winners_check_format(const kiln_buffer *file, clkiln_error **
     return kiln_buffer_check(file, error);
 }
 
-static bool read_numbers(kiln_bytes *line, size_t *numbers, size_t count)
+_Static_assert(sizeof(kiln_arg_shape) == 7 * sizeof(size_t) && offsetof(kiln_winner, swept.args) == 18 * sizeof(size_t),
+               "the fields of these structs are the format");
+
+/* Reads the numbers that fill so many bytes. */
+static bool read_numbers(kiln_bytes *line, void *numbers, size_t size)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < size / sizeof(size_t); i++) {
         kiln_bytes word;
         if (!kiln_bytes_split(line, ' ', &word) || !word.size || strspn(word.data, "0123456789") != word.size)
             return false;
-        numbers[i] = strtoul(word.data, NULL, 10);
+        ((size_t *)numbers)[i] = strtoul(word.data, NULL, 10);
     }
     return true;
-}
-
-static bool read_grid(kiln_bytes *line, kiln_winner *w)
-{
-    return read_numbers(line, w->per_item, 3) && read_numbers(line, w->local, 3) && read_numbers(line, w->global, 3);
-}
-
-static bool read_argument(kiln_bytes *line, kiln_arg_shape *arg)
-{
-    return read_numbers(line, &arg->type, 1) && read_numbers(line, arg->sides, KILN_AXES) &&
-           read_numbers(line, &arg->step, 1) && read_numbers(line, &arg->slice_step, 1) &&
-           read_numbers(line, &arg->offset, 1);
 }
 
 static bool read_format_1(kiln_bytes *line, kiln_winner *w)
@@ -62,18 +54,17 @@ static bool read_format_1(kiln_bytes *line, kiln_winner *w)
     size_t size_class;
     w->passed = w->swept.arg_count = 0;
     w->swept.over = (kiln_arg_shape){0};
-    return read_numbers(line, &size_class, 1) && read_numbers(line, w->swept.over.sides, KILN_AXES) &&
-           read_grid(line, w);
+    return read_numbers(line, &size_class, sizeof size_class) &&
+           read_numbers(line, w->swept.over.sides, sizeof w->swept.over.sides) &&
+           read_numbers(line, w->per_item, sizeof w->per_item) && read_numbers(line, w->local, sizeof w->local) &&
+           read_numbers(line, w->global, sizeof w->global);
 }
 
 static bool read_format_2(kiln_bytes *line, kiln_winner *w)
 {
-    bool is_valid = read_numbers(line, &w->passed, 1) && w->passed <= KILN_ALL_SHAPES && read_grid(line, w) &&
-                    read_argument(line, &w->swept.over) && read_numbers(line, &w->swept.arg_count, 1) &&
-                    w->swept.arg_count <= KILN_MAX_SHAPE_ARGS;
-    for (size_t i = 0; is_valid && i < w->swept.arg_count; i++)
-        is_valid = read_argument(line, &w->swept.args[i]);
-    return is_valid;
+    return read_numbers(line, w, offsetof(kiln_winner, swept.args)) && w->passed <= KILN_ALL_SHAPES &&
+           w->swept.arg_count <= KILN_MAX_SHAPE_ARGS &&
+           read_numbers(line, w->swept.args, w->swept.arg_count * sizeof *w->swept.args);
 }
 
 bool kiln_winners_next(kiln_winner_reader *reader, kiln_winner *winner)
@@ -87,28 +78,11 @@ bool kiln_winners_next(kiln_winner_reader *reader, kiln_winner *winner)
     return false;
 }
 
-static void write_sizes(kiln_buffer *file, const size_t sizes[3])
-{
-    kiln_buffer_printf(file, "%zu %zu %zu ", sizes[0], sizes[1], sizes[2]);
-}
-
-static void write_argument(kiln_buffer *file, const kiln_arg_shape *arg)
-{
-    kiln_buffer_printf(file, "%zu ", arg->type);
-    write_sizes(file, arg->sides);
-    write_sizes(file, (const size_t[]){arg->step, arg->slice_step, arg->offset});
-}
-
 void kiln_winner_write(kiln_buffer *file, const kiln_winner *winner)
 {
-    kiln_buffer_printf(file, "%zu ", winner->passed);
-    write_sizes(file, winner->per_item);
-    write_sizes(file, winner->local);
-    write_sizes(file, winner->global);
-    write_argument(file, &winner->swept.over);
-    kiln_buffer_printf(file, "%zu ", winner->swept.arg_count);
-    for (size_t i = 0; i < winner->swept.arg_count; i++)
-        write_argument(file, &winner->swept.args[i]);
+    const void *end = winner->swept.args + winner->swept.arg_count;
+    for (const size_t *number = (const void *)winner; number != end; number++)
+        kiln_buffer_printf(file, "%zu ", *number);
     kiln_buffer_printf(file, "%.*s\n", KILN_SHOW(winner->options));
 }
 
@@ -147,5 +121,5 @@ bool kiln_winner_covers(const kiln_winner *winner, const kiln_winner *older)
     return !(older->passed & ~winner->passed) && kiln_has_over(&winner->swept) == kiln_has_over(&older->swept) &&
            (kiln_has_over(&older->swept) || older->swept.arg_count ||
             memcmp(winner->global, older->global, sizeof older->global) == 0) &&
-           kiln_winner_serves(winner, &older->swept);
+           !(kiln_shape_difference(&winner->swept, &older->swept) & ~winner->passed);
 }

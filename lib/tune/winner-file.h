@@ -8,6 +8,7 @@
 #define KILN_WINNERS_SUFFIX ".tuned"
 #define KILN_WINNERS_HEAD "clkiln tuned 2\n"
 
+/* Up to .options, it is the numbers of its line in their order. */
 typedef struct kiln_winner {
     size_t passed; /* a bit for each clkiln_shape_kind */
     size_t per_item[3], local[3], global[3];
@@ -35,11 +36,6 @@ void kiln_winner_of_variant(const clkiln_variant *variant, kiln_winner *winner);
 
 /* Equal for winners with the same options and grid, and never 0. */
 uint64_t kiln_winner_id(const kiln_winner *winner);
-
-static inline bool kiln_winner_serves(const kiln_winner *winner, const kiln_launch_shape *shape)
-{
-    return !(kiln_shape_difference(&winner->swept, shape) & ~winner->passed);
-}
 
 /* Whether a winner serves the shape that an older one was swept on, and has passed every kind that it has. */
 bool kiln_winner_covers(const kiln_winner *winner, const kiln_winner *older);

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "program/record.h"
+#include "tune/space.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,26 +18,25 @@ static void name_file(kiln_winners *winners)
     snprintf(winners->name, sizeof winners->name, "%s" KILN_WINNERS_SUFFIX, kiln_hash_to_name(winners->key).text);
 }
 
-clkiln_status kiln_winners_init(kiln_winners *winners, clkiln_context *context, const char *kernel,
-                                clkiln_program_source *source, const char *options, clkiln_error **error)
+kiln_winners kiln_winners_of(clkiln_context *context, const char *kernel, clkiln_program_source *source,
+                             const char *options, clkiln_error **error)
 {
-    *winners = (kiln_winners){.context = context};
+    kiln_winners winners = {.context = context};
     kiln_request request = {0};
-    clkiln_status status = kiln_unit_new(source, options, &request.unit, error);
-    if (status == CLKILN_OK) {
+    if (kiln_unit_new(source, options, &request.unit, error) == CLKILN_OK) {
         kiln_buffer_printf(&request.identity, "kernel=%s\ndevice=%s\n", kernel, clkiln_device_name(context->device));
         kiln_entry entry = kiln_request_entry(&request);
-        if (request.identity.failed || !kiln_entry_key(&entry, &winners->key))
-            status = KILN_FAIL_MEMORY(error);
-        name_file(winners);
+        if (request.identity.failed || !kiln_entry_key(&entry, &winners.key))
+            kiln_raise_memory(error);
+        name_file(&winners);
     }
     kiln_request_free(&request);
-    return status;
+    return winners;
 }
 
-void kiln_winners_free(kiln_winners *winners)
+kiln_winners kiln_winners_of_rig(clkiln_context *context, const clkiln_rig_desc *rig, clkiln_error **error)
 {
-    kiln_buffer_free(&winners->file);
+    return kiln_winners_of(context, rig->kernel, rig->source, rig->space->options, error);
 }
 
 static bool is_same_grid(const size_t a[3], const size_t b[3])
@@ -130,22 +130,22 @@ static clkiln_status write_own_file(kiln_winners *winners, const kiln_buffer *fi
 }
 
 /* Only writing the file shows that it can be written. */
-clkiln_status kiln_winners_check_storable(kiln_winners *winners, clkiln_error **error)
+clkiln_status kiln_winners_check_storable(clkiln_context *context, const clkiln_rig_desc *rig, clkiln_error **error)
 {
-    kiln_cache *cache = &winners->context->cache;
-    kiln_buffer file = {0};
-    int claim = kiln_cache_claim(cache, winners->key, true);
-    clkiln_status status = read_own_file(winners, &file, error);
-    if (status == CLKILN_OK)
-        status = write_own_file(winners, &file, error);
-    char *empty =
-        status == CLKILN_OK && !file.size ? kiln_format("%s/%s", cache->folders[0].path, winners->name) : NULL;
-    if (empty)
-        unlink(empty);
-    free(empty);
+    kiln_winners winners = kiln_winners_of_rig(context, rig, error);
+    if (*error || kiln_check_line_fits(rig, error) != CLKILN_OK)
+        return kiln_stuck(error);
+    int claim = kiln_cache_claim(&context->cache, winners.key, true);
+    if (read_own_file(&winners, &winners.file, error) == CLKILN_OK &&
+        write_own_file(&winners, &winners.file, error) == CLKILN_OK && !winners.file.size) {
+        char *empty = kiln_format("%s/%s", context->cache.folders[0].path, winners.name);
+        if (empty)
+            unlink(empty);
+        free(empty);
+    }
     kiln_unlock(claim);
-    kiln_buffer_free(&file);
-    return status;
+    kiln_buffer_free(&winners.file);
+    return kiln_stuck(error);
 }
 
 /* The new line goes just before its rival's, so that it takes no shapes from an earlier line that it was not timed
@@ -292,6 +292,6 @@ clkiln_status clkiln_winners_import(clkiln_context *context, const char *path, b
         status = read_for_import(&winners, path, error);
     if (status == CLKILN_OK)
         status = check ? check_imported(&winners, path, error) : import(&winners, error);
-    kiln_winners_free(&winners);
+    kiln_buffer_free(&winners.file);
     return status;
 }

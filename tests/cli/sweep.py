@@ -150,6 +150,16 @@ class Sweep(Case):
         self.assertEqual([path.read_text() for path in Path("shipped").glob("*.tuned")], [next(Path("cache").glob("*.tuned")).read_text()])
         self.assertEqual(len(entries("shipped")), 1)
 
+    @on_cpu
+    def test_a_crash_in_the_export_loses_no_result(self):
+        # In a sweep, guard bytes come before the matrix.
+        write("edge.cl", KERNEL.replace("MODE == 3", "b_offset == 0"))
+        words = ["sweep", "edge.cl", "k", "-DROWS=1", "--vary", "MODE=0", "--global", "4,4", "in:4x4:s32=random", "out=b"]
+        done = subprocess.run([CLKILN, *words, "--json", "--csv", "r.csv", "--export", "out"], env=self.env, capture_output=True)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertEqual((json.loads(done.stdout)["stored"], winners()), (True, ["MODE=0"]))
+        self.assertIn("0,ok,", Path("r.csv").read_text())
+
     def test_the_winner_is_checked_on_other_shapes_unasked(self):
         table = self.clkiln(*SHAPED_SWEEP, "--vary", "MODE=1,0").stdout
         self.assertIn("ragged  failed: on 63x63 s32c1, argument 2, at row 0, col 48, was not written", table)

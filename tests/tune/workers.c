@@ -1,7 +1,9 @@
 /* Sweeps in worker processes, as a C caller gets them by default. */
 #include "support/support.h"
+#include "tune/harness-message.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 enum {
     ROWS = 6,
@@ -118,6 +120,63 @@ TEST(a_stopped_sweep_stores_nothing_and_can_be_resumed, "")
     rig = MODES("0");
     clkiln_search_run(search, ctx, &rig, &err);
     assert_error(CLKILN_ERROR_INVALID, "the same space");
+}
+
+/* The linker sends the library's readings of the clock here. */
+static uint64_t skipped_ns;
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*): the linker chooses these names */
+uint64_t __real_kiln_now_ns(void), __wrap_kiln_now_ns(void);
+uint64_t __wrap_kiln_now_ns(void)
+{
+    return __real_kiln_now_ns() + skipped_ns;
+}
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+
+/* It is asked between the sending of each request and the first look at its deadline. */
+static bool skip_an_hour(void *unused)
+{
+    (void)unused;
+    skipped_ns += UINT64_C(3600000000000);
+    return false;
+}
+
+TEST(a_slow_variant_times_out_only_if_the_caller_sets_a_limit, "pocl")
+{
+    /* The constant is new each time, so that PoCL's own cache cannot make the build quick. */
+    for (int is_limited = 0; is_limited < 2; is_limited++) {
+        clkiln_rig_desc rig = MODES(text_of("%d", 10 + 2 * getpid() + is_limited));
+        clkiln_search *search = KEEP(clkiln_sweep(
+            ctx, &rig, CLKILN_SEARCH(.should_stop = skip_an_hour, .timeout_seconds = 60 * is_limited), &err));
+        ck_assert_str_eq(verdicts(search), is_limited ? "timed-out" : "ok");
+    }
+}
+
+static void read_outcome(void *search, const clkiln_trial *trial)
+{
+    const clkiln_sweep_outcome *outcome = clkiln_search_outcome(*(clkiln_search **)search);
+    ck_assert(trial->verdict == CLKILN_VERDICT_OK && !outcome->is_ranked);
+    assert_contains(outcome->in_process_reason, ".in_process");
+}
+
+TEST(a_callback_sees_the_outcome_of_the_run_that_it_is_in, "")
+{
+    clkiln_rig_desc rig = MODES("0");
+    clkiln_search *search = NULL;
+    search = KEEP(clkiln_search_new(
+        rig.space, CLKILN_SEARCH(.in_process = true, .measured = read_outcome, .user = &search), &err));
+    clkiln_search_run(search, ctx, &rig, &err);
+    ck_assert_str_eq(verdicts(search), "ok");
+}
+
+TEST(a_message_of_the_wrong_size_changes_no_struct, "")
+{
+    kiln_buffer message = {0};
+    KILN_PUT_STRUCT(&message, &(size_t){0});
+    kiln_reader in = {.rest = kiln_buffer_bytes(&message)};
+    clkiln_trial trial = {.variant = 7};
+    KILN_GET_STRUCT(&in, &trial);
+    ck_assert(in.failed && trial.variant == 7);
+    kiln_buffer_free(&message);
 }
 
 TEST(without_the_helper_the_sweep_runs_here_and_says_so, "")

@@ -23,7 +23,8 @@ enum {
     KEY_CSV,
     KEY_CHART,
     KEY_EXPORT,
-    MAX_WORKERS = 1024
+    MAX_WORKERS = 1024,
+    DEFAULT_TIMEOUT = 60
 };
 
 /* Splits a copy of NAME=V1,V2 in place. A comma inside parentheses belongs to its value. */
@@ -171,6 +172,11 @@ static void sweep(const cli_sweep_plan *plan, clkiln_error **error)
     cli_output_close(&csv, error);
     cli_output_close(&chart, error);
     clkiln_error_set(clkiln_error_status(late), clkiln_error_message(late), error);
+    /* This launches the winner here and not in a worker, so it waits until a crash can lose no result. */
+    fflush(stdout);
+    if (!*error && results.winner.is_stored && plan->export_path)
+        cli_sweep_export(plan, error);
+    cli_sweep_close_journal(&results, finished && !*error);
     const clkiln_result *best = clkiln_search_ranking(results.search, NULL);
     if (best && best->verdict != CLKILN_VERDICT_OK)
         cli_fail(error, CLKILN_ERROR_INVALID, "no variant is right; of the first: %s", best->message);
@@ -216,7 +222,7 @@ int cli_sweep(int argc, char **argv)
     static const struct argp_child children[] = {{.argp = &cli_invocation_argp}, {0}};
     cli_sweep_plan plan = {.constraints = cli_alloc((size_t)argc, sizeof(char *)),
                            .merges = cli_alloc((size_t)argc, sizeof(char *)),
-                           .search.struct_size = sizeof plan.search};
+                           .search = *CLKILN_SEARCH(.timeout_seconds = DEFAULT_TIMEOUT)};
     cli_parse(
         &(struct argp){
             .options = options,
