@@ -26,8 +26,8 @@ typedef enum clkiln_gradient_part {
 /* Family: filters */
 
 /* Gives A blurred by a Gaussian. A side may be up to 32767, or up to 2^20 - 1 if the picture has at most 8192 pixels
- * along that axis. Past the picture's own size, a larger window costs no more. Of two sigmas, a second of 0 repeats
- * the first.
+ * along that axis. Past the picture's own size, a larger window costs no more. A sigma of 0 for y repeats the one
+ * for x.
  *   width, height: the size of the window, which is odd; 0 derives it from sigma, or is 3 if that is 0 too
  *   sigma: the standard deviation; 0 derives it from the size
  *   border: what lies outside the picture, by default reflect-101 */

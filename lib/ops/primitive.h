@@ -69,7 +69,7 @@ typedef struct kiln_primitive {
     clkiln_op info;
     bool has_mask_in_c; /* the C function takes the mask, and not only clkiln_op_run */
 
-    bool has_mixed_inputs; /* only the first input is checked for it; `infer` checks the others */
+    bool has_mixed_inputs; /* the inputs may differ in shape and type, so `infer` checks them */
     bool is_2d;            /* a 3-D input is refused */
     bool splits_lists;     /* `infer` and `add_nodes` are called for each entry of a list, and not once for all */
 

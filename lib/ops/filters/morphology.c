@@ -28,8 +28,8 @@ typedef enum subtraction {
 static void take_extreme(const kiln_operation *op, bool is_max, clkiln_mat **other, subtraction how)
 {
     static const char *const differences[] = {"(WIDE)a - b", "(WIDE)b - a"};
-    static const char *const fused[] = {"FOLD(EACH_DY, h, IS_MOST); out = (WIDE)extreme - b",
-                                        "FOLD(EACH_DY, h, IS_MOST); out = b - (WIDE)extreme"};
+    static const char *const fused[] = {"FOLD(EACH_DY, h, IS_MAX); out = (WIDE)extreme - b",
+                                        "FOLD(EACH_DY, h, IS_MAX); out = b - (WIDE)extreme"};
     const kiln_window window = window_of(op);
     clkiln_combiner combiner = is_max ? CLKILN_MAX : CLKILN_MIN;
 
@@ -48,12 +48,12 @@ static void take_extreme(const kiln_operation *op, bool is_max, clkiln_mat **oth
         return;
     }
     kiln_builder_start(&builder, op);
-    kiln_builder_define(&builder, "IS_MOST", is_max);
+    kiln_builder_define(&builder, "IS_MAX", is_max);
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("h", op->depth));
     if (other)
         kiln_builder_add(&builder, (clkiln_operand)CLKILN_IN_LIST("b", other));
-    builder.desc.code = other ? fused[how] : "FOLD(EACH_DY, h, IS_MOST); out = (T)extreme";
-    kiln_builder_finish_stencil(&builder, window, "FOLD(EACH_DX, a, IS_MOST); h = (T)extreme");
+    builder.desc.code = other ? fused[how] : "FOLD(EACH_DY, h, IS_MAX); out = (T)extreme";
+    kiln_builder_finish_stencil(&builder, window, "FOLD(EACH_DX, a, IS_MAX); h = (T)extreme");
 }
 
 static void erode(const kiln_operation *op)
@@ -110,7 +110,7 @@ static void gradient(const kiln_operation *op)
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("low", op->depth));
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("high", op->depth));
     builder.desc.code =
-        "WIDE most; { FOLD(EACH_DY, high, true); most = (T)extreme; } FOLD(EACH_DY, low, false); out = most - extreme";
+        "WIDE peak; { FOLD(EACH_DY, high, true); peak = (T)extreme; } FOLD(EACH_DY, low, false); out = peak - extreme";
     kiln_builder_finish_stencil(
         &builder, window, "{ FOLD(EACH_DX, a, true); high = (T)extreme; } FOLD(EACH_DX, a, false); low = (T)extreme");
 }

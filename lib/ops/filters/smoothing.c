@@ -179,7 +179,7 @@ static const kiln_primitive rows[] = {
                             .in_c = "double sigma")),
      .info.details =
          "A side may be up to 32767, or up to 2^20 - 1 if the picture has at most 8192 pixels along that axis. "
-         "Past the picture's own size, a larger window costs no more. Of two sigmas, a second of 0 repeats the first.",
+         "Past the picture's own size, a larger window costs no more. A sigma of 0 for y repeats the one for x.",
      .add_nodes = gaussian_blur},
     {FILTER("box", "the mean of each window", KILN_WINDOW_PARAM),
      .info.details =
