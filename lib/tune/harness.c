@@ -88,10 +88,8 @@ static void set_up(clkiln_rig *harness, clkiln_context *context, const kiln_capa
     clkiln_queue_finish(harness->queue, error);
 }
 
-void clkiln_rig_unref(clkiln_rig *harness)
+static void free_harness(clkiln_rig *harness)
 {
-    if (!harness || kiln_forked() || !kiln_unref(&harness->refs))
-        return;
     clkiln_queue_unref(harness->queue);
     for (size_t i = 0; i < harness->buffer_count; i++)
         kiln_guarded_buffer_free(&harness->buffers[i]);
@@ -121,7 +119,7 @@ clkiln_rig *kiln_harness_new(clkiln_context *context, const clkiln_rig_desc *des
     set_up(harness, context, capacities, &trouble);
     if (kiln_forward(error, trouble) == CLKILN_OK)
         return harness;
-    clkiln_rig_unref(harness);
+    free_harness(harness);
     return NULL;
 }
 
@@ -156,6 +154,12 @@ clkiln_rig *clkiln_rig_ref(clkiln_rig *harness)
     if (harness)
         kiln_ref(&harness->refs);
     return harness;
+}
+
+void clkiln_rig_unref(clkiln_rig *harness)
+{
+    if (harness && !kiln_forked() && kiln_unref(&harness->refs))
+        free_harness(harness);
 }
 
 void kiln_harness_restore(const clkiln_rig *harness, bool inputs_too, clkiln_error **error)
