@@ -55,17 +55,18 @@ bool kiln_read_file(const char *path, size_t limit, kiln_buffer *contents)
     return done;
 }
 
-static bool write_all(int fd, kiln_bytes rest)
+bool kiln_write_at(int fd, off_t offset, kiln_bytes rest)
 {
     /* Writing past the limit would raise SIGXFSZ and end the host. */
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && rest.size > limit.rlim_cur)
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)offset + rest.size > limit.rlim_cur)
         return fail(EFBIG);
     while (rest.size > 0) {
-        ssize_t written = write(fd, rest.data, rest.size);
+        ssize_t written = pwrite(fd, rest.data, rest.size, offset);
         if (written < 0 && errno != EINTR)
             return false;
         if (written > 0) {
+            offset += written;
             rest.data += written;
             rest.size -= (size_t)written;
         }
@@ -84,7 +85,7 @@ bool kiln_replace_file(int folder_fd, const char *name, kiln_bytes contents, mod
     int fd = openat(folder_fd, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return false;
-    bool done = write_all(fd, contents) && fchmod(fd, mode) == 0;
+    bool done = kiln_write_at(fd, 0, contents) && fchmod(fd, mode) == 0;
     if (done)
         done = close(fd) == 0 && renameat(folder_fd, temporary, folder_fd, name) == 0;
     else

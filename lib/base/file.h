@@ -10,6 +10,9 @@
 bool kiln_read_all(int fd, size_t limit, kiln_buffer *contents);
 bool kiln_read_file(const char *path, size_t limit, kiln_buffer *contents);
 
+/* Writes all of the bytes. EFBIG, and no signal, past the process's limit on the size of a file. */
+bool kiln_write_at(int fd, off_t offset, kiln_bytes rest);
+
 /* Writes NAME.tmp-XXXXXXXX beside the file, then renames it, so that a reader sees all of the old file or all of the
  * new one. mode is exact, whatever the umask. */
 bool kiln_replace_file(int folder_fd, const char *name, kiln_bytes contents, mode_t mode);
