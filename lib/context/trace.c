@@ -29,6 +29,7 @@ struct kiln_trace {
     char *path;
     uint64_t first_track;
     pthread_mutex_t lock;
+    json_t *event; /* filled in anew for each, which costs far less than making one */
     kiln_buffer commands;
     kiln_queue_set named;
     bool failed;
@@ -44,10 +45,12 @@ kiln_trace *kiln_trace_new(const char *path, const kiln_logger *logger)
         trace->logger = logger;
         trace->path = kiln_absolute_path(own);
         trace->first_track = FIRST_QUEUE_TRACK + (uint64_t)atomic_fetch_add(&traces, 1) * KILN_QUEUE_SLOTS;
+        trace->event = json_pack("{ss si si sf sf ss ss}", "ph", "X", "pid", (int)getpid(), "tid", 0, "ts", 0.0, "dur",
+                                 0.0, "cat", "", "name", "");
         pthread_mutex_init(&trace->lock, NULL);
     }
     free(own);
-    if (trace && !trace->path) {
+    if (trace && (!trace->path || !trace->event)) {
         kiln_trace_free(trace);
         return NULL;
     }
@@ -60,39 +63,35 @@ static json_t *name_event(const char *kind, uint64_t track, json_t *args)
                      "args", args);
 }
 
-/* The file holds one array. Jansson writes the new events as another, which is joined to it at the closing bracket. */
-static bool append(int fd, const json_t *events)
+/* The file holds one array. The events take the place of its closing bracket, and bring their own. */
+static bool append(int fd, const kiln_buffer *events)
 {
     /* In a container each run may have the same process ID, so the file is known as ours by this as well. */
     static _Atomic uint64_t first_write_ns;
     atomic_compare_exchange_strong(&first_write_ns, &(uint64_t){0}, kiln_now_ns());
     json_t *args = json_pack("{ss sI}", "name", "clkiln", "run", (json_int_t)atomic_load(&first_write_ns));
     json_t *first = json_pack("[o]", name_event("process_name", 0, args));
-    kiln_buffer head = {0}, found = {0}, text = {0};
+    kiln_buffer head = {0}, found = {0};
     kiln_json_dump(&head, first, JSON_COMPACT);
-    kiln_json_dump(&text, events, JSON_COMPACT | JSON_REAL_PRECISION(16));
-    bool is_written = !head.failed && !text.failed && kiln_buffer_extend(&found, head.size - 1);
+    bool is_written = !head.failed && !events->failed && kiln_buffer_extend(&found, head.size - 1);
     off_t end = lseek(fd, 0, SEEK_END) - 1;
     if (is_written && (pread(fd, found.data, found.size, 0) != (ssize_t)found.size ||
                        memcmp(found.data, head.data, found.size) != 0)) {
-        is_written = ftruncate(fd, 0) == 0 && pwrite(fd, head.data, head.size, 0) == (ssize_t)head.size;
+        is_written = ftruncate(fd, 0) == 0 && kiln_write_at(fd, 0, kiln_buffer_bytes(&head));
         end = (off_t)head.size - 1;
     }
-    if (is_written) {
-        *text.data = ',';
-        is_written = pwrite(fd, text.data, text.size, end) == (ssize_t)text.size;
-    }
+    is_written = is_written && kiln_write_at(fd, end, kiln_buffer_bytes(events));
     json_decref(first);
     kiln_buffer_free(&head);
     kiln_buffer_free(&found);
-    kiln_buffer_free(&text);
     return is_written;
 }
 
 /* Needs the lock, and consumes events. */
-static void write_events(kiln_trace *trace, json_t *events)
+static void write_events(kiln_trace *trace, kiln_buffer *events)
 {
-    if (json_array_size(events) && !trace->failed) {
+    if (events->size && !trace->failed) {
+        kiln_buffer_puts(events, "]");
         int fd = open(trace->path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
         trace->failed = fd < 0 || !kiln_lock(fd, 0, LOCK_WAIT_MS) || !append(fd, events);
         char cause[128];
@@ -101,26 +100,36 @@ static void write_events(kiln_trace *trace, json_t *events)
                      strerror_r(errno, cause, sizeof cause));
         kiln_unlock(fd);
     }
-    json_decref(events);
+    kiln_buffer_free(events);
 }
 
-/* If memory runs out, the event is left out. */
-static void add_event(json_t *events, uint64_t track, const char *category, const char *name, uint64_t start_ns,
-                      uint64_t length_ns)
+static void add_json(kiln_buffer *events, const json_t *event)
 {
-    json_array_append_new(events, json_pack("{ss si sI sf sf ss so}", "ph", "X", "pid", (int)getpid(), "tid",
-                                            (json_int_t)track, "ts", (double)start_ns / 1000, "dur",
-                                            (double)length_ns / 1000, "cat", category, "name", kiln_json_text(name)));
+    kiln_buffer_puts(events, ",");
+    kiln_json_dump(events, event, JSON_COMPACT | JSON_REAL_PRECISION(16));
+}
+
+/* Needs the lock. */
+static void add_event(const kiln_trace *trace, kiln_buffer *events, uint64_t track, const char *category,
+                      const char *name, uint64_t start_ns, uint64_t length_ns)
+{
+    json_integer_set(json_object_get(trace->event, "tid"), (json_int_t)track);
+    json_real_set(json_object_get(trace->event, "ts"), (double)start_ns / 1000);
+    json_real_set(json_object_get(trace->event, "dur"), (double)length_ns / 1000);
+    events->failed |= json_string_set(json_object_get(trace->event, "cat"), category) != 0 ||
+                      json_object_set_new(trace->event, "name", kiln_json_text(name)) != 0;
+    add_json(events, trace->event);
 }
 
 void kiln_trace_span(kiln_trace *trace, const char *category, const char *name, uint64_t start_ns)
 {
     if (!trace)
         return;
-    json_t *events = json_array();
-    add_event(events, (uint64_t)gettid(), category, name, start_ns, kiln_now_ns() - start_ns);
+    kiln_buffer events = {0};
+    uint64_t length_ns = kiln_now_ns() - start_ns;
     pthread_mutex_lock(&trace->lock);
-    write_events(trace, events);
+    add_event(trace, &events, (uint64_t)gettid(), category, name, start_ns, length_ns);
+    write_events(trace, &events);
     pthread_mutex_unlock(&trace->lock);
 }
 
@@ -141,7 +150,7 @@ void kiln_trace_command(kiln_trace *trace, cl_event event, unsigned queue, const
 }
 
 /* The device's clock is its own. The moment of queueing is known on both, and ties them. */
-static void add_command(kiln_trace *trace, json_t *events, const command *done)
+static void add_command(kiln_trace *trace, kiln_buffer *events, const command *done)
 {
     static const cl_profiling_info moments[] = {CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START,
                                                 CL_PROFILING_COMMAND_END};
@@ -150,11 +159,14 @@ static void add_command(kiln_trace *trace, json_t *events, const command *done)
         if (clGetEventProfilingInfo(done->event, moments[i], sizeof *times, &times[i], NULL) != CL_SUCCESS)
             return;
     uint64_t track = trace->first_track + done->queue;
-    if (!(trace->named >> done->queue & 1))
-        json_array_append_new(
-            events, name_event("thread_name", track, json_pack("{so}", "name", json_sprintf("queue %u", done->queue))));
+    if (!(trace->named >> done->queue & 1)) {
+        json_t *naming =
+            name_event("thread_name", track, json_pack("{so}", "name", json_sprintf("queue %u", done->queue)));
+        add_json(events, naming);
+        json_decref(naming);
+    }
     trace->named |= (kiln_queue_set)1 << done->queue;
-    add_event(events, track, done->category, done->name, done->queued_ns + (times[1] - times[0]),
+    add_event(trace, events, track, done->category, done->name, done->queued_ns + (times[1] - times[0]),
               times[2] > times[1] ? times[2] - times[1] : 0);
 }
 
@@ -162,7 +174,7 @@ void kiln_trace_collect(kiln_trace *trace)
 {
     if (!trace)
         return;
-    json_t *events = json_array();
+    kiln_buffer events = {0};
     pthread_mutex_lock(&trace->lock);
     command *commands = KILN_ITEMS(&trace->commands, command);
     size_t kept = 0;
@@ -170,13 +182,13 @@ void kiln_trace_collect(kiln_trace *trace)
         if (!kiln_cl_event_is_done(commands[i].event)) {
             commands[kept++] = commands[i];
         } else {
-            add_command(trace, events, &commands[i]);
+            add_command(trace, &events, &commands[i]);
             clReleaseEvent(commands[i].event);
             free(commands[i].name);
         }
     }
     kiln_buffer_truncate(&trace->commands, kept * sizeof *commands);
-    write_events(trace, events);
+    write_events(trace, &events);
     pthread_mutex_unlock(&trace->lock);
 }
 
@@ -190,6 +202,7 @@ void kiln_trace_free(kiln_trace *trace)
     }
     kiln_buffer_free(&trace->commands);
     pthread_mutex_destroy(&trace->lock);
+    json_decref(trace->event);
     free(trace->path);
     free(trace);
 }

@@ -1,18 +1,6 @@
 #include "manifest/location.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-kiln_location kiln_at_key(const kiln_location *at, const char *key)
-{
-    return (kiln_location){at->path, at->error, at, key, 0};
-}
-
-kiln_location kiln_at_index(const kiln_location *at, size_t index)
-{
-    return (kiln_location){at->path, at->error, at, NULL, index};
-}
 
 static void write_location(kiln_buffer *text, const kiln_location *at)
 {
@@ -27,11 +15,9 @@ static void write_location(kiln_buffer *text, const kiln_location *at)
 
 bool kiln_refuse(const kiln_location *at, const char *format, ...)
 {
-    char *reason;
     va_list args;
     va_start(args, format);
-    if (vasprintf(&reason, format, args) < 0)
-        reason = NULL;
+    char *reason = kiln_vformat(format, args);
     va_end(args);
     kiln_buffer where = {0};
     write_location(&where, at);
@@ -73,6 +59,13 @@ bool kiln_check_keys(const kiln_location *at, json_t *object, const char *keys)
             return kiln_refuse(at, "unknown key \"%s\"; the keys are %s", key, keys);
     }
     return !*at->error;
+}
+
+bool kiln_read_flag(const kiln_location *at, const json_t *entry, const char *key, bool *flag)
+{
+    const json_t *value = json_object_get(entry, key);
+    *flag = json_is_true(value);
+    return !value || json_is_boolean(value) || kiln_refuse(KILN_AT_KEY(at, key), "must be true or false");
 }
 
 size_t kiln_item_count(const json_t *value)

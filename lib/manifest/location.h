@@ -13,14 +13,16 @@ typedef struct kiln_location {
     size_t index;
 } kiln_location;
 
-kiln_location kiln_at_key(const kiln_location *at, const char *key);
-kiln_location kiln_at_index(const kiln_location *at, size_t index);
+/* A location within another. It lasts to the end of the block. */
+#define KILN_AT_KEY(at, key) (&(const kiln_location){(at)->path, (at)->error, at, key, 0})
+#define KILN_AT_INDEX(at, index) (&(const kiln_location){(at)->path, (at)->error, at, NULL, index})
 
 bool kiln_refuse(const kiln_location *at, const char *format, ...) KILN_PRINTF(2, 3);
 /* Refuses with the message of trouble, unless that is NULL, and frees it. */
 bool kiln_relay(const kiln_location *at, clkiln_error *trouble);
 /* Refuses anything but an object whose keys are among these, which are given as "a, b, c". */
 bool kiln_check_keys(const kiln_location *at, json_t *object, const char *keys);
+bool kiln_read_flag(const kiln_location *at, const json_t *entry, const char *key, bool *flag);
 
 /* Where a manifest takes a list, a single value may stand for a list of one. */
 size_t kiln_item_count(const json_t *value);

@@ -1,7 +1,6 @@
 #include "manifest/manifest.h"
 
 #include <locale.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static void free_program(kiln_manifest_program *program)
@@ -70,13 +69,6 @@ bool kiln_spell_value(kiln_buffer *text, const json_t *value)
     else if (!json_is_null(value))
         kiln_buffer_printf(text, "%" JSON_INTEGER_FORMAT, json_is_true(value) ? 1 : json_integer_value(value));
     return !json_is_null(value);
-}
-
-const char *kiln_recorded_name(const char *path)
-{
-    int start = 0;
-    (void)sscanf(path, "sources/%*16[0-9a-f]-%n", &start);
-    return path + start;
 }
 
 const kiln_manifest_program *kiln_manifest_program_of(const clkiln_manifest *manifest, size_t variant)

@@ -3,6 +3,7 @@
 #define KILN_MANIFEST_MANIFEST_H
 
 #include "base/api.h"
+#include "manifest/document.h"
 #include "manifest/location.h"
 
 #include <clkiln/manifest.h>
@@ -44,9 +45,6 @@ bool kiln_manifest_add(const kiln_location *at, clkiln_manifest *manifest, kiln_
 
 /* Appends a value of a define as the options spell it. Returns false for null, which leaves the name undefined. */
 bool kiln_spell_value(kiln_buffer *text, const json_t *value);
-
-/* The name that a source had before a recording stored it as sources/HASH-NAME. Any other path is returned as it is. */
-const char *kiln_recorded_name(const char *path);
 
 typedef struct kiln_variant {
     const kiln_manifest_program *program;

@@ -1,28 +1,21 @@
-/* Reading a manifest and checking all of it, without OpenCL. */
+/* Reading a manifest and checking it, without OpenCL. Here at->error and error must not be NULL. */
 #ifndef KILN_MANIFEST_READ_H
 #define KILN_MANIFEST_READ_H
 
 #include "manifest/manifest.h"
 
-enum {
-    KILN_MAX_MANIFEST_BYTES = 1 << 28
-};
+/* Reads all of a file but its "primitives", whose table lies above this folder. */
+void kiln_manifest_read(const kiln_location *top, clkiln_manifest *manifest);
 
-/* An entry under "primitives", whose form has been checked. */
-typedef struct kiln_primitives_entry {
-    json_t *names, *types, *parameters;
-    size_t variants;               /* of the parameters */
-    kiln_manifest_primitive model; /* without its name and type */
-} kiln_primitives_entry;
+/* Checks that the items of one of the document's lists have only these keys, and hands each to read, unless that is
+ * NULL. */
+void kiln_read_list(const kiln_location *top, clkiln_manifest *manifest, const char *key, const char *item_keys,
+                    void (*read)(const kiln_location *at, json_t *item, clkiln_manifest *manifest));
 
-/* Checks an entry against the table of primitives, which lies above this folder, and adds its programs. */
-typedef void (*kiln_add_primitives_fn)(const kiln_location *at, const kiln_primitives_entry *entry,
-                                       clkiln_manifest *manifest);
-
-/* error must not be NULL. */
-clkiln_manifest *kiln_manifest_read(const clkiln_manifest_desc *desc, kiln_add_primitives_fn add, clkiln_error **error);
-
-/* Parses the text of a manifest. */
-json_t *kiln_manifest_parse(kiln_bytes text, const char *path, clkiln_error **error);
+/* Checks an object whose lists multiply, which may be NULL, and counts their combinations. Each value goes to check
+ * as text, or as NULL if it is null, so that a slip shows before any work. */
+typedef void (*kiln_check_value_fn)(const void *user, const char *name, const char *text, clkiln_error **error);
+bool kiln_read_variants(const kiln_location *at, json_t *lists, kiln_check_value_fn check, const void *user,
+                        size_t *variants);
 
 #endif

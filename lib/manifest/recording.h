@@ -1,32 +1,33 @@
-/* A recording: a folder that receives manifest.json, and a copy of each source under sources/. Its files are complete
- * after every change, since the application may never release its context. Processes that share it take turns. */
+/* A recording: a folder that receives manifest.json, and a copy of each source under sources/. Every addition is on the
+ * disk at once, since the application may never release its context. Processes that share the folder take turns. */
 #ifndef KILN_MANIFEST_RECORDING_H
 #define KILN_MANIFEST_RECORDING_H
 
-#include "source/unit.h"
+#include "base/json.h"
 
-#include <clkiln/precompile.h>
+#include <clkiln/source.h>
 
-typedef struct kiln_recorded_program {
-    const kiln_unit *unit;
-    const char *device, *device_type; /* that it was built for */
-    const char *generated_for;        /* NULL unless the library generated it */
-    /* May be NULL. Zeros in its .local say that the work-group is unknown, and its .kernel may then be NULL. */
-    const clkiln_planned_launch *launch;
-} kiln_recorded_program;
+typedef struct kiln_recording {
+    int folder, lock;
+} kiln_recording;
 
-/* Adds what the manifest lacks of the program. One that a manifest cannot hold is an error, and is listed as omitted.
- */
-clkiln_status kiln_recording_add(const char *folder, const kiln_recorded_program *program, clkiln_error **error);
+/* Makes the folder, and locks it against other recorders. Close it whatever this returns. In this file, error must not
+ * be NULL. */
+clkiln_status kiln_recording_open(const char *path, kiln_recording *r, clkiln_error **error);
+void kiln_recording_close(const kiln_recording *r);
 
-/* Fails unless the recording can be added to. It makes the folder, but no manifest. */
-clkiln_status kiln_recording_check(const char *folder, clkiln_error **error);
+/* Stores a text once, under a name that starts with its hash, and returns that path. */
+json_t *kiln_recording_store(const kiln_recording *r, const clkiln_text *text, clkiln_error **error);
+/* Adds what the recording lacks of a small manifest. */
+void kiln_recording_add(const kiln_recording *r, const json_t *addition, clkiln_error **error);
+/* Moves the journal's additions into manifest.json. Fails unless the recording can be added to. */
+void kiln_recording_flush(const kiln_recording *r, clkiln_error **error);
 
 /* Writes a file's new contents, given its old ones, which are empty if there is no such file. */
 typedef clkiln_status (*kiln_rewrite_fn)(const void *user, const kiln_buffer *old, kiln_buffer *rewritten,
                                          clkiln_error **error);
 /* Rewrites a file that lies beside the manifest. */
-clkiln_status kiln_recording_rewrite(const char *folder, const char *name, kiln_rewrite_fn rewrite, const void *user,
-                                     clkiln_error **error);
+clkiln_status kiln_recording_rewrite(const kiln_recording *r, const char *name, kiln_rewrite_fn rewrite,
+                                     const void *user, clkiln_error **error);
 
 #endif

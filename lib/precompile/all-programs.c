@@ -1,7 +1,6 @@
 /* clkiln_manifest_precompile. One worker looks at what the cache holds. Then all of them build what it lacks, in rounds
  * with new workers for each, since PoCL makes only some of an entry's code in any one process. */
 #include "precompile/coverage.h"
-#include "worker/workers.h"
 
 #include <stdlib.h>
 
@@ -66,12 +65,12 @@ static void finish_job(run *r, job *j, clkiln_item_status status, const clkiln_p
 
 static void settle(run *r, job *j, bool is_looking, kiln_outcome *outcome)
 {
-    if (outcome->error) {
+    kiln_readiness told;
+    if (!kiln_get_readiness(outcome, &told)) {
         finish_job(r, j, CLKILN_ITEM_FAILED, &(clkiln_precompiled){.note = clkiln_error_message(outcome->error)});
         return;
     }
-    kiln_sequel sequel;
-    clkiln_precompiled result = kiln_get_precompiled(&outcome->reply, &sequel);
+    clkiln_precompiled result = told.result;
     j->written |= result.written;
     clkiln_item_status success = j->written ? CLKILN_ITEM_BUILT : CLKILN_ITEM_PRESENT;
     if (r->desc.check) {
@@ -80,10 +79,10 @@ static void settle(run *r, job *j, bool is_looking, kiln_outcome *outcome)
         /* What kept an entry portable may have been mended since, so building tries once more. */
         if (result.complete && result.code != CLKILN_CODE_PORTABLE)
             finish_job(r, j, success, &result);
-    } else if (sequel == KILN_SEQUEL_NEEDED && kiln_workers_in_process_reason(r->pool)) {
+    } else if (told.sequel == KILN_SEQUEL_NEEDED && kiln_workers_in_process_reason(r->pool)) {
         result.code = CLKILN_CODE_PORTABLE;
         finish_job(r, j, success, &result);
-    } else if (!kiln_needs_new_worker(&result, sequel, &j->tries)) {
+    } else if (!kiln_needs_new_worker(&told, &j->tries)) {
         finish_job(r, j, result.complete ? success : CLKILN_ITEM_FAILED, &result);
     }
 }
@@ -91,20 +90,21 @@ static void settle(run *r, job *j, bool is_looking, kiln_outcome *outcome)
 static void send_job(run *r, size_t index, bool is_looking)
 {
     const job *j = &KILN_ITEMS(&r->jobs, job)[index];
-    bool explain = r->desc.check && r->totals.failed < MAX_EXPLAINED;
-    kiln_buffer request = {0};
     kiln_variant variant;
-    request.failed = kiln_manifest_variant(r->manifest, j->variant, &variant, &r->error) != CLKILN_OK;
+    kiln_manifest_variant(r->manifest, j->variant, &variant, &r->error);
     const kiln_manifest_program *program = variant.program;
-    if (program->source)
-        kiln_ask_for_program(&request, j->target->index,
-                             CLKILN_PRECOMPILE(.source = program->source, .options = variant.options.data,
-                                               .launches = program->launches, .launch_count = program->launch_count,
-                                               .check = is_looking),
-                             explain);
-    else
-        kiln_ask_for_primitive(&request, j->target->index, &variant, is_looking, explain);
-    kiln_workers_send(r->pool, index, &request, r->desc.timeout_seconds);
+    const kiln_errand errand = {
+        .kind = KILN_PRECOMPILE,
+        .device = j->target->index,
+        .explain = r->desc.check && r->totals.failed < MAX_EXPLAINED,
+        .program = *CLKILN_PRECOMPILE(.source = program->source, .options = variant.options.data,
+                                      .launches = program->launches, .launch_count = program->launch_count,
+                                      .check = is_looking),
+        .primitive = program->primitive,
+        .parameters = kiln_buffer_bytes(&variant.parameters),
+    };
+    if (!r->error)
+        kiln_errand_send(r->pool, index, &errand, r->desc.timeout_seconds);
     kiln_variant_free(&variant);
 }
 
@@ -132,15 +132,13 @@ static void run_round(run *r, bool is_looking, const char *stage)
 
 static void find_targets(run *r)
 {
-    kiln_buffer request = {0};
-    kiln_ask_for_targets(&request, r->desc.all_devices);
-    kiln_workers_send(r->pool, 0, &request, r->desc.timeout_seconds);
-    if (kiln_workers_wait(r->pool, &r->listing) && r->listing.error)
-        kiln_raise_copy(&r->error, r->listing.error);
-    while (!r->error && r->listing.reply.rest.size) {
-        kiln_target target = kiln_get_target(&r->listing.reply);
+    kiln_errand_send(r->pool, 0, &(kiln_errand){KILN_LIST_TARGETS, .all_devices = r->desc.all_devices},
+                     r->desc.timeout_seconds);
+    kiln_workers_wait(r->pool, &r->listing);
+    for (kiln_target target; r->listing.reply.rest.size && kiln_get_target(&r->listing, &target);)
         kiln_buffer_add(&r->targets, &target, sizeof target);
-    }
+    if (r->listing.error)
+        kiln_raise_copy(&r->error, r->listing.error);
     kiln_buffer_check(&r->targets, &r->error);
 }
 
@@ -163,10 +161,10 @@ static void import_winners(run *r)
 {
     for (kiln_bytes rest = kiln_buffer_bytes(&r->manifest->winners), path;
          goes_on(r) && kiln_bytes_split(&rest, '\0', &path);) {
-        kiln_buffer request = {0};
         kiln_outcome outcome;
-        kiln_ask_to_import_winners(&request, KILN_ITEMS(&r->targets, kiln_target)->index, path.data, r->desc.check);
-        kiln_workers_send(r->pool, 0, &request, r->desc.timeout_seconds);
+        const kiln_errand errand = {KILN_IMPORT_WINNERS, KILN_ITEMS(&r->targets, kiln_target)->index,
+                                    .winners_path = path.data, .program.check = r->desc.check};
+        kiln_errand_send(r->pool, 0, &errand, r->desc.timeout_seconds);
         if (kiln_workers_wait(r->pool, &outcome) && outcome.error) {
             bool is_missing = clkiln_error_status(outcome.error) == CLKILN_ERROR_NOT_FOUND;
             report(r, (clkiln_manifest_item){.title = path.data,

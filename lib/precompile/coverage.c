@@ -35,8 +35,7 @@ static void list_work_groups(const clkiln_manifest *manifest, const kiln_target 
         if (program->has_unknown_launches && !kiln_is_for_another(manifest, program, target))
             ADD(list, program->title, "%s",
                 "this driver compiles code for each work-group, and some of this program's are not known; list them "
-                "all "
-                "under its \"launches\"");
+                "all under its \"launches\"");
     }
     if (has_own_launches && !was_recorded_on(manifest, "type", target->type))
         ADD(list, "the work-groups that clkiln picks",

@@ -1,4 +1,4 @@
-/* The primitives that a manifest lists: checking them against the table, and tuning them. */
+/* The primitives that a manifest lists: reading them against the table of primitives, and tuning them. */
 #include "device/opencl.h"
 #include "manifest/read.h"
 #include "precompile/primitive.h"
@@ -6,54 +6,48 @@
 #include <stdlib.h>
 #include <strings.h>
 
+enum {
+    DEFAULT_ROWS = 1080,
+    DEFAULT_COLS = 1920
+};
+
 static const char *word_at(json_t *words, size_t index)
 {
     const char *word = json_string_value(kiln_item_at(words, index));
     return word ? word : "";
 }
 
-/* Every value is parsed now, so that a slip shows before any work. */
-static bool check_parameters(const kiln_location *at, const clkiln_op *op, json_t *parameters)
+static void check_parameter(const void *user, const char *name, const char *text, clkiln_error **error)
 {
-    const char *name;
-    json_t *values;
-    clkiln_error *trouble = NULL;
-    json_object_foreach(parameters, name, values) {
-        size_t index = kiln_param_index(op, name, &trouble), count;
-        for (size_t i = 0; i < kiln_item_count(values); i++) {
-            kiln_buffer text = {0};
-            kiln_spell_value(&text, kiln_item_at(values, i));
-            kiln_buffer_check(&text, &trouble);
-            free(clkiln_op_param_parse(op->params[index], kiln_buffer_text(&text), &count, &trouble));
-            kiln_buffer_free(&text);
-        }
-    }
-    kiln_location at_parameters = kiln_at_key(at, "parameters");
-    return kiln_relay(&at_parameters, trouble);
+    const clkiln_op *op = user;
+    size_t index = kiln_param_index(op, name, error), count;
+    if (text)
+        free(clkiln_op_param_parse(op->params[index], text, &count, error));
 }
 
-/* Adds a program for each of the types that the primitive takes. */
-static void add_types(const kiln_location *at, const kiln_primitives_entry *entry, const clkiln_op *op,
+/* Adds a program for each of the entry's types that the primitive takes. */
+static void add_types(const kiln_location *at, json_t *entry, const clkiln_op *op, kiln_manifest_primitive primitive,
                       clkiln_manifest *manifest)
 {
-    kiln_location at_type = kiln_at_key(at, "type");
-    check_parameters(at, op, entry->parameters);
-    for (size_t i = 0; !*at->error && i < kiln_item_count(entry->types); i++) {
+    json_t *types = json_object_get(entry, "type"), *parameters = json_object_get(entry, "parameters");
+    size_t variants;
+    primitive.name = op->name;
+    kiln_read_variants(KILN_AT_KEY(at, "parameters"), parameters, check_parameter, op, &variants);
+    for (size_t i = 0; !*at->error && i < kiln_item_count(types); i++) {
         clkiln_error *trouble = NULL;
-        kiln_manifest_program program = {.title = op->name, .primitive = entry->model, .defines = entry->parameters};
-        kiln_manifest_primitive *primitive = &program.primitive;
-        primitive->name = op->name;
-        primitive->type = clkiln_type_parse(word_at(entry->types, i), &trouble);
+        primitive.type = clkiln_type_parse(word_at(types, i), &trouble);
         clkiln_mat_desc shapes[CLKILN_MAX_OP_MATS];
-        if (kiln_relay(&at_type, trouble) &&
-            clkiln_op_shapes(op, CLKILN_MAT(.rows = primitive->rows, .cols = primitive->cols, .type = primitive->type),
+        if (kiln_relay(KILN_AT_KEY(at, "type"), trouble) &&
+            clkiln_op_shapes(op, CLKILN_MAT(.rows = primitive.rows, .cols = primitive.cols, .type = primitive.type),
                              shapes, NULL))
-            kiln_manifest_add(at, manifest, &program, entry->variants);
+            kiln_manifest_add(
+                at, manifest,
+                &(kiln_manifest_program){.title = op->name, .primitive = primitive, .defines = parameters}, variants);
     }
 }
 
 /* A name is a primitive's, or else a family's, or "all". */
-static void add_name(const kiln_location *at, const kiln_primitives_entry *entry, const char *name,
+static void add_name(const kiln_location *at, json_t *entry, const char *name, kiln_manifest_primitive model,
                      clkiln_manifest *manifest)
 {
     clkiln_error *trouble = NULL;
@@ -63,14 +57,13 @@ static void add_name(const kiln_location *at, const kiln_primitives_entry *entry
     for (size_t i = 0; !*at->error && (op = clkiln_op_at(i)); i++) {
         if (named ? op == named : strcasecmp(name, "all") == 0 || strcasecmp(name, op->family) == 0) {
             is_known = true;
-            add_types(at, entry, op, manifest);
+            add_types(at, entry, op, model, manifest);
         }
     }
-    kiln_location at_name = kiln_at_key(at, "name");
     if (is_known)
         clkiln_error_free(trouble);
     else
-        kiln_relay(&at_name, trouble);
+        kiln_relay(KILN_AT_KEY(at, "name"), trouble);
     if (manifest->variant_count == before) {
         char *types = named ? clkiln_op_types(named, at->error) : NULL;
         kiln_refuse(at, "%s takes none of these types%s%s", name, types ? "; it takes " : "", types ? types : "");
@@ -78,10 +71,60 @@ static void add_name(const kiln_location *at, const kiln_primitives_entry *entry
     }
 }
 
-static void add_primitives(const kiln_location *at, const kiln_primitives_entry *entry, clkiln_manifest *manifest)
+/* 0.1.0 called the shape "size". */
+static bool read_shape(const kiln_location *at, json_t *entry, kiln_manifest_primitive *primitive)
 {
-    for (size_t i = 0; !*at->error && i < kiln_item_count(entry->names); i++)
-        add_name(at, entry, word_at(entry->names, i), manifest);
+    const char *key = json_object_get(entry, "size") ? "size" : "shape";
+    json_t *shape = json_object_get(entry, key);
+    json_int_t rows = DEFAULT_ROWS, cols = DEFAULT_COLS;
+    if (json_object_get(entry, "size") && json_object_get(entry, "shape"))
+        return kiln_refuse(at, "has both \"shape\" and \"size\", which is its older name; keep only \"shape\"");
+    if (shape && (json_unpack(shape, "[II!]", &rows, &cols) != 0 || rows < 1 || cols < 1))
+        return kiln_refuse(KILN_AT_KEY(at, key), "must be [ROWS, COLS]");
+    primitive->rows = (size_t)rows;
+    primitive->cols = (size_t)cols;
+    return true;
+}
+
+static void read_primitives(const kiln_location *at, json_t *entry, clkiln_manifest *manifest)
+{
+    kiln_manifest_primitive model = {0};
+    json_t *names = json_object_get(entry, "name");
+    if (kiln_read_flag(at, entry, "mask", &model.with_mask) && kiln_read_flag(at, entry, "list", &model.as_list) &&
+        read_shape(at, entry, &model) && !(kiln_item_count(names) && kiln_item_count(json_object_get(entry, "type"))))
+        kiln_refuse(at, "needs a \"name\" and a \"type\"");
+    for (size_t i = 0; !*at->error && i < kiln_item_count(names); i++)
+        add_name(at, entry, word_at(names, i), model, manifest);
+}
+
+/* A list of the words between the commas. */
+static json_t *split_words(const char *text, clkiln_error **error)
+{
+    json_t *words = json_array();
+    char *copy = strdup(text), *rest = copy;
+    do {
+        if (!copy || json_array_append_new(words, kiln_json_text(strsep(&rest, ","))) != 0)
+            kiln_raise_memory(error);
+    } while (rest);
+    free(copy);
+    return words;
+}
+
+static void fill(clkiln_manifest *manifest, const clkiln_manifest_desc *desc, clkiln_error **error)
+{
+    const kiln_location top = {.path = desc->path, .error = error};
+    if (desc->path)
+        kiln_manifest_read(&top, manifest);
+    kiln_read_list(&top, manifest, "primitives", "name, type, parameters, mask, list, shape, size", read_primitives);
+    if (!desc->primitives)
+        return;
+    json_t *entry = json_pack(
+        "{so so s[II]}", "name", split_words(desc->primitives, error), "type", split_words(desc->types, error), "shape",
+        (json_int_t)(desc->rows ? desc->rows : DEFAULT_ROWS), (json_int_t)(desc->cols ? desc->cols : DEFAULT_COLS));
+    if (!entry)
+        kiln_raise_memory(error);
+    read_primitives(&(kiln_location){.error = error}, entry, manifest);
+    json_decref(entry);
 }
 
 clkiln_manifest *clkiln_manifest_new(const clkiln_manifest_desc *desc, clkiln_error **error)
@@ -92,9 +135,17 @@ clkiln_manifest *clkiln_manifest_new(const clkiln_manifest_desc *desc, clkiln_er
                    "a path, or both primitives and types") != CLKILN_OK)
         return NULL;
     clkiln_error *trouble = NULL;
-    clkiln_manifest *manifest = kiln_manifest_read(&ours, add_primitives, &trouble);
-    kiln_forward(error, trouble);
-    return manifest;
+    clkiln_manifest *manifest = malloc(sizeof *manifest);
+    if (manifest)
+        *manifest = (clkiln_manifest){.refs = 1, .generated = json_object()};
+    if (manifest && manifest->generated)
+        fill(manifest, &ours, &trouble);
+    else
+        kiln_raise_memory(&trouble);
+    if (kiln_forward(error, trouble) == CLKILN_OK)
+        return manifest;
+    clkiln_manifest_unref(manifest);
+    return NULL;
 }
 
 typedef struct listener {

@@ -1,7 +1,6 @@
 /* clkiln_precompile: as much as this process can do, and then the rest in one new worker after another. */
 #include "device/opencl.h"
 #include "precompile/service.h"
-#include "worker/workers.h"
 
 #include <stdlib.h>
 
@@ -9,24 +8,22 @@
 static bool ask_new_worker(kiln_workers *pool, const clkiln_precompile_desc *desc, clkiln_precompiled **result,
                            unsigned *tries, clkiln_error **error)
 {
-    kiln_buffer request = {0};
     kiln_outcome outcome;
-    kiln_ask_for_program(&request, KILN_POOLS_DEVICE, desc, false);
-    kiln_workers_send(pool, 0, &request, 0);
+    kiln_readiness told;
+    kiln_errand_send(pool, 0, &(kiln_errand){KILN_PRECOMPILE, KILN_POOLS_DEVICE, .program = *desc}, 0);
     kiln_workers_wait(pool, &outcome);
     bool asks_again = false;
-    if (outcome.error) {
-        kiln_raise_copy(error, outcome.error);
-    } else {
-        kiln_sequel sequel;
-        clkiln_precompiled *before = *result, told = kiln_get_precompiled(&outcome.reply, &sequel);
-        asks_again = !kiln_workers_in_process_reason(pool) && kiln_needs_new_worker(&told, sequel, tries);
-        if (strcmp(told.key, before->key) != 0)
+    if (kiln_get_readiness(&outcome, &told)) {
+        clkiln_precompiled *before = *result;
+        asks_again = !kiln_workers_in_process_reason(pool) && kiln_needs_new_worker(&told, tries);
+        if (memcmp(told.result.key, before->key, sizeof before->key) != 0)
             kiln_raise(error, CLKILN_ERROR_IO, "a header has changed since the source read it; make a new source");
-        told.written |= before->written;
-        told.log = before->log;
-        *result = kiln_precompiled_copy(&told, error);
+        told.result.written |= before->written;
+        told.result.log = before->log;
+        *result = kiln_precompiled_copy(&told.result, error);
         free(before);
+    } else {
+        kiln_raise_copy(error, outcome.error);
     }
     kiln_outcome_free(&outcome);
     kiln_workers_restart(pool);

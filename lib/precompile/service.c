@@ -5,46 +5,50 @@
 
 #include <stdlib.h>
 
-typedef enum request_kind {
-    LIST_TARGETS,
-    IMPORT_WINNERS,
-    PRECOMPILE_PROGRAM,
-    PRECOMPILE_PRIMITIVE,
-} request_kind;
+static const kiln_struct_form errand_form =
+    KILN_STRUCT_FORM(kiln_errand, offsetof(kiln_errand, winners_path), offsetof(kiln_errand, program.options),
+                     offsetof(kiln_errand, primitive.name));
+static const kiln_struct_form launch_form =
+    KILN_STRUCT_FORM(clkiln_planned_launch, offsetof(clkiln_planned_launch, kernel));
+static const kiln_struct_form target_form = KILN_STRUCT_FORM(
+    kiln_target, offsetof(kiln_target, name), offsetof(kiln_target, type), offsetof(kiln_target, description));
+static const kiln_struct_form readiness_form =
+    KILN_STRUCT_FORM(kiln_readiness, offsetof(kiln_readiness, result.note), offsetof(kiln_readiness, result.log));
 
-/* How every request starts. */
-typedef struct request_head {
-    request_kind kind;
-    size_t device;
-    bool all_devices, check, explain;
-} request_head;
-
-/* The variants of a program come in a row, and keeping their source saves reading its includes again. */
-typedef struct last_source {
-    kiln_buffer message;
-    clkiln_program_source *source;
-} last_source;
-
-static void put_head(kiln_buffer *request, request_head head)
+void kiln_errand_send(kiln_workers *pool, size_t tag, const kiln_errand *errand, double timeout_seconds)
 {
-    const uint64_t numbers[] = {head.kind, head.device, head.all_devices, head.check, head.explain};
-    for (size_t i = 0; i < KILN_COUNT(numbers); i++)
-        kiln_put_number(request, numbers[i]);
+    kiln_buffer request = {0};
+    kiln_put_fields(&request, errand, &errand_form);
+    kiln_put_text(&request, errand->parameters);
+    for (size_t i = 0; i < errand->program.launch_count; i++)
+        kiln_put_fields(&request, &errand->program.launches[i], &launch_form);
+    if (errand->program.source)
+        kiln_put_source(&request, errand->program.source);
+    kiln_workers_send(pool, tag, &request, timeout_seconds);
 }
 
-static request_head get_head(kiln_reader *request)
+static bool get_from_reply(kiln_outcome *outcome, void *value, const kiln_struct_form *form)
 {
-    request_head head = {.kind = (request_kind)kiln_get_number(request)};
-    head.device = (size_t)kiln_get_number(request);
-    head.all_devices = kiln_get_number(request);
-    head.check = kiln_get_number(request);
-    head.explain = kiln_get_number(request);
-    return head;
+    kiln_get_fields(&outcome->reply, value, form);
+    kiln_check_message(&outcome->reply, &outcome->error);
+    return !outcome->error;
 }
 
-void kiln_ask_for_targets(kiln_buffer *request, bool all_devices)
+bool kiln_get_target(kiln_outcome *outcome, kiln_target *target)
 {
-    put_head(request, (request_head){.kind = LIST_TARGETS, .all_devices = all_devices});
+    return get_from_reply(outcome, target, &target_form);
+}
+
+bool kiln_get_readiness(kiln_outcome *outcome, kiln_readiness *readiness)
+{
+    return get_from_reply(outcome, readiness, &readiness_form);
+}
+
+bool kiln_needs_new_worker(const kiln_readiness *readiness, unsigned *tries)
+{
+    /* After the first try, one that gained nothing is the last. */
+    return readiness->sequel == KILN_SEQUEL_NEEDED ||
+           (readiness->sequel == KILN_SEQUEL_MAY_HELP && ((*tries)++ == 0 || readiness->result.written));
 }
 
 static void list_targets(const kiln_worker *worker, bool all_devices, kiln_buffer *reply, clkiln_error **error)
@@ -57,37 +61,20 @@ static void list_targets(const kiln_worker *worker, bool all_devices, kiln_buffe
         if (all_devices ? clkiln_device_unusable_reason(device) != NULL : i != clkiln_device_index(chosen))
             continue;
         char *description = clkiln_device_target(device, error);
-        kiln_put_number(reply, i);
-        kiln_put_string(reply, clkiln_device_name(device));
-        kiln_put_string(reply, clkiln_device_text(device, CLKILN_PROPERTY_TYPE));
-        kiln_put_string(reply, description);
-        kiln_put_number(reply, clkiln_device_compiles_each_work_group(device));
+        kiln_put_fields(reply,
+                        &(kiln_target){i, clkiln_device_name(device), clkiln_device_text(device, CLKILN_PROPERTY_TYPE),
+                                       description, clkiln_device_compiles_each_work_group(device)},
+                        &target_form);
         free(description);
     }
     clkiln_device_list_unref(list);
     clkiln_device_unref(chosen);
 }
 
-kiln_target kiln_get_target(kiln_reader *reply)
-{
-    kiln_target target = {.index = (size_t)kiln_get_number(reply)};
-    target.name = kiln_get_string(reply);
-    target.type = kiln_get_string(reply);
-    target.description = kiln_get_string(reply);
-    target.compiles_each_work_group = kiln_get_number(reply);
-    return target;
-}
-
-void kiln_ask_to_import_winners(kiln_buffer *request, size_t device, const char *path, bool check)
-{
-    put_head(request, (request_head){.kind = IMPORT_WINNERS, .device = device, .check = check});
-    kiln_put_string(request, path);
-}
-
 /* One request's programs so far. */
 typedef struct batch {
     const kiln_worker *worker;
-    request_head head;
+    const kiln_errand *errand;
     clkiln_precompiled *least_ready;
     clkiln_explanation *explanation;
     kiln_sequel sequel;
@@ -99,7 +86,7 @@ static clkiln_status precompile_one(void *user, const clkiln_precompile_desc *pr
     batch *b = user;
     clkiln_precompile_desc desc =
         *CLKILN_PRECOMPILE(.source = program->source, .options = program->options, .launches = program->launches,
-                           .launch_count = program->launch_count, .check = b->head.check);
+                           .launch_count = program->launch_count, .check = b->errand->program.check);
     kiln_sequel sequel;
     clkiln_precompiled *result = kiln_precompile_here(b->worker->context, &desc, b->worker->is_process, &sequel, error);
     if (!result)
@@ -112,61 +99,16 @@ static clkiln_status precompile_one(void *user, const clkiln_precompile_desc *pr
     free(b->least_ready);
     b->least_ready = result;
     b->sequel = sequel;
-    if (!result->complete && b->head.explain)
+    if (!result->complete && b->errand->explain)
         b->explanation = clkiln_cache_explain(b->worker->context, desc.source, desc.options, NULL);
     return CLKILN_OK;
 }
 
-static void put_precompiled(kiln_buffer *reply, const batch *b)
-{
-    /* A primitive that only copies has no program. */
-    static const clkiln_precompiled nothing = {.complete = true, .code = CLKILN_CODE_NATIVE, .note = "", .log = ""};
-    const clkiln_precompiled *result = b->least_ready ? b->least_ready : &nothing;
-    kiln_put_string(reply, result->key);
-    kiln_put_number(reply, b->written);
-    kiln_put_number(reply, result->complete);
-    kiln_put_number(reply, result->code);
-    kiln_put_string(reply, b->explanation && !b->explanation->hit ? b->explanation->reason : result->note);
-    kiln_put_string(reply, result->log);
-    kiln_put_number(reply, b->sequel);
-}
-
-clkiln_precompiled kiln_get_precompiled(kiln_reader *reply, kiln_sequel *sequel)
-{
-    clkiln_precompiled result = {.struct_size = sizeof result};
-    strncpy(result.key, kiln_get_string(reply), sizeof result.key - 1);
-    result.written = kiln_get_number(reply);
-    result.complete = kiln_get_number(reply);
-    result.code = (clkiln_code)kiln_get_number(reply);
-    result.note = kiln_get_string(reply);
-    result.log = kiln_get_string(reply);
-    *sequel = (kiln_sequel)kiln_get_number(reply);
-    return result;
-}
-
-bool kiln_needs_new_worker(const clkiln_precompiled *result, kiln_sequel sequel, unsigned *tries)
-{
-    /* After the first try, one that gained nothing is the last. */
-    return sequel == KILN_SEQUEL_NEEDED || (sequel == KILN_SEQUEL_MAY_HELP && ((*tries)++ == 0 || result->written));
-}
-
-void kiln_ask_for_program(kiln_buffer *request, size_t device, const clkiln_precompile_desc *program, bool explain)
-{
-    kiln_buffer source = {0};
-    kiln_put_source(&source, program->source);
-    put_head(request, (request_head){PRECOMPILE_PROGRAM, device, .check = program->check, .explain = explain});
-    kiln_put_text(request, kiln_buffer_bytes(&source));
-    request->failed |= source.failed;
-    kiln_buffer_free(&source);
-    kiln_put_string(request, program->options);
-    for (size_t i = 0; i < program->launch_count; i++) {
-        const clkiln_planned_launch *launch = &program->launches[i];
-        kiln_put_string(request, launch->kernel);
-        for (size_t axis = 0; axis < KILN_COUNT(launch->local); axis++)
-            kiln_put_number(request, launch->local[axis]);
-        kiln_put_number(request, launch->offset);
-    }
-}
+/* The variants of a program come in a row, and keeping their source saves reading its includes again. */
+typedef struct last_source {
+    kiln_buffer message;
+    clkiln_program_source *source;
+} last_source;
 
 static void release(void *state)
 {
@@ -193,73 +135,61 @@ static clkiln_program_source *lend_source(kiln_worker *worker, kiln_bytes messag
     return last->source;
 }
 
+/* The rest of the request is the launches, and then the source. */
 static void precompile_program(kiln_worker *worker, kiln_reader *request, batch *b, clkiln_error **error)
 {
-    clkiln_program_source *source = lend_source(worker, kiln_get_text(request), error);
-    const char *options = kiln_get_string(request);
+    clkiln_precompile_desc program = b->errand->program;
     kiln_buffer launches = {0};
-    while (request->rest.size) {
-        clkiln_planned_launch launch = {.kernel = kiln_get_string(request)};
-        for (size_t axis = 0; axis < KILN_COUNT(launch.local); axis++)
-            launch.local[axis] = (size_t)kiln_get_number(request);
-        launch.offset = kiln_get_number(request);
+    for (size_t i = 0; i < program.launch_count && !request->failed; i++) {
+        clkiln_planned_launch launch;
+        kiln_get_fields(request, &launch, &launch_form);
         kiln_buffer_add(&launches, &launch, sizeof launch);
     }
-    if (source && kiln_buffer_check(&launches, error) == CLKILN_OK)
-        precompile_one(b,
-                       CLKILN_PRECOMPILE(.source = source, .options = options,
-                                         .launches = KILN_ITEMS(&launches, clkiln_planned_launch),
-                                         .launch_count = KILN_ITEM_COUNT(&launches, clkiln_planned_launch)),
-                       error);
+    program.launches = KILN_ITEMS(&launches, clkiln_planned_launch);
+    program.source = lend_source(worker, request->rest, error);
+    if (program.source && kiln_check_message(request, error) == CLKILN_OK &&
+        kiln_buffer_check(&launches, error) == CLKILN_OK)
+        precompile_one(b, &program, error);
     kiln_buffer_free(&launches);
 }
 
-void kiln_ask_for_primitive(kiln_buffer *request, size_t device, const kiln_variant *variant, bool check, bool explain)
+static void precompile(kiln_worker *worker, const kiln_errand *errand, kiln_reader *request, kiln_buffer *reply,
+                       clkiln_error **error)
 {
-    const kiln_manifest_primitive *primitive = &variant->program->primitive;
-    const uint64_t numbers[] = {primitive->type, primitive->rows, primitive->cols, primitive->with_mask,
-                                primitive->as_list};
-    put_head(request, (request_head){PRECOMPILE_PRIMITIVE, device, .check = check, .explain = explain});
-    kiln_put_string(request, primitive->name);
-    for (size_t i = 0; i < KILN_COUNT(numbers); i++)
-        kiln_put_number(request, numbers[i]);
-    kiln_put_text(request, kiln_buffer_bytes(&variant->parameters));
-}
-
-static void precompile_primitive(kiln_reader *request, batch *b, clkiln_error **error)
-{
-    kiln_manifest_primitive primitive = {.name = kiln_get_string(request)};
-    primitive.type = (clkiln_type)kiln_get_number(request);
-    primitive.rows = (size_t)kiln_get_number(request);
-    primitive.cols = (size_t)kiln_get_number(request);
-    primitive.with_mask = kiln_get_number(request);
-    primitive.as_list = kiln_get_number(request);
-    kiln_prepare_primitive(b->worker->context, &primitive, kiln_get_text(request), true,
-                           CLKILN_PREPARATION(.precompile = precompile_one, .user = b), error);
+    batch b = {.worker = worker, .errand = errand};
+    if (errand->primitive.name)
+        kiln_prepare_primitive(worker->context, &errand->primitive, errand->parameters, true,
+                               CLKILN_PREPARATION(.precompile = precompile_one, .user = &b), error);
+    else
+        precompile_program(worker, request, &b, error);
+    /* A primitive that only copies has no program. */
+    static const clkiln_precompiled nothing = {.complete = true, .code = CLKILN_CODE_NATIVE, .note = "", .log = ""};
+    kiln_readiness readiness = {b.least_ready ? *b.least_ready : nothing, b.sequel};
+    readiness.result.written = b.written;
+    if (b.explanation && !b.explanation->hit)
+        readiness.result.note = b.explanation->reason;
+    kiln_put_fields(reply, &readiness, &readiness_form);
+    free(b.least_ready);
+    free(b.explanation);
 }
 
 static void serve(kiln_worker *worker, kiln_reader *request, kiln_buffer *reply, clkiln_error **error)
 {
-    batch b = {.worker = worker, .head = get_head(request)};
-    if (b.head.kind == LIST_TARGETS) {
-        list_targets(worker, b.head.all_devices, reply, error);
+    kiln_errand errand;
+    kiln_get_fields(request, &errand, &errand_form);
+    errand.parameters = kiln_get_text(request);
+    if (kiln_check_message(request, error) != CLKILN_OK)
+        return;
+    if (errand.kind == KILN_LIST_TARGETS) {
+        list_targets(worker, errand.all_devices, reply, error);
         return;
     }
-    clkiln_context *context = b.head.device == KILN_POOLS_DEVICE ? kiln_worker_context(worker, error)
-                                                                 : kiln_worker_context_on(worker, b.head.device, error);
-    if (!context)
-        return;
-    if (b.head.kind == IMPORT_WINNERS) {
-        clkiln_winners_import(context, kiln_get_string(request), b.head.check, error);
-        return;
-    }
-    if (b.head.kind == PRECOMPILE_PROGRAM)
-        precompile_program(worker, request, &b, error);
-    else
-        precompile_primitive(request, &b, error);
-    put_precompiled(reply, &b);
-    free(b.least_ready);
-    free(b.explanation);
+    clkiln_context *context = errand.device == KILN_POOLS_DEVICE ? kiln_worker_context(worker, error)
+                                                                 : kiln_worker_context_on(worker, errand.device, error);
+    if (context && errand.kind == KILN_IMPORT_WINNERS)
+        clkiln_winners_import(context, errand.winners_path, errand.program.check, error);
+    else if (context)
+        precompile(worker, &errand, request, reply, error);
 }
 
 const kiln_service kiln_precompile_service = {"precompile", serve, release};

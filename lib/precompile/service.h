@@ -4,7 +4,7 @@
 
 #include "kernel/precompile.h"
 #include "manifest/manifest.h"
-#include "worker/worker.h"
+#include "worker/workers.h"
 
 extern const kiln_service kiln_precompile_service;
 
@@ -19,20 +19,36 @@ typedef struct kiln_target {
     bool compiles_each_work_group;
 } kiln_target;
 
-/* The reply is a series of targets, which point into it. */
-void kiln_ask_for_targets(kiln_buffer *request, bool all_devices);
-kiln_target kiln_get_target(kiln_reader *reply);
+typedef enum kiln_errand_kind {
+    KILN_LIST_TARGETS,   /* the reply is a series of targets */
+    KILN_IMPORT_WINNERS, /* the reply is empty */
+    KILN_PRECOMPILE,     /* the reply is a kiln_readiness */
+} kiln_errand_kind;
 
-/* The reply is empty. */
-void kiln_ask_to_import_winners(kiln_buffer *request, size_t device, const char *path, bool check);
+/* One request to a worker. */
+typedef struct kiln_errand {
+    kiln_errand_kind kind;
+    size_t device;
+    bool all_devices;
+    bool explain; /* the note of an incomplete entry is to come from clkiln_cache_explain */
+    const char *winners_path;
+    clkiln_precompile_desc program;    /* its .check holds for winners and primitives too */
+    kiln_manifest_primitive primitive; /* stands for the program's source, if it has a name */
+    kiln_bytes parameters;             /* the primitive's */
+} kiln_errand;
 
-/* A primitive may have several programs, and the reply then tells of the least ready one. With explain, the note of an
- * incomplete entry is from clkiln_cache_explain. The result points into the reply. */
-void kiln_ask_for_program(kiln_buffer *request, size_t device, const clkiln_precompile_desc *program, bool explain);
-void kiln_ask_for_primitive(kiln_buffer *request, size_t device, const kiln_variant *variant, bool check, bool explain);
-clkiln_precompiled kiln_get_precompiled(kiln_reader *reply, kiln_sequel *sequel);
+/* A primitive may have several programs, and this then tells of the least ready one. */
+typedef struct kiln_readiness {
+    clkiln_precompiled result;
+    kiln_sequel sequel;
+} kiln_readiness;
 
-/* Whether to ask a new worker, after a reply with this sequel. *tries starts at 0, and counts those that tried. */
-bool kiln_needs_new_worker(const clkiln_precompiled *result, kiln_sequel sequel, unsigned *tries);
+void kiln_errand_send(kiln_workers *pool, size_t tag, const kiln_errand *errand, double timeout_seconds);
+/* These point into the outcome's reply, and return false if it has an error, which a malformed reply becomes. */
+bool kiln_get_target(kiln_outcome *outcome, kiln_target *target);
+bool kiln_get_readiness(kiln_outcome *outcome, kiln_readiness *readiness);
+
+/* Whether to ask a new worker after this reply. *tries starts at 0, and counts those that tried. */
+bool kiln_needs_new_worker(const kiln_readiness *readiness, unsigned *tries);
 
 #endif

@@ -16,14 +16,6 @@ char *kiln_read_log(cl_program program, const clkiln_device *device)
     return NULL;
 }
 
-static char *read_log(cl_program program, const clkiln_device *device, const kiln_input *input)
-{
-    char *raw = kiln_read_log(program, device);
-    char *log = raw ? kiln_log_abstract(input, raw, device->driver->source_name, device->driver->log_noise) : NULL;
-    free(raw);
-    return log;
-}
-
 static cl_int keep_if_built(cl_program *program, cl_int code)
 {
     if (code != CL_SUCCESS && *program) {
@@ -64,12 +56,14 @@ cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char
                             kiln_hash_to_name(salt).text, appendix ? " -w" : "");
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     *program = flags ? clCreateProgramWithSource(context->id, appendix ? 2 : 1, texts, NULL, &code) : NULL;
-    if (code == CL_SUCCESS) {
+    if (code == CL_SUCCESS)
         code = clBuildProgram(*program, 1, &context->device->id, flags, NULL, NULL);
-        if (log)
-            *log = read_log(*program, context->device, input);
-        if (log && !*log)
-            code = CL_OUT_OF_HOST_MEMORY;
+    if (*program && log) {
+        const kiln_driver *driver = context->device->driver;
+        char *raw = kiln_read_log(*program, context->device);
+        *log = raw ? kiln_log_abstract(input, raw, driver->source_name, driver->log_noise) : NULL;
+        code = *log ? code : CL_OUT_OF_HOST_MEMORY;
+        free(raw);
     }
     free(flags);
     return keep_if_built(program, code);

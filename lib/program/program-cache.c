@@ -165,6 +165,7 @@ static void flush_cache(void *part)
     kiln_buffer_free(&taken);
     free_deferred(cache, true);
     kiln_finisher_close(&cache->finisher, cache->context->device->driver);
+    kiln_record_flush(cache->context);
 }
 
 static void destroy_cache(void *part)
@@ -176,6 +177,7 @@ static void destroy_cache(void *part)
         free_build(build);
     }
     free_deferred(cache, false);
+    kiln_record_flush(cache->context);
     kiln_finisher_close(&cache->finisher, cache->context->device->driver);
     pthread_cond_destroy(&cache->settled);
     pthread_mutex_destroy(&cache->lock);

@@ -128,6 +128,7 @@ cl_program clkiln_program_cl(const clkiln_program *program)
 {
     if (!program)
         return NULL;
-    kiln_record_unseen_launches(program->use.build);
+    /* The caller may now launch it in ways that a recording does not see. */
+    kiln_record(program->use.build, &(kiln_kernel_shape){0});
     return program->use.build->id;
 }

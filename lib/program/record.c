@@ -1,32 +1,29 @@
 /* What a recording is told about an application's programs. */
 #include "program/record.h"
 
+#include "manifest/document.h"
+
 #include <clkiln/precompile.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
-
-static void write_target(const clkiln_device *device, kiln_buffer *text)
-{
-    const char *shape = kiln_setting("CLKILN_KERNEL_SHAPE");
-    bool is_gpu = shape ? strcasecmp(shape, "gpu") == 0 : device->type != CLKILN_DEVICE_CPU;
-    bool has_doubles = clkiln_device_supports(device, CLKILN_FEATURE_DOUBLES) && !kiln_setting("CLKILN_NO_DOUBLES");
-    kiln_buffer_printf(text,
-                       "clkiln %s on a %s of %s, %s doubles, with work-groups up to %" PRIu64 " and %" PRIu64
-                       " bytes of local memory",
-                       clkiln_version(), is_gpu ? "GPU" : "CPU", device->platform->shown.name,
-                       has_doubles ? "with" : "without", kiln_device_value(device, CLKILN_PROPERTY_MAX_WORK_GROUP),
-                       kiln_device_value(device, CLKILN_PROPERTY_LOCAL_MEMORY));
-}
+#include <unistd.h>
 
 char *clkiln_device_target(const clkiln_device *device, clkiln_error **error)
 {
     if (KILN_ENTER(error, device, "a device") != CLKILN_OK)
         return NULL;
-    kiln_buffer text = {0};
-    write_target(device, &text);
-    kiln_buffer_check(&text, error);
-    return kiln_buffer_take(&text);
+    const char *shape = kiln_setting("CLKILN_KERNEL_SHAPE");
+    bool is_gpu = shape ? strcasecmp(shape, "gpu") == 0 : device->type != CLKILN_DEVICE_CPU;
+    bool has_doubles = clkiln_device_supports(device, CLKILN_FEATURE_DOUBLES) && !kiln_setting("CLKILN_NO_DOUBLES");
+    char *target = kiln_format(
+        "clkiln %s on a %s of %s, %s doubles, with work-groups up to %" PRIu64 " and %" PRIu64 " bytes of local memory",
+        clkiln_version(), is_gpu ? "GPU" : "CPU", device->platform->shown.name, has_doubles ? "with" : "without",
+        kiln_device_value(device, CLKILN_PROPERTY_MAX_WORK_GROUP),
+        kiln_device_value(device, CLKILN_PROPERTY_LOCAL_MEMORY));
+    if (!target)
+        kiln_raise_memory(error);
+    return target;
 }
 
 /* The library names its own programs clkiln-*.cl. All but the one that fills matrices are generated for a target. */
@@ -35,6 +32,74 @@ static bool is_generated(const clkiln_program_source_desc *contents)
     const clkiln_text *last = &contents->pieces[contents->piece_count - 1];
     return !last->path && kiln_bytes_start_with(kiln_bytes_of(last->name), "clkiln-") &&
            strcmp(last->name, "clkiln-fill.cl") != 0;
+}
+
+/* For text that must come back from the manifest unchanged. */
+static const char *exact(const char *text, const char *what, clkiln_error **error)
+{
+    if (kiln_utf8_span(kiln_bytes_of(text)) < strlen(text))
+        kiln_raise(error, CLKILN_ERROR_UNSUPPORTED, "a manifest holds only UTF-8, and %s '%s' is not", what, text);
+    return text;
+}
+
+/* Stores the program's texts, and returns its entry in a manifest. Takes over the launch, which may be NULL. */
+static json_t *describe_program(const kiln_recording *r, const kiln_build *build, json_t *launch, clkiln_error **error)
+{
+    const kiln_unit *unit = build->request.unit;
+    clkiln_program_source *bundle = kiln_unit_bundle(unit, error);
+    json_t *sources = json_array(), *headers = json_object();
+    for (size_t i = 0; !*error && i < bundle->contents.piece_count; i++)
+        if (json_array_append_new(sources, kiln_recording_store(r, &bundle->contents.pieces[i], error)) != 0)
+            kiln_raise_memory(error);
+    for (size_t i = 0; !*error && i < bundle->contents.header_count; i++) {
+        const clkiln_text *header = &bundle->contents.headers[i];
+        json_t *value =
+            header->same_as ? json_pack("{ss}", "same_as", header->same_as) : kiln_recording_store(r, header, error);
+        if (json_object_set_new(headers, exact(header->name, "the header's name", error), value) != 0)
+            kiln_raise_memory(error);
+    }
+    const char *options = exact(kiln_buffer_text(&unit->options.canonical), "the text of the options", error);
+    char *target = is_generated(&unit->source->contents) ? clkiln_device_target(build->context->device, error) : NULL;
+    json_t *generated_for = target ? kiln_json_text(target) : NULL;
+    json_t *entry = json_pack("{so so ss so* s[o*]}", "source", sources, "headers", headers, "options", options,
+                              "generated_for", generated_for, "launches", launch);
+    if (!entry || (target && !generated_for))
+        kiln_raise_memory(error);
+    free(target);
+    clkiln_program_source_unref(bundle);
+    return entry;
+}
+
+/* Zeros in .local say that the work-group is unknown, and .kernel may then be NULL. */
+static json_t *describe_launch(const kiln_kernel_shape *launch, clkiln_error **error)
+{
+    const size_t *local = launch->shape.local;
+    json_t *kernel = launch->kernel ? kiln_json_text(launch->kernel) : NULL;
+    json_t *entry =
+        local[0] ? json_pack("{so s[III] so*}", "kernel", kernel, "local", (json_int_t)local[0], (json_int_t)local[1],
+                             (json_int_t)local[2], "offset", launch->shape.has_offset ? json_true() : NULL)
+                 : json_pack("{so* ss}", "kernel", kernel, "local", "unknown");
+    if (!entry)
+        kiln_raise_memory(error);
+    return entry;
+}
+
+/* A program that a manifest cannot hold is listed as omitted, so that precompiling can say what the recording lacks. */
+static void add_program(const kiln_recording *r, const kiln_build *build, const kiln_kernel_shape *launch,
+                        clkiln_error **error)
+{
+    const clkiln_device *device = build->context->device;
+    json_t *program = describe_program(r, build, launch ? describe_launch(launch, error) : NULL, error);
+    json_t *addition =
+        *error ? json_pack("{s[{so so}]}", "omitted", "program", kiln_json_text(kiln_unit_title(build->request.unit)),
+                           "reason", kiln_json_text(clkiln_error_message(*error)))
+               : json_pack("{s[{so ss}] s[O]}", "recorded_on", "device", kiln_json_text(clkiln_device_name(device)),
+                           "type", clkiln_device_text(device, CLKILN_PROPERTY_TYPE), "programs", program);
+    clkiln_error *trouble = NULL;
+    kiln_recording_add(r, addition, &trouble);
+    kiln_forward(error, trouble);
+    json_decref(addition);
+    json_decref(program);
 }
 
 /* Takes over trouble, which may be NULL. */
@@ -46,56 +111,51 @@ static void warn(const clkiln_context *context, const char *part, const char *ti
     clkiln_error_free(trouble);
 }
 
-static void record(const kiln_build *build, const clkiln_planned_launch *launch)
+void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch)
 {
-    const clkiln_device *device = build->context->device;
     const kiln_unit *unit = build->request.unit;
+    /* A program that cannot be cached is noted once, when it is built. */
+    if (!build->context->record_path || !unit || (launch && unit->uncacheable_reason))
+        return;
     clkiln_error *trouble = NULL;
-    char *target = is_generated(&unit->source->contents) ? clkiln_device_target(device, &trouble) : NULL;
-    if (!trouble)
-        kiln_recording_add(build->context->record_path,
-                           &(kiln_recorded_program){unit, clkiln_device_name(device),
-                                                    clkiln_device_text(device, CLKILN_PROPERTY_TYPE), target, launch},
-                           &trouble);
-    if (launch && launch->kernel && !launch->local[0])
+    kiln_recording r;
+    if (kiln_recording_open(build->context->record_path, &r, &trouble) == CLKILN_OK)
+        add_program(&r, build, launch, &trouble);
+    kiln_recording_close(&r);
+    if (launch && launch->kernel && !launch->shape.local[0])
         kiln_raise(&trouble, CLKILN_ERROR_UNSUPPORTED, "the driver chose the work-group of %s; give it a .local",
                    launch->kernel);
     warn(build->context, launch ? "a launch of " : "", kiln_unit_title(unit), trouble);
-    free(target);
-}
-
-/* A program that cannot be cached is noted once, when it is built. */
-static bool records_launches(const kiln_build *build)
-{
-    return build->context->record_path && build->request.unit && !build->request.unit->uncacheable_reason;
-}
-
-void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch)
-{
-    if (launch && records_launches(build)) {
-        const size_t *local = launch->shape.local;
-        record(build,
-               &(clkiln_planned_launch){launch->kernel, {local[0], local[1], local[2]}, launch->shape.has_offset});
-    } else if (!launch && build->context->record_path && build->request.unit) {
-        record(build, NULL);
-    }
-}
-
-void kiln_record_unseen_launches(const kiln_build *build)
-{
-    if (records_launches(build))
-        record(build, &(clkiln_planned_launch){0});
 }
 
 void kiln_record_winner(const clkiln_context *context, const char *name, kiln_rewrite_fn add_winner, const void *user)
 {
+    if (!context->record_path)
+        return;
     clkiln_error *trouble = NULL;
-    if (context->record_path)
-        kiln_recording_rewrite(context->record_path, name, add_winner, user, &trouble);
+    kiln_recording r;
+    if (kiln_recording_open(context->record_path, &r, &trouble) == CLKILN_OK)
+        kiln_recording_rewrite(&r, name, add_winner, user, &trouble);
+    kiln_recording_close(&r);
     warn(context, "the winner ", name, trouble);
 }
 
 clkiln_status kiln_record_check(const clkiln_context *context, clkiln_error **error)
 {
-    return context->record_path ? kiln_recording_check(context->record_path, error) : CLKILN_OK;
+    if (!context->record_path)
+        return CLKILN_OK;
+    clkiln_error *trouble = NULL;
+    kiln_recording r;
+    if (kiln_recording_open(context->record_path, &r, &trouble) == CLKILN_OK)
+        kiln_recording_flush(&r, &trouble);
+    kiln_recording_close(&r);
+    return kiln_forward(error, trouble);
+}
+
+void kiln_record_flush(const clkiln_context *context)
+{
+    char *journal = context->record_path ? kiln_format("%s/" KILN_JOURNAL, context->record_path) : NULL;
+    if (journal && access(journal, F_OK) == 0)
+        kiln_record_check(context, NULL);
+    free(journal);
 }

@@ -6,15 +6,17 @@
 #include "manifest/recording.h"
 #include "program/build.h"
 
-/* Adds the build to the manifest, with a launch unless that is NULL. */
+/* Adds the build to the manifest, with a launch unless that is NULL. A zeroed one stands for launches that are not
+ * seen.
+ */
 void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch);
-/* Notes that the application has the build's cl_program, and so may launch it in ways that are not seen. */
-void kiln_record_unseen_launches(const kiln_build *build);
 
 /* Has add_winner rewrite the file of winners with this name that lies beside the manifest. */
 void kiln_record_winner(const clkiln_context *context, const char *name, kiln_rewrite_fn add_winner, const void *user);
 
 /* Fails unless the recording can be added to. It makes the folder, but no manifest. */
 clkiln_status kiln_record_check(const clkiln_context *context, clkiln_error **error);
+/* Brings manifest.json up to date. If that fails, the additions stay in the journal. */
+void kiln_record_flush(const clkiln_context *context);
 
 #endif

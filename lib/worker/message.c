@@ -17,37 +17,51 @@ const char *kiln_get_string(kiln_reader *reader)
     return kiln_get_number(reader) ? kiln_get_text(reader).data : NULL;
 }
 
-/* False if memory runs out. */
-static bool get_copy(kiln_reader *reader, char **copy)
+void kiln_put_fields(kiln_buffer *out, const void *value, const kiln_struct_form *form)
 {
-    const char *text = kiln_get_string(reader);
-    *copy = text ? strdup(text) : NULL;
-    return *copy || !text;
+    kiln_put_text(out, (kiln_bytes){value, form->size});
+    for (size_t i = 0; i < form->text_count; i++)
+        kiln_put_string(out, *(const char *const *)(const void *)((const char *)value + form->texts[i]));
 }
+
+void kiln_get_fields(kiln_reader *reader, void *value, const kiln_struct_form *form)
+{
+    kiln_bytes bytes = kiln_get_text(reader);
+    reader->failed |= bytes.size != form->size;
+    memset(value, 0, form->size);
+    memcpy(value, bytes.data, reader->failed ? 0 : form->size);
+    for (size_t i = 0; i < form->text_count; i++) {
+        const char *text = kiln_get_string(reader);
+        *(const char **)(void *)((char *)value + form->texts[i]) = reader->failed ? "" : text;
+    }
+}
+
+static const kiln_struct_form error_form =
+    KILN_STRUCT_FORM(clkiln_error, offsetof(clkiln_error, message), offsetof(clkiln_error, build_log));
 
 void kiln_put_error(kiln_buffer *out, const clkiln_error *error)
 {
-    kiln_put_number(out, clkiln_error_status(error));
-    if (!error)
-        return;
-    kiln_put_number(out, (uint64_t)error->driver_code);
-    kiln_put_string(out, error->message);
-    kiln_put_string(out, error->build_log);
+    kiln_put_number(out, error != NULL);
+    if (error)
+        kiln_put_fields(out, error, &error_form);
 }
 
 void kiln_get_error(kiln_reader *reader, clkiln_error **error)
 {
-    clkiln_error model = {.status = (clkiln_status)kiln_get_number(reader)};
-    if (model.status == CLKILN_OK)
-        return;
-    model.driver_code = (int)kiln_get_number(reader);
+    clkiln_error model = {0};
+    if (kiln_get_number(reader))
+        kiln_get_fields(reader, &model, &error_form);
     model.driver_name = model.driver_code ? kiln_cl_name(model.driver_code) : NULL;
-    if (get_copy(reader, &model.message) && get_copy(reader, &model.build_log))
+    if (kiln_check_message(reader, error) == CLKILN_OK && model.status != CLKILN_OK)
         kiln_raise_copy(error, &model);
-    else
-        kiln_raise_memory(error);
-    free(model.message);
-    free(model.build_log);
+}
+
+clkiln_status kiln_check_message(const kiln_reader *reader, clkiln_error **error)
+{
+    return reader->failed
+               ? KILN_FAIL(error, CLKILN_ERROR_IO,
+                           "a message between the library and its helper is malformed; are they from the same build?")
+               : CLKILN_OK;
 }
 
 /* The file behind a source's text at this index, counting pieces and then headers. NULL for a header's second name. */
@@ -88,9 +102,10 @@ static bool get_locations(kiln_reader *reader, clkiln_program_source *source, si
 {
     for (size_t i = 0; i < count; i++) {
         kiln_file *file = file_at(source, i);
-        if (!file)
-            kiln_get_string(reader);
-        else if (!get_copy(reader, &file->path))
+        const char *path = kiln_get_string(reader);
+        if (file && path)
+            file->path = strdup(path);
+        if (file && path && !file->path)
             return false;
         if (i < source->piece_count) {
             source->pieces[i].id.device = kiln_get_number(reader);
@@ -103,6 +118,9 @@ static bool get_locations(kiln_reader *reader, clkiln_program_source *source, si
 clkiln_program_source *kiln_get_source(kiln_reader *reader, clkiln_error **error)
 {
     size_t piece_count = (size_t)kiln_get_number(reader), count = (size_t)kiln_get_number(reader);
+    reader->failed |= piece_count > count || count > reader->rest.size;
+    if (kiln_check_message(reader, error) != CLKILN_OK)
+        return NULL;
     clkiln_text *texts = calloc(count + 1, sizeof *texts);
     if (!texts) {
         kiln_raise_memory(error);

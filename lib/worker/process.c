@@ -1,12 +1,12 @@
 #include "worker/process.h"
 
-#include "base/api.h"
 #include "base/file.h"
 #include "worker/channel.h"
 #include "worker/helper.h"
 
+#include <clkiln/api.h>
 #include <errno.h>
-#include <poll.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -17,7 +17,8 @@
 
 enum {
     MAX_LAST_WORDS = 4000,
-    HELLO_WAIT_SECONDS = 30
+    /* For the helper to say hello, and for the rest of any message that it has begun. */
+    RECEIVE_WAIT_SECONDS = 30
 };
 
 /* The socket becomes the helper's standard input. Returns an errno value. */
@@ -49,12 +50,26 @@ static int spawn(pid_t *pid, char *const *argv, int socket, int output)
     return cause;
 }
 
+/* A host that has closed a standard descriptor may still print to it, and that must not reach a worker. Takes -1. */
+static int move_past_standard(int fd)
+{
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    kiln_close(fd);
+    return moved;
+}
+
 static clkiln_status launch(kiln_process *process, char *path, const char *service, clkiln_error **error)
 {
     int ends[2] = {-1, -1};
     char *name = strdup(service);
     bool has_socket = name && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
-    *process = (kiln_process){.socket = ends[0], .output = has_socket ? memfd_create("worker", MFD_CLOEXEC) : -1};
+    *process = (kiln_process){.socket = move_past_standard(ends[0])};
+    const struct timeval wait = {.tv_sec = RECEIVE_WAIT_SECONDS};
+    has_socket = has_socket && process->socket >= 0 &&
+                 setsockopt(process->socket, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) == 0;
+    process->output = has_socket ? move_past_standard(memfd_create("worker", MFD_CLOEXEC)) : -1;
     int cause =
         process->output < 0 ? errno : spawn(&process->pid, (char *[]){path, name, NULL}, ends[1], process->output);
     free(name);
@@ -68,32 +83,26 @@ static clkiln_status launch(kiln_process *process, char *path, const char *servi
     return KILN_FAIL_ERRNO(error, "cannot start %s", path);
 }
 
-static bool receive_hello(const kiln_process *process, kiln_buffer *version)
+static bool is_our_version(const kiln_process *process, const char *path, clkiln_error **error)
 {
-    struct pollfd socket = {.fd = process->socket, .events = POLLIN};
-    uint64_t deadline = kiln_now_ns() + HELLO_WAIT_SECONDS * UINT64_C(1000000000);
-    while (poll(&socket, 1, 100) <= 0)
-        if (kiln_process_has_ended(process) || kiln_now_ns() > deadline)
-            return false;
-    return kiln_channel_receive(process->socket, NULL, version);
+    kiln_buffer version = {0};
+    bool has_answered = kiln_channel_receive(process->socket, NULL, &version);
+    bool is_ours = has_answered && kiln_bytes_are(kiln_buffer_bytes(&version), clkiln_version());
+    if (has_answered && !is_ours)
+        kiln_raise(error, CLKILN_ERROR_UNSUPPORTED, "%s belongs to clkiln %.40s, but this is clkiln %s", path,
+                   kiln_buffer_text(&version), clkiln_version());
+    kiln_buffer_free(&version);
+    return is_ours;
 }
 
 clkiln_status kiln_process_start(kiln_process *process, const char *service, clkiln_error **error)
 {
     char *path = kiln_helper_path();
     clkiln_status status = path ? launch(process, path, service, error) : KILN_FAIL_MEMORY(error);
-    kiln_buffer version = {0};
-    if (status == CLKILN_OK) {
-        bool has_answered = receive_hello(process, &version);
-        if (!has_answered || strcmp(kiln_buffer_text(&version), clkiln_version()) != 0) {
-            if (has_answered)
-                kiln_raise(error, CLKILN_ERROR_UNSUPPORTED, "%s belongs to clkiln %.40s, but this is clkiln %s", path,
-                           kiln_buffer_text(&version), clkiln_version());
-            kiln_process_end(process, path, error);
-            status = CLKILN_ERROR_UNSUPPORTED;
-        }
+    if (status == CLKILN_OK && !is_our_version(process, path, error)) {
+        kiln_process_end(process, path, error);
+        status = CLKILN_ERROR_UNSUPPORTED;
     }
-    kiln_buffer_free(&version);
     free(path);
     return status;
 }

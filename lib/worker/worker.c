@@ -13,45 +13,32 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+static const kiln_struct_form worker_form =
+    KILN_STRUCT_FORM(kiln_worker, offsetof(kiln_worker, device_identity), offsetof(kiln_worker, desc.selector),
+                     offsetof(kiln_worker, desc.binary_path), offsetof(kiln_worker, desc.system_path),
+                     offsetof(kiln_worker, desc.kernel_path));
+
 void kiln_worker_put_setup(kiln_buffer *out, const clkiln_context_desc *desc, kiln_bytes setup)
 {
     kiln_buffer identity = {0};
     if (desc->device)
         kiln_driver_identity(desc->device, &identity);
     out->failed |= identity.failed;
+    kiln_worker model = {
+        .desc = *desc, .device_index = clkiln_device_index(desc->device), .device_identity = identity.data};
+    kiln_put_fields(out, &model, &worker_form);
     kiln_put_text(out, setup);
-    kiln_put_string(out, identity.data);
-    kiln_put_number(out, clkiln_device_index(desc->device));
-    kiln_put_string(out, desc->selector);
-    kiln_put_string(out, desc->binary_path);
-    kiln_put_string(out, desc->system_path);
-    kiln_put_string(out, desc->kernel_path);
-    kiln_put_number(out, desc->cache_mode);
-    kiln_put_number(out, desc->cache_limit);
-    kiln_put_number(out, desc->cache_shared);
-    kiln_put_number(out, desc->compile_wait_ms);
-    kiln_put_number(out, desc->idle_program_limit);
-    kiln_put_number(out, desc->pool_limit);
     kiln_buffer_free(&identity);
 }
 
 kiln_worker kiln_worker_from_setup(kiln_bytes message)
 {
     kiln_reader in = {.rest = message};
-    kiln_worker worker = {.desc = *CLKILN_CONTEXT(.record_path = "", .trace_path = "")};
+    kiln_worker worker;
+    kiln_get_fields(&in, &worker, &worker_form);
     worker.setup = kiln_get_text(&in);
-    worker.device_identity = kiln_get_string(&in);
-    worker.device_index = (size_t)kiln_get_number(&in);
-    worker.desc.selector = kiln_get_string(&in);
-    worker.desc.binary_path = kiln_get_string(&in);
-    worker.desc.system_path = kiln_get_string(&in);
-    worker.desc.kernel_path = kiln_get_string(&in);
-    worker.desc.cache_mode = (clkiln_cache_mode)kiln_get_number(&in);
-    worker.desc.cache_limit = kiln_get_number(&in);
-    worker.desc.cache_shared = kiln_get_number(&in);
-    worker.desc.compile_wait_ms = (uint32_t)kiln_get_number(&in);
-    worker.desc.idle_program_limit = (size_t)kiln_get_number(&in);
-    worker.desc.pool_limit = kiln_get_number(&in);
+    worker.desc.struct_size = sizeof worker.desc;
+    worker.desc.record_path = worker.desc.trace_path = "";
     return worker;
 }
 

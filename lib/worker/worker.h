@@ -50,7 +50,8 @@ clkiln_context *kiln_worker_context_on(kiln_worker *worker, size_t index, clkiln
 clkiln_status kiln_worker_ask(kiln_worker *worker, const kiln_buffer *question, kiln_buffer *answer,
                               clkiln_error **error);
 
-/* For the pool: the message that each worker gets first, and a worker made from it, which borrows the message. */
+/* For the pool: the message that each worker gets first, and a worker made from it, which borrows the message. Its
+ * .desc keeps the owner's log hook, which a process must replace. */
 void kiln_worker_put_setup(kiln_buffer *out, const clkiln_context_desc *desc, kiln_bytes setup);
 kiln_worker kiln_worker_from_setup(kiln_bytes message);
 

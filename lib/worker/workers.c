@@ -170,14 +170,14 @@ void kiln_workers_send(kiln_workers *pool, size_t tag, kiln_buffer *request, dou
 /* If others are running, they take over the work. Otherwise it is done in this process from now on. */
 static bool start(kiln_workers *pool, slot *s, bool is_alone)
 {
-    if (kiln_process_start(&s->process, pool->desc.service->name, is_alone ? &pool->start_failure : NULL) !=
-        CLKILN_OK) {
-        if (is_alone)
-            kiln_log(&pool->logger, CLKILN_LOG_WARNING,
-                     "working in this process, where a crash is not survived and cache entries may stay portable: %s",
-                     kiln_workers_in_process_reason(pool));
+    clkiln_status status =
+        kiln_process_start(&s->process, pool->desc.service->name, is_alone ? &pool->start_failure : NULL);
+    if (pool->start_failure)
+        kiln_log(&pool->logger, CLKILN_LOG_WARNING,
+                 "working in this process, where a crash is not survived and cache entries may stay portable: %s",
+                 kiln_workers_in_process_reason(pool));
+    if (status != CLKILN_OK)
         return false;
-    }
     s->is_up = false;
     kiln_channel_send(s->process.socket, KILN_MESSAGE_FROM_OWNER, kiln_buffer_bytes(&pool->setup));
     deliver(s);
@@ -217,8 +217,6 @@ static void serve_locally(kiln_workers *pool, const task *t, kiln_outcome *outco
     if (!worker->desc.struct_size) {
         *worker = kiln_worker_from_setup(kiln_buffer_bytes(&pool->setup));
         worker->context = clkiln_context_ref(pool->desc.context);
-        worker->desc.log = pool->logger.write;
-        worker->desc.log_user = pool->logger.user;
         worker->answer = pool->desc.answer;
         worker->user = pool->desc.user;
     }
@@ -296,8 +294,7 @@ static bool settle(kiln_workers *pool, slot *s, bool is_readable, kiln_outcome *
     return true;
 }
 
-/* False if a signal cut it short. */
-static bool poll_workers(kiln_workers *pool)
+static void poll_workers(kiln_workers *pool)
 {
     size_t count = 0; /* no more than is needed, since poll refuses more entries than a process may have descriptors */
     for (size_t i = 0; i < pool->desc.limit; i++) {
@@ -306,7 +303,8 @@ static bool poll_workers(kiln_workers *pool)
         pool->polled[i] = (struct pollfd){.fd = is_working ? s->process.socket : -1, .events = POLLIN};
         count = is_working ? i + 1 : count;
     }
-    return count == 0 || poll(pool->polled, count, POLL_MS) >= 0;
+    /* A signal cuts this short only if nothing is readable, so the deadlines can be checked all the same. */
+    poll(pool->polled, count, count ? POLL_MS : 0);
 }
 
 bool kiln_workers_wait(kiln_workers *pool, kiln_outcome *outcome)
@@ -318,8 +316,8 @@ bool kiln_workers_wait(kiln_workers *pool, kiln_outcome *outcome)
             break;
         if (!pool->desc.in_process && !pool->start_failure)
             assign_waiting_tasks(pool);
-        bool is_polled = poll_workers(pool);
-        for (size_t i = 0; is_polled && i < pool->desc.limit; i++) {
+        poll_workers(pool);
+        for (size_t i = 0; i < pool->desc.limit; i++) {
             slot *s = &pool->slots[i];
             if (s->task.is_open && settle(pool, s, pool->polled[i].revents != 0, outcome)) {
                 outcome->tag = s->task.tag;

@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include <jansson.h>
+#include <sys/resource.h>
 
 static const char spin[] =
     "kernel void k(global uint *out, int n) { uint x = *out; for (int i = 0; i < n; i++) x = x * x + 3; *out = x; }";
@@ -117,6 +118,22 @@ TEST(the_trace_is_whole_json_without_any_release, "")
     open_context(CLKILN_CONTEXT(.trace_path = "absent/trace.json"));
     s = start_spinning();
     ck_assert_uint_eq(count_of(warnings, "the trace"), 1);
+}
+
+TEST(the_trace_stops_whole_at_the_limit_on_the_size_of_a_file, "")
+{
+    use_fake_driver();
+    open_context(CLKILN_CONTEXT(.trace_path = "trace.json"));
+    clkiln_program_source *source = KEEP(clkiln_program_source_new(spin, &err));
+    for (int i = 0; i < 3; i++)
+        KEEP(clkiln_program_new(ctx, source, NULL, &err));
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){strlen(read_file("trace.json", NULL)) + 10, before.rlim_max});
+    clkiln_program_unref(clkiln_program_new(ctx, source, NULL, &err));
+    setrlimit(RLIMIT_FSIZE, &before);
+    assert_contains(warnings, "stops here");
+    assert_contains(traced(), "memory hit");
 }
 
 TEST(the_trace_is_valid_json_whatever_bytes_a_name_has, "")

@@ -151,3 +151,28 @@ TEST(listed_primitives_are_tuned_and_other_programs_skipped, "")
     ck_assert_str_eq(items, "tuned invert u8c1");
     ck_assert_uint_eq(count_files("cache/*.tuned"), 1);
 }
+
+TEST(a_manifest_keeps_its_folders_when_the_host_changes_its_own, "")
+{
+    use_fake_driver();
+    write_file("k/b.cl", "#include <h.h>\n" RESULT_KERNEL " {}");
+    write_file("k/inc/h.h", "// found");
+    write_file("k/empty.tuned", "");
+    clkiln_manifest *manifest = manifest_of("{\"programs\": [{\"source\": \"b.cl\", \"include\": \"inc\"}]}");
+    program_of_file("k/b.cl", "-I k/inc");
+    const clkiln_context_desc *cache = CLKILN_CONTEXT(.binary_path = clkiln_context_binary_path(ctx));
+    ck_assert_int_eq(chdir("k/inc"), 0);
+    ck_assert_uint_eq(precompile(manifest, CLKILN_MANIFEST_PRECOMPILE(.context = cache, .check = true))->present, 1);
+    ck_assert_msg(!strstr(items, "No such file"), "%s", items);
+}
+
+TEST(a_null_parameter_is_left_to_its_example, "")
+{
+    use_fake_driver();
+    precompile(manifest_of("{\"primitives\": [{\"name\": \"gaussian-blur\", \"type\": \"u8c1\", \"shape\": [9, 9], "
+                           "\"parameters\": {\"size\": [null, 3]}}]}"),
+               CLKILN_MANIFEST_PRECOMPILE(.check = true));
+    assert_ok();
+    assert_contains(items, "gaussian-blur u8c1 on");
+    assert_contains(items, "gaussian-blur u8c1 --size 3 on");
+}

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 static char *test_helper(void)
@@ -227,4 +228,43 @@ TEST(a_worker_outlives_the_thread_that_started_it_but_not_the_process, "")
     ck_assert_int_eq(wait_for(start_process(leave_a_hung_worker, ends[1])), 0);
     ck_assert_int_eq(read(ends[0], &worker, sizeof worker), sizeof worker);
     ck_assert(WIFEXITED(wait_for(worker)));
+}
+
+static void ignore_signal(int number)
+{
+}
+
+TEST(a_hung_worker_times_out_in_a_host_with_a_fast_timer, "")
+{
+    kiln_workers *pool = pool_of((kiln_workers_desc){0});
+    signal(SIGALRM, ignore_signal);
+    setitimer(ITIMER_REAL, &(struct itimerval){{.tv_usec = 2000}, {.tv_usec = 2000}}, NULL);
+    send_word(pool, 0, "hang", NULL, 0.2);
+    next_reply(pool, KILN_TIMED_OUT);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    assert_error(CLKILN_ERROR_DRIVER, "in time");
+}
+
+TEST(what_a_host_prints_to_a_closed_descriptor_reaches_no_worker, "")
+{
+    kiln_workers *pool = pool_of((kiln_workers_desc){0});
+    int saved = dup(STDOUT_FILENO);
+    close(STDOUT_FILENO);
+    pid_t worker = worker_pid(pool);
+    ssize_t printed = write(STDOUT_FILENO, "a line that the host prints\n", 28);
+    dup2(saved, STDOUT_FILENO);
+    close(saved);
+    ck_assert(printed < 0 && worker_pid(pool) == worker);
+}
+
+TEST(a_message_with_wrong_sizes_is_an_error, "")
+{
+    kiln_buffer message = {0};
+    kiln_put_number(&message, 2);
+    kiln_put_number(&message, 1);
+    ck_assert(!kiln_get_source(&(kiln_reader){.rest = kiln_buffer_bytes(&message)}, &err));
+    assert_error(CLKILN_ERROR_IO, "malformed");
+    kiln_get_error(&(kiln_reader){.rest = kiln_buffer_bytes(&message)}, &err);
+    assert_error(CLKILN_ERROR_IO, "malformed");
+    kiln_buffer_free(&message);
 }

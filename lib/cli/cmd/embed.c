@@ -47,15 +47,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
     return 0;
 }
 
-static const char *base_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 /* kernels/box-blur.cl gives box_blur_source_new. */
 static char *function_name(const char *prefix, const char *path)
 {
-    const char *base = base_name(path), *dot = strrchr(base, '.');
+    const char *base = basename(path), *dot = strrchr(base, '.');
     const char *start = *prefix ? prefix : base;
     char *name = cli_format("%s%s%.*s_source_new", isdigit((unsigned char)*start) ? "cl_" : "", prefix,
                             (int)(dot && dot > base ? (size_t)(dot - base) : strlen(base)), base);
@@ -98,7 +93,7 @@ static void write_function(FILE *out, const char *name, const clkiln_program_sou
     for (size_t i = 0; i <= contents->header_count; i++) {
         const clkiln_text *text = text_at(contents, i);
         fputs("        {", out);
-        write_string(out, i ? text->name : base_name(text->name));
+        write_string(out, i ? text->name : basename(text->name));
         if (text->text) {
             fprintf(out, ", (const char *)text_%zu, sizeof text_%zu, NULL, NULL},\n", i, i);
         } else {
