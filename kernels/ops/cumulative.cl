@@ -1,8 +1,9 @@
 /* What comes of a histogram's running sums. A work-group takes a channel, and each work-item a span of its BINS. */
 #include "../skeletons/common.clh"
 
-#define SPAN (BINS / KILN_GROUP)
-#define KERNEL kernel __attribute__((reqd_work_group_size(KILN_GROUP, 1, 1))) void
+enum {
+    SPAN = BINS / KILN_GROUP
+};
 
 /* x counts pixels, and y adds up their values. */
 KILN_INLINE ulong2 weigh(global const uint *counts, uint bin)
@@ -10,7 +11,7 @@ KILN_INLINE ulong2 weigh(global const uint *counts, uint bin)
     return (ulong2)(counts[bin], (ulong)counts[bin] * bin);
 }
 
-/* Returns the sums before this work-item's span, and leaves those of all in the last place. */
+/* Returns the sums before this work-item's span, and leaves those of all in the last element. */
 KILN_INLINE ulong2 sums_before(global const uint *counts, local ulong2 *sums)
 {
     const uint id = get_local_id(0);
@@ -19,8 +20,8 @@ KILN_INLINE ulong2 sums_before(global const uint *counts, local ulong2 *sums)
         own += weigh(counts, bin);
     sums[id] = own;
     KILN_BARRIER;
-    for (uint reach = 1; reach < KILN_GROUP; reach *= 2) {
-        const ulong2 earlier = id >= reach ? sums[id - reach] : 0;
+    for (uint stride = 1; stride < KILN_GROUP; stride *= 2) {
+        const ulong2 earlier = id >= stride ? sums[id - stride] : 0;
         KILN_BARRIER;
         sums[id] += earlier;
         KILN_BARRIER;
@@ -30,29 +31,30 @@ KILN_INLINE ulong2 sums_before(global const uint *counts, local ulong2 *sums)
 
 #ifdef LEVEL
 /* Otsu's level: the first at which the variance between the two classes is greatest. */
-KERNEL otsu(global const uint *histogram, global uchar *levels, long levels_step, long levels_offset)
+KILN_KERNEL(KILN_GROUP, 1)
+void otsu(global const uint *histogram, global uchar *levels, long levels_step, long levels_offset)
 {
     local ulong2 sums[KILN_GROUP];
-    local kiln_real best_of[KILN_GROUP];
+    local kiln_wide_float best_of[KILN_GROUP];
     local int level_of[KILN_GROUP];
     global const uint *counts = histogram + get_global_id(1) * BINS;
     const uint id = get_local_id(0);
     ulong2 below = sums_before(counts, sums);
     const ulong2 all = sums[KILN_GROUP - 1];
-    kiln_real best = 0;
+    kiln_wide_float best = 0;
     int level = 0;
     for (uint bin = id * SPAN; bin < (id + 1) * SPAN; bin++) {
         below += weigh(counts, bin);
-        const kiln_real n = below.x, m = all.x - below.x;
-        const kiln_real gap = n && m ? below.y / n - (all.y - below.y) / m : 0, variance = n * m * gap * gap;
+        const kiln_wide_float n = below.x, m = all.x - below.x;
+        const kiln_wide_float gap = n && m ? below.y / n - (all.y - below.y) / m : 0, variance = n * m * gap * gap;
         if (variance > best)
             best = variance, level = bin;
     }
     best_of[id] = best, level_of[id] = level;
     KILN_BARRIER;
-    for (uint reach = 1; reach < KILN_GROUP; reach *= 2) {
-        if (id % (2 * reach) == 0 && best_of[id + reach] > best_of[id])
-            best_of[id] = best_of[id + reach], level_of[id] = level_of[id + reach];
+    for (uint stride = 1; stride < KILN_GROUP; stride *= 2) {
+        if (id % (2 * stride) == 0 && best_of[id + stride] > best_of[id])
+            best_of[id] = best_of[id + stride], level_of[id] = level_of[id + stride];
         KILN_BARRIER;
     }
     if (id == 0)
@@ -74,7 +76,8 @@ KILN_INLINE float rounded_quotient(ulong dividend, ulong divisor)
 }
 
 /* The table that spreads the values evenly, with the lowest at 0. A flat picture stays as it is. */
-KERNEL equalise(global const uint *histogram, global uchar *table, long table_step, long table_offset)
+KILN_KERNEL(KILN_GROUP, 1)
+void equalise(global const uint *histogram, global uchar *table, long table_step, long table_offset)
 {
     local ulong2 sums[KILN_GROUP];
     local uint lowest_count;

@@ -8,43 +8,47 @@
 /* A tile's row is a word of bits. */
 enum {
     WIDTH = 32,
-    HEIGHT = KILN_TILE_ROWS
+    HEIGHT = KILN_TILE_ROWS,
+    TILE_VALUES = WIDTH,
+    TILE_ROWS = HEIGHT
 };
 
-#define TILE_ROWS HEIGHT
-#define TILE_VALUES WIDTH
 #define TILE_ROW(r) ((r)*WIDTH)
 #include "../skeletons/tile.clh"
 
 /* Others change the forest meanwhile, but only ever to another pixel of the same component. */
-#if KILN_NVIDIA
-#define PEEK(space, at) (*(volatile space int *)(at))
-#else
-#define PEEK(space, at) atomic_or(at, 0)
-#endif
-#define PEEK_global(at) PEEK(global, at)
-#define LOWER_global atomic_min
-#if KILN_GPU
-#define PEEK_local(at) PEEK(local, at)
-#define LOWER_local atomic_min
-#else
-#define PEEK_local(at) (*(at))
-#define LOWER_local lower_alone
-KILN_INLINE int lower_alone(local int *at, int value)
+KILN_OVERLOAD int peek(global int *at)
 {
+    return KILN_NVIDIA ? *(volatile global int *)at : atomic_or(at, 0);
+}
+
+KILN_OVERLOAD int peek(local int *at)
+{
+    return !KILN_GPU ? *at : KILN_NVIDIA ? *(volatile local int *)at : atomic_or(at, 0);
+}
+
+/* These return the old value. */
+KILN_OVERLOAD int lower(global int *at, int value)
+{
+    return atomic_min(at, value);
+}
+
+KILN_OVERLOAD int lower(local int *at, int value)
+{
+    if (KILN_GPU)
+        return atomic_min(at, value);
     const int old = *at;
     *at = KILN_MIN(old, value);
     return old;
 }
-#endif
 
-#define FOREST_IN(space)                                                         \
+#define DEFINE_UNION_FIND(space)                                                 \
     KILN_INLINE int find_##space(space int *forest, int at)                      \
     {                                                                            \
-        for (int parent = PEEK_##space(forest + at); parent != at;) {            \
-            const int grandparent = PEEK_##space(forest + parent);               \
+        for (int parent = peek(forest + at); parent != at;) {                    \
+            const int grandparent = peek(forest + parent);                       \
             if (grandparent != parent)                                           \
-                LOWER_##space(forest + at, grandparent);                         \
+                lower(forest + at, grandparent);                                 \
             at = parent, parent = grandparent;                                   \
         }                                                                        \
         return at;                                                               \
@@ -54,13 +58,13 @@ KILN_INLINE int lower_alone(local int *at, int value)
         while ((a = find_##space(forest, a)) != (b = find_##space(forest, b))) { \
             const int later = KILN_MAX(a, b);                                    \
             a = KILN_MIN(a, b);                                                  \
-            b = LOWER_##space(forest + later, a);                                \
+            b = lower(forest + later, a);                                        \
             if (b == later)                                                      \
                 break;                                                           \
         }                                                                        \
     }
-FOREST_IN(local)
-FOREST_IN(global)
+DEFINE_UNION_FIND(local)
+DEFINE_UNION_FIND(global)
 
 KILN_INLINE uint run_starts(uint bits)
 {
@@ -72,16 +76,16 @@ KILN_INLINE int start_of_run(uint bits, int x)
     return 31 - clz(run_starts(bits) << (31 - x)) - (31 - x);
 }
 
-/* Joins the runs at each of the places with those that lie `shift` to the right in the row above. */
-KILN_INLINE void join_runs(local int *forest, uint places, uint bits, uint above, int y, int shift)
+/* Joins the runs at each of the set columns with those that lie `shift` to the right in the row above. */
+KILN_INLINE void join_runs(local int *forest, uint columns, uint bits, uint above, int y, int shift)
 {
-    for (; places; places &= places - 1) {
-        const int x = 31 - clz(places & -places);
+    for (; columns; columns &= columns - 1) {
+        const int x = 31 - clz(columns & -columns);
         join_local(forest, y * WIDTH + start_of_run(bits, x), (y - 1) * WIDTH + start_of_run(above, x + shift));
     }
 }
 
-KILN_KERNEL_2D label_tiles(global int *forest, KILN_SOURCE_PARAMETERS)
+KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y) void label_tiles(global int *forest, KILN_SOURCE_PARAMETERS)
 {
     local int own[HEIGHT * WIDTH];
     local uint rows[HEIGHT];
@@ -111,7 +115,7 @@ KILN_KERNEL_2D label_tiles(global int *forest, KILN_SOURCE_PARAMETERS)
     for (int y = id; y < height; y += KILN_LOCAL_COUNT) {
         for (uint starts = run_starts(rows[y]); starts; starts &= starts - 1) {
             const int at = y * WIDTH + 31 - clz(starts & -starts);
-            LOWER_local(own + at, find_local(own, at));
+            lower(own + at, find_local(own, at));
         }
     }
     KILN_BARRIER;
@@ -136,7 +140,7 @@ KILN_INLINE bool is_set(const kiln_source *s, int x, int y)
          i += KILN_LOCAL_COUNT)
 
 /* The source's border is 0. A pair is passed over if the pair beside it, within the same two tiles, joins the same. */
-KILN_KERNEL_2D label_seams(global int *forest, KILN_SOURCE_PARAMETERS)
+KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y) void label_seams(global int *forest, KILN_SOURCE_PARAMETERS)
 {
     const kiln_source s = KILN_SOURCE;
     EACH_SEAM_PIXEL
@@ -156,13 +160,13 @@ KILN_KERNEL_2D label_seams(global int *forest, KILN_SOURCE_PARAMETERS)
 }
 
 /* It only shortens the ways to the roots. */
-KILN_KERNEL_2D label_roots(global int *forest, KILN_SOURCE_PARAMETERS)
+KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y) void label_roots(global int *forest, KILN_SOURCE_PARAMETERS)
 {
     const kiln_source s = KILN_SOURCE;
     EACH_SEAM_PIXEL
     {
         if (is_set(&s, x, y) && (i == 0 || !is_set(&s, x - is_top, y - !is_top))) {
-            const int parent = PEEK_global(forest + y * s.cols + x);
+            const int parent = peek(forest + y * s.cols + x);
             atomic_min(forest + parent, find_global(forest, parent));
         }
     }

@@ -2,8 +2,12 @@
  * step counts one row in and one out. */
 #include "../skeletons/source.clh"
 
-#define BIN(value) ((uchar)((value)-KILN_PASTE(KILN_LOWEST_, SOURCE_T)))
 #define COUNT(bin) counts[(bin)*KILN_GROUP]
+
+KILN_INLINE uchar bin_of(SOURCE_T value)
+{
+    return value - KILN_LOWEST(SOURCE_T);
+}
 
 /* Returns the change in how many lie below the median. */
 KILN_INLINE int count_row(const kiln_source *s, local ushort *counts, int left, int row, int channel, int size,
@@ -13,18 +17,18 @@ KILN_INLINE int count_row(const kiln_source *s, local ushort *counts, int left, 
     const bool is_inside = left >= 0 && left + size <= s->cols && !kiln_is_filled(row, s->rows);
     global const SOURCE_T *line = kiln_source_row(s, row) + (long)left * SOURCE_CHANNELS + channel;
     for (long i = 0; is_inside && i < size; i++) {
-        const int bin = BIN(line[i * SOURCE_CHANNELS]);
+        const int bin = bin_of(line[i * SOURCE_CHANNELS]);
         COUNT(bin) += change, below += bin < median;
     }
     for (int i = 0; !is_inside && i < size; i++) {
-        const int bin = BIN(kiln_source_value(s, left + i, row, channel));
+        const int bin = bin_of(kiln_source_value(s, left + i, row, channel));
         COUNT(bin) += change, below += bin < median;
     }
     return below * change;
 }
 
-kernel __attribute__((reqd_work_group_size(KILN_GROUP, 1, 1))) void
-median(global uchar *out, long step, long offset, int rows, int values, int size, int band, KILN_SOURCE_PARAMETERS)
+KILN_KERNEL(KILN_GROUP, 1)
+void median(global uchar *out, long step, long offset, int rows, int values, int size, int band, KILN_SOURCE_PARAMETERS)
 {
     local ushort all_counts[256 * KILN_GROUP];
     /* Two counts share a word, so work-items whose counts do are far apart. */
@@ -46,7 +50,7 @@ median(global uchar *out, long step, long offset, int rows, int values, int size
                 below -= COUNT(--median);
             while (below + COUNT(median) <= rank)
                 below += COUNT(median++);
-            ((global SOURCE_T *)(out + offset + row * step))[index] = median + KILN_PASTE(KILN_LOWEST_, SOURCE_T);
+            ((global SOURCE_T *)(out + offset + row * step))[index] = median + KILN_LOWEST(SOURCE_T);
             below += count_row(&s, counts, left, s.y + row - size / 2, channel, size, median, -1);
         }
     }

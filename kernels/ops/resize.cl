@@ -46,12 +46,12 @@ KILN_INLINE void blend_rows(local KILN_BLEND *to, const kiln_source *s, reach do
         global const SOURCE_T *row = kiln_source_row(s, s->y + down.first + j);
         KILN_RUN_OF(SOURCE_T, RUN) run;
         if (is_inner) {
-            kiln_fetch(run.words, (global const uchar *)(row + first), RUN_BYTES);
-            kiln_align(run.words, KILN_SHIFT(row + first, RUN_BYTES), RUN_BYTES, sizeof(SOURCE_T));
+            kiln_fetch(run.words, row + first, RUN_BYTES);
+            kiln_align(run.words, kiln_misalignment((size_t)(row + first), RUN_BYTES), RUN_BYTES, sizeof(SOURCE_T));
         }
         KILN_EACH(i, RUN) {
-            const KILN_BLEND value = kiln_as_real(is_inner ? (SOURCE_T)KILN_GET(run, SOURCE_T, i)
-                                                           : row[min(first + i, s->cols * CHANNELS - 1)]);
+            const KILN_BLEND value = kiln_promote_to_float(is_inner ? (SOURCE_T)KILN_GET(run, SOURCE_T, i)
+                                                                    : row[min(first + i, s->cols * CHANNELS - 1)]);
             sums[i] += WEIGHT(down, j) * value;
             middle[i] = j == MIDDLE_TAP ? value : middle[i];
         }
@@ -61,7 +61,7 @@ KILN_INLINE void blend_rows(local KILN_BLEND *to, const kiln_source *s, reach do
 }
 
 /* A team of work-items fills each row of the tile. Then each work-item makes one value of every row. */
-KILN_KERNEL_2D resize(PARAMETERS)
+KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y) void resize(PARAMETERS)
 {
     local KILN_BLEND tile[KILN_ROWS][SEGMENT] __attribute__((aligned(32)));
     const kiln_source s = KILN_SOURCE;
@@ -89,7 +89,7 @@ KILN_KERNEL_2D resize(PARAMETERS)
             OUT(top + line)[value] = ROUND(sums[line]);
 }
 #else
-/* The tile is turned, so that a vector holds one value of every row of the strip and nothing need be gathered. */
+/* The tile is transposed, so that a vector holds one value of every row of the strip and nothing need be gathered. */
 typedef KILN_PASTE(KILN_BLEND, 16) column;
 enum {
     STRIP = 16,
@@ -98,7 +98,7 @@ enum {
 };
 
 /* Transposes a square of vectors that lie some apart. */
-KILN_INLINE void turn(column *to, int to_step, const column *from, int from_step)
+KILN_INLINE void transpose(column *to, int to_step, const column *from, int from_step)
 {
     column v[STRIP], next[STRIP];
     KILN_EACH(i, STRIP)
@@ -136,9 +136,9 @@ KILN_INLINE void blend_rows(KILN_BLEND *restrict to, const kiln_source *s, reach
     }
 }
 
-KILN_KERNEL_2D resize(PARAMETERS)
+KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y) void resize(PARAMETERS)
 {
-    column tile[STRIP * PITCH], turned[SEGMENT], sums[KILN_LANES];
+    column tile[STRIP * PITCH], transposed[SEGMENT], sums[KILN_LANES];
     reach acrosses[KILN_LANES];
     const kiln_source s = KILN_SOURCE;
     const axis x = AXIS(x), y = AXIS(y);
@@ -154,15 +154,15 @@ KILN_KERNEL_2D resize(PARAMETERS)
                 blend_rows((KILN_BLEND *)(tile + line * PITCH), &s, reach_of(y, min(top + line, rows - 1)), start,
                            count);
             for (int i = 0; i < count; i += STRIP)
-                turn(turned + i, 1, tile + i / STRIP, PITCH);
+                transpose(transposed + i, 1, tile + i / STRIP, PITCH);
             for (int lane = 0; lane < width; lane++) {
                 column sum = start == span.x ? (column)0 : sums[lane];
-                EACH_TAP_IN_SEGMENT(acrosses[lane], left + lane, sum += WEIGHT(acrosses[lane], j) * turned[i])
+                EACH_TAP_IN_SEGMENT(acrosses[lane], left + lane, sum += WEIGHT(acrosses[lane], j) * transposed[i])
                 sums[lane] = sum;
             }
         }
         for (int i = 0; i < width; i += STRIP)
-            turn(tile + i / STRIP, PITCH, sums + i, 1);
+            transpose(tile + i / STRIP, PITCH, sums + i, 1);
         for (int line = 0; line < min(bottom - top, (int)STRIP); line++)
             for (long lane = 0; lane < width; lane++)
                 OUT(top + line)[left + lane] = ROUND(((const KILN_BLEND *)(tile + line * PITCH))[lane]);

@@ -40,9 +40,9 @@
     }
 #define OUT(i) ((global OUT_T *)(out + offset + (top + (i)) * step))[INDEX]
 
-kernel __attribute__((reqd_work_group_size(KILN_GROUP, 1, 1))) void slide(global uchar *restrict out, long step,
-                                                                          long offset, int rows, int values, int height,
-                                                                          SCALE_T scale, KILN_SOURCE_PARAMETERS)
+KILN_KERNEL(KILN_GROUP, 1)
+void slide(global uchar *restrict out, long step, long offset, int rows, int values, int height, SCALE_T scale,
+           KILN_SOURCE_PARAMETERS)
 {
     const kiln_source s = KILN_SOURCE;
     const int first = get_group_id(0) * KILN_GROUP * KILN_LANES + get_local_id(0);

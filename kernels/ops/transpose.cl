@@ -3,13 +3,17 @@
 
 #if KILN_GPU
 /* A work-item gathers a chunk of a row from as many of the tile's, and neighbours' rows start in other banks. */
-#define CHUNK KILN_MAX(16 / (KILN_SOURCE_PIXEL_SIZE & -KILN_SOURCE_PIXEL_SIZE), 1)
-#define TILE_ROWS KILN_SIDE
-#define TILE_VALUES (KILN_SIDE * SOURCE_CHANNELS)
+enum {
+    CHUNK = KILN_MAX(16 / (KILN_SOURCE_PIXEL_SIZE & -KILN_SOURCE_PIXEL_SIZE), 1),
+    TILE_ROWS = KILN_SIDE,
+    TILE_VALUES = KILN_SIDE * SOURCE_CHANNELS
+};
+
 #define TILE_ROW(r) ((r)*TILE_VALUES + (r) / CHUNK * (SOURCE_CHANNELS == 3 ? 2 : 1) * KILN_WORD_VALUES)
 #include "../skeletons/tile.clh"
 
-KILN_KERNEL_2D transpose(global uchar *out, long step, long offset, int rows, int cols, KILN_SOURCE_PARAMETERS)
+KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y)
+void transpose(global uchar *out, long step, long offset, int rows, int cols, KILN_SOURCE_PARAMETERS)
 {
     enum {
         CHUNKS = KILN_SIDE / CHUNK,
@@ -19,7 +23,7 @@ KILN_KERNEL_2D transpose(global uchar *out, long step, long offset, int rows, in
     const kiln_source s = KILN_SOURCE;
     const int left = get_group_id(0) * KILN_SIDE, top = get_group_id(1) * KILN_SIDE;
     kiln_load_tile(tile, &s, top * SOURCE_CHANNELS, left, TILE_ROWS, TILE_VALUES);
-    KILN_ROLLED(uint item = KILN_LOCAL_ID; item < KILN_SIDE * CHUNKS; item += KILN_LOCAL_COUNT) {
+    KILN_ROLLED(uint item = kiln_local_id(); item < KILN_SIDE * CHUNKS; item += KILN_LOCAL_COUNT) {
         const int line = item / CHUNKS, first = item % CHUNKS * CHUNK, count = cols - left - first;
         local const SOURCE_T *from = tile + TILE_ROW((uint)first) + line * SOURCE_CHANNELS;
         global uchar *to = out + offset + (top + line) * step + (left + first) * (long)KILN_SOURCE_PIXEL_SIZE;
@@ -49,8 +53,8 @@ KILN_INLINE void scatter_strip(global uchar *restrict to, long step, const SOURC
     }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void transpose(global uchar *restrict out, long step, long offset,
-                                                                     int rows, int cols, KILN_SOURCE_PARAMETERS)
+KILN_KERNEL(1, 1)
+void transpose(global uchar *restrict out, long step, long offset, int rows, int cols, KILN_SOURCE_PARAMETERS)
 {
     const int left = get_group_id(0) * KILN_SIDE, top = get_group_id(1) * KILN_SIDE;
     const int width = KILN_MIN(cols - left, KILN_SIDE), height = KILN_MIN(rows - top, KILN_SIDE);

@@ -1,45 +1,51 @@
-/* Map: the formula at every pixel, and nothing else.
+/* Map: the formula at every pixel, and nothing else. Besides what traverse.clh lists, it is given
  *
- * With KILN_TABULATE there is one input, of bytes, and one output. Each work-group then evaluates the 256 values once,
- * and looks its pixels up. */
+ *   KILN_TABULATE   1 if there is one input, of bytes, and one output. Each work-group then evaluates the 256 values
+ *                   once, and looks its pixels up.
+ *   kiln_output     the type of the first output's values
+ */
 #include "formula.clh"
 
-#define KILN_GRID_COVERS_CHUNKS
-#define kiln_open_block(state)
-#define kiln_visit(state, pixel, lane)
-#define kiln_close_block(state, index)
+/* It has a work-item for each chunk, and keeps nothing from one pixel to the next. */
+#define KILN_IS_STATELESS
 
+typedef struct {
+    local kiln_output *table;
+} kiln_state;
+
+KILN_INLINE void kiln_open_block(kiln_state *state)
+{
+}
+
+KILN_INLINE void kiln_visit(const kiln_operands *o, kiln_state *state, kiln_pixel *pixel, int col, int row, int lane)
+{
 #if KILN_TABULATE
-#define KILN_MEMBER_OF(m, T, n) m[0]
-#define KILN_TYPE_OF(m, T, n) T
-#define KILN_INPUT KILN_INPUTS(KILN_MEMBER_OF)
-#define KILN_OUTPUT KILN_OUTPUTS(KILN_MEMBER_OF)
-#define KILN_EVALUATE(o, table, pixel, col, row) (pixel)->KILN_OUTPUT = (table)[(uchar)(pixel)->KILN_INPUT]
-#define kiln_state local KILN_OUTPUTS(KILN_TYPE_OF)
+    pixel->out0[0] = state->table[(uchar)pixel->in0[0]];
 #else
-typedef int kiln_state;
+    kiln_evaluate(o, pixel, 0, col, row);
 #endif
+}
+
+KILN_INLINE void kiln_close_block(kiln_state *state, long index)
+{
+}
 
 #include "traverse.clh"
 
-KILN_KERNEL map(KILN_PARAMETERS, global uchar *stage)
+KILN_KERNEL(KILN_GROUP, 1) void map(KILN_PARAMETERS, global uchar *staging)
 {
     const kiln_operands operands = KILN_OPERANDS(get_global_id(2));
+    kiln_state state = {0};
 #if KILN_TABULATE
-    kiln_state table[256];
+    local kiln_output table[256];
     for (int value = get_local_id(0); value < 256; value += KILN_GROUP) {
         kiln_pixel pixel;
-        pixel.KILN_INPUT = value;
-        kiln_evaluate(&operands, &pixel, 0, 0);
-        table[value] = pixel.KILN_OUTPUT;
+        pixel.in0[0] = value;
+        kiln_evaluate(&operands, &pixel, 0, 0, 0);
+        table[value] = pixel.out0[0];
     }
     KILN_BARRIER;
-#else
-    kiln_state *table = 0;
+    state.table = table;
 #endif
-#if KILN_GPU
-    kiln_traverse(&operands, table);
-#else
-    kiln_traverse_staged(&operands, table, stage);
-#endif
+    kiln_traverse(&operands, &state, staging);
 }

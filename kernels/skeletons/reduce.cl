@@ -1,112 +1,141 @@
 /* Reduce: the formula's values are combined by block, by work-item, by work-group and at last by one work-group, always
- * in the same order. The host defines
+ * in the same order. Besides what traverse.clh and last-group.clh list, it is given
  *
- *   KILN_TOTALS(X)   X(member, kind, value's type, block's type, total's type)
- *   KILN_PLACED_TOTALS(X), KILN_CUSTOM_TOTALS(X)   those whose place is wanted, and those with a combiner of their own
- *   KILN_CHANNELS    of every total
+ *   KILN_CHANNELS       the channels of every total
+ *   KILN_LOCATED        how many totals are a minimum or a maximum whose location is wanted
+ *   kiln_values         an array of channels for each total. A minimum or maximum of floats is held as its kiln_rank.
+ *   kiln_block_values   the same in the types that are enough for one block
  *
- * A place is tracked by block only, and the winning block is searched again at the end. */
-#include "combiners.clh"
+ * A location is a pixel's index, row by row. Only that of the winning block is tracked, and the block is searched again
+ * at the end. */
 #include "formula.clh"
 #include "last-group.clh"
+#include "rank.clh"
 
-#if KILN_MASKED
-#define KILN_IF_MASKED(statement) statement
-#else
-#define KILN_IF_MASKED(statement)
-#endif
-#define KILN_EACH_CHANNEL KILN_EACH(c, KILN_CHANNELS)
-
-#define KILN_PROMISE(t, KIND, V, B, T)     \
-    KILN_INLINE V kiln_identity_##t(void); \
-    KILN_INLINE V kiln_combine_##t(V a, V b);
-KILN_CUSTOM_TOTALS(KILN_PROMISE)
-
-#define KILN_TOTAL_MEMBER(t, KIND, V, B, T) T t[KILN_CHANNELS];
-#define KILN_PLACE_MEMBER(t, KIND, V, B, T) long t##_place[KILN_CHANNELS];
 typedef struct __attribute__((aligned(4))) {
 #if KILN_MASKED
     long count;
 #endif
-    KILN_PLACED_TOTALS(KILN_PLACE_MEMBER) KILN_TOTALS(KILN_TOTAL_MEMBER)
+#if KILN_LOCATED
+    long locations[KILN_LOCATED][KILN_CHANNELS]; /* LONG_MAX while there is none */
+#endif
+    kiln_values values;
 } kiln_totals;
 
-#define KILN_BLOCK_MEMBER(t, KIND, V, B, T) B t[KILN_CHANNELS];
 typedef struct {
     kiln_totals totals;
-    int count;
-    KILN_TOTALS(KILN_BLOCK_MEMBER)
+    int count; /* of the block's pixels that are in the mask */
+    kiln_block_values block;
 } kiln_state;
 
-/* Of two equal values, the earlier place wins. */
-#define KILN_MERGE_PLACE(t, KIND, into, value, place)                                                                \
-    if ((value) == into->t[c] ? (place) < into->t##_place[c] : KILN_COMBINE_##KIND(t, into->t[c], value) == (value)) \
-        into->t##_place[c] = (place);
+/* What the results' expressions see of one channel, besides the values. */
+typedef struct {
+    kiln_wide_float count;
+#if KILN_LOCATED
+    kiln_wide_float located_col[KILN_LOCATED], located_row[KILN_LOCATED];
+#endif
+} kiln_summary;
+
+/* Generated. To clear a total is to set it to its combiner's identity. */
+KILN_INLINE void kiln_clear_values(kiln_values *values);
+KILN_INLINE void kiln_clear_block(kiln_block_values *block);
+KILN_INLINE void kiln_add_pixel(kiln_block_values *block, const kiln_pixel *pixel);
+KILN_INLINE void kiln_widen_block(kiln_values *values, const kiln_block_values *block);
+KILN_INLINE void kiln_merge_locations(kiln_totals *into, const kiln_totals *from);
+KILN_INLINE void kiln_merge_values(kiln_values *into, const kiln_values *from);
+KILN_INLINE void kiln_write_results(const kiln_operands *o, local const kiln_values *values,
+                                    const kiln_summary *summary, int channel);
+/* Generated: whether the pixel has the value of one of the located totals. */
+KILN_INLINE bool kiln_has_value(const kiln_pixel *pixel, local const kiln_values *values, int located, int c);
+
+/* The generated functions call kiln_plus, kiln_merge_location and kiln_store_result. */
+KILN_OVERLOAD int kiln_plus(int a, int b)
+{
+    return a + b;
+}
+
+KILN_OVERLOAD long kiln_plus(long a, long b)
+{
+    return a + b;
+}
+
+/* A CPU's compiler keeps a sum in several lanes only if it may reorder it. The order is still fixed by the code. */
+KILN_OVERLOAD kiln_wide_float kiln_plus(kiln_wide_float a, kiln_wide_float b)
+{
+#if !KILN_GPU && __clang_major__ >= 11
+#pragma clang fp reassociate(on)
+#endif
+    return a + b;
+}
+
+/* Of two equal values, the earlier wins. */
+KILN_INLINE void kiln_merge_location(long *into, long from, bool is_equal, bool is_better)
+{
+    if (is_equal ? from < *into : is_better)
+        *into = from;
+}
+
+KILN_INLINE void kiln_store_result(const kiln_operands *o, int row, int channel, kiln_wide_float value)
+{
+    ((global kiln_wide_float *)kiln_address(&o->result, 0, row, 0))[channel] = value;
+}
+
+KILN_INLINE void kiln_set_count_and_locations(kiln_totals *totals, long count, long location)
+{
+#if KILN_MASKED
+    totals->count = count;
+#endif
+#if KILN_LOCATED
+    KILN_EACH(i, KILN_LOCATED)
+        KILN_EACH(c, KILN_CHANNELS)
+            totals->locations[i][c] = location;
+#endif
+}
 
 KILN_INLINE void kiln_clear(kiln_totals *totals)
 {
-#define KILN_CLEAR(t, KIND, V, B, T) KILN_EACH_CHANNEL totals->t[c] = KILN_IDENTITY_##KIND(t, B);
-#define KILN_CLEAR_PLACE(t, KIND, V, B, T) KILN_EACH_CHANNEL totals->t##_place[c] = LONG_MAX;
-    KILN_IF_MASKED(totals->count = 0);
-    KILN_TOTALS(KILN_CLEAR)
-    KILN_PLACED_TOTALS(KILN_CLEAR_PLACE)
+    kiln_set_count_and_locations(totals, 0, LONG_MAX);
+    kiln_clear_values(&totals->values);
 }
 
 KILN_INLINE void kiln_merge(kiln_totals *into, const kiln_totals *from)
 {
-#define KILN_MERGE_PLACES(t, KIND, V, B, T) \
-    KILN_EACH_CHANNEL KILN_MERGE_PLACE(t, KIND, into, from->t[c], from->t##_place[c])
-#define KILN_MERGE(t, KIND, V, B, T) KILN_EACH_CHANNEL into->t[c] = KILN_COMBINE_##KIND(t, into->t[c], from->t[c]);
-    KILN_IF_MASKED(into->count += from->count);
-    KILN_PLACED_TOTALS(KILN_MERGE_PLACES)
-    KILN_TOTALS(KILN_MERGE)
+#if KILN_MASKED
+    into->count += from->count;
+#endif
+    kiln_merge_locations(into, from);
+    kiln_merge_values(&into->values, &from->values);
 }
 
 KILN_INLINE void kiln_open_block(kiln_state *state)
 {
-#define KILN_OPEN(t, KIND, V, B, T) KILN_EACH_CHANNEL state->t[c] = KILN_IDENTITY_##KIND(t, B);
     state->count = 0;
-    KILN_TOTALS(KILN_OPEN)
+    kiln_clear_block(&state->block);
 }
 
-KILN_INLINE void kiln_visit(kiln_state *state, const kiln_pixel *pixel, int lane)
+KILN_INLINE void kiln_visit(const kiln_operands *o, kiln_state *state, kiln_pixel *pixel, int col, int row, int lane)
 {
-#define KILN_VISIT(t, KIND, V, B, T)                                                                           \
-    KILN_EACH_CHANNEL                                                                                          \
-    {                                                                                                          \
-        const B value = KILN_IS_ON(pixel) ? KILN_ENTER_##KIND(V, B, pixel->t[c]) : KILN_IDENTITY_##KIND(t, B); \
-        state->t[c] = KILN_COMBINE_##KIND(t, state->t[c], value);                                              \
-    }
-    state->count += KILN_MASKED && KILN_IS_ON(pixel);
-    KILN_TOTALS(KILN_VISIT)
+    kiln_evaluate(o, pixel, 0, col, row);
+    state->count += KILN_MASKED && kiln_is_on(pixel);
+    kiln_add_pixel(&state->block, pixel);
 }
 
 KILN_INLINE void kiln_close_block(kiln_state *state, long index)
 {
-#define KILN_CLOSE(t, KIND, V, B, T) KILN_EACH_CHANNEL block.t[c] = state->t[c];
-#define KILN_CLOSE_PLACE(t, KIND, V, B, T) \
-    KILN_EACH_CHANNEL block.t##_place[c] = KILN_MASKED && !state->count ? LONG_MAX : index;
     kiln_totals block;
-    KILN_IF_MASKED(block.count = state->count);
-    KILN_TOTALS(KILN_CLOSE)
-    KILN_PLACED_TOTALS(KILN_CLOSE_PLACE)
+    kiln_set_count_and_locations(&block, state->count, KILN_MASKED && !state->count ? LONG_MAX : index);
+    kiln_widen_block(&block.values, &state->block);
     kiln_merge(&state->totals, &block);
 }
 
 #include "traverse.clh"
 
-/* One channel's totals as the results' expressions see them. */
-#define KILN_SUMMARY_MEMBER(t, KIND, V, B, T) kiln_real t, t##_col, t##_row;
-typedef struct {
-    kiln_real count;
-    KILN_TOTALS(KILN_SUMMARY_MEMBER)
-} kiln_summary;
-
-KILN_INLINE void kiln_write_results(const kiln_operands *o, const kiln_summary *summary, int channel);
-
-/* Large totals take turns at fewer slots, so that local memory does not limit how many work-groups run. */
-#define KILN_SLOTS_THAT_FIT (sizeof(kiln_totals) <= 32 ? 256 : sizeof(kiln_totals) <= 192 ? 64 : 8)
-#define KILN_SLOTS KILN_MIN(KILN_GROUP, KILN_SLOTS_THAT_FIT)
+/* Large totals share fewer slots, so that local memory does not limit how many work-groups run. */
+enum {
+    KILN_SLOTS_THAT_FIT = sizeof(kiln_totals) <= 32 ? 256 : sizeof(kiln_totals) <= 192 ? 64 : 8,
+    KILN_SLOTS = KILN_MIN(KILN_GROUP, KILN_SLOTS_THAT_FIT),
+    KILN_TOTALS_WORDS = sizeof(kiln_totals) / sizeof(uint)
+};
 
 KILN_INLINE void kiln_merge_into_slot(local kiln_totals *slot, const kiln_totals *from)
 {
@@ -122,8 +151,8 @@ KILN_INLINE void kiln_merge_group(local kiln_totals *slots, const kiln_totals *o
     if (id < KILN_SLOTS)
         slots[id] = *own;
     KILN_BARRIER;
-    KILN_ROLLED(uint turn = 1; turn < KILN_GROUP / KILN_SLOTS; turn++) {
-        if (id / KILN_SLOTS == turn)
+    KILN_ROLLED(uint batch = 1; batch < KILN_GROUP / KILN_SLOTS; batch++) {
+        if (id / KILN_SLOTS == batch)
             kiln_merge_into_slot(slots + id % KILN_SLOTS, own);
         KILN_BARRIER;
     }
@@ -136,102 +165,112 @@ KILN_INLINE void kiln_merge_group(local kiln_totals *slots, const kiln_totals *o
     }
 }
 
-#define KILN_TOTALS_WORDS (sizeof(kiln_totals) / sizeof(uint))
+/* Totals go to the scratch buffer a word at a time. */
 typedef union {
     kiln_totals totals;
     uint words[KILN_TOTALS_WORDS];
-} kiln_parcel;
+} kiln_totals_in_words;
 
-#define KILN_OFFSET_MEMBER(t, KIND, V, B, T) uint t[KILN_CHANNELS];
 typedef struct {
     uint is_last;
-    KILN_PLACED_TOTALS(KILN_OFFSET_MEMBER)
+#if KILN_LOCATED
+    uint offsets[KILN_LOCATED][KILN_CHANNELS]; /* how far into its block each location is */
+#endif
 } kiln_findings;
 
+#if KILN_LOCATED
 /* Bit by bit, for on a GPU a division of longs is a call, which costs the whole kernel registers. */
-KILN_INLINE long kiln_row_of(long place, long cols)
+KILN_INLINE long kiln_row_of(long location, long cols)
 {
-    if (place <= UINT_MAX)
-        return cols > place ? 0 : (uint)place / (uint)cols;
+    if (location <= UINT_MAX)
+        return cols > location ? 0 : (uint)location / (uint)cols;
     long row = 0;
     KILN_ROLLED(int bit = clz(cols) - 1; bit >= 0; bit--)
-        if (place >= cols << bit)
-            place -= cols << bit, row += 1L << bit;
+        if (location >= cols << bit)
+            location -= cols << bit, row += 1L << bit;
     return row;
 }
 
-/* Finds how far into its block each place is. */
 KILN_INLINE void kiln_search_blocks(const kiln_operands *o, local const kiln_totals *totals, local kiln_findings *found)
 {
-#define KILN_SEARCH(t, KIND, V, B, T)                                                             \
-    for (int c = 0; c < KILN_CHANNELS && totals->t##_place[c] != LONG_MAX; c++) {                 \
-        const long place = totals->t##_place[c], row = kiln_row_of(place, o->cols);               \
-        const long first = place - row * o->cols, count = min(o->cols - first, (long)KILN_BLOCK); \
-        for (uint i = get_local_id(0); i < count; i += KILN_GROUP) {                              \
-            kiln_pixel pixel;                                                                     \
-            kiln_load_pixel(o, &pixel, first + i, row);                                           \
-            kiln_evaluate(o, &pixel, first + i, row);                                             \
-            if (KILN_IS_ON(&pixel) && KILN_ENTER_##KIND(V, B, pixel.t[c]) == totals->t[c]) {      \
-                atomic_min(&found->t[c], i);                                                      \
-                break;                                                                            \
-            }                                                                                     \
-        }                                                                                         \
+    KILN_EACH(located, KILN_LOCATED) {
+        for (int c = 0; c < KILN_CHANNELS && totals->locations[located][c] != LONG_MAX; c++) {
+            const long location = totals->locations[located][c], row = kiln_row_of(location, o->cols);
+            const long first = location - row * o->cols, count = min(o->cols - first, (long)KILN_BLOCK);
+            for (uint i = get_local_id(0); i < count; i += KILN_GROUP) {
+                kiln_pixel pixel;
+                kiln_load_pixel(o, &pixel, first + i, row);
+                kiln_evaluate(o, &pixel, 0, first + i, row);
+                if (kiln_is_on(&pixel) && kiln_has_value(&pixel, &totals->values, located, c)) {
+                    atomic_min(&found->offsets[located][c], i);
+                    break;
+                }
+            }
+        }
     }
-    KILN_PLACED_TOTALS(KILN_SEARCH)
 }
+#endif
 
 KILN_INLINE void kiln_summarise(const kiln_operands *o, local const kiln_totals *totals,
                                 local const kiln_findings *found, long width, int c)
 {
-#define KILN_SUMMARISE(t, KIND, V, B, T) summary.t = KILN_LEAVE_##KIND(V, totals->t[c]);
-#define KILN_SUMMARISE_PLACE(t, KIND, V, B, T)                                                  \
-    summary.t##_col = summary.t##_row = -1;                                                     \
-    if (totals->t##_place[c] != LONG_MAX) {                                                     \
-        const long place = totals->t##_place[c] + found->t[c], row = kiln_row_of(place, width); \
-        summary.t##_col = place - row * width, summary.t##_row = row;                           \
-    }
     kiln_summary summary;
+#if KILN_MASKED
+    summary.count = totals->count;
+#else
     summary.count = o->rows * o->cols;
-    KILN_IF_MASKED(summary.count = totals->count);
-    KILN_TOTALS(KILN_SUMMARISE)
-    KILN_PLACED_TOTALS(KILN_SUMMARISE_PLACE)
-    kiln_write_results(o, &summary, c);
+#endif
+#if KILN_LOCATED
+    KILN_EACH(i, KILN_LOCATED) {
+        summary.located_col[i] = summary.located_row[i] = -1;
+        if (totals->locations[i][c] != LONG_MAX) {
+            const long location = totals->locations[i][c] + found->offsets[i][c], row = kiln_row_of(location, width);
+            summary.located_col[i] = location - row * width, summary.located_row[i] = row;
+        }
+    }
+#endif
+    kiln_write_results(o, &totals->values, &summary, c);
 }
 
 /* width is the matrices' own, for contiguous rows come joined as one. */
-KILN_KERNEL reduce(KILN_PARAMETERS, long width, KILN_SCRATCH_PARAMETERS)
+KILN_KERNEL(KILN_GROUP, 1) void reduce(KILN_PARAMETERS, long width, KILN_SCRATCH_PARAMETERS)
 {
-#define KILN_START_SEARCH(t, KIND, V, B, T) KILN_EACH_CHANNEL found.t[c] = UINT_MAX;
     local kiln_totals slots[KILN_SLOTS];
     local kiln_findings found;
     const kiln_operands operands = KILN_OPERANDS(get_global_id(2));
     const uint id = get_local_id(0), groups = get_num_groups(0);
-    global uint *ticket = scratch + get_global_id(2) * (groups * KILN_TOTALS_WORDS + 1), *parts = ticket + 1;
+    global uint *ticket = scratch + get_global_id(2) * ((size_t)groups * KILN_TOTALS_WORDS + 1), *parts = ticket + 1;
 
     kiln_state state;
     kiln_clear(&state.totals);
-    if (KILN_STEPS != KILN_GATHER)
-        kiln_traverse(&operands, &state);
+    if (kiln_steps != KILN_GATHER)
+        kiln_traverse(&operands, &state, 0);
     kiln_merge_group(slots, &state.totals);
-    kiln_parcel parcel;
+    kiln_totals_in_words part;
     if (id == 0) {
-        parcel.totals = slots[0];
-        if (KILN_STEPS != KILN_GATHER)
+        part.totals = slots[0];
+        if (kiln_steps != KILN_GATHER)
             KILN_EACH(i, KILN_TOTALS_WORDS)
-                atomic_xchg(parts + i * groups + get_group_id(0), parcel.words[i]);
-        KILN_PLACED_TOTALS(KILN_START_SEARCH)
+                atomic_xchg(parts + i * groups + get_group_id(0), part.words[i]);
+#if KILN_LOCATED
+        KILN_EACH(i, KILN_LOCATED)
+            KILN_EACH(c, KILN_CHANNELS)
+                found.offsets[i][c] = UINT_MAX;
+#endif
     }
-    if (!kiln_is_last_group(KILN_STEPS, ticket, &found.is_last))
+    if (!kiln_is_last_group(kiln_steps, ticket, &found.is_last))
         return;
 
     kiln_clear(&state.totals);
     for (uint group = id; group < groups; group += KILN_GROUP) {
         KILN_EACH(i, KILN_TOTALS_WORDS)
-            parcel.words[i] = atomic_xchg(parts + i * groups + group, 0);
-        kiln_merge(&state.totals, &parcel.totals);
+            part.words[i] = atomic_xchg(parts + i * groups + group, 0);
+        kiln_merge(&state.totals, &part.totals);
     }
     kiln_merge_group(slots, &state.totals);
+#if KILN_LOCATED
     kiln_search_blocks(&operands, slots, &found);
+#endif
     KILN_BARRIER;
     for (uint channel = id; channel < KILN_CHANNELS; channel += KILN_GROUP)
         kiln_summarise(&operands, slots, &found, width, channel);

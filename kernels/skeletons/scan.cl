@@ -1,76 +1,51 @@
-/* Scan: the first code gives each pixel's partials, and the second sees their running sums, KILN_ACROSS the rows,
- * KILN_DOWN the columns, or both. The rows are cut into bands of KILN_BAND:
+/* Scan: the first code gives each pixel's partials, and the second sees their running sums. The rows are cut into
+ * bands, and there are three kernels, so that the input is read twice and the output written once:
  *
- *   scan_bands    adds up each column of each band
- *   scan_carries  turns those into the sums of all the bands above
- *   scan          goes along a band, in tiles, with a carry for each row
+ *   scan_bands     adds up each column of each band
+ *   scan_carries   turns those into the sums of all the bands above
+ *   scan           goes along a band, in tiles, with a carry for each row
  *
- * so the input is read twice and the output written once. Integers wrap around. */
+ * Besides what formula.clh lists, it is given
+ *
+ *   KILN_ACROSS, KILN_DOWN   whether the sums run along the rows, and down the columns
+ *   KILN_BAND                the rows in a band
+ *   KILN_GROUP               the work-items in a work-group
+ *   KILN_COLUMNS             the columns of a work-item, which on a GPU is 1
+ *   kiln_sums                an array of channels for each partial
+ */
 #include "formula.clh"
 
-#define KILN_SUM_MEMBER(m, T, n) T m[n];
-typedef struct {
-    KILN_PARTIALS(KILN_SUM_MEMBER)
-} kiln_sums;
-
-#define KILN_WRAPPING_int uint
-#define KILN_WRAPPING_uint uint
-#define KILN_WRAPPING_float float
-#define KILN_WRAPPING_double double
-
-KILN_INLINE kiln_sums kiln_add(kiln_sums a, kiln_sums b)
-{
-#define KILN_ADD(m, T, n) \
-    KILN_EACH(c, n)       \
-        a.m[c] = (KILN_WRAPPING_##T)a.m[c] + (KILN_WRAPPING_##T)b.m[c];
-    KILN_PARTIALS(KILN_ADD)
-    return a;
-}
-
-KILN_INLINE kiln_sums kiln_nothing(void)
-{
-#define KILN_ZERO(m, T, n) \
-    KILN_EACH(c, n)        \
-        sums.m[c] = 0;
-    kiln_sums sums;
-    KILN_PARTIALS(KILN_ZERO)
-    return sums;
-}
+/* Generated. A pixel outside the mask has partials of 0. */
+KILN_INLINE kiln_sums kiln_zero_sums(void);
+KILN_INLINE kiln_sums kiln_add(kiln_sums a, kiln_sums b);
+KILN_INLINE kiln_sums kiln_get_partials(const kiln_pixel *pixel);
+KILN_INLINE void kiln_set_partials(kiln_pixel *pixel, const kiln_sums *sums);
 
 KILN_INLINE kiln_sums kiln_partials_at(const kiln_operands *o, long col, long row)
 {
-#define KILN_COPY_OUT(m, T, n) \
-    KILN_EACH(c, n)            \
-        sums.m[c] = KILN_IS_ON(&pixel) ? pixel.m[c] : 0;
     kiln_pixel pixel;
-    kiln_sums sums;
     kiln_load_pixel(o, &pixel, col, row);
-    kiln_evaluate_first(o, &pixel, col, row);
-    KILN_PARTIALS(KILN_COPY_OUT)
-    return sums;
+    kiln_evaluate_first(o, &pixel, 0, col, row);
+    return kiln_get_partials(&pixel);
 }
 
 KILN_INLINE void kiln_finish_at(const kiln_operands *o, kiln_sums sums, long col, long row)
 {
-#define KILN_COPY_IN(m, T, n) \
-    KILN_EACH(c, n)           \
-        pixel.m[c] = sums.m[c];
     kiln_pixel pixel;
     kiln_load_pixel(o, &pixel, col, row);
-    KILN_PARTIALS(KILN_COPY_IN)
-    kiln_evaluate(o, &pixel, col, row);
+    kiln_set_partials(&pixel, &sums);
+    kiln_evaluate(o, &pixel, 0, col, row);
     kiln_store_pixel(o, &pixel, col, row);
 }
 
-#define KILN_KERNEL kernel __attribute__((reqd_work_group_size(KILN_GROUP, 1, 1))) void
-
-/* A GPU's work-item has one column, and a CPU's KILN_COLUMNS. */
-#define KILN_EACH_COLUMN(col)                                                                                      \
-    for (long col = get_global_id(0) * KILN_COLUMNS; col < min((long)(get_global_id(0) + 1) * KILN_COLUMNS, cols); \
-         col++)
+/* Where this work-item's columns end. */
+KILN_INLINE long kiln_end_column(long cols)
+{
+    return min((long)(get_global_id(0) + 1) * KILN_COLUMNS, cols);
+}
 
 /* The last band has none below it, so every band here is whole. */
-KILN_KERNEL scan_bands(KILN_PARAMETERS, global uchar *restrict bands)
+KILN_KERNEL(KILN_GROUP, 1) void scan_bands(KILN_PARAMETERS, global uchar *restrict bands)
 {
     const kiln_operands operands = KILN_OPERANDS(0);
     const long band = get_global_id(1);
@@ -79,8 +54,8 @@ KILN_KERNEL scan_bands(KILN_PARAMETERS, global uchar *restrict bands)
         AT_ONCE = KILN_GPU ? KILN_BAND : 4
     };
     for (int top = 0; top < KILN_BAND; top += AT_ONCE) {
-        KILN_EACH_COLUMN(col) {
-            kiln_sums sum = top ? sums[col] : kiln_nothing();
+        for (long col = get_global_id(0) * KILN_COLUMNS; col < kiln_end_column(cols); col++) {
+            kiln_sums sum = top ? sums[col] : kiln_zero_sums();
             KILN_EACH(i, AT_ONCE)
                 sum = kiln_add(sum, kiln_partials_at(&operands, col, band * KILN_BAND + top + i));
             sums[col] = sum;
@@ -98,7 +73,7 @@ KILN_INLINE kiln_sums kiln_add_bands(kiln_sums sum, global kiln_sums *column, lo
     KILN_ROLLED(int first = from; first < to; first += AT_ONCE) {
         kiln_sums taken[AT_ONCE];
         KILN_EACH(i, AT_ONCE)
-            taken[i] = first + i < to ? column[(first + i) * cols] : kiln_nothing();
+            taken[i] = first + i < to ? column[(first + i) * cols] : kiln_zero_sums();
         KILN_EACH(i, AT_ONCE) {
             sum = kiln_add(sum, taken[i]);
             if (stores && first + i < to)
@@ -109,7 +84,7 @@ KILN_INLINE kiln_sums kiln_add_bands(kiln_sums sum, global kiln_sums *column, lo
 }
 #endif
 
-KILN_KERNEL scan_carries(global uchar *bands, long count, long cols)
+KILN_KERNEL(KILN_GROUP, 1) void scan_carries(global uchar *bands, long count, long cols)
 {
     global kiln_sums *sums = (global kiln_sums *)bands;
 #if KILN_GPU
@@ -118,15 +93,15 @@ KILN_KERNEL scan_carries(global uchar *bands, long count, long cols)
     const int lane = get_local_id(0) % 16, part = get_local_id(0) / 16, col = get_group_id(0) * 16 + lane;
     const int length = count / (KILN_GROUP / 16) + 1, from = part * length,
               to = col < cols ? min(from + length, (int)count) : 0;
-    totals[part][lane] = kiln_add_bands(kiln_nothing(), sums + col, cols, from, to, false);
+    totals[part][lane] = kiln_add_bands(kiln_zero_sums(), sums + col, cols, from, to, false);
     KILN_BARRIER;
-    kiln_sums sum = kiln_nothing();
+    kiln_sums sum = kiln_zero_sums();
     for (int earlier = 0; earlier < part; earlier++)
         sum = kiln_add(sum, totals[earlier][lane]);
     kiln_add_bands(sum, sums + col, cols, from, to, true);
 #else
     for (long band = 1; band < count; band++)
-        KILN_EACH_COLUMN(col)
+        for (long col = get_global_id(0) * KILN_COLUMNS; col < kiln_end_column(cols); col++)
             sums[band * cols + col] = kiln_add(sums[(band - 1) * cols + col], sums[band * cols + col]);
 #endif
 }
@@ -134,12 +109,12 @@ KILN_KERNEL scan_carries(global uchar *bands, long count, long cols)
 KILN_INLINE kiln_sums kiln_above(global const uchar *bands, long cols, long col)
 {
     return KILN_DOWN && get_global_id(1) ? ((global const kiln_sums *)bands)[(get_global_id(1) - 1) * cols + col]
-                                         : kiln_nothing();
+                                         : kiln_zero_sums();
 }
 
 #if KILN_GPU
 /* A work-item goes down a column of the tile, then along a piece of a row, and then down the column again. */
-KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
+KILN_KERNEL(KILN_GROUP, 1) void scan(KILN_PARAMETERS, global const uchar *bands)
 {
     enum {
         PIECES = KILN_GROUP / KILN_BAND,
@@ -150,7 +125,7 @@ KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
     const int id = get_local_id(0), line = id % KILN_BAND, piece = id / KILN_BAND;
     int top = get_global_id(1) * KILN_BAND;
     /* Without sums across, tiles are independent, and work-groups share them out. */
-    for (int left = get_group_id(0) * KILN_GROUP, turn = 0; left < cols; left += get_global_size(0), turn ^= 1) {
+    for (int left = get_group_id(0) * KILN_GROUP, parity = 0; left < cols; left += get_global_size(0), parity ^= 1) {
 #if KILN_NVIDIA
         /* Keeping every row's address between tiles would take so many registers that few work-groups fit. */
         __asm__ volatile("" : "+r"(top));
@@ -165,18 +140,18 @@ KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
         KILN_EACH(i, KILN_BAND)
             tile[i][id] = sums[i];
         KILN_BARRIER;
-        sum = kiln_nothing();
+        sum = kiln_zero_sums();
         KILN_EACH(i, LENGTH)
             sums[i] = sum = kiln_add(sum, tile[line][piece * LENGTH + i]);
         before[line][piece] = sum;
         KILN_BARRIER;
-        sum = left ? carries[turn][line] : kiln_nothing();
+        sum = left ? carries[parity][line] : kiln_zero_sums();
         for (int earlier = 0; earlier < piece; earlier++)
             sum = kiln_add(sum, before[line][earlier]);
         KILN_EACH(i, LENGTH)
             tile[line][piece * LENGTH + i] = kiln_add(sum, sums[i]);
         if (piece == PIECES - 1)
-            carries[turn ^ 1][line] = kiln_add(sum, sums[LENGTH - 1]);
+            carries[parity ^ 1][line] = kiln_add(sum, sums[LENGTH - 1]);
         KILN_BARRIER;
         KILN_EACH(i, KILN_BAND)
             sums[i] = tile[i][id];
@@ -187,7 +162,7 @@ KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
     }
 }
 #else
-KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
+KILN_KERNEL(KILN_GROUP, 1) void scan(KILN_PARAMETERS, global const uchar *bands)
 {
     const kiln_operands operands = KILN_OPERANDS(0);
     const long top = get_global_id(1) * KILN_BAND, lines = min(rows - top, (long)KILN_BAND);
@@ -198,9 +173,9 @@ KILN_KERNEL scan(KILN_PARAMETERS, global const uchar *bands)
             columns[i] = kiln_above(bands, cols, left + i);
         for (long line = 0; line < lines; line++) {
             for (long i = 0; i < count; i++)
-                columns[i] = kiln_add(KILN_DOWN ? columns[i] : kiln_nothing(),
+                columns[i] = kiln_add(KILN_DOWN ? columns[i] : kiln_zero_sums(),
                                       kiln_partials_at(&operands, left + i, top + line));
-            kiln_sums sum = left ? carries[line] : kiln_nothing();
+            kiln_sums sum = left ? carries[line] : kiln_zero_sums();
             for (long i = 0; i < count; i++)
                 kiln_finish_at(&operands, sum = KILN_ACROSS ? kiln_add(sum, columns[i]) : columns[i], left + i,
                                top + line);

@@ -24,7 +24,7 @@ typedef enum kiln_role {
 
 typedef struct kiln_term {
     const char *name;   /* in the code and in messages */
-    const char *member; /* in the skeleton; default: m and the term's index */
+    const char *member; /* in the skeleton; default: in0, in1... and out0..., or else a word and the term's index */
     kiln_role role;
     clkiln_depth depth;
     size_t channels;
@@ -99,6 +99,14 @@ static inline size_t kiln_count_terms(const kiln_formula *formula, kiln_role rol
     return count;
 }
 
+static inline size_t kiln_index_in_role(const kiln_formula *formula, const kiln_term *term)
+{
+    size_t index = 0;
+    for (const kiln_term *earlier = formula->terms; earlier < term; earlier++)
+        index += earlier->role == term->role;
+    return index;
+}
+
 /* The floating-point depth that holds every value of a depth exactly. */
 static inline clkiln_depth kiln_work_depth(clkiln_depth depth)
 {
@@ -111,15 +119,21 @@ static inline bool kiln_is_variable(const kiln_term *term)
     return term->role != KILN_MASK && term->role != KILN_RESULT && term->role != KILN_UNUSED;
 }
 
-/* Whether the code calls it with a place. */
+/* Whether the code calls it with an offset or a position. */
 static inline bool kiln_is_called(const kiln_formula *f, const kiln_term *term)
 {
     return term->role == KILN_SOURCE || (term->role == KILN_PARTIAL && kiln_count_terms(f, KILN_SOURCE));
 }
 
-static inline bool kiln_has_place(const kiln_term *term)
+static inline bool kiln_has_location(const kiln_term *term)
 {
     return term->total && (term->total->combiner == CLKILN_MIN_PLACE || term->total->combiner == CLKILN_MAX_PLACE);
+}
+
+/* A minimum or a maximum of floats is found among their ranks; see kernels/skeletons/rank.clh. */
+static inline bool kiln_is_ranked(const kiln_term *term)
+{
+    return term->depth >= CLKILN_F16 && term->total->combiner != CLKILN_SUM && term->total->combiner != CLKILN_CUSTOM;
 }
 
 /* Whether the code may read one of `col`, `row` and `channel`. */
@@ -130,13 +144,6 @@ kiln_formula kiln_first_stage(const kiln_formula *formula);
 
 /* It differs whenever the text or the options would. */
 XXH128_hash_t kiln_formula_hash(const kiln_formula *formula, uint64_t seed);
-
-/* In the order of the program, where the skeleton and the caller's header come after the first. */
-typedef struct kiln_formula_text {
-    kiln_buffer definitions, first_opening, first_code, opening, code, closing;
-} kiln_formula_text;
-
-void kiln_formula_write(const kiln_formula *formula, kiln_formula_text *text, clkiln_error **error);
 
 /* For the writers. */
 typedef struct kiln_member {
@@ -151,7 +158,7 @@ const char *kiln_value_type(clkiln_depth depth);
 void kiln_write_function(const kiln_formula *formula, const char *name, kiln_buffer *opening, kiln_buffer *closing);
 /* The code, with each assignment to an output or a total made to saturate. */
 void kiln_write_code(const kiln_formula *formula, kiln_buffer *code, clkiln_error **error);
-/* What kernels/skeletons/reduce.cl needs besides. */
-void kiln_write_totals(const kiln_formula *formula, kiln_formula_text *text);
+/* The functions around a reduction's combiners and results. */
+void kiln_write_totals(const kiln_formula *formula, kiln_buffer *out);
 
 #endif

@@ -1,4 +1,4 @@
-/* The function around a formula's code: its variables, and handing its results to the skeleton. */
+/* The function around a formula's code: its variables, and giving its results to the skeleton. */
 #include "codegen/formula.h"
 
 static bool is_array(const kiln_formula *f, const kiln_term *term)
@@ -40,8 +40,8 @@ static void write_declaration(const kiln_formula *f, const kiln_term *term, kiln
         kiln_buffer_printf(out, "const %s *const %s = kiln_o->%s;\n", type, term->name, m.text);
     } else if (term->role == KILN_TABLE) {
         type = clkiln_type_cl_name(clkiln_type_make(term->depth, 1));
-        kiln_buffer_printf(out, "global const %s *const %s = (global const %s *)kiln_o->%s;\n", type, term->name, type,
-                           m.text);
+        kiln_buffer_printf(out, "global const %s *const %s = (global const %s *)kiln_address(&kiln_o->%s, 0, 0, 0);\n",
+                           type, term->name, type, m.text);
     } else if (is_array(f, term)) {
         kiln_buffer_printf(out, "%s%s %s[%zu] = {", is_assigned ? "" : "const ", type, term->name, term->channels);
         for (size_t c = 0; c < term->channels; c++)
@@ -55,36 +55,36 @@ static void write_declaration(const kiln_formula *f, const kiln_term *term, kiln
     }
 }
 
-static void write_handing_over(const kiln_formula *f, const kiln_term *term, kiln_buffer *out)
+static void write_result(const kiln_formula *f, const kiln_term *term, kiln_buffer *out)
 {
     const kiln_member m = kiln_member_of(f, term);
     const char *c = is_array(f, term) ? "kiln_c" : index_of(term);
     if (is_array(f, term))
         kiln_buffer_printf(out, "KILN_EACH(kiln_c, %zu) ", term->channels);
     kiln_buffer_printf(out, "kiln_p->%s[%s] = ", m.text, c);
-    if (term->role == KILN_OUT)
-        kiln_buffer_printf(out, "KILN_KEEP_IF_OFF(kiln_p, kiln_p->%s[%s]) ", m.text, c);
+    if (term->role == KILN_OUT && kiln_count_terms(f, KILN_MASK))
+        kiln_buffer_printf(out, "!kiln_is_on(kiln_p) ? kiln_p->%s[%s] : ", m.text, c);
     kiln_buffer_printf(out, "%s(%s%s);\n", term->depth == CLKILN_F16 ? "kiln_to_half" : "", term->name,
                        is_array(f, term) ? "[kiln_c]" : "");
 }
 
-/* The three are declared only if mentioned, for only then are they right. */
+/* col, row and channel are declared only if mentioned, for only then are they right. */
 void kiln_write_function(const kiln_formula *f, const char *name, kiln_buffer *opening, kiln_buffer *closing)
 {
-    static const char *const places[] = {"col", "row", "channel"};
+    static const char *const coordinates[] = {"col", "row", "channel"};
     kiln_buffer_printf(opening,
-                       "KILN_INLINE void %s(const kiln_operands *kiln_o, kiln_pixel *kiln_p, int kiln_col, "
-                       "int kiln_row)\n{\nKILN_EACH(kiln_channel, %zu) {\n",
+                       "KILN_INLINE void %s(const kiln_operands *kiln_o, kiln_pixel *kiln_p, kiln_cursor *kiln_at, "
+                       "int kiln_col, int kiln_row)\n{\nKILN_EACH(kiln_channel, %zu) {\n",
                        name, f->channels);
     for (size_t i = f->offsets == KILN_ACROSS_ONLY ? 2 : 0; i < (f->per_pixel ? 2 : 3); i++)
-        if (kiln_formula_mentions(f, places[i]))
-            kiln_buffer_printf(opening, "const int %s = kiln_%s;\n", places[i], places[i]);
+        if (kiln_formula_mentions(f, coordinates[i]))
+            kiln_buffer_printf(opening, "const int %s = kiln_%s;\n", coordinates[i], coordinates[i]);
     kiln_buffer_puts(closing, ";\n");
     KILN_EACH_TERM(term, f) {
         if (kiln_is_variable(term))
             write_declaration(f, term, opening);
         if (term->role == KILN_OUT || term->role == KILN_TOTAL)
-            write_handing_over(f, term, closing);
+            write_result(f, term, closing);
         if (kiln_is_called(f, term))
             kiln_buffer_printf(closing, "#undef %s\n", term->name);
     }

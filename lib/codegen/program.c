@@ -1,5 +1,7 @@
 #include "codegen/program.h"
 
+#include "codegen/glue.h"
+
 #include <stdlib.h>
 
 #define BUFFERS_OF(parts)                                                                                        \
@@ -7,6 +9,23 @@
         &(parts)->definitions, &(parts)->first_opening, &(parts)->first_code, &(parts)->opening, &(parts)->code, \
             &(parts)->closing                                                                                    \
     }
+
+static void write_formula(const kiln_program_desc *desc, kiln_formula_text *text, clkiln_error **error)
+{
+    const kiln_formula *f = desc->formula;
+    if (f->uses_helpers)
+        kiln_buffer_puts(&text->definitions, "#include <clkiln/skeletons/exact.clh>\n");
+    kiln_write_glue_functions(f, desc->file, desc->is_gpu, &text->definitions);
+    if (f->first) {
+        const kiln_formula first = kiln_first_stage(f);
+        kiln_write_function(&first, "kiln_evaluate_first", &text->first_opening, &text->opening);
+        kiln_write_code(&first, &text->first_code, error);
+    }
+    kiln_write_function(f, "kiln_evaluate", &text->opening, &text->closing);
+    kiln_write_code(f, &text->code, error);
+    if (f->terms[f->term_count - 1].total)
+        kiln_write_totals(f, &text->closing);
+}
 
 clkiln_status kiln_program_text_write(const kiln_program_desc *desc, kiln_program_text *text, clkiln_error **error)
 {
@@ -17,10 +36,10 @@ clkiln_status kiln_program_text_write(const kiln_program_desc *desc, kiln_progra
     kiln_buffer_printf(&parts->definitions, "#define KILN_GPU %d\n#define KILN_DOUBLES %d\n", desc->is_gpu,
                        desc->has_doubles);
     if (f)
-        kiln_formula_write(f, parts, &trouble);
+        kiln_write_glue_types(f, desc->file, desc->is_gpu, &parts->definitions);
     kiln_buffer_printf(&parts->definitions, "#include <clkiln/%s>\n", desc->file);
-    if (f && f->uses_helpers)
-        kiln_buffer_puts(&parts->definitions, "#include <clkiln/skeletons/exact.clh>\n");
+    if (f)
+        write_formula(desc, parts, &trouble);
 
     const kiln_buffer *buffers[] = BUFFERS_OF(parts);
     for (size_t i = 0; i < KILN_COUNT(buffers); i++)

@@ -11,6 +11,11 @@ typedef struct kiln_program_desc {
     bool is_gpu, has_doubles;
 } kiln_program_desc;
 
+/* In the order of the program, where the caller's header comes after the first. */
+typedef struct kiln_formula_text {
+    kiln_buffer definitions, first_opening, first_code, opening, code, closing;
+} kiln_formula_text;
+
 typedef struct kiln_program_text {
     clkiln_text pieces[7]; /* in the order in which they are compiled */
     kiln_formula_text parts;

@@ -1,48 +1,5 @@
-/* The OpenCL C for a reduction's totals and results. */
+/* The functions around a reduction's own code: its combiners and its results. */
 #include "codegen/formula.h"
-
-typedef struct total_types {
-    const char *kind, *block, *total;
-} total_types;
-
-static total_types types_of(const kiln_term *term)
-{
-    const char *own = kiln_value_type(term->depth);
-    uint32_t combiner = term->total->combiner;
-    bool is_min = combiner == CLKILN_MIN || combiner == CLKILN_MIN_PLACE, is_real = term->depth >= CLKILN_F16;
-    /* A block is at most 2^15 pixels. */
-    if (combiner == CLKILN_SUM)
-        return is_real                     ? (total_types){"SUM", "kiln_real", "kiln_real"}
-               : term->depth >= CLKILN_U32 ? (total_types){"SUM", "long", "kiln_real"}
-                                           : (total_types){"SUM", "int", "long"};
-    if (combiner == CLKILN_CUSTOM)
-        return (total_types){"CUSTOM", own, own};
-    const char *rank = !is_real ? own : term->depth == CLKILN_F64 ? "long" : "int";
-    return (total_types){is_real ? (is_min ? "REAL_MIN" : "REAL_MAX") : is_min ? "MIN" : "MAX", rank, rank};
-}
-
-static bool is_total(const kiln_term *term)
-{
-    return term->total != NULL;
-}
-
-static bool is_custom(const kiln_term *term)
-{
-    return term->total && term->total->combiner == CLKILN_CUSTOM;
-}
-
-static void write_list(const kiln_formula *f, const char *list, bool (*belongs)(const kiln_term *), kiln_buffer *out)
-{
-    kiln_buffer_printf(out, "#define %s(X)", list);
-    KILN_EACH_TERM(term, f) {
-        if (!belongs(term))
-            continue;
-        total_types types = types_of(term);
-        kiln_buffer_printf(out, " X(%s, %s, %s, %s, %s)", kiln_member_of(f, term).text, types.kind,
-                           kiln_value_type(term->depth), types.block, types.total);
-    }
-    kiln_buffer_puts(out, "\n");
-}
 
 static void write_combiner(const kiln_formula *f, const kiln_term *term, kiln_buffer *out)
 {
@@ -54,34 +11,37 @@ static void write_combiner(const kiln_formula *f, const kiln_term *term, kiln_bu
                        type, type, type, term->total->combine);
 }
 
+/* Without expressions for them, the results are the totals, each followed by its location if it has one. */
 static void write_results(const kiln_formula *f, kiln_buffer *out)
 {
     static const char *const suffixes[] = {"", "_col", "_row"};
-    size_t row = 0;
-    kiln_buffer_puts(
-        out, "#define KILN_RESULT(i) ((global kiln_real *)(kiln_o->result + i * kiln_o->result_step))[channel]\n"
-             "KILN_INLINE void kiln_write_results(const kiln_operands *kiln_o, const kiln_summary *kiln_s, "
-             "int channel)\n{\nconst kiln_real count = kiln_s->count;\n");
+    size_t row = 0, located = 0;
+    kiln_buffer_puts(out, "KILN_INLINE void kiln_write_results(const kiln_operands *kiln_o, local const kiln_values "
+                          "*kiln_v, const kiln_summary *kiln_s, int channel)\n{\n"
+                          "const kiln_wide_float count = kiln_s->count;\n");
     KILN_EACH_TERM(term, f) {
-        for (size_t i = 0; term->total && i < (kiln_has_place(term) ? 3 : 1); i++) {
-            kiln_buffer_printf(out, "const kiln_real %s%s = kiln_s->%s%s;\n", term->name, suffixes[i],
-                               kiln_member_of(f, term).text, suffixes[i]);
+        for (size_t i = 0; term->total && i < (kiln_has_location(term) ? 3 : 1); i++) {
+            kiln_buffer_printf(out, "const kiln_wide_float %s%s = ", term->name, suffixes[i]);
+            if (i == 0)
+                kiln_buffer_printf(out, "%s(kiln_v->%s[channel]);\n", kiln_is_ranked(term) ? "kiln_unrank" : "",
+                                   kiln_member_of(f, term).text);
+            else
+                kiln_buffer_printf(out, "kiln_s->located%s[%zu];\n", suffixes[i], located);
             if (!f->result_count)
-                kiln_buffer_printf(out, "KILN_RESULT(%zu) = %s%s;\n", row++, term->name, suffixes[i]);
+                kiln_buffer_printf(out, "kiln_store_result(kiln_o, %zu, channel, %s%s);\n", row++, term->name,
+                                   suffixes[i]);
         }
+        located += kiln_has_location(term);
     }
     for (; row < f->result_count; row++)
-        kiln_buffer_printf(out, "KILN_RESULT(%zu) = (%s\n);\n", row, f->results[row]);
+        kiln_buffer_printf(out, "kiln_store_result(kiln_o, %zu, channel, (%s\n));\n", row, f->results[row]);
     kiln_buffer_puts(out, "}\n");
 }
 
-void kiln_write_totals(const kiln_formula *f, kiln_formula_text *text)
+void kiln_write_totals(const kiln_formula *f, kiln_buffer *out)
 {
-    write_list(f, "KILN_TOTALS", is_total, &text->definitions);
-    write_list(f, "KILN_PLACED_TOTALS", kiln_has_place, &text->definitions);
-    write_list(f, "KILN_CUSTOM_TOTALS", is_custom, &text->definitions);
     KILN_EACH_TERM(term, f)
-        if (is_custom(term))
-            write_combiner(f, term, &text->closing);
-    write_results(f, &text->closing);
+        if (term->total && term->total->combiner == CLKILN_CUSTOM)
+            write_combiner(f, term, out);
+    write_results(f, out);
 }

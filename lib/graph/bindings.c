@@ -137,7 +137,7 @@ void kiln_bind_results(const kiln_call *call, const kiln_formula *f, kiln_bindin
     KILN_EACH_TERM(term, f) {
         if (term->total)
             add(to, term->name, type, KILN_ANY_VALUE);
-        if (kiln_has_place(term))
+        if (kiln_has_location(term))
             kiln_buffer_printf(&to->names, "%s_col %s_row ", term->name, term->name);
     }
     char *rest = NULL;

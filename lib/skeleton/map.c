@@ -28,19 +28,19 @@ static void dispatch_map(kiln_call *call, kiln_traversal *traversal, const void 
 {
     (void)user;
     kiln_dispatch *dispatch = &traversal->dispatch;
-    clkiln_arg stage = clkiln_arg_null();
+    clkiln_arg staging = clkiln_arg_null();
     if (!call->is_gpu && traversal->is_in_place) {
         size_t pixel_size = 0;
         KILN_EACH_TERM(term, dispatch->formula)
             pixel_size += term->role == KILN_OUT ? clkiln_type_size(clkiln_type_make(term->depth, term->channels)) : 0;
-        stage = clkiln_arg_mat(
-            kiln_temporary(call, dispatch->work[0] * dispatch->work[2], KILN_STAGE_PIXELS * pixel_size, CLKILN_U8C1),
+        staging = clkiln_arg_mat(
+            kiln_temporary(call, dispatch->work[0] * dispatch->work[2], KILN_STAGING_PIXELS * pixel_size, CLKILN_U8C1),
             CLKILN_PTR_ONLY);
     }
     dispatch->kernel = &kernel_template;
     kiln_dispatch_define(dispatch, "KILN_TABULATE",
                          traversal->operands->params.is_costly && is_function_of_a_byte(dispatch->formula));
-    kiln_dispatch_arg(dispatch, stage);
+    kiln_dispatch_arg(dispatch, staging);
     if (traversal->pixels)
         kiln_add_dispatch(call, dispatch);
 }

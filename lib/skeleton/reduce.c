@@ -51,7 +51,7 @@ static size_t count_results(kiln_call *call, const kiln_skeleton_desc *desc)
             return KILN_REFUSE(call, "each total needs a name, a combiner, and a depth or 0");
         if (total->combiner == CLKILN_CUSTOM && (!total->combine || !total->identity))
             return KILN_REFUSE(call, "%s needs an expression that combines a and b, and its identity", total->name);
-        rows += kiln_has_place(&(kiln_term){.total = total}) ? 3 : 1;
+        rows += kiln_has_location(&(kiln_term){.total = total}) ? 3 : 1;
     }
     return desc->result_count ? desc->result_count : rows;
 }

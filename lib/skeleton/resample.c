@@ -2,7 +2,7 @@
 
 enum {
     MAX_TAPS = 8,
-    SLACK_BYTES = 6
+    OVERREAD_BYTES = 6
 };
 
 #define GPU_TUNABLES(...)                                                                                   \
@@ -52,19 +52,20 @@ void kiln_traversal_open_source(kiln_call *call, const kiln_traversal *traversal
 
 /* A copy of a small source in the corner of a larger matrix, for the kernel reads a whole set of taps before it looks.
  */
-static clkiln_mat *with_room(kiln_call *call, clkiln_mat *pixels, size_t slack)
+static clkiln_mat *with_room(kiln_call *call, clkiln_mat *pixels, size_t overread)
 {
     size_t rows = clkiln_mat_rows(pixels), cols = clkiln_mat_cols(pixels);
-    if (rows >= MAX_TAPS && cols >= MAX_TAPS + slack)
+    if (rows >= MAX_TAPS && cols >= MAX_TAPS + overread)
         return pixels;
-    clkiln_mat *larger = kiln_temporary(call, rows + MAX_TAPS, cols + MAX_TAPS + slack, clkiln_mat_type(pixels));
+    clkiln_mat *larger = kiln_temporary(call, rows + MAX_TAPS, cols + MAX_TAPS + overread, clkiln_mat_type(pixels));
     clkiln_mat *corner = kiln_view(call, larger, 0, 0, cols, rows);
     kiln_add_copy(call, pixels, corner);
     return corner;
 }
 
-/* A pixel that is done twice must find its inputs as they were, and loops might never end on hasty values. */
-static bool can_hurry(const kiln_traversal *traversal)
+/* A pixel that is done twice must find its inputs as they were, and loops might never end on the values of a failed
+ * fast path. */
+static bool can_redo_pixels(const kiln_traversal *traversal)
 {
     bool can = !traversal->has_loops;
     KILN_EACH_TERM(out, traversal->dispatch.formula)
@@ -88,10 +89,10 @@ void kiln_add_resample_dispatch(kiln_call *call, kiln_traversal *traversal, cons
     kiln_dispatch *dispatch = &traversal->dispatch;
     clkiln_type type = clkiln_mat_type(source->pixels);
     size_t channels = clkiln_type_channels(type), pixel = clkiln_type_size(type);
-    bool hurries = interpolation != CLKILN_NEAREST && (call->is_gpu || can_hurry(traversal));
-    dispatch->kernel = hurries ? &square_template : &wide_template;
+    bool has_fast_path = interpolation != CLKILN_NEAREST && (call->is_gpu || can_redo_pixels(traversal));
+    dispatch->kernel = has_fast_path ? &square_template : &wide_template;
     kiln_dispatch_define_blending(call, dispatch, type, interpolation);
-    kiln_dispatch_define(dispatch, "KILN_HURRIES", hurries);
+    kiln_dispatch_define(dispatch, "KILN_FAST_PATH", has_fast_path);
     /* About 32 loads for a work-item, where a pixel has no more. */
     if (call->is_gpu) {
         size_t pixels = 32 / (traversal->has_loops ? 32 : (size_t)1 << 2 * interpolation) / channels;
@@ -102,9 +103,9 @@ void kiln_add_resample_dispatch(kiln_call *call, kiln_traversal *traversal, cons
     kiln_source roomy = *source;
     bool by_words =
         pixel <= channels * (call->is_gpu ? 1 : 2) && kiln_call_property(call, CLKILN_PROPERTY_LITTLE_ENDIAN);
-    size_t slack = by_words ? kiln_divide_up(SLACK_BYTES, pixel) : 0;
-    roomy.pixels = hurries ? with_room(call, source->pixels, slack) : source->pixels;
-    kiln_dispatch_define(dispatch, "KILN_SLACK", (int64_t)slack);
+    size_t overread = by_words ? kiln_divide_up(OVERREAD_BYTES, pixel) : 0;
+    roomy.pixels = has_fast_path ? with_room(call, source->pixels, overread) : source->pixels;
+    kiln_dispatch_define(dispatch, "KILN_OVERREAD", (int64_t)overread);
     kiln_dispatch_source(dispatch, &roomy);
     if (traversal->pixels)
         kiln_add_dispatch(call, dispatch);

@@ -44,7 +44,7 @@ typedef struct stencil {
     kiln_window window;   /* of this pass */
     size_t width, height; /* of the whole */
     size_t cost;
-    bool takes_turns;
+    bool sums_by_column;
     kiln_source source; /* its pixels are NULL unless they are the same for every entry */
 } stencil;
 
@@ -79,7 +79,7 @@ static tiling plan_tiles(const kiln_call *call, const kiln_formula *f, const kil
            partials = kiln_count_terms(f, KILN_PARTIAL);
     size_t pixel = clkiln_type_size(clkiln_mat_type(*source->mats)),
            max_taps = call->is_gpu ? GPU_TAPS_UNROLLED : CPU_TAPS_UNROLLED;
-    size_t taps = partials ? height * partials : s->takes_turns ? s->cost : width * height;
+    size_t taps = partials ? height * partials : s->sums_by_column ? s->cost : width * height;
     tiling t = {.lane_values = kiln_can_join_channels(f) ? 1 : source->channels,
                 .halo_bytes = whole_words(w->left * pixel) + whole_words(w->right * pixel),
                 .room = tile_room(call),
@@ -89,8 +89,8 @@ static tiling plan_tiles(const kiln_call *call, const kiln_formula *f, const kil
         t.lane_bytes += term->role == KILN_SOURCE || term->role == KILN_PARTIAL
                             ? kiln_scalars[term->depth].size * t.lane_values
                             : 0;
-    /* In turns, no read is known to be aligned, and neighbours' wide values would lie in the same banks. */
-    bool is_alone = s->cost > GPU_UNROLLED / 4 || (s->takes_turns && source->depth >= CLKILN_U32);
+    /* In a sum by columns, no read is known to be aligned, and neighbours' wide values would lie in the same banks. */
+    bool is_alone = s->cost > GPU_UNROLLED / 4 || (s->sums_by_column && source->depth >= CLKILN_U32);
     t.lanes = is_alone ? 1 : kiln_gpu_lanes(t.lane_values);
     size_t values = t.lanes * (t.lane_values > f->channels || kiln_can_join_channels(f) ? t.lane_values : f->channels);
     for (t.rows = 8;; t.rows /= 2) {
@@ -128,8 +128,8 @@ static void dispatch_stencil(kiln_call *call, kiln_traversal *traversal, const v
                                    {"KILN_TILE_BYTES", (int64_t)t->room, NULL}};
     for (size_t i = 0; i < KILN_COUNT(defines); i++)
         kiln_dispatch_define(dispatch, defines[i].name, defines[i].value);
-    if (plan->s.takes_turns && !call->error) {
-        kiln_dispatch_define(dispatch, "KILN_TURNS", (int64_t)plan->s.width);
+    if (plan->s.sums_by_column && !call->error) {
+        kiln_dispatch_define(dispatch, "KILN_PASSES", (int64_t)plan->s.width);
         kiln_dispatch_define_text(dispatch, "KILN_CARRY",
                                   kiln_value_type(kiln_work_depth(clkiln_type_depth(clkiln_mat_type(source.pixels)))));
     }
@@ -230,9 +230,9 @@ static void lower_stencil(kiln_call *call, kiln_operands *o)
     const kiln_skeleton_params *params = &o->params;
     stencil s = {params->window, .source = {.border = params->border}};
     s.width = s.window.left + 1 + s.window.right, s.height = s.window.above + 1 + s.window.below;
-    s.takes_turns =
+    s.sums_by_column =
         params->is_total && s.width * s.height > FEW_TAPS && s.width > 1 && (s.height > 3 || s.width > FEW_TAPS);
-    s.cost = s.takes_turns ? s.height : params->cost;
+    s.cost = s.sums_by_column ? s.height : params->cost;
     memcpy(s.source.fill, params->fill, sizeof params->fill);
     lower_tiled(call, o, &s);
 }

@@ -151,7 +151,7 @@ static void plan_work(kiln_call *call, kiln_traversal *traversal, const kiln_tra
             kiln_call_raise(call, CLKILN_ERROR_LIMIT, "%s is too large for one launch; take views of fewer rows",
                             KILN_SHAPE(&traversal->operands->shape));
     } else {
-        kiln_dispatch_define(dispatch, "KILN_STAGE_PIXELS", KILN_STAGE_PIXELS);
+        kiln_dispatch_define(dispatch, "KILN_STAGING_PIXELS", KILN_STAGING_PIXELS);
         size_t cores = kiln_call_property(call, CLKILN_PROPERTY_COMPUTE_UNITS);
         dispatch->work[0] = kiln_clamp(traversal->pixels / MIN_CPU_STRETCH, 1, CPU_STRETCHES_PER_CORE * cores);
     }

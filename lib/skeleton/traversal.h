@@ -38,7 +38,7 @@ void kiln_traverse(kiln_call *call, kiln_operands *operands, const kiln_traversa
 
 enum {
     KILN_MAX_BATCH = 8,
-    KILN_STAGE_PIXELS = 2048
+    KILN_STAGING_PIXELS = 2048
 };
 
 /* These are for a skeleton that only reads, and whose work-items each have a fixed cost. The function cuts the work

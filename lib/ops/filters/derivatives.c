@@ -122,7 +122,7 @@ static void separable_filter(const kiln_operation *op)
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("h", work));
     kiln_builder_finish_stencil(
         &builder, kiln_window_of(across.count, down.count),
-        "WORK_T sum = 0; EACH_DX(dx) sum += across[ACROSS(dx)] * REAL_AT(dx, 0, kiln_channel); h = sum");
+        "WORK_T sum = 0; EACH_DX(dx) sum += across[ACROSS(dx)] * FLOAT_AT(dx, 0, kiln_channel); h = sum");
 }
 
 #define FILTER(name, ...)                                                                                       \
@@ -146,7 +146,7 @@ static const kiln_primitive rows[] = {
             KILN_INTEGER_PARAM("width", "the number of weights in a row, or 0 for a square", "0", KILN_DEFAULT(0),
                                KILN_RANGE(0, CLKILN_MAX_WINDOW))),
      .add_nodes = filter,
-     .code = "WINDOW_TOTAL(sum, part += taps[DOWN(dy) * WINDOW_WIDTH + ACROSS(dx)] * REAL_AT(dx, dy, kiln_channel)); "
+     .code = "WINDOW_TOTAL(sum, part += taps[DOWN(dy) * WINDOW_WIDTH + ACROSS(dx)] * FLOAT_AT(dx, dy, kiln_channel)); "
              "out = sum"},
     {FILTER("separable-filter", "a weighted sum along the rows, and then one down the columns",
             KILN_LIST_PARAM("across", "the weights from left to right", "0.1,0.2,0.4,0.2,0.1",

@@ -40,9 +40,9 @@ static void median_by_histogram(const kiln_operation *op, size_t side)
  * high. */
 static const char sort_three[] =
     "const KEY x = TO_KEY(a(-1)), y = TO_KEY(a(0)), z = TO_KEY(a(1));"
-    "low = KEEP_KEY(least(x, y, z)); mid = KEEP_KEY(middle(x, y, z)); high = KEEP_KEY(most(x, y, z))";
+    "low = KEEP_KEY(min3(x, y, z)); mid = KEEP_KEY(median3(x, y, z)); high = KEEP_KEY(max3(x, y, z))";
 static const char median_of_nine[] =
-    "FROM_KEY(middle(OF_COLUMN(most, low), OF_COLUMN(middle, mid), OF_COLUMN(least, high)))";
+    "FROM_KEY(median3(OF_COLUMN(max3, low), OF_COLUMN(median3, mid), OF_COLUMN(min3, high)))";
 static const char sort_five[] =
     "const five line = sorted(TO_KEY(a(-2)), TO_KEY(a(-1)), TO_KEY(a(0)), TO_KEY(a(1)), TO_KEY(a(2)));"
     "low = KEEP_KEY(line.of[0]); lower = KEEP_KEY(line.of[1]); mid = KEEP_KEY(line.of[2]);"

@@ -142,7 +142,7 @@ static void sum_window(const kiln_operation *op, kiln_window w, bool needs_centr
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("h", sum));
     /* Under a small window it is cheaper to pass the centre as a partial than to load it again. */
     bool is_partial = needs_centre && area <= 9;
-    kiln_builder_define(&builder, "HANDS_ON", is_partial);
+    kiln_builder_define(&builder, "KEEPS_CENTRE", is_partial);
     if (needs_centre)
         kiln_builder_add(&builder, is_partial ? (clkiln_operand)CLKILN_PARTIAL("b", sum)
                                               : (clkiln_operand)CLKILN_IN_LIST("b", op->inputs[0]));

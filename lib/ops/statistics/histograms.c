@@ -10,7 +10,7 @@ static void count_bins(const kiln_operation *op, size_t bins, double low, double
     builder.desc.header = KILN_INCLUDE("types");
     builder.desc.code = "a - LOWEST";
     if (op->depth > CLKILN_S16 || low != kiln_lowest(op->depth) || scale != 1) {
-        builder.desc.code = "const kiln_real at = a * scale + offset;"
+        builder.desc.code = "const kiln_wide_float at = a * scale + offset;"
                             "bin = a >= low && a < high ? (int)KILN_MIN(at, KILN_BINS - 1) : -1";
         kiln_builder_add_scalar(&builder, "low", work, low);
         kiln_builder_add_scalar(&builder, "high", work, high);
