@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -97,6 +98,9 @@ static bool is_our_version(const kiln_process *process, const char *path, clkiln
 
 clkiln_status kiln_process_start(kiln_process *process, const char *service, clkiln_error **error)
 {
+    /* A helper could not tell that its environment comes from a less privileged user. */
+    if (getauxval(AT_SECURE))
+        return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED, "a set-user-ID program does not start workers");
     char *path = kiln_helper_path();
     clkiln_status status = path ? launch(process, path, service, error) : KILN_FAIL_MEMORY(error);
     if (status == CLKILN_OK && !is_our_version(process, path, error)) {

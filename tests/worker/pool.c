@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -141,9 +142,19 @@ TEST(a_worker_has_the_owners_device_cache_and_source, "")
     assert_contains(warnings, "is not cached");
 }
 
-TEST_CASES(without_a_helper_the_work_is_done_here_with_a_warning, "", 3)
+static bool poses_as_set_user_id;
+
+unsigned long __real_getauxval(unsigned long type);
+unsigned long __wrap_getauxval(unsigned long type)
 {
-    static const char *const causes[] = {"No such file", "status 127:\nlibx.so is missing", "belongs to clkiln 9.9"};
+    return type == AT_SECURE ? poses_as_set_user_id : __real_getauxval(type);
+}
+
+TEST_CASES(without_a_helper_the_work_is_done_here_with_a_warning, "", 4)
+{
+    poses_as_set_user_id = _i == 3;
+    static const char *const causes[] = {"No such file", "status 127:\nlibx.so is missing", "belongs to clkiln 9.9",
+                                         "set-user-ID"};
     use_fake_driver();
     open_context(NULL);
     kiln_workers *pool = pool_of((kiln_workers_desc){.context = ctx});
