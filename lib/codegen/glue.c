@@ -78,8 +78,8 @@ static const glue gpu_blocks_glue = {"words.clh",
             KILN_OUTPUTS, "kiln_put_aligned(chunk->$m.words, at->$m, KILN_CHUNK * $s);"),
         KILN_FUNCTION("void kiln_copy_chunk(kiln_chunk *to, const kiln_chunk *from)",
             KILN_OUTPUTS, "KILN_EACH(i, (KILN_CHUNK * $s + 3) / 4) to->$m.words[i] = from->$m.words[i];"),
-        KILN_TEST("kiln_is_column_misaligned(const kiln_operands *o, const kiln_pointers *at)",
-            KILN_OUTPUTS, "kiln_misalignment((size_t)at->$m | o->$m.step, KILN_CHUNK * $s)"))};
+        KILN_TEST("kiln_is_column_misaligned(const kiln_operands *o, int col)",
+            KILN_OUTPUTS, "kiln_misalignment((size_t)kiln_address(&o->$m, col, 0, $s) | o->$m.step, KILN_CHUNK * $s)"))};
 
 static const glue map_glue = {NULL, SNIPPETS({"\n", KILN_FIRST_MATRIX, "typedef $T kiln_output;\n", "", NULL}), NULL};
 
