@@ -23,8 +23,8 @@ static uint64_t hash_texts(const kiln_formula *f)
 XXH128_hash_t kiln_formula_hash(const kiln_formula *f, uint64_t seed)
 {
     uint64_t words[2 + KILN_MAX_TERMS] = {f->translation_hash ? f->translation_hash : hash_texts(f)};
-    const uint8_t counts[sizeof *words] = {f->per_pixel, f->is_first_stage, (uint8_t)f->channels, (uint8_t)f->offsets,
-                                           (uint8_t)f->batch};
+    const uint8_t counts[sizeof *words] = {f->per_pixel,        f->is_first_stage, (uint8_t)f->channels,
+                                           (uint8_t)f->offsets, (uint8_t)f->batch, f->uses_helpers};
     memcpy(&words[1], counts, sizeof counts);
     KILN_EACH_TERM(term, f) {
         const uint8_t facts[sizeof *words] = {(uint8_t)term->role,
