@@ -24,14 +24,18 @@ static inline clkiln_status kiln_struct_read(void *ours, size_t our_size, const 
 #define KILN_STRUCT_READ(ours, theirs, size, error) \
     kiln_struct_read(ours, sizeof *(ours), theirs, size, __func__, error)
 
-/* The same for a descriptor, which holds its own size and may be NULL. */
+/* The same for a descriptor, which holds its own size and may be NULL. The copy gets our size, so that it can be passed
+ * on to another call. */
 static inline clkiln_status kiln_desc_read(void *ours, size_t our_size, const void *theirs, const char *function,
                                            clkiln_error **error)
 {
+    clkiln_status status = CLKILN_OK;
     if (theirs)
-        return kiln_struct_read(ours, our_size, theirs, *(const size_t *)theirs, function, error);
-    memset(ours, 0, our_size);
-    return CLKILN_OK;
+        status = kiln_struct_read(ours, our_size, theirs, *(const size_t *)theirs, function, error);
+    else
+        memset(ours, 0, our_size);
+    memcpy(ours, &our_size, sizeof our_size);
+    return status;
 }
 #define KILN_DESC_READ(ours, theirs, error) kiln_desc_read(ours, sizeof *(ours), theirs, __func__, error)
 
@@ -58,6 +62,9 @@ static inline void kiln_ref(kiln_refs *refs)
 {
     atomic_fetch_add_explicit(refs, 1, memory_order_relaxed);
 }
+
+/* Adds a reference to a handle, which may be NULL, and gives the handle. */
+#define KILN_REF(handle) ((handle) ? (kiln_ref(&(handle)->refs), (handle)) : NULL)
 
 /* Whether that was the last reference. */
 static inline bool kiln_unref(kiln_refs *refs)

@@ -98,7 +98,7 @@ void kiln_buffer_quote(kiln_buffer *buffer, kiln_bytes text)
         if (c == '"' || c == '\\')
             kiln_buffer_printf(buffer, "\\%c", c);
         else if ((unsigned char)c < ' ')
-            kiln_buffer_printf(buffer, "\\u%04x", (unsigned)c);
+            kiln_buffer_printf(buffer, "\\%03o", (unsigned)c);
         else
             kiln_buffer_add(buffer, &c, 1);
     }

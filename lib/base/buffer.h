@@ -55,7 +55,7 @@ void *kiln_buffer_extend(kiln_buffer *buffer, size_t size);
 void kiln_buffer_add(kiln_buffer *buffer, const void *data, size_t size);
 void kiln_buffer_puts(kiln_buffer *buffer, const char *text);
 void kiln_buffer_printf(kiln_buffer *buffer, const char *format, ...) KILN_PRINTF(2, 3);
-/* In quotes, with a backslash before each quote and backslash. Bytes past ASCII stay as they are. */
+/* As a string literal of C. Bytes past ASCII stay as they are. */
 void kiln_buffer_quote(kiln_buffer *buffer, kiln_bytes text);
 void kiln_buffer_truncate(kiln_buffer *buffer, size_t size);
 void kiln_buffer_free(kiln_buffer *buffer);

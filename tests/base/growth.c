@@ -1,5 +1,6 @@
 /* Calls from programs whose structs are smaller or larger than the library's. tests/abi.py builds whole programs with
  * larger ones. */
+#include "base/api.h"
 #include "support/support.h"
 
 enum {
@@ -49,6 +50,17 @@ TEST(descriptors_may_be_older_or_newer, "")
     desc.known.struct_size = 0;
     clkiln_mat_new(ctx, &desc.known, &err);
     assert_error(CLKILN_ERROR_INVALID, "struct_size");
+}
+
+/* A sweep sends a sampler's settings to its workers, which make the sampler again. */
+TEST_CASES(the_copy_of_a_descriptor_can_be_passed_on, "", LARGER + 1)
+{
+    const clkiln_sampler_desc given[] = {{.struct_size = SIZE_OF(clkiln_sampler_desc, addressing)}};
+    clkiln_sampler_desc copy;
+    KILN_DESC_READ(&copy, RESIZED(given, given->struct_size), &err);
+    ck_assert_uint_eq(copy.struct_size, sizeof copy);
+    KILN_DESC_READ(&copy, NULL, &err);
+    ck_assert_uint_eq(copy.struct_size, sizeof copy);
 }
 
 TEST_CASES(arguments_may_have_another_size, "", CALLERS)

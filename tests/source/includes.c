@@ -32,6 +32,13 @@ TEST(a_deep_header_changes_with_the_same_size_and_time, "oclgrind")
     ck_assert_int_eq(value_of_file("main.cl", NULL, CLKILN_ORIGIN_DISK), 1);
 }
 
+TEST(a_header_may_have_a_tab_in_its_name, "")
+{
+    write_file("main.cl", "#include \"a\tb.h\"\n" VALUE_KERNEL);
+    write_file("a\tb.h", "#define VALUE 7\n");
+    ck_assert_int_eq(value_of_file("main.cl", NULL, CLKILN_ORIGIN_COMPILER), 7);
+}
+
 /* Each has VALUE come from value.h. */
 static const struct {
     const char *main, *options;
