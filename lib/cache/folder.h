@@ -1,8 +1,9 @@
 /* A cache folder. It is flat, and holds
  *
- *   KEY.entry              written under a temporary name and renamed, so readers take no lock; its mtime is its last
- * use KEY.entry.tmp-XXXXXXXX one that is being written KEY.tuned              winners of sweeps ledger the total size
- * of the entries, so that a store need not add it up; it also holds the locks
+ * - KEY.entry, which is written under a temporary name and renamed, so readers take no lock. Its mtime is its last use.
+ * - KEY.entry.tmp-XXXXXXXX, an entry that is being written.
+ * - KEY.tuned, the winners of sweeps.
+ * - ledger, the total size of the entries, so that a store need not add it up. It also holds the locks.
  *
  * The folder and each file that is read must pass the rule of cache/trust.h.
  */

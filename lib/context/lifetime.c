@@ -46,10 +46,10 @@ static clkiln_status open_device(clkiln_context *context, const clkiln_context_d
 {
     if (desc->device && desc->selector)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "give a context either .device or .selector, not both");
-    clkiln_error *trouble = NULL;
-    context->device = desc->device ? clkiln_device_ref(desc->device) : clkiln_device_new(desc->selector, &trouble);
+    clkiln_error *failure = NULL;
+    context->device = desc->device ? clkiln_device_ref(desc->device) : clkiln_device_new(desc->selector, &failure);
     if (!context->device)
-        return kiln_forward(error, trouble);
+        return kiln_forward(error, failure);
     const clkiln_device *device = context->device;
     if (clkiln_device_unusable_reason(device))
         return KILN_FAIL(error, CLKILN_ERROR_UNSUPPORTED, "clkiln cannot run on %s: %s", clkiln_device_name(device),

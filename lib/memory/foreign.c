@@ -24,7 +24,7 @@ static clkiln_status store_over_host(clkiln_context *context, char *data, const 
         return status;
     kiln_storage *storage = *made;
     storage->host = data;
-    storage->whole = *layout;
+    storage->host_layout = *layout;
     storage->is_mirror = is_mirror;
     storage->unsent = is_mirror;
     storage->address = is_mirror ? 0 : (uintptr_t)data;

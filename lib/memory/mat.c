@@ -96,7 +96,7 @@ static clkiln_status send_if_unsent(kiln_storage *storage, clkiln_error **error)
     clkiln_status status = CLKILN_OK;
     pthread_mutex_lock(&storage->sending);
     if (storage->unsent)
-        status = kiln_upload(storage, &storage->whole, storage->host, error);
+        status = kiln_upload(storage, &storage->host_layout, storage->host, error);
     storage->unsent = status != CLKILN_OK;
     pthread_mutex_unlock(&storage->sending);
     return status;

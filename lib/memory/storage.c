@@ -100,11 +100,11 @@ static kiln_storage *take_pooled(pool *p, size_t size, bool idle)
 clkiln_status kiln_buffer_create(clkiln_context *context, cl_mem_flags flags, size_t size, void *host, cl_mem *buffer,
                                  clkiln_error **error)
 {
-    uint64_t most = kiln_device_value(context->device, CLKILN_PROPERTY_MAX_ALLOCATION);
+    uint64_t limit = kiln_device_value(context->device, CLKILN_PROPERTY_MAX_ALLOCATION);
     cl_int code = CL_SUCCESS;
     bool retried = false;
     /* NVIDIA's driver takes more than its stated limit, up to what the device has. */
-    if (size > kiln_device_value(context->device, CLKILN_PROPERTY_GLOBAL_MEMORY) && size > most)
+    if (size > kiln_device_value(context->device, CLKILN_PROPERTY_GLOBAL_MEMORY) && size > limit)
         code = CL_INVALID_BUFFER_SIZE;
     else
         do
@@ -112,7 +112,7 @@ clkiln_status kiln_buffer_create(clkiln_context *context, cl_mem_flags flags, si
         while (code != CL_SUCCESS && kiln_reclaim_memory(context, code, &retried));
     if (code == CL_INVALID_BUFFER_SIZE)
         return KILN_FAIL(error, CLKILN_ERROR_LIMIT, "%zu bytes is more than %s allocates at once, which is %" PRIu64,
-                         size, clkiln_device_name(context->device), most);
+                         size, clkiln_device_name(context->device), limit);
     return KILN_CHECK_CL(error, code, "cannot allocate %zu bytes on %s", size, clkiln_device_name(context->device));
 }
 

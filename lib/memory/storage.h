@@ -25,8 +25,8 @@ typedef struct kiln_storage {
     /* Over the caller's memory. */
     char *host;
     bool is_mirror; /* the buffer is a copy of that memory, and not the memory itself */
-    kiln_layout whole;
-    atomic_bool unsent;
+    kiln_layout host_layout;
+    atomic_bool unsent; /* the mirror has yet to be filled */
     pthread_mutex_t sending;
 
     /* A deferred storage has a buffer only while it borrows that of another, from the pool. */

@@ -98,7 +98,7 @@ bool kiln_expect_shape(kiln_call *call, const char *name, const clkiln_mat *mat,
         return KILN_REFUSE(call, "%s is NULL", name);
     if (has.slices != shape->slices || has.rows != shape->rows || has.cols != shape->cols || has.type != shape->type)
         return KILN_REFUSE(call, "%s has the wrong %s: it is %s, and must be %s", name,
-                           has.type != shape->type ? "type" : "size", KILN_SHAPE(&has), KILN_SHAPE(shape));
+                           has.type != shape->type ? "type" : "shape", KILN_SHAPE(&has), KILN_SHAPE(shape));
     return !call->error;
 }
 

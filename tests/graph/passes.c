@@ -97,7 +97,7 @@ TEST(a_call_that_is_refused_at_its_last_step_has_written_nothing, "")
 {
     clkiln_mat *labels = matrix(1, 3, CLKILN_S32C1, (int[]){3, 0, 3}), *count = matrix(2, 2, CLKILN_S32C1, NULL);
     clkiln_renumber(queue, labels, &labels, &count, &err);
-    assert_error(CLKILN_ERROR_INVALID, "wrong size");
+    assert_error(CLKILN_ERROR_INVALID, "wrong shape");
     assert_bytes(pixels_of(labels), ((int[]){3, 0, 3}), 3 * sizeof(int));
     ck_assert_uint_eq(COUNTED(COMPILES), 0);
 }

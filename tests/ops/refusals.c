@@ -12,7 +12,7 @@ TEST(primitives_name_what_does_not_match, "")
 {
     clkiln_mat *a = matrix(4, 6, CLKILN_U8C3, NULL), *wider = matrix(4, 7, CLKILN_U8C3, NULL), *out = NULL;
     clkiln_mat *reals = matrix(4, 6, CLKILN_F32C3, NULL), *gray = matrix(4, 6, CLKILN_U8C1, NULL);
-    REFUSED(clkiln_add(queue, a, wider, &out, &err), "add: the second input has the wrong size", "4x7 u8c3",
+    REFUSED(clkiln_add(queue, a, wider, &out, &err), "add: the second input has the wrong shape", "4x7 u8c3",
             "4x6 u8c3");
     REFUSED(clkiln_add(queue, a, reals, &out, &err), "wrong type", "f32c3");
     REFUSED(clkiln_add(queue, a, NULL, &out, &err), "the second input is NULL");
@@ -55,7 +55,7 @@ TEST(skeletons_name_what_is_wrong_with_a_formula, "")
     REFUSED(MAP("a", in, y, CLKILN_SCALAR("k; int j", 1)), "not a name");
     REFUSED(MAP("a", in, y, CLKILN_SCALAR("k", 1, 2)), "k has 2 channel(s)", "per pixel");
     REFUSED(MAP("a", in, y, CLKILN_SCALAR_OF("k", CLKILN_U8, 300)), "uchar", "300");
-    REFUSED(MAP("a", in, y, CLKILN_IN("b", matrix(6, 4, CLKILN_F32C3, NULL))), "b has the wrong size");
+    REFUSED(MAP("a", in, y, CLKILN_IN("b", matrix(6, 4, CLKILN_F32C3, NULL))), "b has the wrong shape");
     REFUSED(clkiln_reduce(queue,
                           CLKILN_REDUCE(.code = "a", CLKILN_OPERANDS(in),
                                         CLKILN_TOTALS(CLKILN_TOTAL("t", CLKILN_CUSTOM, 0)), .to_device = &out),
