@@ -31,6 +31,14 @@ void kiln_raise_copy(clkiln_error **error, const clkiln_error *model);
 #define KILN_FAIL_ERRNO(error, ...) (kiln_raise_errno(error, __VA_ARGS__), (clkiln_status)CLKILN_ERROR_IO)
 #define KILN_FAIL_MEMORY(error) (kiln_raise_memory(error), (clkiln_status)CLKILN_ERROR_MEMORY)
 
+/* Returns what an allocation gave, and raises the error if that is NULL. */
+static inline void *kiln_allocated(void *memory, clkiln_error **error)
+{
+    if (!memory)
+        kiln_raise_memory(error);
+    return memory;
+}
+
 /* The status of an error that the caller already holds. */
 static inline clkiln_status kiln_stuck(clkiln_error *const *error)
 {

@@ -27,6 +27,12 @@ char *kiln_absolute_path(const char *path);
 /* The part after the last slash. */
 const char *kiln_base_name(const char *path);
 
+/* The part up to and including the last slash. */
+static inline kiln_bytes kiln_folder_of(const char *path)
+{
+    return (kiln_bytes){path, (size_t)(kiln_base_name(path) - path)};
+}
+
 /* Closes without disturbing errno. Takes -1. */
 void kiln_close(int fd);
 

@@ -73,9 +73,7 @@ char *clkiln_cache_default_path(clkiln_error **error)
         path = kiln_format("%s/.cache/clkiln", home);
     else
         kiln_raise(error, CLKILN_ERROR_IO, "there is no cache folder; set CLKILN_BINARY_PATH, XDG_CACHE_HOME or HOME");
-    if (!path)
-        kiln_raise_memory(error);
-    return path;
+    return kiln_allocated(path, error);
 }
 
 const char *clkiln_cache_system_path(void)

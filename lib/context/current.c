@@ -90,11 +90,9 @@ static shared_context *find_or_make(clkiln_device *device, clkiln_error **error)
         shared = shared->next;
     if (shared)
         return shared;
-    shared = calloc(1, sizeof *shared);
-    if (!shared) {
-        kiln_raise_memory(error);
+    shared = kiln_allocated(calloc(1, sizeof *shared), error);
+    if (!shared)
         return NULL;
-    }
     shared->context = clkiln_context_new(CLKILN_CONTEXT(.device = device, .binary_path = process.binary_path), error);
     if (!shared->context) {
         free(shared);

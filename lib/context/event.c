@@ -7,13 +7,11 @@
 /* Takes over id. */
 static clkiln_event *wrap(clkiln_context *context, cl_event id, clkiln_error **error)
 {
-    clkiln_event *event = malloc(sizeof *event);
-    if (event) {
+    clkiln_event *event = kiln_allocated(malloc(sizeof *event), error);
+    if (event)
         *event = (clkiln_event){.refs = 1, .context = kiln_context_hold(context), .id = id};
-    } else {
+    else
         clReleaseEvent(id);
-        kiln_raise_memory(error);
-    }
     return event;
 }
 
@@ -114,9 +112,7 @@ clkiln_status clkiln_queue_wait_for(clkiln_queue *queue, clkiln_event *const *ev
 
 clkiln_event *clkiln_event_ref(clkiln_event *event)
 {
-    if (event)
-        kiln_ref(&event->refs);
-    return event;
+    return KILN_REF(event);
 }
 
 void clkiln_event_unref(clkiln_event *event)

@@ -68,11 +68,9 @@ static clkiln_status open_device(clkiln_context *context, const clkiln_context_d
 clkiln_context *kiln_context_make(const clkiln_context_desc *desc, cl_context id, cl_command_queue queue,
                                   clkiln_error **error)
 {
-    clkiln_context *context = calloc(1, sizeof *context);
-    if (!context) {
-        kiln_raise_memory(error);
+    clkiln_context *context = kiln_allocated(calloc(1, sizeof *context), error);
+    if (!context)
         return NULL;
-    }
     atomic_init(&context->users, 1);
     atomic_init(&context->holds, 1);
     pthread_mutex_init(&context->lock, NULL);

@@ -131,11 +131,9 @@ clkiln_status kiln_queues_finish(clkiln_context *context, kiln_queue_set queues,
     clkiln_status status = CLKILN_OK;
     uintptr_t after = 0;
     kiln_queue_slot *slot = NULL;
-    for (cl_command_queue id = next_queue(context, queues, &after, &slot); id;
-         id = next_queue(context, queues, &after, &slot)) {
+    for (cl_command_queue id; (id = next_queue(context, queues, &after, &slot)); clReleaseCommandQueue(id)) {
         clkiln_status own = finish(context, id, slot, error);
         status = status != CLKILN_OK ? status : own;
-        clReleaseCommandQueue(id);
     }
     return status;
 }
@@ -180,10 +178,7 @@ clkiln_status kiln_queue_follow(clkiln_queue *queue, kiln_queue_set others, clki
     cl_int code = CL_SUCCESS;
     uintptr_t after = 0;
     kiln_queue_slot *slot = NULL;
-    while (code == CL_SUCCESS) {
-        cl_command_queue id = next_queue(context, others, &after, &slot);
-        if (!id)
-            break;
+    for (cl_command_queue id; code == CL_SUCCESS && (id = next_queue(context, others, &after, &slot));) {
         cl_event marker = NULL;
         code = clEnqueueMarkerWithWaitList(id, 0, NULL, &marker);
         if (code == CL_SUCCESS)

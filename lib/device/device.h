@@ -57,5 +57,7 @@ const char *kiln_device_skeleton_obstacle(const clkiln_device *device);
 
 /* Whether text holds part, in either case. */
 bool kiln_mentions(const char *text, kiln_bytes part);
+/* The same for a platform's name or vendor. */
+bool kiln_platform_matches(const clkiln_platform *platform, kiln_bytes part);
 
 #endif

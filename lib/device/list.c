@@ -94,22 +94,22 @@ static clkiln_status discover(clkiln_device_list *list, clkiln_error **error)
     return status;
 }
 
-static bool platform_passes(const clkiln_platform *platform, const clkiln_device_list_desc *filter)
+bool kiln_platform_matches(const clkiln_platform *platform, kiln_bytes part)
 {
-    kiln_bytes part = kiln_bytes_of(filter->platform);
     return kiln_mentions(platform->name, part) || kiln_mentions(platform->vendor, part);
 }
 
 static clkiln_status apply(clkiln_device_list *list, const clkiln_device_list_desc *filter, clkiln_error **error)
 {
+    kiln_bytes part = kiln_bytes_of(filter->platform);
     for (size_t i = 0; i < list->platform_count; i++) {
         const clkiln_platform *platform = &list->platforms[i].shown;
-        if (platform_passes(platform, filter))
+        if (kiln_platform_matches(platform, part))
             kiln_buffer_add(&list->shown_platforms, &platform, sizeof(clkiln_platform *));
     }
     for (size_t i = 0; i < KILN_ITEM_COUNT(&list->devices, clkiln_device); i++) {
         clkiln_device *device = &KILN_ITEMS(&list->devices, clkiln_device)[i];
-        if (platform_passes(&device->platform->shown, filter) && (!filter->types || (filter->types & device->type)))
+        if (kiln_platform_matches(&device->platform->shown, part) && (!filter->types || (filter->types & device->type)))
             kiln_buffer_add(&list->shown_devices, &device, sizeof(clkiln_device *));
     }
     return list->shown_platforms.failed || list->shown_devices.failed ? KILN_FAIL_MEMORY(error) : CLKILN_OK;
@@ -120,11 +120,9 @@ clkiln_device_list *clkiln_device_list_new(const clkiln_device_list_desc *desc, 
     clkiln_device_list_desc filter;
     if (KILN_ENTER_CL(error, true, "") != CLKILN_OK || KILN_DESC_READ(&filter, desc, error) != CLKILN_OK)
         return NULL;
-    clkiln_device_list *list = calloc(1, sizeof *list);
-    if (!list) {
-        kiln_raise_memory(error);
+    clkiln_device_list *list = kiln_allocated(calloc(1, sizeof *list), error);
+    if (!list)
         return NULL;
-    }
     atomic_init(&list->refs, 1);
     kiln_discovery_begin();
     clkiln_status status = discover(list, error);
@@ -167,9 +165,7 @@ clkiln_device *kiln_device_from_id(cl_device_id id, clkiln_error **error)
 
 clkiln_device_list *clkiln_device_list_ref(clkiln_device_list *list)
 {
-    if (list)
-        kiln_ref(&list->refs);
-    return list;
+    return KILN_REF(list);
 }
 
 void clkiln_device_list_unref(clkiln_device_list *list)

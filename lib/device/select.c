@@ -70,18 +70,13 @@ static criteria read_selector(const char *selector)
     return wanted;
 }
 
-static bool on_platform(const clkiln_device *device, kiln_bytes part)
-{
-    const clkiln_platform *platform = &device->platform->shown;
-    return kiln_mentions(platform->name, part) || kiln_mentions(platform->vendor, part);
-}
-
 static bool meets(const clkiln_device *device, const criteria *wanted)
 {
     const char *name = clkiln_device_name(device);
-    return (wanted->types & device->type) && on_platform(device, wanted->platform) &&
+    return (wanted->types & device->type) && kiln_platform_matches(&device->platform->shown, wanted->platform) &&
            kiln_mentions(name, wanted->device) &&
-           (kiln_mentions(name, wanted->anywhere) || on_platform(device, wanted->anywhere) ||
+           (kiln_mentions(name, wanted->anywhere) ||
+            kiln_platform_matches(&device->platform->shown, wanted->anywhere) ||
             kiln_mentions(clkiln_device_text(device, CLKILN_PROPERTY_VENDOR), wanted->anywhere));
 }
 

@@ -56,12 +56,17 @@ static group rounded_group(const clkiln_device *device, const kiln_signature *si
     return shrink_to_fit(device, signature, is_line ? line_group : is_narrow ? narrow_group : groups[0]);
 }
 
+static bool any(const size_t sizes[3])
+{
+    return sizes[0] || sizes[1] || sizes[2];
+}
+
 /* The work-group that the caller or the kernel asks for, or zeros. */
 static clkiln_status requested_group(const clkiln_device *device, const kiln_signature *signature,
                                      const size_t given[3], size_t local[3], clkiln_error **error)
 {
     const size_t *required = signature->required;
-    bool is_given = given[0] || given[1] || given[2];
+    bool is_given = any(given);
     for (unsigned axis = 0; axis < 3; axis++)
         local[axis] = !is_given ? required[axis] : given[axis] ? given[axis] : 1;
     if (!is_given)
@@ -115,11 +120,6 @@ static bool cover_matrix(const clkiln_launch_desc *desc, kiln_grid *grid)
         grid->is_empty |= pixels[axis] == 0;
     }
     return sized;
-}
-
-static bool any(const size_t sizes[3])
-{
-    return sizes[0] || sizes[1] || sizes[2];
 }
 
 static clkiln_status take_exact(const kiln_signature *signature, const clkiln_launch_desc *desc, kiln_grid *grid,

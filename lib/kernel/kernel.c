@@ -16,11 +16,9 @@ clkiln_kernel *clkiln_program_kernel_new(clkiln_program *program, const char *na
     if (!signature || kiln_entry_point_get(use->build, signature, &point, error) != CLKILN_OK ||
         kiln_guard_read_ahead(point, error) != CLKILN_OK)
         return NULL;
-    clkiln_kernel *kernel = malloc(sizeof *kernel);
+    clkiln_kernel *kernel = kiln_allocated(malloc(sizeof *kernel), error);
     if (kernel)
         *kernel = (clkiln_kernel){.refs = 1, .program = clkiln_program_ref(program), .point = point};
-    else
-        kiln_raise_memory(error);
     return kernel;
 }
 
@@ -37,9 +35,7 @@ clkiln_kernel *clkiln_kernel_new(clkiln_context *context, const char *name, clki
 
 clkiln_kernel *clkiln_kernel_ref(clkiln_kernel *kernel)
 {
-    if (kernel)
-        kiln_ref(&kernel->refs);
-    return kernel;
+    return KILN_REF(kernel);
 }
 
 void clkiln_kernel_unref(clkiln_kernel *kernel)

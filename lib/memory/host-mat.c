@@ -19,11 +19,9 @@ clkiln_host_mat *clkiln_host_mat_new(clkiln_context *context, const clkiln_mat_d
         kiln_mat_desc_read(&ours, desc, __func__, true, false, error) != CLKILN_OK ||
         kiln_layout_make(&ours, &layout, error) != CLKILN_OK)
         return NULL;
-    clkiln_host_mat *mat = calloc(1, sizeof *mat);
-    if (!mat) {
-        kiln_raise_memory(error);
+    clkiln_host_mat *mat = kiln_allocated(calloc(1, sizeof *mat), error);
+    if (!mat)
         return NULL;
-    }
     /* Whole rows, since callers take such memory to be rows * step long. */
     if (layout.span && kiln_pinned_alloc(context, kiln_padded_span(&layout), &mat->memory, error) != CLKILN_OK) {
         free(mat);
@@ -42,9 +40,7 @@ clkiln_host_mat *clkiln_host_mat_new(clkiln_context *context, const clkiln_mat_d
 
 clkiln_host_mat *clkiln_host_mat_ref(clkiln_host_mat *mat)
 {
-    if (mat)
-        kiln_ref(&mat->refs);
-    return mat;
+    return KILN_REF(mat);
 }
 
 void clkiln_host_mat_unref(clkiln_host_mat *mat)

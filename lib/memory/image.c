@@ -83,13 +83,6 @@ static clkiln_status create(clkiln_image *image, clkiln_error **error)
     return KILN_CHECK_CL(error, code, "cannot make a %s image", kiln_layout_name(&image->layout).text);
 }
 
-static void destroy_image(clkiln_image *image)
-{
-    clReleaseMemObject(image->id);
-    kiln_context_drop(image->context);
-    free(image);
-}
-
 clkiln_image *clkiln_image_new(clkiln_context *context, const clkiln_image_desc *desc, clkiln_error **error)
 {
     clkiln_image made = {.refs = 1, .context = context, .serial = kiln_serial()};
@@ -97,10 +90,9 @@ clkiln_image *clkiln_image_new(clkiln_context *context, const clkiln_image_desc 
         KILN_DESC_READ(&made.shape, desc, error) != CLKILN_OK || need_images(context, error) != CLKILN_OK ||
         create(&made, error) != CLKILN_OK)
         return NULL;
-    clkiln_image *image = malloc(sizeof *image);
+    clkiln_image *image = kiln_allocated(malloc(sizeof *image), error);
     if (!image) {
         clReleaseMemObject(made.id);
-        kiln_raise_memory(error);
         return NULL;
     }
     made.shape.struct_size = KILN_SIZE_THROUGH(clkiln_image_desc, normalized);
@@ -120,7 +112,7 @@ clkiln_image *clkiln_image_new_from_mat(clkiln_queue *queue, clkiln_mat *mat, bo
                                                         .type = shape.type, .normalized = normalized),
                                            error);
     if (image && clkiln_image_copy_from(queue, image, mat, error) != CLKILN_OK) {
-        destroy_image(image);
+        clkiln_image_unref(image);
         return NULL;
     }
     return image;
@@ -128,15 +120,16 @@ clkiln_image *clkiln_image_new_from_mat(clkiln_queue *queue, clkiln_mat *mat, bo
 
 clkiln_image *clkiln_image_ref(clkiln_image *image)
 {
-    if (image)
-        kiln_ref(&image->refs);
-    return image;
+    return KILN_REF(image);
 }
 
 void clkiln_image_unref(clkiln_image *image)
 {
-    if (image && !kiln_forked() && kiln_unref(&image->refs))
-        destroy_image(image);
+    if (!image || kiln_forked() || !kiln_unref(&image->refs))
+        return;
+    clReleaseMemObject(image->id);
+    kiln_context_drop(image->context);
+    free(image);
 }
 
 const clkiln_image_desc *clkiln_image_shape(const clkiln_image *image)
@@ -239,9 +232,7 @@ clkiln_sampler *clkiln_sampler_new(clkiln_context *context, const clkiln_sampler
 
 clkiln_sampler *clkiln_sampler_ref(clkiln_sampler *sampler)
 {
-    if (sampler)
-        kiln_ref(&sampler->refs);
-    return sampler;
+    return KILN_REF(sampler);
 }
 
 void clkiln_sampler_unref(clkiln_sampler *sampler)

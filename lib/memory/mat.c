@@ -8,13 +8,11 @@
 clkiln_mat *kiln_mat_make(clkiln_context *context, kiln_storage *storage, const kiln_layout *layout,
                           clkiln_error **error)
 {
-    clkiln_mat *mat = malloc(sizeof *mat);
-    if (mat) {
+    clkiln_mat *mat = kiln_allocated(malloc(sizeof *mat), error);
+    if (mat)
         *mat = (clkiln_mat){.refs = 1, .context = kiln_context_hold(context), .storage = storage, .layout = *layout};
-    } else {
+    else
         kiln_storage_unref(storage);
-        kiln_raise_memory(error);
-    }
     return mat;
 }
 
@@ -73,9 +71,7 @@ clkiln_mat *kiln_mat_new_deferred(clkiln_context *context, const clkiln_mat_desc
 
 clkiln_mat *clkiln_mat_ref(clkiln_mat *mat)
 {
-    if (mat)
-        kiln_ref(&mat->refs);
-    return mat;
+    return KILN_REF(mat);
 }
 
 void clkiln_mat_unref(clkiln_mat *mat)
@@ -121,9 +117,7 @@ clkiln_status kiln_mat_prepare(clkiln_mat *mat, clkiln_queue *queue, clkiln_erro
 static clkiln_mat *view_of(clkiln_mat *parent, kiln_layout *layout, clkiln_error **error)
 {
     kiln_layout_measure(layout);
-    if (parent->storage)
-        kiln_ref(&parent->storage->refs);
-    return kiln_mat_make(parent->context, parent->storage, layout, error);
+    return kiln_mat_make(parent->context, KILN_REF(parent->storage), layout, error);
 }
 
 static bool lies_within(size_t start, size_t count, size_t size)

@@ -18,8 +18,7 @@ clkiln_mat *kiln_kept_mat_use(clkiln_context *context, const kiln_kept_mat *kept
     if (!storage || kiln_stuck(error) ||
         kiln_layout_make(CLKILN_MAT(.rows = 1, .cols = storage->size), &layout, error) != CLKILN_OK)
         return NULL;
-    kiln_ref(&storage->refs);
-    return kiln_mat_make(context, storage, &layout, error);
+    return kiln_mat_make(context, KILN_REF(storage), &layout, error);
 }
 
 void kiln_kept_mat_drop(kiln_kept_mat *kept)
@@ -28,21 +27,18 @@ void kiln_kept_mat_drop(kiln_kept_mat *kept)
         kiln_storage_unref(kept->storage);
 }
 
-typedef struct scratches {
-    kiln_kept_mat of_slot[KILN_QUEUE_SLOTS];
-} scratches;
-
+/* The part is an array, with an element for each queue slot. */
 static void *create_scratches(clkiln_context *context)
 {
     (void)context;
-    return calloc(1, sizeof(scratches));
+    return calloc(KILN_QUEUE_SLOTS, sizeof(kiln_kept_mat));
 }
 
 static void destroy_scratches(void *part)
 {
-    scratches *all = part;
+    kiln_kept_mat *all = part;
     for (size_t i = 0; i < KILN_QUEUE_SLOTS; i++)
-        kiln_kept_mat_drop(&all->of_slot[i]);
+        kiln_kept_mat_drop(&all[i]);
     free(all);
 }
 
@@ -50,12 +46,10 @@ static const kiln_part_type scratch_part = {KILN_PART_SCRATCH, create_scratches,
 
 clkiln_mat *kiln_scratch(clkiln_queue *queue, clkiln_error **error)
 {
-    scratches *all = kiln_context_part(queue->context, &scratch_part);
-    if (!all) {
-        kiln_raise_memory(error);
+    kiln_kept_mat *all = kiln_allocated(kiln_context_part(queue->context, &scratch_part), error);
+    if (!all)
         return NULL;
-    }
-    kiln_kept_mat *kept = &all->of_slot[queue->slot - queue->context->slots];
+    kiln_kept_mat *kept = &all[queue->slot - queue->context->slots];
     if (kept->storage)
         return kiln_kept_mat_use(queue->context, kept, error);
     clkiln_mat *made = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = KILN_SCRATCH_BYTES), error);

@@ -17,19 +17,15 @@ clkiln_options *clkiln_options_new(clkiln_error **error)
 {
     if (kiln_stuck(error))
         return NULL;
-    clkiln_options *options = calloc(1, sizeof *options);
+    clkiln_options *options = kiln_allocated(calloc(1, sizeof *options), error);
     if (options)
         atomic_init(&options->refs, 1);
-    else
-        kiln_raise_memory(error);
     return options;
 }
 
 clkiln_options *clkiln_options_ref(clkiln_options *options)
 {
-    if (options)
-        kiln_ref(&options->refs);
-    return options;
+    return KILN_REF(options);
 }
 
 void clkiln_options_unref(clkiln_options *options)

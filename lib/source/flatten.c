@@ -25,12 +25,12 @@ typedef struct flattener {
     size_t budget;
 } flattener;
 
-const char *kiln_header_problem(const kiln_file *file)
+static const char *header_problem(const kiln_file *file)
 {
     return file->problem ? file->problem : file->unbalanced;
 }
 
-void kiln_write_error(kiln_buffer *out, const char *subject, const char *predicate)
+static void write_error(kiln_buffer *out, const char *subject, const char *predicate)
 {
     kiln_buffer_puts(out, "#error ");
     kiln_buffer_quote(out, kiln_bytes_of(subject));
@@ -41,12 +41,12 @@ bool kiln_write_failed_include(kiln_buffer *out, const kiln_unit_file *node, siz
 {
     const kiln_edge *edge = &node->edges[directive];
     if (!edge->spelling)
-        kiln_write_error(out, kiln_word(node->file, kiln_directive_at(node->file, directive)->name),
-                         "should name a header, but that macro is not defined");
+        write_error(out, kiln_word(node->file, kiln_directive_at(node->file, directive)->name),
+                    "should name a header, but that macro is not defined");
     else if (!edge->target)
-        kiln_write_error(out, edge->spelling + 1, KILN_NOT_FOUND KILN_NOT_FOUND_ADVICE);
-    else if (kiln_header_problem(edge->target->file))
-        kiln_write_error(out, edge->spelling + 1, kiln_header_problem(edge->target->file));
+        write_error(out, edge->spelling + 1, KILN_NOT_FOUND KILN_NOT_FOUND_ADVICE);
+    else if (header_problem(edge->target->file))
+        write_error(out, edge->spelling + 1, header_problem(edge->target->file));
     else
         return false;
     return true;
@@ -95,7 +95,7 @@ static bool write_include(flattener *f, const kiln_unit_file *node, size_t index
         const char *macro = kiln_word(node->file, directive->name);
         kiln_buffer_printf(text, "#ifndef %s\n", macro);
         mark(f, node->index, node->name, line);
-        kiln_write_error(text, macro, "should name a header, but that macro is not defined here\n#endif\n");
+        write_error(text, macro, "should name a header, but that macro is not defined here\n#endif\n");
     }
     kiln_buffer_puts(text, "\n");
     return write_node(f, node->edges[index].target, depth + 1);

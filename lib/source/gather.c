@@ -280,9 +280,7 @@ clkiln_status kiln_unit_new_extra(clkiln_program_source *source, const char *opt
 
 kiln_unit *kiln_unit_ref(kiln_unit *unit)
 {
-    if (unit)
-        kiln_ref(&unit->refs);
-    return unit;
+    return KILN_REF(unit);
 }
 
 void kiln_unit_unref(kiln_unit *unit)

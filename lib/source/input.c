@@ -126,11 +126,6 @@ static bool stage_memory_headers(kiln_input *input)
     return written;
 }
 
-static kiln_bytes folder_of(const char *path)
-{
-    return (kiln_bytes){path, (size_t)(kiln_base_name(path) - path)};
-}
-
 /* A piece from a file is included where it lies, so that the compiler looks beside it first. */
 static bool stage_piece(kiln_input *input, size_t index)
 {
@@ -139,8 +134,8 @@ static bool stage_piece(kiln_input *input, size_t index)
     if (file->path && !strpbrk(kiln_base_name(file->path), "\"\n") && access(file->path, R_OK) == 0) {
         snprintf(name, sizeof name, "piece-%zu", index);
         kiln_buffer_printf(&input->text, "#include \"%s/%s/%s\"\n", input->folder, name, kiln_base_name(file->path));
-        kiln_bytes shown = folder_of(file->shown);
-        return link_folder(input, name, folder_of(file->path),
+        kiln_bytes shown = kiln_folder_of(file->shown);
+        return link_folder(input, name, kiln_folder_of(file->path),
                            shown.size ? (kiln_bytes){shown.data, shown.size - 1} : kiln_bytes_of("."));
     }
     snprintf(name, sizeof name, "memory/clkiln-piece-%zu.cl", index);

@@ -35,9 +35,6 @@ bool kiln_flatten(kiln_input *input);
 #define KILN_NOT_FOUND "file not found"
 #define KILN_NOT_FOUND_ADVICE "; name its folder with -I"
 
-/* Pieces that both ways of writing a unit share. */
-const char *kiln_header_problem(const kiln_file *file);
-void kiln_write_error(kiln_buffer *out, const char *subject, const char *predicate);
 /* For an #include that leads to no usable header, writes the #error that stands for it, and returns true. */
 bool kiln_write_failed_include(kiln_buffer *out, const kiln_unit_file *node, size_t directive);
 

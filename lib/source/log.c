@@ -112,8 +112,7 @@ static void write_searched(kiln_buffer *out, const kiln_unit *unit, const kiln_u
     const char *separator = " in ";
     kiln_buffer_puts(out, KILN_NOT_FOUND);
     if (beside) {
-        const char *shown = beside->file->shown;
-        kiln_bytes folder = {shown, (size_t)(kiln_base_name(shown) - shown)};
+        kiln_bytes folder = kiln_folder_of(beside->file->shown);
         folder.size -= folder.size > 1;
         kiln_buffer_printf(out, " in '%.*s%s'", KILN_SHOW(folder), folder.size ? "" : ".");
         separator = " or ";

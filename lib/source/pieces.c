@@ -142,11 +142,9 @@ clkiln_program_source *clkiln_program_source_new_pieces_sized(const clkiln_progr
         KILN_ENTER(error, ours.pieces && ours.piece_count && (ours.headers || !ours.header_count),
                    "at least one piece, and .headers if .header_count is not 0") != CLKILN_OK)
         return NULL;
-    clkiln_program_source *source = calloc(1, sizeof *source);
-    if (!source) {
-        kiln_raise_memory(error);
+    clkiln_program_source *source = kiln_allocated(calloc(1, sizeof *source), error);
+    if (!source)
         return NULL;
-    }
     atomic_init(&source->refs, 1);
     atomic_init(&source->generation, kiln_serial());
     pthread_mutex_init(&source->lock, NULL);
@@ -180,9 +178,7 @@ clkiln_program_source *clkiln_program_source_new_file(const char *path, clkiln_e
 
 clkiln_program_source *clkiln_program_source_ref(clkiln_program_source *source)
 {
-    if (source)
-        kiln_ref(&source->refs);
-    return source;
+    return KILN_REF(source);
 }
 
 void clkiln_program_source_unref(clkiln_program_source *source)

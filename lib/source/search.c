@@ -36,20 +36,14 @@ kiln_search *kiln_search_for(clkiln_program_source *source, kiln_bytes folders)
     kiln_search *search = pairs.failed ? NULL : source->searches;
     while (search && !kiln_bytes_equal(kiln_buffer_bytes(&search->folders), kiln_buffer_bytes(&pairs)))
         search = search->next;
-    if (search || pairs.failed) {
-        kiln_buffer_free(&pairs);
+    kiln_search *made = search || pairs.failed ? NULL : malloc(sizeof *made);
+    if (made) {
+        *made = (kiln_search){.refs = 1, .next = source->searches, .source = source, .folders = pairs};
+        search = source->searches = made;
     } else {
-        search = malloc(sizeof *search);
-        if (!search) {
-            kiln_buffer_free(&pairs);
-            return NULL;
-        }
-        *search = (kiln_search){.refs = 1, .next = source->searches, .source = source, .folders = pairs};
-        source->searches = search;
+        kiln_buffer_free(&pairs);
     }
-    if (search)
-        kiln_ref(&search->refs);
-    return search;
+    return KILN_REF(search);
 }
 
 static void free_read_file(read_file *read)
@@ -146,8 +140,8 @@ static clkiln_status look_at_path(kiln_search *search, const char *path, const c
 static clkiln_status look_in_folder(kiln_search *search, const char *folder, const char *shown_folder, const char *name,
                                     const kiln_file **found, clkiln_error **error)
 {
-    char *path = kiln_format("%.*s%s", (int)(kiln_base_name(folder) - folder), folder, name);
-    char *shown = kiln_format("%.*s%s", (int)(kiln_base_name(shown_folder) - shown_folder), shown_folder, name);
+    char *path = kiln_format("%.*s%s", KILN_SHOW(kiln_folder_of(folder)), name);
+    char *shown = kiln_format("%.*s%s", KILN_SHOW(kiln_folder_of(shown_folder)), name);
     clkiln_status status = path && shown ? look_at_path(search, path, shown, found, error) : KILN_FAIL_MEMORY(error);
     free(path);
     free(shown);

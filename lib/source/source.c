@@ -50,7 +50,7 @@ char *kiln_header_name(const char *beside, const char *name)
         beside = "";
     if (*name == '/' || *beside == '/')
         kiln_buffer_puts(&out, "/");
-    add_components(&out, (kiln_bytes){beside, (size_t)(kiln_base_name(beside) - beside)});
+    add_components(&out, kiln_folder_of(beside));
     add_components(&out, kiln_bytes_of(name));
     return kiln_buffer_take(&out);
 }
