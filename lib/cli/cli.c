@@ -104,21 +104,21 @@ const char *cli_json_get(const json_t *object, const char *key)
     return text ? text : "";
 }
 
-cli_size_text cli_size(uint64_t bytes)
+cli_number_text cli_size(uint64_t bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
     double size = (double)bytes;
     size_t unit = 0;
     for (; size >= 1024 && unit + 1 < CLI_COUNT(units); unit++)
         size /= 1024;
-    cli_size_text shown;
+    cli_number_text shown;
     snprintf(shown.text, sizeof shown.text, "%.*f %s", unit ? 1 : 0, size, units[unit]);
     return shown;
 }
 
-cli_real_text cli_real(double number)
+cli_number_text cli_real(double number)
 {
-    cli_real_text shown;
+    cli_number_text shown;
     for (int digits = 15; digits == 15 || (digits <= 17 && strtod(shown.text, NULL) != number); digits++)
         snprintf(shown.text, sizeof shown.text, "%.*g", digits, number);
     return shown;

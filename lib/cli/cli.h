@@ -54,19 +54,14 @@ void cli_print_json(json_t *value);
 /* "" for a field that is absent. */
 const char *cli_json_get(const json_t *object, const char *key);
 
-typedef struct cli_size_text {
-    char text[32];
-} cli_size_text;
+typedef struct cli_number_text {
+    char text[40];
+} cli_number_text;
 
 /* "1.5 MiB". */
-cli_size_text cli_size(uint64_t bytes);
-
-typedef struct cli_real_text {
-    char text[40];
-} cli_real_text;
-
+cli_number_text cli_size(uint64_t bytes);
 /* The shortest text that reads back as the same number, which is usually the one that a person wrote. */
-cli_real_text cli_real(double number);
+cli_number_text cli_real(double number);
 double cli_seconds(void);
 
 /* Parses an integer in [min, max], with nothing after it. */

@@ -21,6 +21,7 @@ typedef struct flags {
     clkiln_options *options;
     const char *action, *file;
     bool json, devices;
+    bool found_damage; /* by verify, which then fails */
     clkiln_cache_prune_desc prune;
 } flags;
 
@@ -88,9 +89,8 @@ static json_t *list_devices(const flags *f, clkiln_error **error)
     return devices;
 }
 
-static json_t *list(flags *f, bool *passed, clkiln_error **error)
+static json_t *list(flags *f, clkiln_error **error)
 {
-    *passed = true;
     if (f->devices)
         return list_devices(f, error);
     json_t *entries = cli_need(json_array());
@@ -98,7 +98,7 @@ static json_t *list(flags *f, bool *passed, clkiln_error **error)
     return entries;
 }
 
-static json_t *verify(flags *f, bool *passed, clkiln_error **error)
+static json_t *verify(flags *f, clkiln_error **error)
 {
     clkiln_cache_totals totals;
     json_t *problems = cli_need(json_array());
@@ -107,15 +107,14 @@ static json_t *verify(flags *f, bool *passed, clkiln_error **error)
         !f->json)
         printf("%" PRIu64 " entries, %s, %" PRIu64 " damaged\n", totals.kept, cli_size(totals.kept_bytes).text,
                totals.damaged);
-    *passed = totals.damaged == 0;
+    f->found_damage = totals.damaged != 0;
     return json_pack("{sI sI sI so}", "entries", (json_int_t)totals.kept, "bytes", (json_int_t)totals.kept_bytes,
                      "damaged", (json_int_t)totals.damaged, "problems", problems);
 }
 
-static json_t *prune(flags *f, bool *passed, clkiln_error **error)
+static json_t *prune(flags *f, clkiln_error **error)
 {
     clkiln_cache_totals totals;
-    *passed = true;
     if (clkiln_cache_prune(f->context.binary_path, &f->prune, &totals, error) == CLKILN_OK && !f->json)
         printf("removed %" PRIu64 " entries (%s, %" PRIu64 " damaged); %" PRIu64 " remain (%s)\n", totals.removed,
                cli_size(totals.removed_bytes).text, totals.damaged, totals.kept, cli_size(totals.kept_bytes).text);
@@ -143,13 +142,12 @@ static json_t *show_explanation(const flags *f, const clkiln_explanation *why)
                      cli_json_text(why->reason));
 }
 
-static json_t *explain(flags *f, bool *passed, clkiln_error **error)
+static json_t *explain(flags *f, clkiln_error **error)
 {
     clkiln_program_source *source = clkiln_program_source_new_file(f->file, error);
     clkiln_context *context = cli_open_context(&f->context, error);
     clkiln_explanation *why = clkiln_cache_explain(context, source, clkiln_options_text(f->options), error);
     json_t *result = why ? show_explanation(f, why) : NULL;
-    *passed = true;
     clkiln_free(why);
     clkiln_context_unref(context);
     clkiln_program_source_unref(source);
@@ -158,7 +156,7 @@ static json_t *explain(flags *f, bool *passed, clkiln_error **error)
 
 static const struct action {
     const char *name;
-    json_t *(*run)(flags *f, bool *passed, clkiln_error **error);
+    json_t *(*run)(flags *f, clkiln_error **error);
 } actions[] = {{"list", list}, {"verify", verify}, {"prune", prune}, {"explain", explain}};
 
 static const struct action *find_action(const char *name)
@@ -189,42 +187,31 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 {
     flags *f = state->input;
     clkiln_error *error = NULL;
-    switch (key) {
-    case ARGP_KEY_INIT:
+    if (key == ARGP_KEY_INIT) {
         state->child_inputs[0] = &f->context;
         state->child_inputs[1] = &f->options;
-        return 0;
-    case KEY_JSON:
+    } else if (key == KEY_JSON) {
         f->json = true;
-        return 0;
-    case KEY_SYSTEM:
+    } else if (key == KEY_SYSTEM) {
         f->context.binary_path = clkiln_cache_system_path();
-        return 0;
-    case KEY_DEVICES:
+    } else if (key == KEY_DEVICES) {
         f->devices = true;
-        return 0;
-    case KEY_MAX_SIZE:
+    } else if (key == KEY_MAX_SIZE) {
         if (clkiln_parse_size(arg, &f->prune.max_bytes, &error) != CLKILN_OK)
             argp_error(state, "%s", clkiln_error_message(error));
         f->prune.all |= f->prune.max_bytes == 0;
-        return 0;
-    case KEY_OLDER_THAN:
+    } else if (key == KEY_OLDER_THAN) {
         f->prune.max_age_seconds = cli_flag_count(state, "--older-than", arg, 1, UINT32_MAX) * SECONDS_A_DAY;
-        return 0;
-    case KEY_ALL:
+    } else if (key == KEY_ALL) {
         f->prune.all = true;
-        return 0;
-    case ARGP_KEY_ARG:
-        if (f->file)
-            return ARGP_ERR_UNKNOWN;
+    } else if (key == ARGP_KEY_ARG && !f->file) {
         *(f->action ? &f->file : &f->action) = arg;
-        return 0;
-    case ARGP_KEY_END:
+    } else if (key == ARGP_KEY_END) {
         check(state, f);
-        return 0;
-    default:
+    } else {
         return ARGP_ERR_UNKNOWN;
     }
+    return 0;
 }
 
 int cli_cache(int argc, char **argv)
@@ -253,12 +240,11 @@ int cli_cache(int argc, char **argv)
                 "whether a build would be found in the cache, and if not, what differs from the nearest entry."},
         argc, argv, &f);
     clkiln_error *error = NULL;
-    bool passed = false;
-    json_t *result = find_action(f.action)->run(&f, &passed, &error);
+    json_t *result = find_action(f.action)->run(&f, &error);
     if (f.json && !error)
         cli_print_json(json_incref(result));
     json_decref(result);
     clkiln_options_unref(f.options);
     int status = cli_finish(error);
-    return status || passed ? status : CLI_EXIT_FAILED;
+    return status || !f.found_damage ? status : CLI_EXIT_FAILED;
 }
