@@ -181,11 +181,11 @@ static void point_at_values(cli_argument *argument, clkiln_operand *operand)
 /* The header is included by name from its own folder, so that its includes and the lines in a log are right. */
 static const char *include_header(cli_formula *f, clkiln_error **error)
 {
-    const char *slash = strrchr(f->header_path, '/');
-    char *folder = cli_format("%.*s.", slash ? (int)(slash + 1 - f->header_path) : 0, f->header_path);
+    const char *name = basename(f->header_path);
+    char *folder = cli_format("%.*s.", (int)(name - f->header_path), f->header_path);
     clkiln_options_include(f->options, folder, error);
     free(folder);
-    return f->texts[f->text_count++] = cli_format("#include <%s>", slash ? slash + 1 : f->header_path);
+    return f->texts[f->text_count++] = cli_format("#include <%s>", name);
 }
 
 bool cli_formula_open(cli_formula *f, clkiln_error **error)

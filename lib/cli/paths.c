@@ -34,7 +34,7 @@ static bool identify(const char *path, file_id *id)
         *id = (file_id){info.st_dev, info.st_ino, ""};
         return S_ISREG(info.st_mode);
     }
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = basename(path);
     char *folder = cli_format("%.*s.", (int)(name - path), path);
     bool found = stat(folder, &info) == 0;
     free(folder);

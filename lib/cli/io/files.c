@@ -27,8 +27,7 @@ static int open_temporary(cli_output *output, const struct stat *old)
     output->path = old ? realpath(output->shown, NULL) : NULL;
     if (!output->path)
         output->path = cli_format("%s", output->shown);
-    const char *slash = strrchr(output->path, '/');
-    output->temporary = cli_format("%.*s.clkiln-XXXXXX", slash ? (int)(slash + 1 - output->path) : 0, output->path);
+    output->temporary = cli_format("%.*s.clkiln-XXXXXX", (int)(basename(output->path) - output->path), output->path);
     mode_t mask = umask(0);
     umask(mask);
     int fd = cli_temporary_create(output->temporary);
