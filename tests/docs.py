@@ -88,7 +88,8 @@ class Manual(Case):
 
     def test_names_are_in_the_headers(self):
         names = set(re.findall(r"\w+", " ".join(path.read_text() for path in [
-            *SOURCE.glob("include/**/*.h"), *SOURCE.glob("kernels/include/*/*"), *SOURCE.glob("lib/install/*"), SOURCE / "lib/graph/plan-cache.c"])))
+            *SOURCE.glob("include/**/*.h"), *SOURCE.glob("kernels/include/*/*"), *SOURCE.glob("lib/install/*")])))
+        names |= {name for path in SOURCE.glob("lib/*/*.c") for name in re.findall(r'kiln_setting\("(\w+)"', path.read_text())}
         for page in PAGES:
             self.assertLessEqual(set(re.findall(r"\b(?:clkiln|CLKILN)_\w+", page.read_text())), names, page)
         for row in re.findall(r"^\|.*\| (.*) \|$", (SOURCE / "docs/porting.md").read_text(), re.M):
