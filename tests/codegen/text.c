@@ -144,7 +144,7 @@ TEST(the_hash_differs_whenever_the_text_does, "")
     do {                                                        \
         ck_assert_uint_lt(count, COUNT(formulas));              \
         kiln_formula *f = &formulas[count];                     \
-        *f = base, change;                                      \
+        *f = (base), (change);                                  \
         texts[count++] = text_with(f, "skeletons/" file ".cl"); \
     } while (0)
     VARY(blend, "map", (void)0);
