@@ -114,7 +114,7 @@ generate: $(BUILT_SOURCES)
 .PHONY: generate
 
 CLEANFILES = clkiln.map configured.h configured.stamp kernels/embedded.c $(pkgconfig_DATA) $(cmake_DATA)
-EXTRA_DIST = bootstrap .clang-format .clang-tidy docs kernels/embed.sh $(kernel_files) lib/ops/generator/generate.py \
+EXTRA_DIST = bootstrap .clang-format .clang-format-ignore .clang-tidy docs kernels/embed.sh $(kernel_files) lib/ops/generator/generate.py \
 	lib/install/clkiln.bash lib/install/clkiln.pc.in lib/install/clkiln-config.cmake.in lib/install/clkiln-config-version.cmake.in
 
 include examples/local.am

@@ -30,10 +30,8 @@ typedef struct clkiln_axis {
     size_t value_count;
 } clkiln_axis;
 
-#define CLKILN_AXIS(name, ...)                                                                                \
-    {                                                                                                         \
-        name, (const char *const[]){__VA_ARGS__}, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *) \
-    }
+#define CLKILN_AXIS(name, ...) \
+    {name, (const char *const[]){__VA_ARGS__}, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *)}
 
 typedef struct clkiln_space_desc {
     size_t struct_size;

@@ -13,7 +13,7 @@ enum {
     TILE_ROWS = HEIGHT
 };
 
-#define TILE_ROW(r) ((r)*WIDTH)
+#define TILE_ROW(r) ((r) * WIDTH)
 #include "../skeletons/tile.clh"
 
 /* Others change the forest meanwhile, but only ever to another pixel of the same component. */

@@ -2,7 +2,7 @@
  * step counts one row in and one out. */
 #include "../skeletons/source.clh"
 
-#define COUNT(bin) counts[(bin)*KILN_GROUP]
+#define COUNT(bin) counts[(bin) * KILN_GROUP]
 
 KILN_INLINE uchar bin_of(SOURCE_T value)
 {

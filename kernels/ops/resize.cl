@@ -8,7 +8,7 @@
 #define PARAMETERS                                                                                                  \
     global uchar *restrict out, long step, long offset, int rows, int cols, AXIS_PARAMETERS(x), AXIS_PARAMETERS(y), \
         int either_grows, KILN_SOURCE_PARAMETERS
-#define OUT(row) ((global SOURCE_T *)(out + offset + (row)*step))
+#define OUT(row) ((global SOURCE_T *)(out + offset + (row) * step))
 #define ROUND KILN_PASTE(kiln_to_, SOURCE_T)
 
 /* The values of a source row that so many output values need, from x up to y. */

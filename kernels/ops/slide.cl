@@ -14,7 +14,7 @@
 #define COMBINE(a, b) ((a) + (b))
 #endif
 #if IS_SCALED
-#define FINISH(sum) KILN_PASTE(kiln_to_, OUT_T)((sum)*scale)
+#define FINISH(sum) KILN_PASTE(kiln_to_, OUT_T)((sum) * scale)
 #else
 #define FINISH(sum) (sum)
 #endif

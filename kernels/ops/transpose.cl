@@ -9,7 +9,7 @@ enum {
     TILE_VALUES = KILN_SIDE * SOURCE_CHANNELS
 };
 
-#define TILE_ROW(r) ((r)*TILE_VALUES + (r) / CHUNK * (SOURCE_CHANNELS == 3 ? 2 : 1) * KILN_WORD_VALUES)
+#define TILE_ROW(r) ((r) * TILE_VALUES + (r) / CHUNK * (SOURCE_CHANNELS == 3 ? 2 : 1) * KILN_WORD_VALUES)
 #include "../skeletons/tile.clh"
 
 KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y)

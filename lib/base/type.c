@@ -11,10 +11,15 @@ typedef struct type_names {
     const char *ours, *opencl;
 } type_names;
 
-#define NAMES(ours, opencl)                                                                                          \
-    {                                                                                                                \
-        [0] = {ours, NULL}, [1] = {ours "c1", opencl}, [2] = {ours "c2", opencl "2"}, [3] = {ours "c3", opencl "3"}, \
-        [4] = {ours "c4", opencl "4"}, [8] = {ours "c8", opencl "8"}, [16] = {ours "c16", opencl "16"},              \
+#define NAMES(ours, opencl)               \
+    {                                     \
+        [0] = {ours, NULL},               \
+        [1] = {ours "c1", opencl},        \
+        [2] = {ours "c2", opencl "2"},    \
+        [3] = {ours "c3", opencl "3"},    \
+        [4] = {ours "c4", opencl "4"},    \
+        [8] = {ours "c8", opencl "8"},    \
+        [16] = {ours "c16", opencl "16"}, \
     }
 
 /* By depth and channels. Column 0 holds the depth's bare name. */

@@ -4,11 +4,9 @@
 
 #include <stdlib.h>
 
-#define BUFFERS_OF(parts)                                                                                        \
-    {                                                                                                            \
-        &(parts)->definitions, &(parts)->first_opening, &(parts)->first_code, &(parts)->opening, &(parts)->code, \
-            &(parts)->closing                                                                                    \
-    }
+#define BUFFERS_OF(parts)                                                  \
+    {&(parts)->definitions, &(parts)->first_opening, &(parts)->first_code, \
+     &(parts)->opening,     &(parts)->code,          &(parts)->closing}
 
 static void write_formula(const kiln_program_desc *desc, kiln_formula_text *text, clkiln_error **error)
 {

@@ -5,21 +5,15 @@ enum {
     OVERREAD_BYTES = 6
 };
 
-#define GPU_TUNABLES(...)                                                                                   \
-    {                                                                                                       \
-        {__VA_ARGS__}, .per_item = {"KILN_CHUNK", "KILN_ROWS"}, .local = { "KILN_GROUP_X", "KILN_GROUP_Y" } \
-    }
+#define GPU_TUNABLES(...) \
+    {{__VA_ARGS__}, .per_item = {"KILN_CHUNK", "KILN_ROWS"}, .local = {"KILN_GROUP_X", "KILN_GROUP_Y"}}
 static const kiln_tunables wide_for_gpu =
     GPU_TUNABLES(CLKILN_AXIS("KILN_GROUP_X", "32", "16", "8"), CLKILN_AXIS("KILN_GROUP_Y", "4", "8", "16"));
 static const kiln_tunables square_for_gpu =
     GPU_TUNABLES(CLKILN_AXIS("KILN_GROUP_X", "8", "16", "32", "4"), CLKILN_AXIS("KILN_GROUP_Y", "16", "8", "4", "32"));
-#define CPU_TUNABLES(...)                                                                                \
-    {                                                                                                    \
-        {CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"), __VA_ARGS__}, .per_item = { \
-            "KILN_CHUNK",                                                                                \
-            "KILN_ROWS"                                                                                  \
-        }                                                                                                \
-    }
+#define CPU_TUNABLES(...)                                                               \
+    {{CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"), __VA_ARGS__}, \
+     .per_item = {"KILN_CHUNK", "KILN_ROWS"}}
 static const kiln_tunables wide_for_cpu =
     CPU_TUNABLES(CLKILN_AXIS("KILN_CHUNK", "4096", "1024", "256"), CLKILN_AXIS("KILN_ROWS", "8", "32"));
 static const kiln_tunables square_for_cpu =

@@ -9,9 +9,9 @@ enum {
     MAX_SUM_BYTES = 64
 };
 
-#define GPU_GROUPS                                   \
-    {CLKILN_AXIS("KILN_GROUP", "256", "128", "64")}, \
-        .local = {"KILN_GROUP"}, .constraint = "(KILN_BAND + 2) * (KILN_GROUP + 4) * KILN_SUM_BYTES <= KILN_ROOM"
+#define GPU_GROUPS                                                            \
+    {CLKILN_AXIS("KILN_GROUP", "256", "128", "64")}, .local = {"KILN_GROUP"}, \
+        .constraint = "(KILN_BAND + 2) * (KILN_GROUP + 4) * KILN_SUM_BYTES <= KILN_ROOM"
 static const kiln_tunables for_gpu = {GPU_GROUPS}, carries_for_gpu = {GPU_GROUPS, .per_group = {"16"}};
 static const kiln_tunables for_cpu = {{CLKILN_AXIS("KILN_GROUP", "1")}, .per_item = {"KILN_COLUMNS"}};
 static const kiln_template bands_template = {"skeletons/scan.cl", "scan_bands", &for_gpu, &for_cpu};

@@ -22,11 +22,11 @@ enum {
 #define FITS                                                         \
     "(KILN_GROUP_Y * KILN_ROWS + KILN_ABOVE + KILN_BELOW) * (" LANES \
     " * KILN_LANE_BYTES + KILN_HALO_BYTES) <= KILN_TILE_BYTES"
-#define GPU_TUNABLES(x_values, y_values)                                                                           \
-    {                                                                                                              \
-        {CLKILN_AXIS("KILN_GROUP_Y", y_values), CLKILN_AXIS("KILN_GROUP_X", x_values)},                            \
-            .per_item = {"KILN_CHUNK", "KILN_ROWS"}, .local = {"KILN_GROUP_X", "KILN_GROUP_Y"}, .constraint = FITS \
-    }
+#define GPU_TUNABLES(x_values, y_values)                                             \
+    {{CLKILN_AXIS("KILN_GROUP_Y", y_values), CLKILN_AXIS("KILN_GROUP_X", x_values)}, \
+     .per_item = {"KILN_CHUNK", "KILN_ROWS"},                                        \
+     .local = {"KILN_GROUP_X", "KILN_GROUP_Y"},                                      \
+     .constraint = FITS}
 #define LIST(...) __VA_ARGS__
 
 static const kiln_tunables wide = GPU_TUNABLES(LIST("32", "16", "64"), LIST("4", "8", "16"));

@@ -6,10 +6,8 @@ static const clkiln_total sum = CLKILN_TOTAL("e", CLKILN_SUM, CLKILN_S16),
                           peak = CLKILN_TOTAL("peak", CLKILN_MAX_PLACE, CLKILN_F32),
                           bits = CLKILN_CUSTOM_TOTAL("bits", CLKILN_U8, "a | b", "0");
 
-#define TERM(its_name, its_role, its_depth, its_channels, ...)                                                 \
-    {                                                                                                          \
-        .name = its_name, .role = its_role, .depth = CLKILN_##its_depth, .channels = its_channels, __VA_ARGS__ \
-    }
+#define TERM(its_name, its_role, its_depth, its_channels, ...) \
+    {.name = its_name, .role = its_role, .depth = CLKILN_##its_depth, .channels = its_channels, __VA_ARGS__}
 #define TERMS(...) .terms = {__VA_ARGS__}, .term_count = COUNT(((kiln_term[]){__VA_ARGS__}))
 
 static const kiln_formula blend = {.code = "y = a * k + b",

@@ -105,7 +105,11 @@ npp_step geometry(npp_call &c, const std::string &name)
               way = ways[int(c.number("interpolation"))];
     const NppiSize size = c.in[0].size;
     const NppiRect from = {0, 0, size.width, size.height};
-#define TO NppiRect{0, 0, ROI.width, ROI.height}
+#define TO                          \
+    NppiRect                        \
+    {                               \
+        0, 0, ROI.width, ROI.height \
+    }
     ALL_THREE("resize", Resize, A, size, from, OUT, ROI, TO, way);
     ALL_THREE("remap", Remap, c.in[0], size, c.in[0].step, from, B, c.in[2], c.in[2].step, OUT, ROI, way);
     std::array<double, 6> m = {1, 0, 0, 0, 1, 0};

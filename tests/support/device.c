@@ -14,7 +14,7 @@ static struct {
     clkiln_device_type type;
     bool features[FEATURES];
     uint64_t numbers[KILN_PROPERTY_COUNT];
-} * facts;
+} *facts;
 
 static void ask_device(void)
 {

@@ -132,7 +132,7 @@ __attribute__((unused)) static const char *plain_locale(void)
 #define clCreateKernel note_kernel
 #define clReleaseProgram forget_program
 #define clSetKernelArg(kernel, index, size, value) \
-    note_argument(kernel, index, size, value, _Generic((value), void * : true, default : false))
+    note_argument(kernel, index, size, value, _Generic((value), void *: true, default: false))
 #define clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, local, ...) \
     note_launch(queue, kernel, global, local)
 #define clGetDeviceInfo(device, query, size, value, written) ask_device(device, query, size, value)

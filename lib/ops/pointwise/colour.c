@@ -10,9 +10,9 @@
     KILN_OP(name, "colour", summary), KILN_UNARY, KILN_MASKED, .header = KILN_INCLUDE("colour"), .per_pixel = true
 #define TO_GRAY(name) COLOUR(name, "0.299 R + 0.587 G + 0.114 B"), KILN_TYPES(KILN_ALL_DEPTHS, 3, 4), .out_channels = 1
 #define FROM_GRAY(name) COLOUR(name, "A in three channels"), KILN_TYPES(KILN_ALL_DEPTHS, 1, 1), .out_channels = 3
-#define HSV(name, summary)                                                      \
-    COLOUR(name, summary), KILN_TYPES(KILN_BIT(CLKILN_U8) | KILN_FLOATS, 3, 4), \
-        .out_channels = 3, .info.details = "The hue is in degrees. For U8 it is halved, and runs from 0 to 179."
+#define HSV(name, summary)                                                                         \
+    COLOUR(name, summary), KILN_TYPES(KILN_BIT(CLKILN_U8) | KILN_FLOATS, 3, 4), .out_channels = 3, \
+        .info.details = "The hue is in degrees. For U8 it is halved, and runs from 0 to 179."
 #define YCRCB(name, summary) COLOUR(name, summary), KILN_TYPES(KILN_UNSIGNED | KILN_FLOATS, 3, 4), .out_channels = 3
 
 static const kiln_primitive rows[] = {
