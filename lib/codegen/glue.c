@@ -66,7 +66,7 @@ static const glue gpu_traversal_glue = {"words.clh",
         KILN_TEST("kiln_is_an_input(const kiln_operands *o, const kiln_matrix *output)",
             KILN_INPUTS, "(o->$m.pixels == output->pixels)"),
         KILN_TEST("kiln_would_race(const kiln_operands *o, const kiln_pointers *at)",
-            KILN_OUTPUTS, "(" MISALIGNMENT " && (KILN_MASKED || kiln_is_an_input(o, &o->$m)))"))};
+            KILN_OUTPUTS, "(" MISALIGNMENT " && (KILN_MASKED | kiln_is_an_input(o, &o->$m)))"))};
 
 static const glue gpu_blocks_glue = {"words.clh",
     SNIPPETS(KILN_STRUCT("kiln_chunk", KILN_OUTPUTS, "KILN_RUN_OF($T, KILN_CHUNK * $n) $m;")),
