@@ -45,7 +45,7 @@ kernel void k(MAT_IN(int, a), MAT_OUT(int, b))
         spin = spin * spin + turn;
     if (MODE == 2 && b_cols < 8)
         *(volatile global int *)(size_t)(8 * (a_rows > 0)) = 1;
-    AT(b, y, x) = 2 * AT(a, y, x) + spin * (a_step < 0);
+    AT(b, y, x) = 2 * AT(a, y, x) + (spin & a_step >> 24); // adds 0, but no compiler can drop the loop
 }
 """
 SHAPED_SWEEP = ["sweep", "shaped.cl", "k", "in:64x64:s32=random", "out=b"]

@@ -20,7 +20,7 @@ static const char text[] =
     "    if (FLAW == 6 && b_cols <= 96) value = AT(a, min(y, a_rows - 1), min(x + 1, last));\n"
     "    uint spin = value;\n"
     "    for (int turn = 0; FLAW == 0 && turn < 4000; turn++) spin = spin * spin + turn;\n"
-    "    value += spin * (add < 0);\n"
+    "    value += spin & add >> 24;\n" /* adds 0, but no compiler can drop the loop */
     "    AT(b, y, x) = 2 * value + add + (FLAW == 2 && in_tail) + (FLAW == 3 && b_cols < 8) +\n"
     "                  (FLAW == 7);\n"
     "}";
