@@ -113,7 +113,7 @@ clkiln_image *clkiln_image_new_from_mat(clkiln_queue *queue, clkiln_mat *mat, bo
                                            error);
     if (image && clkiln_image_copy_from(queue, image, mat, error) != CLKILN_OK) {
         clkiln_image_unref(image);
-        return NULL;
+        return NULL; /* NOLINT(clang-analyzer-unix.Malloc): that was the only reference */
     }
     return image;
 }
