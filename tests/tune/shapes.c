@@ -5,7 +5,8 @@ enum {
     SIDE = 64
 };
 
-/* FLAW 0 is right and slow, and 9 right and fast. Each of the others is fast, and right on a packed 64x64 matrix. */
+/* FLAW 0 is right, and slow at the swept width, and 9 right and fast. Each of the others is fast, and right on a packed
+ * 64x64 matrix. */
 static const char text[] =
     "#include <clkiln/mat.clh>\n"
     "#ifndef FLAW\n#define FLAW 0\n#endif\n"
@@ -19,7 +20,7 @@ static const char text[] =
     "    int value = AT(a, min(y, a_rows - 1), min(FLAW == 6 ? x % 64 + x / 96 : x + 1, last));\n"
     "    if (FLAW == 6 && b_cols <= 96) value = AT(a, min(y, a_rows - 1), min(x + 1, last));\n"
     "    uint spin = value;\n"
-    "    for (int turn = 0; FLAW == 0 && turn < 4000; turn++) spin = spin * spin + turn;\n"
+    "    for (int turn = 0; FLAW == 0 && b_cols == 64 && turn < 20000; turn++) spin = spin * spin + turn;\n"
     "    value += spin & add >> 24;\n" /* adds 0, but no compiler can drop the loop */
     "    AT(b, y, x) = 2 * value + add + (FLAW == 2 && in_tail) + (FLAW == 3 && b_cols < 8) +\n"
     "                  (FLAW == 7);\n"
