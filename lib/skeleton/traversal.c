@@ -124,8 +124,9 @@ static clkiln_mat *join_slices(kiln_call *call, clkiln_mat *mat)
  * must write close together. */
 static size_t chunk_for(const kiln_formula *f, bool only_reads)
 {
-    size_t widest = widest_pixel(f), even_part = widest & -widest;
-    size_t read = 0;
+    size_t widest = widest_pixel(f), even_part = 1, read = 0;
+    while (widest % (2 * even_part) == 0)
+        even_part *= 2;
     KILN_EACH_TERM(term, f)
         read += term->role == KILN_IN ? clkiln_type_size(clkiln_type_make(term->depth, term->channels)) : 0;
     bool mostly_writes = 2 * read < widest;
