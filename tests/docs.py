@@ -35,9 +35,9 @@ int main(void) {
 }
 """
 
-# Sweeps are cut short, and jobs for other hosts run here.
+# Sweeps are cut short and given smaller matrices, and jobs for other hosts run here.
 AROUND_SHELL = """set -e
-clkiln() { if [ "$1" = sweep ]; then "$CLKILN" "$@" --trials 2; else "$CLKILN" "$@"; fi; }
+clkiln() { if [ "$1" = sweep ]; then "$CLKILN" "${@/1024x1024/128x128}" --trials 2; else "$CLKILN" "$@"; fi; }
 parallel() {
     while [[ $1 == -* ]]; do shift 2; done
     local job="$*"
