@@ -29,7 +29,7 @@ typedef struct clkiln_kernel_info {
     size_t max_work_group;         /* in work-items, as reported; NVIDIA's driver accepts more than it reports */
     size_t work_group_multiple;    /* the device prefers work-groups that are a multiple of this */
     size_t required_work_group[3]; /* zeros if the kernel requires none */
-    uint64_t local_memory;         /* bytes that the kernel declares, without its arguments; PoCL 5.0 reports 0 */
+    uint64_t local_memory;         /* bytes that it declares, without its arguments; PoCL 5.0 and 6.0 report 0 */
     uint64_t private_memory;
 } clkiln_kernel_info;
 

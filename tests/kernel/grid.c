@@ -95,8 +95,8 @@ TEST_CASES(a_required_work_group_and_an_offset_are_honoured, "oclgrind", 2)
     const clkiln_kernel_info *info = clkiln_kernel_get_info(kernel);
     ck_assert(info->required_work_group[1] == 2 && info->work_group_multiple >= 1);
     const char *driver = clkiln_device_text(clkiln_context_device(ctx), CLKILN_PROPERTY_DRIVER_VERSION);
-    bool is_pocl_5_0 = strncmp(driver, "5.0", 3) == 0; /* which always answers 0 */
-    ck_assert(is_pocl_5_0 ? info->local_memory == 0 : info->local_memory >= 32);
+    bool always_answers_0 = driver_is(POCL) && (strncmp(driver, "5.0", 3) == 0 || strncmp(driver, "6.0", 3) == 0);
+    ck_assert(always_answers_0 ? info->local_memory == 0 : info->local_memory >= 32);
 }
 
 TEST(the_devices_largest_work_group_runs, "")
