@@ -66,7 +66,10 @@ char *run_command(const char *command)
     if (!pipe || pclose(pipe) != 0)
         clkiln_error_set(CLKILN_ERROR_IO, text_of("this failed: %s\n%s", command, size > 0 ? output : ""), &err);
     check();
-    return size > 0 ? output : "";
+    if (size > 0)
+        return output;
+    free(output);
+    return "";
 }
 
 static int ascending(const void *a, const void *b)
