@@ -14,6 +14,7 @@
 #include <clkiln/error.h>
 #include <clkiln/filters.h>
 #include <clkiln/geometry.h>
+#include <clkiln/graph.h>
 #include <clkiln/host.h>
 #include <clkiln/image.h>
 #include <clkiln/kernel.h>

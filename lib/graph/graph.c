@@ -18,6 +18,8 @@ bool kiln_graph_init(kiln_graph *graph, const char *title, clkiln_queue *queue, 
 
 static kiln_node *append(kiln_graph *graph, kiln_node node)
 {
+    node.step = graph->step;
+    node.title = graph->call.title;
     kiln_node *kept = kiln_call_copy(&graph->call, &node, sizeof node);
     if (kept)
         DL_APPEND(graph->nodes, kept);

@@ -12,7 +12,18 @@ typedef struct kiln_node {
     kiln_operands *operands;
     const char *users_code, *users_first; /* as the user wrote them; NULL in a primitive, whose code is OpenCL C */
     kiln_command *commands;               /* a skeleton's are there once it has been lowered */
+    size_t step;                          /* of the recorded call that added it, from 1; 0 in a plain call */
+    const char *title;                    /* of that call, to start the messages of errors */
+    struct kiln_node *members;            /* the nodes that a fused node replaces, in order; else NULL */
+    const char *why_apart;                /* a clause that says why it was not fused with what came before, or NULL */
 } kiln_node;
+
+typedef enum kiln_fusion {
+    KILN_FUSE_NOTHING,
+    KILN_FUSE_BY_COST,
+    KILN_FUSE_POINTWISE, /* nothing goes through tiles */
+    KILN_FUSE_ALL,       /* whatever is legal */
+} kiln_fusion;
 
 /* It must not be moved. */
 typedef struct kiln_graph {
@@ -21,6 +32,8 @@ typedef struct kiln_graph {
     clkiln_queue *queue;
     kiln_plan_cache *plans;
     clkiln_preparation prepare;
+    kiln_fusion fusion;
+    size_t step;                   /* that is being added */
     max_align_t first_memory[256]; /* of the call's arena, so that a short call needs no malloc */
 } kiln_graph;
 

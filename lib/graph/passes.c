@@ -10,20 +10,25 @@ static void lower(kiln_graph *graph)
 {
     for (kiln_node *node = graph->nodes; node && !graph->call.error; node = node->next) {
         if (node->skeleton) {
+            graph->call.title = node->title;
             node->skeleton->lower(&graph->call, node->operands);
             node->commands = kiln_take_commands(&graph->call);
         }
     }
 }
 
-clkiln_status kiln_graph_finish(kiln_graph *graph, clkiln_error **error)
+void kiln_graph_lower(kiln_graph *graph)
 {
     kiln_graph_add_commands(graph);
     kiln_translate_formulas(graph);
     if (graph->prepare.tune)
         kiln_mark_for_tuning(graph);
     lower(graph);
+}
 
+clkiln_status kiln_graph_finish(kiln_graph *graph, clkiln_error **error)
+{
+    kiln_graph_lower(graph);
     if (graph->prepare.precompile)
         kiln_precompile_graph(graph);
     else if (graph->prepare.tune)

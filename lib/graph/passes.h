@@ -3,7 +3,9 @@
 
 #include "graph/graph.h"
 
-/* Runs, tunes or precompiles the graph, as its preparation asks, and frees it. */
+/* Takes the nodes through the passes that end in their commands. */
+void kiln_graph_lower(kiln_graph *graph);
+/* Lowers the graph; then runs, tunes or precompiles it, as its preparation asks; and frees it. */
 clkiln_status kiln_graph_finish(kiln_graph *graph, clkiln_error **error);
 
 #endif
