@@ -11,10 +11,10 @@ from PIL import Image
 from support import BUILD, CLKILN, EXAMPLES, SOURCE, Case, main, write
 
 PAGES = [SOURCE / "README", *sorted(SOURCE.glob("docs/*.md"))]
-LINKING = f"-I{SOURCE}/include -L{BUILD}/.libs -Wl,-rpath,{BUILD}/.libs -lclkiln"
+LINKING = f"-I{SOURCE}/include -L{BUILD}/.libs -Wl,-rpath,{BUILD}/.libs -lclkiln -lOpenCL"
 
 # What the fragments of C take for granted.
-AROUND_FRAGMENT = """#include <clkiln.h>
+AROUND_FRAGMENT = """#include <clkiln/interop.h>
 #include <stdio.h>
 #define MAT(name, t) clkiln_mat *name = clkiln_mat_new(ours, CLKILN_MAT(.rows = 9, .cols = 9, .type = t, .data = zeros), &err)
 int main(void) {
@@ -23,6 +23,7 @@ int main(void) {
     clkiln_error *err = NULL;
     clkiln_context *ours = clkiln_context_new(NULL, &err), *ctx = ours;
     clkiln_queue *queue = clkiln_context_queue(ctx);
+    cl_context my_cl_context = clkiln_context_cl(ctx);
     clkiln_program_source *matmul_source = clkiln_program_source_new_file("examples/matmul.cl", &err);
     MAT(a, CLKILN_F32C1); MAT(b, CLKILN_F32C1); MAT(c, CLKILN_F32C1); MAT(x, CLKILN_F32C1); MAT(y, CLKILN_F32C1);
     MAT(photo, CLKILN_U8C3);

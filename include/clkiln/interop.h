@@ -15,6 +15,38 @@
 
 CLKILN_BEGIN_DECLS
 
+typedef struct clkiln_cl_program_desc {
+    size_t struct_size;
+    /* The devices to build for. Default: all of the context's. */
+    const cl_device_id *devices;
+    size_t device_count;
+    /* Instead of a text: a file, several pieces, or headers in memory. */
+    clkiln_program_source *source;
+    /* The cache's folders and mode, the log callback and so on. It must have neither .device nor .selector. */
+    const clkiln_context_desc *settings;
+    /* On success these receive where the program came from, and the compiler's warnings for the first device. Free the
+     * log with clkiln_free. */
+    clkiln_origin *origin;
+    char **log;
+} clkiln_cl_program_desc;
+#define CLKILN_CL_PROGRAM(...) CLKILN_DESC(clkiln_cl_program_desc, __VA_ARGS__)
+
+/* Replaces clCreateProgramWithSource and clBuildProgram with one call that goes through the cache. It returns a built
+ * program of the caller's context, which the caller releases with clReleaseProgram. clkiln keeps no reference to
+ * either. options and desc may be NULL. The headers of a text are looked for in the working folder, and then in the -I
+ * folders.
+ *
+ * If the source does not compile, the result is NULL, and clkiln_error_build_log has the compiler's messages.
+ *
+ * A cached program is made from a binary, so the driver need not report its source, its log or the names and types of
+ * its kernels' parameters. */
+CLKILN_API cl_program clkiln_cl_program_new(cl_context context, const char *text, const char *options,
+                                            const clkiln_cl_program_desc *desc, clkiln_error **error);
+/* Adds to the cache entries of those programs the code that the driver has compiled for their launches so far. This
+ * also happens when the process exits, so only a process that may be killed, or that ends with _exit, needs to call it.
+ * It never compiles, and does not wait for queued work. */
+CLKILN_API void clkiln_cl_flush_cache(void);
+
 /* queue becomes the default queue, and must be an in-order queue. If it is NULL, one is made. device may be NULL if
  * queue is given or the context has only one device. desc may be NULL, and must have neither .device nor .selector. */
 CLKILN_API clkiln_context *clkiln_context_adopt(cl_context context, cl_device_id device, cl_command_queue queue,

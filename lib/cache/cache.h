@@ -23,6 +23,10 @@ typedef struct kiln_cache {
 /* The caller sets the fields up to logger; zeros and NULL paths get their defaults. Free the cache either way. */
 clkiln_status kiln_cache_init(kiln_cache *cache, const char *binary_path, const char *system_path,
                               clkiln_error **error);
+/* The same folders and settings, with no logger. False if memory runs out. Free the copy either way. */
+bool kiln_cache_copy(kiln_cache *copy, const kiln_cache *cache);
+/* Whether two caches read and write alike. */
+bool kiln_cache_same(const kiln_cache *a, const kiln_cache *b);
 void kiln_cache_free(kiln_cache *cache);
 
 /* $CLKILN_CACHE_LIMIT, or the default. */

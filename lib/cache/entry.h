@@ -32,8 +32,10 @@ typedef enum kiln_field {
     KILN_FIELD_LAUNCHES, /* those that the code was made ready after: a line each */
     KILN_FIELD_REFUSED,  /* "portable" or "native", if the driver refused such code from an earlier entry */
     KILN_FIELD_CODE,
-    KILN_FIELD_REVISION, /* KILN_ENTRY_REVISION of the clkiln that compiled it; empty for 0.1.0 */
-    KILN_FIELD_RETRY,    /* when the note's cause may have passed, in seconds since 1970, or "never" */
+    KILN_FIELD_REVISION,     /* KILN_ENTRY_REVISION of the clkiln that compiled it; empty for 0.1.0 */
+    KILN_FIELD_RETRY,        /* when the note's cause may have passed, in seconds since 1970, or "never" */
+    KILN_FIELD_UNRESOLVED,   /* "yes" if the signatures name types that the compiler was not asked about */
+    KILN_FIELD_COMPILE_TIME, /* how long the driver took to build it, in decimal microseconds */
     KILN_FIELD_END,
 } kiln_field;
 

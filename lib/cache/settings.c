@@ -139,6 +139,26 @@ clkiln_status kiln_cache_init(kiln_cache *cache, const char *binary_path, const 
     return status;
 }
 
+bool kiln_cache_copy(kiln_cache *copy, const kiln_cache *cache)
+{
+    *copy = *cache;
+    copy->logger = NULL;
+    copy->folders = calloc(cache->folder_count, sizeof *copy->folders);
+    copy->folder_count = copy->folders ? cache->folder_count : 0;
+    for (size_t i = 0; i < copy->folder_count; i++)
+        copy->folders[i].path = cache->folders[i].path ? strdup(cache->folders[i].path) : NULL;
+    return kiln_cache_same(copy, cache);
+}
+
+bool kiln_cache_same(const kiln_cache *a, const kiln_cache *b)
+{
+    bool same =
+        a->mode == b->mode && a->limit == b->limit && a->shared == b->shared && a->folder_count == b->folder_count;
+    for (size_t i = 0; same && i < a->folder_count; i++)
+        same = kiln_bytes_are(kiln_bytes_of(a->folders[i].path), b->folders[i].path);
+    return same;
+}
+
 void kiln_cache_free(kiln_cache *cache)
 {
     for (size_t i = 0; i < cache->folder_count; i++)

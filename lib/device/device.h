@@ -36,6 +36,8 @@ struct clkiln_device {
 
 /* The device that a caller's handle stands for, which may be a sub-device. */
 clkiln_device *kiln_device_from_id(cl_device_id id, clkiln_error **error);
+/* The same without asking for other platforms or devices, which would start their drivers. Its index is 0. */
+clkiln_device *kiln_device_describe(cl_device_id id, clkiln_error **error);
 
 /* Fills type and values, from id and driver. */
 clkiln_status kiln_device_read_properties(clkiln_device *device, clkiln_error **error);

@@ -66,13 +66,17 @@ struct kiln_driver {
 
     /* Without finish, the driver's binary is as ready as clkiln can make it. */
     bool gives_native_code;
-    const char *portable_reason; /* why it cannot be readier, where that is known */
+    const char *portable_reason;          /* why it cannot be readier, where that is known */
+    bool (*is_finished)(kiln_bytes code); /* where a binary shows by itself that finish has nothing to add */
     clkiln_status (*finish)(kiln_finishing *job, clkiln_error **error);
     void (*end_session)(void *session);
     /* For a driver that compiles again for each shape: whether code has this one, and the width from which a grid is
      * large. */
     bool (*holds)(kiln_bytes code, const kiln_kernel_shape *shape);
     size_t large_grid;
+    /* For such a driver: fills ready with the code and with what launches have left in the driver's own cache. False if
+     * that gains nothing. It calls no OpenCL function. */
+    bool (*collect)(kiln_bytes code, kiln_buffer *ready);
 };
 
 extern const kiln_driver kiln_amd_driver, kiln_intel_driver, kiln_nvidia_driver, kiln_oclgrind_driver, kiln_pocl_driver,

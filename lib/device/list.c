@@ -163,6 +163,34 @@ clkiln_device *kiln_device_from_id(cl_device_id id, clkiln_error **error)
     return device;
 }
 
+static clkiln_status describe_one(clkiln_device_list *list, cl_device_id id, clkiln_error **error)
+{
+    kiln_platform *platform = list->platforms = calloc(1, sizeof *list->platforms);
+    if (!platform)
+        return KILN_FAIL_MEMORY(error);
+    list->platform_count = 1;
+    cl_int code = clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform->id, NULL);
+    clkiln_status status = KILN_CHECK_CL(error, code, "cannot describe the cl_device_id");
+    if (status == CLKILN_OK)
+        status = read_platform(platform, error);
+    return status == CLKILN_OK ? add_device(list, platform, id, error) : status;
+}
+
+clkiln_device *kiln_device_describe(cl_device_id id, clkiln_error **error)
+{
+    clkiln_device_list *list = kiln_allocated(calloc(1, sizeof *list), error);
+    if (!list)
+        return NULL;
+    atomic_init(&list->refs, 1);
+    kiln_discovery_begin();
+    clkiln_status status = describe_one(list, id, error);
+    kiln_discovery_end();
+    if (status == CLKILN_OK)
+        return KILN_ITEMS(&list->devices, clkiln_device);
+    clkiln_device_list_unref(list);
+    return NULL;
+}
+
 clkiln_device_list *clkiln_device_list_ref(clkiln_device_list *list)
 {
     return KILN_REF(list);

@@ -153,6 +153,11 @@ static void link_ptx(const cuda *api, kiln_finishing *job)
     api->context_pop(&popped);
 }
 
+static bool is_finished(kiln_bytes code)
+{
+    return kiln_bytes_start_with(code, "\177ELF");
+}
+
 static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
 {
     if (!all_in_ptx(job->flags))
@@ -236,6 +241,7 @@ const kiln_driver kiln_nvidia_driver = {
     .understates_work_group = true,
     .read_properties = read_properties,
     .free_memory = free_memory,
+    .is_finished = is_finished,
     .finish = finish,
     .end_session = end_session,
     .has_device_fence = has_device_fence,

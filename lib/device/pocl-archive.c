@@ -31,14 +31,15 @@ static uint64_t take_number(kiln_bytes *rest, size_t size)
 }
 
 /* Takes all that comes before the kernels. False if the archive is not of a known version. */
-static bool take_head(kiln_bytes *rest, uint64_t *kernels)
+static bool take_head(kiln_bytes *rest, uint64_t *kernels, kiln_bytes *hash)
 {
     bool sound = kiln_bytes_start_with(take(rest, 16), "poclbin");
     uint64_t version = take_number(rest, 4);
     *kernels = take_number(rest, 4);
     take(rest, 8);
     uint64_t roots = take_number(rest, 4);
-    take(rest, version == 9 ? 41 : 49);
+    *hash = take(rest, 41);
+    take(rest, version == 9 ? 0 : 8);
     for (; rest->data && roots > 0; roots--)
         take(rest, take_number(rest, 8));
     return sound && rest->data && version >= 9 && version <= 11;
@@ -62,7 +63,44 @@ static bool take_file(kiln_bytes *files, const char *part)
     return files->data && memmem(path.data, path.size, part, strlen(part));
 }
 
-static bool copy_kernel(kiln_bytes *rest, const char *part, kiln_buffer *out)
+size_t kiln_pocl_files_count(kiln_bytes files, const char *part)
+{
+    size_t count = 0;
+    while (files.size)
+        count += take_file(&files, part);
+    return count;
+}
+
+static void add_sized(kiln_buffer *out, kiln_bytes bytes)
+{
+    uint32_t size = htole32((uint32_t)bytes.size);
+    kiln_buffer_add(out, &size, sizeof size);
+    kiln_buffer_add(out, bytes.data, bytes.size);
+}
+
+void kiln_pocl_files_add(kiln_buffer *files, const char *path, kiln_bytes content)
+{
+    add_sized(files, kiln_bytes_of(path));
+    add_sized(files, content);
+}
+
+static kiln_bytes name_of(kiln_bytes description)
+{
+    take(&description, 4);
+    return take(&description, take_number(&description, 4));
+}
+
+/* PoCL shortens a long name in a path, so a kernel's own files tell its folder best. NULL if memory runs out. */
+static char *folder_of(kiln_bytes description, kiln_bytes files)
+{
+    kiln_bytes path = take(&files, take_number(&files, 4)), folder;
+    take(&path, 1);
+    if (!kiln_bytes_split(&path, '/', &folder))
+        folder = name_of(description);
+    return strndup(folder.data ? folder.data : "", folder.size);
+}
+
+static bool copy_kernel(kiln_bytes *rest, const char *part, kiln_pocl_add_fn add, void *user, kiln_buffer *out)
 {
     uint64_t sizes[2] = {0};
     kiln_bytes description, files;
@@ -71,11 +109,16 @@ static bool copy_kernel(kiln_bytes *rest, const char *part, kiln_buffer *out)
         return false;
     kiln_buffer_add(out, sizes, sizeof sizes);
     kiln_buffer_add(out, description.data, description.size);
+    const kiln_bytes all = files;
     while (files.size) {
         const char *file = files.data;
         if (!take_file(&files, part) && files.data)
             kiln_buffer_add(out, file, (size_t)(files.data - file));
     }
+    char *folder = add && files.data ? folder_of(description, all) : NULL;
+    if (folder)
+        add(user, folder, all, out);
+    free(folder);
     if (!files.data || out->failed)
         return false;
     sizes[0] = htole64(out->size - start);
@@ -87,37 +130,44 @@ static bool copy_kernel(kiln_bytes *rest, const char *part, kiln_buffer *out)
 /* A path does not tell the kernel, since PoCL shortens a long name there, to a length that depends on its version. */
 bool kiln_pocl_archive_holds(kiln_bytes archive, const char *kernel, const char *part)
 {
-    kiln_bytes rest = archive, description, files;
+    kiln_bytes rest = archive, hash, description, files;
     uint64_t kernels;
-    if (!take_head(&rest, &kernels)) {
+    if (!take_head(&rest, &kernels, &hash)) {
         char *path = kiln_format("/%s%s", kernel, part);
         bool found = path && archive.size && memmem(archive.data, archive.size, path, strlen(path));
         free(path);
         return found;
     }
-    for (; kernels > 0 && take_kernel(&rest, &description, &files); kernels--) {
-        take(&description, 4);
-        if (!kiln_bytes_are(take(&description, take_number(&description, 4)), kernel))
-            continue;
-        while (files.size)
-            if (take_file(&files, part))
-                return true;
-    }
+    for (; kernels > 0 && take_kernel(&rest, &description, &files); kernels--)
+        if (kiln_bytes_are(name_of(description), kernel) && kiln_pocl_files_count(files, part))
+            return true;
     return false;
+}
+
+kiln_bytes kiln_pocl_archive_folder(kiln_bytes archive)
+{
+    uint64_t kernels;
+    kiln_bytes hash;
+    return take_head(&archive, &kernels, &hash) ? (kiln_bytes){hash.data, strnlen(hash.data, hash.size)}
+                                                : kiln_bytes_of("");
+}
+
+bool kiln_pocl_archive_copy(kiln_bytes archive, const char *part, kiln_pocl_add_fn add, void *user, kiln_buffer *out)
+{
+    kiln_bytes rest = archive, hash;
+    uint64_t kernels;
+    bool sound = take_head(&rest, &kernels, &hash);
+    if (sound)
+        kiln_buffer_add(out, archive.data, archive.size - rest.size);
+    for (; sound && kernels > 0; kernels--)
+        sound = copy_kernel(&rest, part, add, user, out);
+    return sound && !rest.size && !out->failed;
 }
 
 void kiln_pocl_archive_drop(kiln_buffer *archive, const char *part)
 {
-    kiln_bytes rest = kiln_buffer_bytes(archive);
-    uint64_t kernels;
-    bool sound = take_head(&rest, &kernels);
-    if (!sound)
-        return;
     kiln_buffer out = {0};
-    kiln_buffer_add(&out, archive->data, archive->size - rest.size);
-    for (; sound && kernels > 0; kernels--)
-        sound = copy_kernel(&rest, part, &out);
-    if (sound && !rest.size && !out.failed) {
+    if (kiln_pocl_archive_copy(kiln_buffer_bytes(archive), part, NULL, NULL, &out)) {
         kiln_buffer_free(archive);
         *archive = out;
     } else {

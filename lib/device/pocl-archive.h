@@ -12,4 +12,18 @@ bool kiln_pocl_archive_holds(kiln_bytes archive, const char *kernel, const char 
  * version, or one that does not add up to the byte, is left as it is. */
 void kiln_pocl_archive_drop(kiln_buffer *archive, const char *part);
 
+/* The program's folder within PoCL's cache, or nothing for an archive of another version. */
+kiln_bytes kiln_pocl_archive_folder(kiln_bytes archive);
+
+/* Adds files for one kernel to out, with kiln_pocl_files_add. folder is the first part of the kernel's paths, and files
+ * are those that it has. */
+typedef void (*kiln_pocl_add_fn)(void *user, const char *folder, kiln_bytes files, kiln_buffer *out);
+void kiln_pocl_files_add(kiln_buffer *files, const char *path, kiln_bytes content);
+/* How many of the files have a path that holds part. */
+size_t kiln_pocl_files_count(kiln_bytes files, const char *part);
+
+/* Copies an archive without the files that kiln_pocl_archive_drop would take out, and with those that add gives. add
+ * may be NULL. False where kiln_pocl_archive_drop would leave the archive as it is. */
+bool kiln_pocl_archive_copy(kiln_bytes archive, const char *part, kiln_pocl_add_fn add, void *user, kiln_buffer *out);
+
 #endif

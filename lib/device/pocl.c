@@ -2,6 +2,7 @@
  * archive of what that folder held when the program object first gave one, so a ready binary takes a new object. */
 #include "device/driver.h"
 #include "device/pocl-archive.h"
+#include "device/pocl-cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,7 +78,7 @@ static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
     /* Loading writes and syncs every file. PoCL adds a form for any work-group to each kernel, yet would rather compile
      * than run it, unless that variable says otherwise. */
     if (status == CLKILN_OK && !job->is_deferred && !getenv("POCL_WORK_GROUP_SPECIALIZATION"))
-        kiln_pocl_archive_drop(&job->finished, "/0-0-0/");
+        kiln_pocl_archive_drop(&job->finished, KILN_POCL_ANY_GROUP);
     return status;
 }
 
@@ -119,5 +120,6 @@ const kiln_driver kiln_pocl_driver = {
     .end_session = free,
     .holds = holds,
     .large_grid = 65535,
+    .collect = kiln_pocl_cache_collect,
     .has_device_fence = has_device_fence,
 };

@@ -5,6 +5,8 @@
 #include "context/trace.h"
 #include "program/compiler.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -163,7 +165,12 @@ static clkiln_status compile(kiln_build *build, bool is_first, cl_program *progr
     clkiln_status status = kiln_input_make(unit, &input, error);
     if (status == CLKILN_OK) {
         kiln_count(context, CLKILN_COUNT_COMPILES);
-        cl_int code = kiln_compile(context, &input, NULL, program, &log);
+        kiln_bytes binary = build->request.binary;
+        cl_int code = binary.size ? kiln_load(context, binary, kiln_buffer_text(&input.flags), program)
+                                  : kiln_compile(context, &input, NULL, program, &log);
+        if (binary.size && code == CL_SUCCESS && !(log = kiln_read_log(*program, context->device)))
+            code = CL_OUT_OF_HOST_MEMORY;
+        build->compile_ns = kiln_now_ns() - start;
         bool rejected = code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS;
         status = rejected ? raise_rejection(build, unit, code, log ? log : "", error)
                           : KILN_CHECK_CL(error, code, "cannot compile %s", kiln_unit_title(unit));
@@ -175,7 +182,7 @@ static clkiln_status compile(kiln_build *build, bool is_first, cl_program *progr
     }
     if (status == CLKILN_OK && is_first)
         status = kiln_signatures_query(*program, context->device, &build->signatures, error);
-    if (status == CLKILN_OK && is_first) {
+    if (status == CLKILN_OK && is_first && !build->request.skips_types) {
         cl_int code = kiln_resolve_types(context, &input, &build->signatures);
         status = KILN_CHECK_CL(error, code, "cannot resolve the parameter types of %s", kiln_unit_title(unit));
     }
@@ -215,6 +222,11 @@ static clkiln_status write_entry(kiln_build *build, kiln_bytes binary, miss miss
     entry.fields[KILN_FIELD_LOG] = kiln_bytes_of(build->log);
     entry.fields[KILN_FIELD_CODE] = binary;
     entry.fields[KILN_FIELD_REVISION] = kiln_bytes_of(KILN_ENTRY_REVISION);
+    if (build->request.skips_types && kiln_has_types_to_resolve(&build->signatures))
+        entry.fields[KILN_FIELD_UNRESOLVED] = kiln_bytes_of("yes");
+    char compile_time[24];
+    snprintf(compile_time, sizeof compile_time, "%" PRIu64, build->compile_ns / 1000);
+    entry.fields[KILN_FIELD_COMPILE_TIME] = kiln_bytes_of(compile_time);
     describe_code(context->device->driver, &entry, missed);
     clkiln_status status = kiln_buffer_check(&signatures, error);
     if (status == CLKILN_OK)

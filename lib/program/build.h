@@ -13,6 +13,11 @@ typedef struct kiln_request {
     kiln_unit *unit;
     kiln_buffer identity;
     kiln_hash key;
+    /* The host sets the kernels' arguments itself, so their types are not worth a second compile. */
+    bool skips_types;
+    /* A host's own binary, which is borrowed. It is loaded where a source would be compiled, and the unit is then only
+     * a comment with its hash. */
+    kiln_bytes binary;
 } kiln_request;
 
 /* Free the request whatever this returns. */
@@ -41,12 +46,14 @@ typedef struct kiln_build {
     clkiln_context *context;
     kiln_request request;
     kiln_hash_name key_name;
+    bool records_all_launches; /* so a recording that lists none means that there were none */
 
     /* Set by kiln_build_obtain, and then constant. */
     clkiln_origin origin;
     kiln_signatures signatures;
     char *log;        /* as kiln_log_abstract makes it */
     cl_int rejection; /* the compiler's verdict, if it will not build the program */
+    uint64_t compile_ns;
 
     pthread_mutex_t lock; /* for what follows */
     cl_program id;

@@ -45,8 +45,8 @@ static bool make_salt(const clkiln_device *device, const kiln_input *input, bool
     return is_made;
 }
 
-cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char *appendix, cl_program *program,
-                    char **log)
+cl_int kiln_compile_for(clkiln_context *context, kiln_device_ids devices, const kiln_input *input, const char *appendix,
+                        cl_program *program, char **log)
 {
     const char *texts[] = {input->text.data, appendix};
     kiln_hash salt;
@@ -57,7 +57,7 @@ cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     *program = flags ? clCreateProgramWithSource(context->id, appendix ? 2 : 1, texts, NULL, &code) : NULL;
     if (code == CL_SUCCESS)
-        code = clBuildProgram(*program, 1, &context->device->id, flags, NULL, NULL);
+        code = clBuildProgram(*program, devices.count, devices.ids, flags, NULL, NULL);
     if (*program && log) {
         const kiln_driver *driver = context->device->driver;
         char *raw = kiln_read_log(*program, context->device);
@@ -69,14 +69,26 @@ cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char
     return keep_if_built(program, code);
 }
 
+cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char *appendix, cl_program *program,
+                    char **log)
+{
+    return kiln_compile_for(context, (kiln_device_ids){&context->device->id, 1}, input, appendix, program, log);
+}
+
+cl_int kiln_load_for(cl_context context, kiln_device_ids devices, const size_t *sizes, const unsigned char **binaries,
+                     const char *flags, cl_program *program)
+{
+    cl_int code = CL_SUCCESS;
+    *program = clCreateProgramWithBinary(context, devices.count, devices.ids, sizes, binaries, NULL, &code);
+    if (code == CL_SUCCESS)
+        code = clBuildProgram(*program, devices.count, devices.ids, flags, NULL, NULL);
+    return keep_if_built(program, code);
+}
+
 cl_int kiln_load(clkiln_context *context, kiln_bytes binary, const char *flags, cl_program *program)
 {
     const unsigned char *bytes = (const unsigned char *)binary.data;
-    cl_int code = CL_SUCCESS;
-    *program = clCreateProgramWithBinary(context->id, 1, &context->device->id, &binary.size, &bytes, NULL, &code);
-    if (code == CL_SUCCESS)
-        code = clBuildProgram(*program, 1, &context->device->id, flags, NULL, NULL);
-    return keep_if_built(program, code);
+    return kiln_load_for(context->id, (kiln_device_ids){&context->device->id, 1}, &binary.size, &bytes, flags, program);
 }
 
 /* PoCL lists every device of the context, yet gives sizes only for those that the program was built for, and it lists a

@@ -10,6 +10,18 @@
 cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char *appendix, cl_program *program,
                     char **log);
 cl_int kiln_load(clkiln_context *context, kiln_bytes binary, const char *flags, cl_program *program);
+
+typedef struct kiln_device_ids {
+    const cl_device_id *ids;
+    cl_uint count;
+} kiln_device_ids;
+
+/* The same two for several devices of one cl_context. The log is that of the context's own device. */
+cl_int kiln_compile_for(clkiln_context *context, kiln_device_ids devices, const kiln_input *input, const char *appendix,
+                        cl_program *program, char **log);
+cl_int kiln_load_for(cl_context context, kiln_device_ids devices, const size_t *sizes, const unsigned char **binaries,
+                     const char *flags, cl_program *program);
+
 cl_int kiln_fetch_binary(cl_program program, const clkiln_device *device, kiln_buffer *binary);
 
 /* The log as the driver gives it, or NULL if memory runs out. */
@@ -23,6 +35,7 @@ static inline bool kiln_is_shortage(cl_int code)
 
 /* Drivers name a typedef or a struct and say no more, so the compiler is asked what each is. */
 cl_int kiln_resolve_types(clkiln_context *context, const kiln_input *input, kiln_signatures *signatures);
+bool kiln_has_types_to_resolve(const kiln_signatures *signatures);
 
 /* Whether the unit defines a macro with the name of a type that those questions use. 0.1.0 let it change the answers.
  */

@@ -17,6 +17,8 @@ const char *kiln_request_objection(const clkiln_context *context, const kiln_req
     bool can_store = kiln_cache_writes(&context->cache);
     if (entry->code == CLKILN_CODE_NONE && can_store && kiln_entry_retry_is_due(entry))
         return "has no binary, so the driver is asked for one again";
+    if (entry->fields[KILN_FIELD_UNRESOLVED].size && !request->skips_types)
+        return "was compiled for raw OpenCL code, so the types of the kernels' parameters were not worked out";
     if (entry->fields[KILN_FIELD_REVISION].size)
         return NULL;
     if (request->unit->options.extra_overrides)

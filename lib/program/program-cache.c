@@ -28,6 +28,7 @@ struct kiln_alias {
 typedef struct program_cache {
     clkiln_context *context;
     kiln_finisher finisher;
+    bool skips_types;
     pthread_mutex_t lock;
     pthread_cond_t settled; /* a build is no longer pending */
     kiln_build *builds;
@@ -193,6 +194,13 @@ kiln_finisher *kiln_program_cache_finisher(clkiln_context *context)
     return cache ? &cache->finisher : NULL;
 }
 
+void kiln_program_cache_skip_types(clkiln_context *context)
+{
+    program_cache *cache = kiln_context_part(context, &program_cache_part);
+    if (cache)
+        cache->skips_types = true;
+}
+
 /* The settled build for the request's key, or else a new pending one, which takes over the request. */
 static kiln_build *find_or_start(program_cache *cache, kiln_request *request)
 {
@@ -244,6 +252,7 @@ static clkiln_status get_by_content(program_cache *cache, clkiln_program_source 
     kiln_request request;
     clkiln_status status = kiln_request_make(cache->context, source, options, &request, error);
     if (status == CLKILN_OK) {
+        request.skips_types = cache->skips_types;
         use->unit = kiln_unit_ref(request.unit);
         use->build = find_or_start(cache, &request);
         if (!use->build) {

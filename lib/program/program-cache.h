@@ -17,6 +17,9 @@ clkiln_status kiln_program_cache_get(clkiln_context *context, clkiln_program_sou
 /* Never compiles. */
 void kiln_program_cache_release(kiln_use *use);
 
+/* Before a context's first build: gives all of its requests skips_types. */
+void kiln_program_cache_skip_types(clkiln_context *context);
+
 /* NULL if memory runs out. */
 kiln_finisher *kiln_program_cache_finisher(clkiln_context *context);
 

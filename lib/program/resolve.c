@@ -31,6 +31,15 @@ static bool ask_about(const kiln_param *param, question *asked)
     return param->kind == KILN_PARAM_UNKNOWN && param->space == KILN_PRIVATE && length && !strchr(param->type, '(');
 }
 
+bool kiln_has_types_to_resolve(const kiln_signatures *signatures)
+{
+    question asked;
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&signatures->params, kiln_param); i++)
+        if (ask_about(&KILN_ITEMS(&signatures->params, kiln_param)[i], &asked))
+            return true;
+    return false;
+}
+
 static size_t index_of(const kiln_buffer *questions, question asked)
 {
     size_t i = 0;
