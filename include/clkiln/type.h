@@ -6,6 +6,7 @@
 
 CLKILN_BEGIN_DECLS
 
+/* The numbers say nothing of a depth's size or kind: the 64-bit integers come after the floats. */
 typedef enum clkiln_depth {
     CLKILN_U8 = 1,
     CLKILN_S8,
@@ -16,6 +17,8 @@ typedef enum clkiln_depth {
     CLKILN_F16,
     CLKILN_F32,
     CLKILN_F64,
+    CLKILN_U64,
+    CLKILN_S64,
 } clkiln_depth;
 
 #define CLKILN_TYPES_OF_(depth)                                                            \
@@ -34,6 +37,8 @@ typedef enum clkiln_type {
     CLKILN_TYPES_OF_(CLKILN_F16),
     CLKILN_TYPES_OF_(CLKILN_F32),
     CLKILN_TYPES_OF_(CLKILN_F64),
+    CLKILN_TYPES_OF_(CLKILN_U64),
+    CLKILN_TYPES_OF_(CLKILN_S64),
 } clkiln_type;
 
 /* Returns CLKILN_TYPE_NONE if there is no such type. The getters return 0 or NULL for that. */
@@ -50,7 +55,8 @@ CLKILN_API const char *clkiln_type_cl_name(clkiln_type type);
 CLKILN_API clkiln_type clkiln_type_parse(const char *name, clkiln_error **error);
 
 /* Converts count values in host memory without scaling. It rounds to the nearest value, with ties to even. Integers
- * saturate, and NaN becomes 0 in them. The two arrays must not overlap. */
+ * saturate, and NaN becomes 0 in them. An integer that fits its new depth is kept exactly. The two arrays must not
+ * overlap. */
 CLKILN_API clkiln_status clkiln_depth_convert(clkiln_depth from, const void *values, clkiln_depth to, void *converted,
                                               size_t count, clkiln_error **error);
 

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 
-#include <math.h>
 #include <string.h>
 
 const kiln_scalar_info kiln_scalars[KILN_SCALAR_END] = {
@@ -75,16 +74,24 @@ void kiln_store_depth(clkiln_depth depth, void *to, double value)
         memcpy(to, &value, sizeof value);
     } else if (depth == CLKILN_F16) {
         kiln_store_integer(to, scalar->size, half_from(value));
+    } else if (kiln_is_too_coarse(depth, value)) {
+        bool is_low = value <= (double)scalar->min, is_high = value >= (double)scalar->max;
+        uint64_t bits = is_low      ? (uint64_t)scalar->min
+                        : is_high   ? scalar->max
+                        : value < 0 ? (uint64_t)(int64_t)value
+                                    : (uint64_t)value;
+        kiln_store_integer(to, scalar->size, bits);
     } else {
         double low = (double)scalar->min, high = (double)scalar->max;
         double clamped = isnan(value) ? 0 : value < low ? low : value > high ? high : value;
-        kiln_store_integer(to, scalar->size, (uint64_t)nearest(clamped));
+        kiln_store_integer(to, scalar->size, (uint64_t)(scalar->size == 8 ? llrint(clamped) : nearest(clamped)));
     }
 }
 
+#define LOAD(type) (*(type *)memcpy(&(type){0}, from, sizeof(type)))
+
 double kiln_load_depth(clkiln_depth depth, const void *from)
 {
-#define LOAD(type) (*(type *)memcpy(&(type){0}, from, sizeof(type)))
     switch (depth) {
     case CLKILN_U8:
         return LOAD(uint8_t);
@@ -98,6 +105,10 @@ double kiln_load_depth(clkiln_depth depth, const void *from)
         return LOAD(uint32_t);
     case CLKILN_S32:
         return LOAD(int32_t);
+    case CLKILN_U64:
+        return (double)LOAD(uint64_t);
+    case CLKILN_S64:
+        return (double)LOAD(int64_t);
     case CLKILN_F16:
         return half_to_double(LOAD(uint16_t));
     case CLKILN_F32:
@@ -108,6 +119,27 @@ double kiln_load_depth(clkiln_depth depth, const void *from)
     return LOAD(double);
 }
 
+static void convert_long(bool is_signed, const void *from, clkiln_depth to, void *converted)
+{
+    const kiln_scalar_info *scalar = &kiln_scalars[to];
+    if (to == CLKILN_F32)
+        memcpy(converted, &(float){is_signed ? (float)LOAD(int64_t) : (float)LOAD(uint64_t)}, sizeof(float));
+    else if (is_signed && LOAD(int64_t) < 0)
+        kiln_store_integer(converted, scalar->size,
+                           LOAD(int64_t) < scalar->min ? (uint64_t)scalar->min : LOAD(uint64_t));
+    else
+        kiln_store_integer(converted, scalar->size, LOAD(uint64_t) > scalar->max ? scalar->max : LOAD(uint64_t));
+}
+
+/* By way of a double, a 64-bit integer would lose bits, or be rounded twice on its way to a float. */
+void kiln_convert_value(clkiln_depth from, const void *value, clkiln_depth to, void *converted)
+{
+    if (kiln_is_long_depth(from) && to != CLKILN_F16 && to != CLKILN_F64)
+        convert_long(from == CLKILN_S64, value, to, converted);
+    else
+        kiln_store_depth(to, converted, kiln_load_depth(from, value));
+}
+
 clkiln_status clkiln_depth_convert(clkiln_depth from, const void *values, clkiln_depth to, void *converted,
                                    size_t count, clkiln_error **error)
 {
@@ -115,11 +147,10 @@ clkiln_status clkiln_depth_convert(clkiln_depth from, const void *values, clkiln
     if (status != CLKILN_OK)
         return status;
     if (!kiln_is_depth(from) || !kiln_is_depth(to))
-        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "%d is not a depth; use CLKILN_U8 to CLKILN_F64",
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "%d is not a depth; use a clkiln_depth such as CLKILN_U8",
                          (int)(kiln_is_depth(from) ? to : from));
     size_t from_size = kiln_scalars[from].size, to_size = kiln_scalars[to].size;
     for (size_t i = 0; i < count; i++)
-        kiln_store_depth(to, (char *)converted + i * to_size,
-                         kiln_load_depth(from, (const char *)values + i * from_size));
+        kiln_convert_value(from, (const char *)values + i * from_size, to, (char *)converted + i * to_size);
     return CLKILN_OK;
 }

@@ -23,10 +23,11 @@ typedef struct type_names {
     }
 
 /* By depth and channels. Column 0 holds the depth's bare name. */
-static const type_names names[CLKILN_F64 + 1][MAX_CHANNELS + 1] = {
+static const type_names names[KILN_SCALAR_END][MAX_CHANNELS + 1] = {
     [CLKILN_U8] = NAMES("u8", "uchar"),   [CLKILN_S8] = NAMES("s8", "char"),    [CLKILN_U16] = NAMES("u16", "ushort"),
     [CLKILN_S16] = NAMES("s16", "short"), [CLKILN_U32] = NAMES("u32", "uint"),  [CLKILN_S32] = NAMES("s32", "int"),
     [CLKILN_F16] = NAMES("f16", "half"),  [CLKILN_F32] = NAMES("f32", "float"), [CLKILN_F64] = NAMES("f64", "double"),
+    [CLKILN_U64] = NAMES("u64", "ulong"), [CLKILN_S64] = NAMES("s64", "long"),
 };
 
 clkiln_type clkiln_type_make(clkiln_depth depth, size_t channels)
@@ -69,12 +70,12 @@ clkiln_type clkiln_type_parse(const char *name, clkiln_error **error)
 {
     if (KILN_ENTER(error, name, "a name") != CLKILN_OK)
         return CLKILN_TYPE_NONE;
-    for (clkiln_depth depth = CLKILN_U8; depth <= CLKILN_F64; depth++)
+    for (clkiln_depth depth = CLKILN_U8; kiln_is_depth(depth); depth++)
         for (size_t channels = 0; channels <= MAX_CHANNELS; channels++)
             if (names[depth][channels].ours && strcasecmp(name, names[depth][channels].ours) == 0)
                 return clkiln_type_make(depth, channels ? channels : 1);
     kiln_raise(error, CLKILN_ERROR_INVALID,
-               "'%s' is not a type; write a depth (u8, s8, u16, s16, u32, s32, f16, f32 or f64) "
+               "'%s' is not a type; write a depth (u8, s8, u16, s16, u32, s32, u64, s64, f16, f32 or f64) "
                "and then the channels (c1, c2, c3, c4, c8 or c16)",
                name);
     return CLKILN_TYPE_NONE;

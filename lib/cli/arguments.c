@@ -175,11 +175,6 @@ static bool load_input(cli_argument *argument, size_t position, clkiln_error **e
     const cli_array *given = &argument->given;
     if (!cli_array_read(argument->path, argument->as_3d, array, error))
         return false;
-    if (array->is_wide_integer && !argument->given_depth)
-        return cli_fail(
-            error, CLKILN_ERROR_INVALID,
-            "%s holds 64-bit integers, which a matrix cannot hold; name a type to convert to, as in in:s32=%s",
-            argument->path, argument->path);
     if (given->type && clkiln_type_channels(given->type) != clkiln_type_channels(array->type))
         return cli_fail(error, CLKILN_ERROR_INVALID,
                         "%s is %s, and '%s' asks for %zu channel(s); a type converts values, not channels",

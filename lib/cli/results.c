@@ -17,9 +17,7 @@ clkiln_mat *cli_mat_load(clkiln_context *context, const char *path, cli_array *l
     cli_array array = {0};
     if (!path || *error)
         return NULL;
-    if (cli_array_read(path, false, &array, error) && array.is_wide_integer)
-        cli_fail(error, CLKILN_ERROR_INVALID,
-                 "%s holds 64-bit integers, which no matrix does; save it as int32 or float64", path);
+    cli_array_read(path, false, &array, error);
     clkiln_mat *mat = send(context, &array, error);
     if (like) {
         *like = array;

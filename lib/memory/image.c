@@ -16,7 +16,7 @@ static clkiln_status need_images(const clkiln_context *context, clkiln_error **e
 static clkiln_status find_format(const clkiln_image *image, cl_image_format *format, clkiln_error **error)
 {
     static const cl_channel_order orders[17] = {[1] = CL_R, [2] = CL_RG, [4] = CL_RGBA};
-    static const cl_channel_type types[CLKILN_F64 + 1][2] = {
+    static const cl_channel_type types[CLKILN_S64 + 1][2] = {
         [CLKILN_U8] = {CL_UNSIGNED_INT8, CL_UNORM_INT8},
         [CLKILN_S8] = {CL_SIGNED_INT8, CL_SNORM_INT8},
         [CLKILN_U16] = {CL_UNSIGNED_INT16, CL_UNORM_INT16},

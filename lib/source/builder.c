@@ -116,13 +116,30 @@ static void write_float(kiln_buffer *out, double value, bool is_double)
                        is_double ? "" : "f", negative ? ")" : "");
 }
 
+static void write_integer(kiln_buffer *out, int64_t value)
+{
+    if (value == INT64_MIN)
+        kiln_buffer_printf(out, "(-%" PRId64 "-1)", INT64_MAX);
+    else
+        kiln_buffer_printf(out, "%" PRId64, value);
+}
+
+static void write_tap(kiln_buffer *out, clkiln_depth depth, const void *tap)
+{
+    int64_t integer;
+    kiln_convert_value(depth, tap, depth == CLKILN_U64 ? depth : CLKILN_S64, &integer);
+    if (kiln_is_float_depth(depth))
+        write_float(out, kiln_load_depth(depth, tap), depth == CLKILN_F64);
+    else if (depth == CLKILN_U64)
+        kiln_buffer_printf(out, "%" PRIu64 "UL", (uint64_t)integer);
+    else
+        write_integer(out, integer);
+}
+
 clkiln_status clkiln_options_define_int(clkiln_options *options, const char *name, int64_t value, clkiln_error **error)
 {
     kiln_buffer text = {0};
-    if (value == INT64_MIN)
-        kiln_buffer_printf(&text, "(-%" PRId64 "-1)", INT64_MAX);
-    else
-        kiln_buffer_printf(&text, "%" PRId64, value);
+    write_integer(&text, value);
     return define_as(options, name, &text, error);
 }
 
@@ -160,12 +177,8 @@ clkiln_status clkiln_options_define_taps(clkiln_options *options, const char *na
         return status;
     kiln_buffer text = {0};
     for (size_t i = 0; i < count && text.size <= CLKILN_MAX_OPTIONS_BYTES; i++) {
-        double tap = kiln_load_depth(depth, (const char *)taps + i * kiln_scalars[depth].size);
         kiln_buffer_puts(&text, "DIG(");
-        if (kiln_scalars[depth].is_integer)
-            kiln_buffer_printf(&text, "%" PRId64, (int64_t)tap);
-        else
-            write_float(&text, tap, depth == CLKILN_F64);
+        write_tap(&text, depth, (const char *)taps + i * kiln_scalars[depth].size);
         kiln_buffer_puts(&text, ")");
     }
     return define_as(options, name, &text, error);
@@ -200,8 +213,8 @@ clkiln_status clkiln_options_describe_type(clkiln_options *options, const char *
                                            clkiln_error **error)
 {
     static const int opencv_depths[] = {
-        [CLKILN_U8] = 0,  [CLKILN_S8] = 1,  [CLKILN_U16] = 2, [CLKILN_S16] = 3, [CLKILN_S32] = 4,
-        [CLKILN_F32] = 5, [CLKILN_F64] = 6, [CLKILN_F16] = 7, [CLKILN_U32] = 12};
+        [CLKILN_U8] = 0,  [CLKILN_S8] = 1,  [CLKILN_U16] = 2,  [CLKILN_S16] = 3,  [CLKILN_S32] = 4, [CLKILN_F32] = 5,
+        [CLKILN_F64] = 6, [CLKILN_F16] = 7, [CLKILN_U64] = 10, [CLKILN_S64] = 11, [CLKILN_U32] = 12};
     clkiln_status status = KILN_ENTER(error, options && name, "a builder and a name");
     if (status == CLKILN_OK)
         status = check_type(type, name, error);

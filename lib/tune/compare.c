@@ -2,7 +2,7 @@
 
 #include "base/scalar.h"
 
-#include <math.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 static void choose_tolerance(const kiln_layout *layout, const char *expected, double *relative, double *absolute)
@@ -27,6 +27,29 @@ static void choose_tolerance(const kiln_layout *layout, const char *expected, do
     *absolute = counted ? *relative * sum / (double)counted : 0;
 }
 
+/* The distance between two 64-bit integers is taken before any rounding, so that it is 0 only if they are equal. */
+static double distance(clkiln_depth depth, const char *a, const char *b)
+{
+    if (!kiln_is_long_depth(depth))
+        return fabs(kiln_load_depth(depth, a) - kiln_load_depth(depth, b));
+    uint64_t x, y, sign = depth == CLKILN_S64 ? UINT64_C(1) << 63 : 0;
+    memcpy(&x, a, sizeof x);
+    memcpy(&y, b, sizeof y);
+    return (double)((x ^ sign) > (y ^ sign) ? x - y : y - x);
+}
+
+static void write_value(kiln_buffer *message, const char *before, clkiln_depth depth, const char *value)
+{
+    int64_t integer;
+    kiln_convert_value(depth, value, depth == CLKILN_U64 ? depth : CLKILN_S64, &integer);
+    if (kiln_is_float_depth(depth))
+        kiln_buffer_printf(message, "%s%.9g", before, kiln_load_depth(depth, value));
+    else if (depth == CLKILN_U64)
+        kiln_buffer_printf(message, "%s%" PRIu64, before, (uint64_t)integer);
+    else
+        kiln_buffer_printf(message, "%s%" PRId64, before, integer);
+}
+
 static void compare(const kiln_guarded_buffer *s, const char *pixels, const char *expected, const clkiln_rig_desc *desc,
                     kiln_buffer *message)
 {
@@ -37,8 +60,8 @@ static void compare(const kiln_guarded_buffer *s, const char *pixels, const char
     choose_tolerance(layout, expected, &relative, &absolute);
     for (size_t at = 0; at < bytes; at += size) {
         double got = kiln_load_depth(depth, pixels + at), right = kiln_load_depth(depth, expected + at);
-        if (got == right || (isnan(got) && isnan(right)) ||
-            (isfinite(right) && fabs(got - right) <= absolute + relative * fabs(right)))
+        if (isfinite(right) ? distance(depth, pixels + at, expected + at) <= absolute + relative * fabs(right)
+                            : got == right || (isnan(got) && isnan(right)))
             continue;
         size_t row = at / kiln_row_bytes(layout);
         kiln_buffer_printf(message, "argument %zu, at ", s->argument + 1);
@@ -47,9 +70,10 @@ static void compare(const kiln_guarded_buffer *s, const char *pixels, const char
         kiln_buffer_printf(message, "row %zu, col %zu, ", row % layout->rows,
                            at % kiln_row_bytes(layout) / layout->pixel_size);
         if (!s->is_read && kiln_is_poison(pixels + at, size))
-            kiln_buffer_printf(message, "was not written, and should be %.9g", right);
+            kiln_buffer_puts(message, "was not written");
         else
-            kiln_buffer_printf(message, "is %.9g, and should be %.9g", got, right);
+            write_value(message, "is ", depth, pixels + at);
+        write_value(message, ", and should be ", depth, expected + at);
         return;
     }
 }

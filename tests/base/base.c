@@ -46,6 +46,31 @@ TEST(conversion_rounds_to_even_and_saturates, "")
     assert_bytes(ints, ((int32_t[]){-1, 0, 2, 2, 254, 256, INT32_MAX, 0, INT32_MIN}), sizeof ints);
 }
 
+TEST(conversion_keeps_64_bit_integers_exact, "")
+{
+    /* A double would round the last of these to a tie between two floats. */
+    const int64_t longs[] = {INT64_MIN, -1, (1LL << 53) + 1, INT64_MAX, (1LL << 60) + (1LL << 36) + 1};
+    const double doubles[] = {-0x1p63, -2.5, 0x1p52 - 0.5, 0x1p63, 0x1p64};
+    int64_t s[5];
+    uint64_t u[5];
+    int32_t ints[5];
+    float floats[5];
+    clkiln_depth_convert(CLKILN_S64, longs, CLKILN_U64, u, 5, &err);
+    assert_bytes(u, ((uint64_t[]){0, 0, (1LL << 53) + 1, INT64_MAX, (uint64_t)longs[4]}), sizeof u);
+    clkiln_depth_convert(CLKILN_U64, longs, CLKILN_S64, s, 5, &err);
+    assert_bytes(s, ((int64_t[]){INT64_MAX, INT64_MAX, longs[2], INT64_MAX, longs[4]}), sizeof s);
+    clkiln_depth_convert(CLKILN_S64, longs, CLKILN_S32, ints, 5, &err);
+    assert_bytes(ints, ((int32_t[]){INT32_MIN, -1, INT32_MAX, INT32_MAX, INT32_MAX}), sizeof ints);
+    clkiln_depth_convert(CLKILN_S64, longs, CLKILN_F32, floats, 5, &err);
+    assert_bytes(floats, ((float[]){-0x1p63F, -1, 0x1p53F, 0x1p63F, 0x1.000002p60F}), sizeof floats);
+    clkiln_depth_convert(CLKILN_F64, doubles, CLKILN_S64, s, 5, &err);
+    assert_bytes(s, ((int64_t[]){INT64_MIN, -2, 1LL << 52, INT64_MAX, INT64_MAX}), sizeof s);
+    clkiln_depth_convert(CLKILN_F64, doubles, CLKILN_U64, u, 5, &err);
+    assert_bytes(u, ((uint64_t[]){0, 0, 1LL << 52, 1ULL << 63, UINT64_MAX}), sizeof u);
+    ck_assert_int_eq(clkiln_type_parse("s64", &err), CLKILN_S64C1);
+    ck_assert_str_eq(clkiln_type_cl_name(CLKILN_U64C3), "ulong3");
+}
+
 /* The header's own handling of the sign shifts into an int's top bit, which UBSan stops at. */
 static float khronos_float(uint32_t bits)
 {

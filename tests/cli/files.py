@@ -139,7 +139,7 @@ class Files(Case):
         values = RANDOM.integers(-300, 300, (3, 4, 5))
         np.save("a.npy", values)
         self.refused(self.words("a.npy"), "last axis of 5", ":3d")
-        self.refused(self.words("a.npy", modifiers=":3d"), "64-bit integers")
+        self.assert_reads("a.npy", values, ":3d")
         self.assert_reads("a.npy", values.astype(np.int32), ":3d:s32")
         self.assert_reads("a.npy", values.clip(0, 255).astype(np.uint8).reshape(6, 10), ":3d:u8c1:6x10")
         self.refused(self.words("a.npy", modifiers=":3d:f32c3"), "not channels")

@@ -94,7 +94,7 @@ static void check_copy(const sample *from, clkiln_mat *view, const sample *to)
 TEST(every_type_is_read_written_filled_and_copied_exactly, "oclgrind")
 {
     for (int round = 0; round < 3; round++) {
-        for (clkiln_depth depth = CLKILN_U8; depth <= CLKILN_F64; depth++) {
+        for (clkiln_depth depth = CLKILN_U8; depth <= CLKILN_S64; depth++) {
             for (size_t c = 0; c < COUNT(channel_counts); c++) {
                 clkiln_type type = clkiln_type_make(depth, channel_counts[c]);
                 size_t slices = random_below(4), rows = 1 + random_below(5), cols = 1 + random_below(20);

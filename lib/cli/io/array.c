@@ -65,7 +65,6 @@ bool cli_array_convert(cli_array *array, clkiln_depth depth, const char *name, c
     size_t channels = clkiln_type_channels(array->type);
     cli_array converted = *array;
     converted.type = clkiln_type_make(depth, channels);
-    array->is_wide_integer = converted.is_wide_integer = false;
     if (converted.type == array->type)
         return true;
     if (!cli_array_alloc(&converted, name, error))
@@ -149,8 +148,9 @@ bool cli_array_randomise(cli_array *array, uint64_t seed, const char *name, clki
     if (!cli_array_alloc(array, name, error))
         return false;
     size_t size = clkiln_type_size(clkiln_type_make(depth, 1)), count = cli_array_bytes(array) / size;
-    unsigned bits = depth == CLKILN_S8 ? 7 : depth < CLKILN_F16 ? 8 : depth == CLKILN_F16 ? 11 : 24;
-    double values[1024], scale = depth < CLKILN_F16 ? 1 : 1.0 / (1 << bits);
+    bool is_float = depth >= CLKILN_F16 && depth <= CLKILN_F64;
+    unsigned bits = depth == CLKILN_S8 ? 7 : !is_float ? 8 : depth == CLKILN_F16 ? 11 : 24;
+    double values[1024], scale = is_float ? 1.0 / (1 << bits) : 1;
     uint64_t state = seed * 0x9e3779b97f4a7c15U;
     for (size_t done = 0, chunk; done < count; done += chunk) {
         chunk = count - done < CLI_COUNT(values) ? count - done : CLI_COUNT(values);

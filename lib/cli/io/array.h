@@ -11,7 +11,6 @@ typedef struct cli_array {
     clkiln_type type;
     /* How NumPy had it, so that a result of the same shape is written the same way. */
     bool is_1d, has_channel_axis;
-    bool is_wide_integer; /* 64-bit in the file, and F64 here */
     void *data;
 } cli_array;
 

@@ -23,11 +23,11 @@ typedef struct element {
     size_t size;
 } element;
 
-/* The first for each depth is the one that is written. 64-bit integers have no depth, and are read as F64. */
+/* The first for each depth is the one that is written. */
 static const element elements[] = {
     {"u1", CLKILN_U8, 1},  {"i1", CLKILN_S8, 1},  {"u2", CLKILN_U16, 2}, {"i2", CLKILN_S16, 2},
     {"u4", CLKILN_U32, 4}, {"i4", CLKILN_S32, 4}, {"f2", CLKILN_F16, 2}, {"f4", CLKILN_F32, 4},
-    {"f8", CLKILN_F64, 8}, {"b1", CLKILN_U8, 1},  {"i8", CLKILN_F64, 8}, {"u8", CLKILN_F64, 8},
+    {"f8", CLKILN_F64, 8}, {"b1", CLKILN_U8, 1},  {"i8", CLKILN_S64, 8}, {"u8", CLKILN_U64, 8},
 };
 
 typedef struct header {
@@ -97,7 +97,6 @@ static bool take_shape(const cli_input *input, const header *h, cli_array *array
     array->rows = h->axes < 2 ? 1 : sizes[0];
     array->cols = h->axes == 0 ? 1 : sizes[h->axes > 1];
     array->type = clkiln_type_make(h->element->depth, array->has_channel_axis ? sizes[2] : 1);
-    array->is_wide_integer = h->element->size == 8 && h->element->code[0] != 'f';
     return array->type || cli_fail(error, CLKILN_ERROR_INVALID,
                                    "%s has a last axis of %zu, and a matrix has 1, 2, 3, 4, 8 or 16 channels%s",
                                    input->name, sizes[2], is_3d ? "" : "; for a 3-D matrix add :3d");
@@ -123,17 +122,12 @@ static void reorder(const header *h, const unsigned char *from, unsigned char *t
 static void make_native(const header *h, const cli_array *array, size_t count)
 {
     size_t size = h->element->size;
-    for (size_t i = 0; (h->swapped || array->is_wide_integer) && i < count; i++) {
+    for (size_t i = 0; h->swapped && i < count; i++) {
         unsigned char *value = (unsigned char *)array->data + i * size;
-        for (size_t low = 0; h->swapped && low < size / 2; low++) {
+        for (size_t low = 0; low < size / 2; low++) {
             unsigned char byte = value[low];
             value[low] = value[size - 1 - low];
             value[size - 1 - low] = byte;
-        }
-        if (array->is_wide_integer) {
-            uint64_t bits;
-            memcpy(&bits, value, sizeof bits);
-            memcpy(value, &(double){h->element->code[0] == 'i' ? (double)(int64_t)bits : (double)bits}, sizeof(double));
         }
     }
 }
