@@ -123,6 +123,11 @@ class Files(Case):
         for dtype in ("u1", "i1", "u2", ">i2", "u4", "i4", ">f2", "f4", ">f8"):
             np.save("a.npy", np.asfortranarray(values.astype(dtype)) if ">" in dtype else values.astype(dtype))
             self.assert_reads("a.npy", values.astype(dtype.lstrip(">")))
+        for dtype in ("i8", ">i8", "u8", ">u8"):
+            ends = np.iinfo(dtype)
+            values = np.array([[ends.min, ends.max, 2**53 + 1], [ends.max - 1, 0, ends.min + 1]], dtype)
+            np.save("a.npy", np.asfortranarray(values) if ">" in dtype else values)
+            self.assert_reads("a.npy", values.astype(dtype.lstrip(">")))
         for shape in [(7,), (3, 4), (3, 4, 1), (2, 3, 4, 2)]:
             values = RANDOM.random(shape, np.float32)
             with open("a.npy", "wb") as file:
