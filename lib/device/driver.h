@@ -48,6 +48,9 @@ struct kiln_driver {
     const char *source_name;      /* what its log calls the text, if the log ignores #line */
     const char *const *log_noise; /* fnmatch patterns for lines that tell nothing of the program; ends with NULL */
     bool forgets_log;             /* when its own cache has the program, its log is blank */
+    /* From this major version of the driver on, its own cache notices an edit to a header that its compiler includes. 0
+     * if that is not known of any. */
+    unsigned cache_sees_headers_since;
 
     bool understates_work_group; /* kernels run in larger work-groups than it reports for them */
     bool fails_optimised;        /* on what its compiler makes of inlined calls, and of some arithmetic */

@@ -51,5 +51,6 @@ const kiln_driver kiln_intel_driver = {
     .environment = environment,
     .had_unkeyed_settings = true,
     .log_noise = log_noise,
+    .cache_sees_headers_since = 1, /* with an #include, it goes by what the front end made */
     .gives_native_code = true,
 };

@@ -114,6 +114,7 @@ const kiln_driver kiln_pocl_driver = {
     .environment = environment,
     .appended_options = {"POCL_EXTRA_BUILD_FLAGS"},
     .absence_hint = "it needs a cache folder of its own, so set POCL_CACHE_DIR to one that can be written",
+    .cache_sees_headers_since = 1, /* it goes by the preprocessed text */
     .reloads_past_barriers = true, /* seen in 7.1 */
     .shares_work_group_limit = true,
     .finish = finish,

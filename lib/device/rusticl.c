@@ -22,5 +22,6 @@ const kiln_driver kiln_rusticl_driver = {
     .environment = environment,
     .absence_hint = "it lists only the drivers that RUSTICL_ENABLE names, such as radeonsi, iris or llvmpipe",
     .portable_reason = "Rusticl's binary is SPIR-V, and its machine code is kept only in Mesa's shader cache",
+    .cache_sees_headers_since = 22, /* with -I, it does not look the source up */
     .known_fault = known_fault,
 };

@@ -23,6 +23,8 @@ typedef struct kiln_request {
 /* Free the request whatever this returns. */
 clkiln_status kiln_request_make(clkiln_context *context, clkiln_program_source *source, const char *options,
                                 kiln_request *request, clkiln_error **error);
+/* Makes a new request uncacheable, so that the compiler follows the includes by itself. */
+clkiln_status kiln_request_leave_to_compiler(kiln_request *request, clkiln_error **error);
 void kiln_request_free(kiln_request *request);
 /* An entry with the fields that make the key, and the label. It borrows from the request. */
 kiln_entry kiln_request_entry(const kiln_request *request);

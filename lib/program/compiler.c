@@ -25,13 +25,24 @@ static cl_int keep_if_built(cl_program *program, cl_int code)
     return code;
 }
 
+static bool cache_sees_headers(const clkiln_device *device)
+{
+    const char *version = clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION);
+    unsigned since = device->driver->cache_sees_headers_since;
+    return since && version && strtoul(version, NULL, 10) >= since;
+}
+
 /* Keeps the driver's own cache from spoiling the log. PoCL's goes by the preprocessed tokens and the options, and would
  * hand back the log of a text that differs only in its lines. NVIDIA's keeps no log, so it must never hit. Nor need a
- * driver's cache go by all of the driver's settings. False if memory runs out. */
+ * driver's cache go by all of the driver's settings.
+ *
+ * A source that clkiln cannot cache has only the driver's cache, which is worth more than its warnings. It gets that
+ * unless an edit to a header could go unnoticed there. False if memory runs out. */
 static bool make_salt(const clkiln_device *device, const kiln_input *input, bool needs_log, kiln_hash *salt)
 {
     const uint64_t unique[] = {kiln_now_ns(), (uint64_t)getpid()};
-    bool fresh = needs_log && device->driver->forgets_log;
+    bool fresh =
+        input->unit->uncacheable_reason ? !cache_sees_headers(device) : needs_log && device->driver->forgets_log;
     *salt =
         kiln_hash_bytes(fresh ? (kiln_bytes){(const char *)unique, sizeof unique} : kiln_buffer_bytes(&input->text));
     kiln_buffer settings = {0};

@@ -3,6 +3,7 @@
 #include "context/trace.h"
 #include "program/entry-point.h"
 #include "program/record.h"
+#include "source/input.h"
 
 #include <stdlib.h>
 
@@ -246,11 +247,14 @@ static clkiln_status obtain(program_cache *cache, kiln_build *build, clkiln_erro
     return status;
 }
 
-static clkiln_status get_by_content(program_cache *cache, clkiln_program_source *source, const char *options,
-                                    alias_key key, kiln_use *use, clkiln_error **error)
+static clkiln_status get_build(program_cache *cache, clkiln_program_source *source, const char *options,
+                               bool leaves_to_compiler, kiln_use *use, clkiln_error **error)
 {
     kiln_request request;
+    *use = (kiln_use){.origin = CLKILN_ORIGIN_MEMORY};
     clkiln_status status = kiln_request_make(cache->context, source, options, &request, error);
+    if (status == CLKILN_OK && leaves_to_compiler)
+        status = kiln_request_leave_to_compiler(&request, error);
     if (status == CLKILN_OK) {
         request.skips_types = cache->skips_types;
         use->unit = kiln_unit_ref(request.unit);
@@ -265,6 +269,21 @@ static clkiln_status get_by_content(program_cache *cache, clkiln_program_source 
         }
     }
     kiln_request_free(&request);
+    return status;
+}
+
+static clkiln_status get_by_content(program_cache *cache, clkiln_program_source *source, const char *options,
+                                    alias_key key, kiln_use *use, clkiln_error **error)
+{
+    clkiln_error *failure = NULL;
+    clkiln_status status = get_build(cache, source, options, false, use, &failure);
+    if (status == CLKILN_ERROR_BUILD && use->build->rejection && strstr(use->build->log, KILN_UNRESOLVED)) {
+        clkiln_error_free(failure);
+        kiln_program_cache_release(use);
+        status = get_build(cache, source, options, true, use, error);
+    } else {
+        kiln_forward(error, failure);
+    }
     if (status == CLKILN_OK) {
         key.generation = use->unit->generation;
         pthread_mutex_lock(&cache->lock);

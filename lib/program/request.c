@@ -26,6 +26,16 @@ clkiln_status kiln_unit_for(const clkiln_context *context, clkiln_program_source
     return status;
 }
 
+static clkiln_status make_key(kiln_request *request, clkiln_error **error)
+{
+    /* Its listing leaves things out, so it may share a build only with the same source object and the same -I. */
+    const kiln_unit *unit = request->unit;
+    if (unit->uncacheable_reason)
+        kiln_buffer_printf(&request->identity, "open=%" PRIu64 " %p\n", unit->generation, (void *)unit->search);
+    kiln_entry entry = kiln_request_entry(request);
+    return request->identity.failed || !kiln_entry_key(&entry, &request->key) ? KILN_FAIL_MEMORY(error) : CLKILN_OK;
+}
+
 clkiln_status kiln_request_make(clkiln_context *context, clkiln_program_source *source, const char *options,
                                 kiln_request *request, clkiln_error **error)
 {
@@ -34,12 +44,15 @@ clkiln_status kiln_request_make(clkiln_context *context, clkiln_program_source *
     if (status != CLKILN_OK)
         return status;
     kiln_driver_identity(context->device, &request->identity);
-    /* Its listing leaves things out, so it may share a build only with the same source object and the same -I. */
-    const kiln_unit *unit = request->unit;
-    if (unit->uncacheable_reason)
-        kiln_buffer_printf(&request->identity, "open=%" PRIu64 " %p\n", unit->generation, (void *)unit->search);
-    kiln_entry entry = kiln_request_entry(request);
-    return request->identity.failed || !kiln_entry_key(&entry, &request->key) ? KILN_FAIL_MEMORY(error) : CLKILN_OK;
+    return make_key(request, error);
+}
+
+clkiln_status kiln_request_leave_to_compiler(kiln_request *request, clkiln_error **error)
+{
+    char **reason = &request->unit->uncacheable_reason;
+    if (!*reason)
+        *reason = strdup("only the compiler can tell which header a computed #include names");
+    return *reason ? make_key(request, error) : KILN_FAIL_MEMORY(error);
 }
 
 void kiln_request_free(kiln_request *request)

@@ -10,18 +10,19 @@ static void add_other_names(const kiln_unit *unit, kiln_buffer *headers)
     for (size_t i = 0; i < kiln_node_count(unit); i++) {
         const kiln_unit_file *node = kiln_node_at(unit, i);
         for (size_t j = 0; j < kiln_directive_count(node->file); j++) {
-            const kiln_edge *edge = &node->edges[j];
-            if (!edge->target || edge->target->is_builtin)
-                continue;
-            kiln_unit_file *holder;
-            kiln_named_file *known;
-            HASH_FIND(by_name, unit->by_name, edge->name, strlen(edge->name), holder);
-            HASH_FIND_STR(added, edge->name, known);
-            if (holder || known)
-                continue;
-            headers->failed |= !kiln_named_file_add(&added, edge->name);
-            kiln_buffer_add(headers, &(clkiln_text){.name = edge->name, .same_as = edge->target->name},
-                            sizeof(clkiln_text));
+            for (const kiln_edge *edge = &node->edges[j]; edge; edge = edge->next) {
+                if (!edge->target || edge->target->is_builtin)
+                    continue;
+                kiln_unit_file *holder;
+                kiln_named_file *known;
+                HASH_FIND(by_name, unit->by_name, edge->name, strlen(edge->name), holder);
+                HASH_FIND_STR(added, edge->name, known);
+                if (holder || known)
+                    continue;
+                headers->failed |= !kiln_named_file_add(&added, edge->name);
+                kiln_buffer_add(headers, &(clkiln_text){.name = edge->name, .same_as = edge->target->name},
+                                sizeof(clkiln_text));
+            }
         }
     }
     kiln_named_files_free(&added);

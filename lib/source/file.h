@@ -5,10 +5,11 @@
 #include "base/hash.h"
 
 typedef enum kiln_directive_kind {
-    KILN_INCLUDE,       /* name: as written, with its opening " or < and without the closing one */
-    KILN_INCLUDE_MACRO, /* name: the macro */
-    KILN_IF,            /* name: the macro, if the condition is only that it is not defined */
-    KILN_ELSE,          /* also #elif */
+    KILN_INCLUDE,          /* name: as written, with its opening " or < and without the closing one */
+    KILN_INCLUDE_MACRO,    /* name: the macro */
+    KILN_INCLUDE_COMPUTED, /* any other #include */
+    KILN_IF,               /* name: the macro, if the condition is only that it is not defined */
+    KILN_ELSE,             /* also #elif */
     KILN_ENDIF,
     KILN_DEFINE, /* name; value: a header's name as above, a body that could be part of one, "(" if the macro takes
                   * arguments, or "?" for anything else */

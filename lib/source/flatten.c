@@ -1,9 +1,14 @@
 /* Inlines a unit's headers without evaluating conditions: each stands where its #include stood, under the same ones.
  * A guarded header is left out only where it is certain to have been included already. */
+#include "source/computed.h"
 #include "source/input.h"
 #include "source/macros.h"
 
 #include <stdlib.h>
+
+enum {
+    MAX_NAMES_IN_ERROR = 4
+};
 
 typedef struct node_state {
     bool included_once; /* a second #include of it has no effect */
@@ -37,9 +42,8 @@ static void write_error(kiln_buffer *out, const char *subject, const char *predi
     kiln_buffer_printf(out, " %s", predicate);
 }
 
-bool kiln_write_failed_include(kiln_buffer *out, const kiln_unit_file *node, size_t directive)
+bool kiln_write_failed_include(kiln_buffer *out, const kiln_unit_file *node, size_t directive, const kiln_edge *edge)
 {
-    const kiln_edge *edge = &node->edges[directive];
     if (!edge->spelling)
         write_error(out, kiln_word(node->file, kiln_directive_at(node->file, directive)->name),
                     "should name a header, but that macro is not defined");
@@ -50,6 +54,19 @@ bool kiln_write_failed_include(kiln_buffer *out, const kiln_unit_file *node, siz
     else
         return false;
     return true;
+}
+
+void kiln_write_unresolved(kiln_buffer *out, const kiln_edge *head)
+{
+    kiln_buffer_puts(out, "#error " KILN_UNRESOLVED);
+    size_t count = 0;
+    for (const kiln_edge *edge = head->next; edge && count < MAX_NAMES_IN_ERROR; edge = edge->next) {
+        if (edge->target)
+            continue;
+        kiln_buffer_puts(out, count++ ? ", " : "; it did not find ");
+        kiln_buffer_quote(out, kiln_bytes_of(edge->spelling + 1));
+    }
+    kiln_buffer_puts(out, "\n");
 }
 
 static size_t count_lines(const char *text, size_t size)
@@ -83,10 +100,37 @@ static void leave_branch(flattener *f)
 
 static bool write_node(flattener *f, const kiln_unit_file *node, unsigned depth);
 
+/* A branch for each header that was found, of which the compiler takes at most one. */
+static bool write_computed(flattener *f, const kiln_unit_file *node, size_t index, size_t line, unsigned depth)
+{
+    kiln_buffer *text = &f->input->text;
+    kiln_buffer_puts(text, "#if 0\n");
+    f->scope++;
+    for (const kiln_edge *edge = node->edges[index].next; edge; edge = edge->next) {
+        if (!edge->target)
+            continue;
+        kiln_buffer_printf(text, "#elif %s\n", edge->condition.data);
+        mark(f, node->index, node->name, line);
+        if (kiln_write_failed_include(text, node, index, edge))
+            kiln_buffer_puts(text, "\n");
+        else if (!write_node(f, edge->target, depth + 1))
+            return false;
+        leave_branch(f);
+    }
+    f->scope--;
+    kiln_buffer_puts(text, "#else\n");
+    mark(f, node->index, node->name, line);
+    kiln_write_unresolved(text, &node->edges[index]);
+    kiln_buffer_puts(text, "#endif\n");
+    return true;
+}
+
 static bool write_include(flattener *f, const kiln_unit_file *node, size_t index, size_t line, unsigned depth)
 {
     kiln_buffer *text = &f->input->text;
-    if (kiln_write_failed_include(text, node, index)) {
+    if (node->edges[index].is_computed)
+        return write_computed(f, node, index, line, depth);
+    if (kiln_write_failed_include(text, node, index, &node->edges[index])) {
         kiln_buffer_puts(text, "\n");
         return true;
     }
@@ -127,8 +171,10 @@ static bool write_lines(flattener *f, const kiln_unit_file *node, unsigned depth
     for (size_t i = 0; i < count; i++) {
         const kiln_directive *directive = kiln_directive_at(file, i);
         bool replaced = kiln_is_include(directive) || directive->kind == KILN_ONCE;
-        if (directive->kind == KILN_DEFINE || directive->kind == KILN_UNDEF ||
-            (private_guard && (i == 0 || i == count - 1)) || (!replaced && !track_conditional(f, directive)))
+        bool has_marker = node->edges[i].marker > 0;
+        if (!has_marker &&
+            (directive->kind == KILN_DEFINE || directive->kind == KILN_UNDEF ||
+             (private_guard && (i == 0 || i == count - 1)) || (!replaced && !track_conditional(f, directive))))
             continue;
         size_t kept = replaced ? directive->start : directive->end;
         size_t next = directive->end + (directive->end < file->text.size);
@@ -140,6 +186,8 @@ static bool write_lines(flattener *f, const kiln_unit_file *node, unsigned depth
             kiln_buffer_puts(text, "\n");
         else if (!write_include(f, node, i, line, depth))
             return false;
+        if (has_marker)
+            kiln_write_marker(text, node, i);
         line += count_lines(file->text.data + kept, next - kept);
         copied = next;
         mark(f, node->index, node->name, line);
@@ -187,6 +235,7 @@ bool kiln_flatten(kiln_input *input)
         f.states[i].included_once = file->is_once || kiln_guard_is_private(macros, file);
         f.budget += 8 * file->text.size;
     }
+    kiln_buffer_puts(&input->text, kiln_buffer_text(&unit->markers));
     mark(&f, KILN_OPTIONS_NODE, unit->options.defines->shown, 1);
     kiln_buffer_puts(&input->text, unit->options.defines->text.data);
     for (size_t i = 0; written && i < unit->source->piece_count; i++)

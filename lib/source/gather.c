@@ -1,14 +1,26 @@
 /* Makes a unit by following the includes of a source. */
+#include "source/computed.h"
 #include "source/macros.h"
 
 #include <stdlib.h>
 
+static void clear_edge(kiln_edge *head)
+{
+    for (kiln_edge *edge = head, *next; edge; edge = next) {
+        next = edge->next;
+        free(edge->name);
+        free(edge->expanded);
+        kiln_buffer_free(&edge->condition);
+        if (edge != head)
+            free(edge);
+    }
+    *head = (kiln_edge){0};
+}
+
 static void free_node(kiln_unit_file *node)
 {
-    for (size_t i = 0; node->edges && i < kiln_directive_count(node->file); i++) {
-        free(node->edges[i].name);
-        free(node->edges[i].expanded);
-    }
+    for (size_t i = 0; node->edges && i < kiln_directive_count(node->file); i++)
+        clear_edge(&node->edges[i]);
     free(node->edges);
     free(node->name);
     free(node);
@@ -96,6 +108,7 @@ typedef struct macro_pass {
     kiln_macro *macros; /* collected at the first such include */
     bool is_collected;
     bool has_followed;
+    bool is_unsure; /* some #include may name more than one header, or needs a full expansion */
     unsigned number;
 } macro_pass;
 
@@ -119,33 +132,82 @@ static clkiln_status follow_macro(kiln_unit *unit, kiln_unit_file *node, size_t 
         is_known = edge->target || *edge->spelling == '"' || !kiln_has_reserved_name(edge->spelling);
     }
     kiln_buffer_free(&spelling);
-    if (status != CLKILN_OK || is_known)
+    pass->is_unsure = !is_known;
+    return status;
+}
+
+static clkiln_status follow_computed(kiln_unit *unit, kiln_definitions *definitions, kiln_unit_file *node, size_t index,
+                                     unsigned depth, clkiln_error **error)
+{
+    kiln_edge *head = &node->edges[index];
+    clear_edge(head);
+    head->is_computed = true;
+    kiln_computed result = kiln_compute_include(definitions, node, index);
+    clkiln_status status = result == KILN_COMPUTED_NO_MEMORY ? KILN_FAIL_MEMORY(error) : CLKILN_OK;
+    for (kiln_edge *edge = head->next; status == CLKILN_OK && result != KILN_NOT_COMPUTED && edge; edge = edge->next) {
+        status = follow(unit, node, edge, depth, error);
+        result = edge->target ? KILN_COMPUTED : result;
+    }
+    if (status != CLKILN_OK || result == KILN_COMPUTED)
         return status;
     return mark_uncacheable(
         unit,
-        kiln_format("%s has #include %s, and only the compiler can tell which header that macro names",
-                    node->file->shown, kiln_word(node->file, kiln_directive_at(node->file, index)->name)),
+        kiln_format("%s has a computed #include, and only the compiler can tell which header it names",
+                    node->file->shown),
         error);
 }
 
-/* A header that a macro names can define more macros, so this repeats until no include is new. */
+/* Each pass starts afresh, because a header that the last one found may define the same macros in other ways. */
+static clkiln_status follow_all_computed(kiln_unit *unit, clkiln_error **error)
+{
+    clkiln_status status = CLKILN_OK;
+    size_t known = 0, work = 0;
+    for (unsigned pass = 0; status == CLKILN_OK && !unit->uncacheable_reason && known < kiln_node_count(unit); pass++) {
+        known = kiln_node_count(unit);
+        kiln_definitions *definitions = kiln_definitions_new(unit, &work);
+        status = definitions ? CLKILN_OK : KILN_FAIL_MEMORY(error);
+        for (size_t i = 0; status == CLKILN_OK && !unit->uncacheable_reason && i < known; i++) {
+            kiln_unit_file *node = kiln_node_at(unit, i);
+            /* No marker follows a definition that a pragma restores. */
+            if (node->file->cannot_inline)
+                status = mark_uncacheable(
+                    unit,
+                    kiln_format("it has a computed #include, and %s uses pop_macro or _Pragma(\"once\")",
+                                node->file->shown),
+                    error);
+            for (size_t j = 0; status == CLKILN_OK && !unit->uncacheable_reason && j < kiln_directive_count(node->file);
+                 j++) {
+                kiln_directive_kind kind = kiln_directive_at(node->file, j)->kind;
+                if (kind == KILN_INCLUDE_MACRO || kind == KILN_INCLUDE_COMPUTED)
+                    status = follow_computed(unit, definitions, node, j, pass, error);
+            }
+        }
+        kiln_definitions_free(definitions);
+    }
+    return status;
+}
+
+/* Follows each `#include MACRO` that can name only one header, as the keys of existing entries require. A header
+ * that a macro names can define more macros, so this repeats until no include is new. If any #include is not so simple,
+ * all of them are computed instead. */
 static clkiln_status follow_macros(kiln_unit *unit, clkiln_error **error)
 {
     clkiln_status status = CLKILN_OK;
-    bool has_more = true;
-    for (unsigned number = 0; status == CLKILN_OK && has_more; number++) {
-        macro_pass pass = {.number = number};
+    macro_pass pass = {.has_followed = true};
+    for (unsigned number = 0; status == CLKILN_OK && pass.has_followed && !pass.is_unsure; number++) {
+        pass = (macro_pass){.number = number};
         for (size_t i = 0, known = kiln_node_count(unit); status == CLKILN_OK && i < known; i++) {
             kiln_unit_file *node = kiln_node_at(unit, i);
-            for (size_t j = 0; status == CLKILN_OK && !unit->uncacheable_reason && j < kiln_directive_count(node->file);
-                 j++)
-                if (kiln_directive_at(node->file, j)->kind == KILN_INCLUDE_MACRO)
+            for (size_t j = 0; status == CLKILN_OK && !pass.is_unsure && j < kiln_directive_count(node->file); j++) {
+                kiln_directive_kind kind = kiln_directive_at(node->file, j)->kind;
+                pass.is_unsure = kind == KILN_INCLUDE_COMPUTED;
+                if (kind == KILN_INCLUDE_MACRO)
                     status = follow_macro(unit, node, j, &pass, error);
+            }
         }
         kiln_macros_free(&pass.macros);
-        has_more = pass.has_followed;
     }
-    return status;
+    return status == CLKILN_OK && pass.is_unsure ? follow_all_computed(unit, error) : status;
 }
 
 /* Counts the text that unguarded, unconditional includes are sure to bring in. A few small headers can multiply to more
@@ -212,10 +274,13 @@ static void write_listing(kiln_unit *unit)
         const kiln_unit_file *node = kiln_node_at(unit, i);
         kiln_buffer_printf(&unit->listing, "%s [", kiln_hash_to_name(node->file->hash).text);
         for (size_t j = 0; j < kiln_directive_count(node->file); j++) {
-            if (node->edges[j].target)
-                kiln_buffer_printf(&unit->listing, "%zu,", node->edges[j].target->index);
-            else if (kiln_is_include(kiln_directive_at(node->file, j)))
-                kiln_buffer_puts(&unit->listing, "-,");
+            if (!kiln_is_include(kiln_directive_at(node->file, j)))
+                continue;
+            for (const kiln_edge *edge = &node->edges[j]; edge; edge = edge->next) {
+                if (edge->target)
+                    kiln_buffer_printf(&unit->listing, "%zu", edge->target->index);
+                kiln_buffer_printf(&unit->listing, "%s%s", edge->target ? "" : "-", edge->next ? "|" : ",");
+            }
         }
         kiln_buffer_printf(&unit->listing, "] %s\n", node->name);
     }
@@ -293,6 +358,7 @@ void kiln_unit_unref(kiln_unit *unit)
         free_node(kiln_node_at(unit, i));
     kiln_buffer_free(&unit->nodes);
     kiln_buffer_free(&unit->listing);
+    kiln_buffer_free(&unit->markers);
     kiln_options_free(&unit->options);
     kiln_search_unref(unit->search);
     clkiln_program_source_unref(unit->source);

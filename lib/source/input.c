@@ -1,26 +1,23 @@
-/* Staging: for the few units that cannot be inlined, a temporary folder from which the compiler includes. Its name is
- * new each time, which also keeps the driver's own cache from serving an old header. */
+/* Staging: for the few units that cannot be inlined, a temporary folder from which the compiler includes. */
 #include "source/input.h"
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "source/computed.h"
+#include "source/staging.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+/* The name changes with every header of the unit, so that the driver's own cache cannot serve an old one. */
 static bool make_folder(kiln_input *input)
 {
-    /* Drivers disagree on quoting, so a $TMPDIR that would need any is not used. */
-    const char *parent = kiln_setting("TMPDIR");
-    char *folder = kiln_format("%s/clkiln-XXXXXX", parent && !strpbrk(parent, " \t\n\"'\\") ? parent : "/tmp");
-    if (folder && mkdtemp(folder))
-        input->folder = folder;
-    else
-        free(folder);
+    const kiln_hash parts[] = {kiln_hash_bytes(kiln_buffer_bytes(&input->unit->listing)),
+                               kiln_hash_bytes(kiln_buffer_bytes(&input->unit->options.canonical))};
+    input->folder =
+        kiln_staging_make(kiln_hash_bytes((kiln_bytes){(const char *)parts, sizeof parts}), &input->folder_lock);
     return input->folder != NULL;
 }
 
@@ -43,6 +40,43 @@ static void add_rename(kiln_input *input, const char *staged, kiln_bytes shown)
     kiln_buffer_printf(&input->renames, "%s/%s%c%.*s%c", input->folder, staged, 0, KILN_SHOW(shown), 0);
 }
 
+static void write_include(const kiln_input *input, const kiln_unit_file *node, size_t index, const kiln_edge *edge,
+                          kiln_buffer *text)
+{
+    if (!kiln_write_failed_include(text, node, index, edge))
+        kiln_buffer_printf(text, "#include \"%s/%zu.h\"", input->folder, edge->target->index);
+}
+
+/* A computed #include, or a #define with its marker, takes several lines. They go into a file of their own, so that the
+ * node's lines keep their numbers. */
+static bool stage_directive(const kiln_input *input, const kiln_unit_file *node, size_t index, kiln_buffer *text)
+{
+    const kiln_directive *directive = kiln_directive_at(node->file, index);
+    kiln_buffer lines = {0};
+    if (node->edges[index].marker) {
+        kiln_buffer_add(&lines, node->file->text.data + directive->start, directive->end - directive->start);
+        kiln_buffer_puts(&lines, "\n\n");
+        kiln_write_marker(&lines, node, index);
+    } else {
+        kiln_buffer_puts(&lines, "#if 0");
+        for (const kiln_edge *edge = node->edges[index].next; edge; edge = edge->next) {
+            if (!edge->target)
+                continue;
+            kiln_buffer_printf(&lines, "\n#elif %s\n", edge->condition.data);
+            write_include(input, node, index, edge, &lines);
+        }
+        kiln_buffer_puts(&lines, "\n#else\n");
+        kiln_write_unresolved(&lines, &node->edges[index]);
+        kiln_buffer_puts(&lines, "#endif\n");
+    }
+    char name[64];
+    snprintf(name, sizeof name, "%zu-%zu.h", node->index, index);
+    kiln_buffer_printf(text, "#include \"%s/%s\"", input->folder, name);
+    bool written = !lines.failed && write_file(input, name, kiln_buffer_bytes(&lines));
+    kiln_buffer_free(&lines);
+    return written;
+}
+
 /* Writes a node with each #include pointing to its target's copy, on the same line. */
 static bool stage_node(kiln_input *input, const kiln_unit_file *node)
 {
@@ -51,11 +85,14 @@ static bool stage_node(kiln_input *input, const kiln_unit_file *node)
     size_t copied = 0;
     for (size_t i = 0; i < kiln_directive_count(file); i++) {
         const kiln_directive *directive = kiln_directive_at(file, i);
-        if (!kiln_is_include(directive))
+        const kiln_edge *edge = &node->edges[i];
+        if (!kiln_is_include(directive) && !edge->marker)
             continue;
         kiln_buffer_add(&text, file->text.data + copied, directive->start - copied);
-        if (!kiln_write_failed_include(&text, node, i))
-            kiln_buffer_printf(&text, "#include \"%s/%zu.h\"", input->folder, node->edges[i].target->index);
+        if (edge->is_computed || edge->marker)
+            text.failed |= !stage_directive(input, node, i, &text);
+        else
+            write_include(input, node, i, edge, &text);
         for (copied = directive->start; copied < directive->end; copied++)
             if (file->text.data[copied] == '\n')
                 kiln_buffer_puts(&text, "\n");
@@ -73,6 +110,7 @@ static bool stage_node(kiln_input *input, const kiln_unit_file *node)
 /* Copies of the nodes and nothing else, so the key still covers all that is compiled. */
 static bool stage_cacheable(kiln_input *input)
 {
+    kiln_buffer_puts(&input->text, kiln_buffer_text(&input->unit->markers));
     for (size_t i = 0; i < kiln_node_count(input->unit); i++) {
         if (!stage_node(input, kiln_node_at(input->unit, i)))
             return false;
@@ -180,19 +218,9 @@ clkiln_status kiln_input_make(const kiln_unit *unit, kiln_input *input, clkiln_e
     return failed ? KILN_FAIL_MEMORY(error) : CLKILN_OK;
 }
 
-static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *position)
-{
-    (void)info, (void)kind, (void)position;
-    remove(path);
-    return 0;
-}
-
 void kiln_input_free(kiln_input *input)
 {
-    /* FTW_PHYS, so that the links go and the user's folders stay. */
-    if (input->folder)
-        nftw(input->folder, remove_one, 8, FTW_DEPTH | FTW_PHYS);
-    free(input->folder);
+    kiln_staging_remove(input->folder, input->folder_lock);
     kiln_buffer_free(&input->text);
     kiln_buffer_free(&input->flags);
     kiln_buffer_free(&input->spans);

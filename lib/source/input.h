@@ -19,8 +19,9 @@ typedef struct kiln_span {
 typedef struct kiln_input {
     const kiln_unit *unit;
     kiln_buffer text, flags;
-    kiln_buffer spans;   /* kiln_span, in order */
-    char *folder;        /* temporary, or NULL */
+    kiln_buffer spans; /* kiln_span, in order */
+    char *folder;      /* temporary, or NULL */
+    int folder_lock;
     kiln_buffer renames; /* pairs of texts, each with its NUL: a path in that folder, and what it stands for */
 } kiln_input;
 
@@ -36,7 +37,13 @@ bool kiln_flatten(kiln_input *input);
 #define KILN_NOT_FOUND_ADVICE "; name its folder with -I"
 
 /* For an #include that leads to no usable header, writes the #error that stands for it, and returns true. */
-bool kiln_write_failed_include(kiln_buffer *out, const kiln_unit_file *node, size_t directive);
+bool kiln_write_failed_include(kiln_buffer *out, const kiln_unit_file *node, size_t directive, const kiln_edge *edge);
+
+/* What the #error says when none of the headers that were found for a computed #include applies. Either the header is
+ * missing, or one of the driver's own macros is part of its name. Only a compile from the files themselves can tell. */
+#define KILN_UNRESOLVED "clkiln cannot tell which header this computed include names"
+/* Writes that #error, as a whole line. */
+void kiln_write_unresolved(kiln_buffer *out, const kiln_edge *head);
 
 /* A driver's log, with each location in the unit written as \x1f NODE \x1f:LINE, so that it holds no path. own_name is
  * what a driver that ignores #line calls the text, or NULL. noise, which may be NULL, lists fnmatch patterns for the

@@ -5,21 +5,12 @@
 #ifndef KILN_SOURCE_PREPROCESS_H
 #define KILN_SOURCE_PREPROCESS_H
 
-#include "source/token.h"
+#include "source/expand.h"
 
 enum {
     KILN_MAX_DRIVER_CONDITIONS = 6,
-    KILN_MAX_MACRO_NESTING = 128, /* of conditionals, and of macros' arguments */
     KILN_MAX_EXPANDED_TOKENS = 1 << 21
 };
-
-typedef enum kiln_preprocessed {
-    KILN_PREPROCESSED,
-    KILN_REACHED_ERROR, /* an #error */
-    KILN_NOT_FOLLOWED,  /* an #include, or something malformed */
-    KILN_PAST_LIMIT,
-    KILN_PREPROCESS_NO_MEMORY,
-} kiln_preprocessed;
 
 typedef struct kiln_preprocessor {
     const kiln_buffer *input; /* kiln_token */
@@ -37,7 +28,7 @@ typedef struct kiln_preprocessor {
 
     kiln_token latest;  /* the directive or the macro that a run stopped at */
     kiln_buffer output; /* kiln_token, and then one with no text */
-    kiln_buffer pasted; /* char *: the texts that ## made */
+    kiln_buffer pasted; /* char *: the texts that # and ## made */
 } kiln_preprocessor;
 
 /* Replaces the output of the run before. */

@@ -129,7 +129,10 @@ static void pass_line(scanner *s, kiln_buffer *copy)
 {
     while (!at_line_end(s)) {
         char c = *s->at;
-        if (c == '/' && skip_comment(s)) {
+        size_t plain = copy ? 0 : strcspn(s->at, "\n\\/\"'_");
+        if (plain) {
+            s->at += plain;
+        } else if (c == '/' && skip_comment(s)) {
             if (copy)
                 kiln_buffer_puts(copy, " ");
         } else if ((c == '"' || c == '<') && expects_header(copy)) {
@@ -240,7 +243,7 @@ static void read_include(scanner *s, const char *start, const char *operand)
     else if (macro.size && !*operand)
         keep(s, start, KILN_INCLUDE_MACRO, macro, kiln_bytes_of(""));
     else
-        s->file->uncacheable = "has an #include whose name is computed";
+        keep(s, start, KILN_INCLUDE_COMPUTED, kiln_bytes_of(""), kiln_bytes_of(""));
 }
 
 static kiln_bytes macro_value(const char *body)

@@ -8,13 +8,19 @@
 
 typedef struct kiln_unit_file kiln_unit_file;
 
-/* Where one #include leads. */
+/* Where one #include leads. The edge of a computed one leads nowhere itself, and heads a list of the headers that it
+ * may name; see computed.h. */
 typedef struct kiln_edge {
     const char *spelling;   /* NULL for a macro that nothing defines */
     kiln_unit_file *target; /* NULL if no header was found */
     char *name;             /* under which it was found */
     char *expanded;         /* holds the spelling, if a macro gave it */
     size_t position;        /* in the order that the compiler reads; set only if a macro names a header */
+
+    bool is_computed;
+    struct kiln_edge *next; /* in that list */
+    kiln_buffer condition;  /* under which the compiler takes this one of the list */
+    size_t marker;          /* for a #define: its number, if a condition needs it */
 } kiln_edge;
 
 struct kiln_unit_file {
@@ -24,7 +30,7 @@ struct kiln_unit_file {
     char *name; /* relative to the include path, and unique in the unit */
     bool is_builtin;
     bool is_reread;   /* the compiler may read it at other positions than its edges' */
-    kiln_edge *edges; /* one for each directive, used for the includes */
+    kiln_edge *edges; /* one for each directive */
     uint64_t expanded_size;
 };
 
@@ -38,8 +44,9 @@ typedef struct kiln_unit {
 
     kiln_buffer nodes; /* kiln_unit_file *: the source's pieces, then the headers as they are met */
     kiln_unit_file *by_file, *by_name;
-    /* A line for each node: its hash, where each include leads, and its name. It holds no path. */
+    /* A line for each node: its hash, where each include leads, and its name. It holds no folder of -I. */
     kiln_buffer listing;
+    kiln_buffer markers;      /* the lines that define those of the options' macros */
     char *uncacheable_reason; /* why the output may depend on more than the nodes, or NULL */
 } kiln_unit;
 
@@ -62,7 +69,8 @@ static inline kiln_unit_file *kiln_node_at(const kiln_unit *unit, size_t index)
 
 static inline bool kiln_is_include(const kiln_directive *directive)
 {
-    return directive->kind == KILN_INCLUDE || directive->kind == KILN_INCLUDE_MACRO;
+    return directive->kind == KILN_INCLUDE || directive->kind == KILN_INCLUDE_MACRO ||
+           directive->kind == KILN_INCLUDE_COMPUTED;
 }
 
 /* What to call the program in a message: its last piece, since those before it are usually a prelude. */

@@ -57,9 +57,8 @@ static const struct {
     {"#include \"again.h\"\n", "", true},
     {"#include \"guarded.h\"\n#undef GUARDED\n#undef VALUE\n#include \"guarded.h\"\n", "", true},
     {"#include \"guarded.h\"\n#include \"twice.h\"\n", "-D GUARDED", true},
-    {"#define TEXT(x) #x\n#include TEXT(value.h)\n#include <clkiln/mat.clh>\n", "", false},
-    {"#ifdef NEVER\n#define NAME \"absent.h\"\n#else\n#define NAME <value.h>\n#endif\n#include NAME\n", "-I src",
-     false},
+    {"#define TEXT(x) #x\n#include TEXT(value.h)\n#include <clkiln/mat.clh>\n", "", true},
+    {"#ifdef NEVER\n#define NAME \"absent.h\"\n#else\n#define NAME <value.h>\n#endif\n#include NAME\n", "-I src", true},
     {"#if __has_include(\"value.h\")\n#include \"value.h\"\n#endif\n", "", false},
 };
 
@@ -124,7 +123,7 @@ TEST(folders_may_have_any_name, "oclgrind")
         ck_assert_int_eq(value_of_file(main, text, CLKILN_ORIGIN_COMPILER), i);
         ck_assert_int_eq(value_of_file(main, text, CLKILN_ORIGIN_DISK), i);
 
-        write_file(main, "#define NAME(x) <x>\n#include NAME(value.h)\n" VALUE_KERNEL);
+        write_file(main, "#if __has_include(<value.h>)\n#include <value.h>\n#endif\n" VALUE_KERNEL);
         ck_assert_int_eq(value_of_file(main, text, CLKILN_ORIGIN_COMPILER), i);
     }
     ck_assert_int_eq(result_of(program_of("#include <value.h>\n" VALUE_KERNEL, "-Io'neil/inc")), 1);
@@ -162,8 +161,11 @@ TEST(files_that_cannot_be_compiled_are_named_with_the_cause, "")
 }
 
 static const char *const preludes[] = {
-    "", "#ifdef NEVER\n#include \"other.h\"\n#include \"other.h\"\n#endif\n", "#include \"again.h\"\n", /* staged */
-    "#if __has_include(\"other.h\")\n#endif\n", /* left to the compiler */
+    "",
+    "#ifdef NEVER\n#include \"other.h\"\n#include \"other.h\"\n#endif\n",
+    "#include \"again.h\"\n",                                                          /* staged */
+    "#define S(x) #x\n#ifdef NEVER\n#define N other.h\n#endif\n#include S(other.h)\n", /* computed */
+    "#if __has_include(\"other.h\")\n#endif\n",                                        /* left to the compiler */
 };
 
 TEST_CASES(an_error_names_the_users_file_and_line, "oclgrind", COUNT(preludes))

@@ -24,12 +24,12 @@ static const struct {
     {"#include <sets.h>\n#include <sets.h>\n#include H\n", "-D H=<B.h>", "fast.h"},
     {"#include H\n#define B fast\n", "-D H=<B.h>", "B.h"},
     {"#include <once.h>\n#define B fast\n#include <once.h>\n", "-D H=<B.h>", "B.h"},
-    {"#ifdef NEVER\n#define B fast\n#endif\n#include H\n", "-D H=<B.h>", NULL},
-    {"#ifdef NEVER\n#include <sets.h>\n#endif\n#include H\n", "-D H=<B.h>", NULL},
-    {"#ifdef NEVER\n#include <once.h>\n#endif\n#define B fast\n#include <once.h>\n", "-D H=<B.h>", NULL},
-    {"#include S\n#include H\n", "-D H=<B.h> -D S=<sets.h>", NULL},
-    {"#undef B\n#include H\n", "-D H=<B.h> -D B=fast", NULL},
-    {"#include H\n", "-D H=<F(fast).h> -D F(x)=x", NULL},
+    {"#ifdef NEVER\n#define B fast\n#endif\n#include H\n", "-D H=<B.h>", "B.h"},
+    {"#ifdef NEVER\n#include <sets.h>\n#endif\n#include H\n", "-D H=<B.h>", "B.h"},
+    {"#ifdef NEVER\n#include <once.h>\n#endif\n#define B fast\n#include <once.h>\n", "-D H=<B.h>", "fast.h"},
+    {"#include S\n#include H\n", "-D H=<B.h> -D S=<sets.h>", "fast.h"},
+    {"#undef B\n#include H\n", "-D H=<B.h> -D B=fast", "B.h"},
+    {"#include H\n", "-D H=<F(fast).h> -D F(x)=x", "fast.h"},
     {"#include H\n", "-D H=<sub/__LINE__>", NULL},
 };
 
