@@ -166,8 +166,9 @@ typedef struct clkiln_reduce_desc {
 #define CLKILN_REDUCE(...) CLKILN_DESC(clkiln_reduce_desc, __VA_ARGS__)
 #define CLKILN_RESULTS(...) CLKILN_LIST_(results, result_count, char *const, __VA_ARGS__)
 
-/* Combines the code's values over all pixels. It takes one launch, or two on a device with no known memory fence
- * between work-groups. The same call on the same device gives the same bits every time. */
+/* Combines the code's values over all pixels. The code may write outputs too, as a map's does. It takes one launch, or
+ * two on a device with no known memory fence between work-groups. The same call on the same device gives the same bits
+ * every time. */
 CLKILN_API clkiln_status clkiln_reduce_sized(clkiln_queue *queue, const clkiln_reduce_desc *desc, size_t operand_size,
                                              size_t total_size, clkiln_error **error);
 static inline clkiln_status clkiln_reduce(clkiln_queue *queue, const clkiln_reduce_desc *desc, clkiln_error **error)

@@ -2,8 +2,9 @@
  * applies to them. So their code may use other inputs and scalars too, and a pointwise step at its end needs no pass of
  * its own.
  *
- * One operand is the source, which the code calls like a function to read a pixel. It has 1 to 4 channels of any depth
- * but F16. With .per_pixel, each such call takes the channel as its last argument. The matrices are 2-D, and have up to
+ * A source is an operand that the code calls like a function to read a pixel. It has 1 to 4 channels of any depth but
+ * F16. A stencil or a separable filter may have several of one shape, which share the window and the border. With
+ * .per_pixel, each such call takes the channel as its last argument. The matrices are 2-D, and have up to
  * CLKILN_MAX_SIDE values along each side.
  */
 #ifndef CLKILN_STENCIL_H

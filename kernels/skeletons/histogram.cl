@@ -2,8 +2,7 @@
  * last-group.clh list, it is given
  *
  *   KILN_CHANNELS, KILN_BINS   a value outside 0 to KILN_BINS - 1 is not counted
- *   KILN_COLUMNS               the counters for each bin in a work-group's local table, or 0 if there is no room for
- * one
+ *   KILN_COLUMNS               the counters for each bin in a work-group's local table, or 0 if none fits
  *
  * On a GPU neighbouring work-items have their own columns, and so their own banks, whatever the picture. On a CPU
  * neighbouring pixels do, so that a flat picture is not one chain of increments. */
@@ -57,8 +56,9 @@ KILN_INLINE void kiln_visit(const kiln_operands *o, kiln_state *state, kiln_pixe
 
 #include "traverse.clh"
 
-KILN_KERNEL(KILN_GROUP, 1) void histogram(KILN_PARAMETERS, KILN_SCRATCH_PARAMETERS)
+KILN_KERNEL(KILN_GROUP, 1) void histogram(KILN_TRAVERSAL_PARAMETERS, KILN_SCRATCH_PARAMETERS)
 {
+    KILN_DECLARE_WORKSPACE(workspace);
     local uint table[(KILN_BINS + 1) * KILN_COLUMNS + 1];
     const kiln_operands operands = KILN_OPERANDS(get_global_id(2));
     const uint id = get_local_id(0), count = KILN_CHANNELS * KILN_BINS;
@@ -67,7 +67,7 @@ KILN_KERNEL(KILN_GROUP, 1) void histogram(KILN_PARAMETERS, KILN_SCRATCH_PARAMETE
         table[i] = 0;
     KILN_BARRIER;
     if (kiln_steps != KILN_GATHER)
-        kiln_traverse(&operands, &state, 0);
+        kiln_traverse(&operands, &state, workspace);
     KILN_BARRIER;
 #if KILN_COLUMNS
     for (uint i = id; i < count; i += KILN_GROUP) {

@@ -32,8 +32,9 @@ KILN_INLINE void kiln_close_block(kiln_state *state, long index)
 
 #include "traverse.clh"
 
-KILN_KERNEL(KILN_GROUP, 1) void map(KILN_PARAMETERS, global uchar *staging)
+KILN_KERNEL(KILN_GROUP, 1) void map(KILN_TRAVERSAL_PARAMETERS)
 {
+    KILN_DECLARE_WORKSPACE(workspace);
     const kiln_operands operands = KILN_OPERANDS(get_global_id(2));
     kiln_state state = {0};
 #if KILN_TABULATE
@@ -47,5 +48,5 @@ KILN_KERNEL(KILN_GROUP, 1) void map(KILN_PARAMETERS, global uchar *staging)
     KILN_BARRIER;
     state.table = table;
 #endif
-    kiln_traverse(&operands, &state, staging);
+    kiln_traverse(&operands, &state, workspace);
 }

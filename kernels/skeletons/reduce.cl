@@ -233,8 +233,9 @@ KILN_INLINE void kiln_summarise(const kiln_operands *o, local const kiln_totals 
 }
 
 /* width is the matrices' own, for contiguous rows come joined as one. */
-KILN_KERNEL(KILN_GROUP, 1) void reduce(KILN_PARAMETERS, long width, KILN_SCRATCH_PARAMETERS)
+KILN_KERNEL(KILN_GROUP, 1) void reduce(KILN_TRAVERSAL_PARAMETERS, long width, KILN_SCRATCH_PARAMETERS)
 {
+    KILN_DECLARE_WORKSPACE(workspace);
     local kiln_totals slots[KILN_SLOTS];
     local kiln_findings found;
     const kiln_operands operands = KILN_OPERANDS(get_global_id(2));
@@ -244,7 +245,7 @@ KILN_KERNEL(KILN_GROUP, 1) void reduce(KILN_PARAMETERS, long width, KILN_SCRATCH
     kiln_state state;
     kiln_clear(&state.totals);
     if (kiln_steps != KILN_GATHER)
-        kiln_traverse(&operands, &state, 0);
+        kiln_traverse(&operands, &state, workspace);
     kiln_merge_group(slots, &state.totals);
     kiln_totals_in_words part;
     if (id == 0) {

@@ -54,11 +54,11 @@ static __attribute__((noinline)) kiln_pixel kiln_partials_at(const kiln_operands
 KILN_INLINE KILN_BLEND kiln_read(const kiln_cursor *at, kiln_position x, kiln_position y, int channel)
 {
 #if KILN_FAST_PATH
+    if (at->window.tries_fast_path && KILN_GPU)
+        return kiln_sample_either_way(at->window.source, x, y, channel);
     if (at->window.tries_fast_path) {
         bool has_failed = false;
         const KILN_BLEND value = kiln_sample_fast(at->window.source, x, y, channel, &has_failed);
-        if (KILN_GPU)
-            return has_failed ? kiln_sample(at->window.source, x, y, channel) : value;
         at->window.failed[at->line * KILN_CHUNK + at->lane] |= has_failed;
         return value;
     }
@@ -85,7 +85,9 @@ KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y) void resample(KILN_PARAMETERS, KILN_SOUR
         WORDS = KILN_FAST_PATH > KILN_GPU ? (KILN_CHUNK * KILN_ROWS + 7) / 8 : 1
     };
     const kiln_operands operands = KILN_OPERANDS(0);
-    const kiln_source s = KILN_SOURCE;
+    kiln_source s = KILN_SOURCE;
+    if (KILN_COMPUTES_SOURCE)
+        s.operands = &operands;
     const int col = get_global_id(0) * KILN_CHUNK, row = get_global_id(1) * KILN_ROWS;
     ulong failed[WORDS] = {0};
     kiln_do_block(&operands, (kiln_window){&s, true, (uchar *)failed}, col, row);

@@ -1,5 +1,5 @@
 /* Reading a formula's code as tokens: which names it mentions, and where it assigns its outputs. */
-#include "codegen/formula.h"
+#include "codegen/fused.h"
 #include "source/token.h"
 
 /* The token that ends the expression which starts at this one. */
@@ -31,6 +31,9 @@ static bool has_word(const char *text, const char *word)
 
 bool kiln_formula_mentions(const kiln_formula *formula, const char *name)
 {
+    for (int s = 0; formula->fused && s < formula->fused->stage_count; s++)
+        if (kiln_formula_mentions(formula->fused->formulas[s], name))
+            return true;
     return has_word(formula->code, name) || has_word(formula->first, name) || has_word(formula->header, name) ||
            has_word(formula->options, name);
 }

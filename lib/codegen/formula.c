@@ -72,7 +72,7 @@ kiln_formula kiln_first_stage(const kiln_formula *f)
     first.is_first_stage = true;
     bool has_source = kiln_count_terms(f, KILN_SOURCE) > 0;
     KILN_EACH_TERM(term, f)
-        if (term->role == KILN_SOURCE)
+        if (has_source && term->role == KILN_PARTIAL)
             first.per_pixel = false, first.channels = term->channels, first.offsets = KILN_ACROSS_ONLY;
     for (kiln_term *term = first.terms; term < first.terms + first.term_count; term++) {
         bool is_of_pixel = term->role == KILN_IN || term->role == KILN_MASK ||

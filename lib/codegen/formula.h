@@ -18,8 +18,9 @@ typedef enum kiln_role {
     KILN_TAPS = CLKILN_ROLE_TAPS,
     KILN_UNUSED,
     KILN_MASK,
-    KILN_RESULT, /* a matrix of another size, which the skeleton writes itself */
-    KILN_TOTAL,  /* a value that the code hands to the skeleton */
+    KILN_SAMPLED, /* a matrix of any size that a fused formula reads where it likes */
+    KILN_RESULT,  /* a matrix of another size, which the skeleton writes itself */
+    KILN_TOTAL,   /* a value that the code hands to the skeleton */
 } kiln_role;
 
 typedef struct kiln_term {
@@ -60,6 +61,7 @@ typedef struct kiln_formula {
     size_t batch;                     /* sets of matrices among the kernel's parameters */
     const char *const *results;
     size_t result_count;
+    const struct kiln_fused *fused; /* or NULL; its stages then stand for the codes, and `first` is only a flag */
     size_t term_count;
     kiln_term terms[KILN_MAX_TERMS];
 } kiln_formula;
@@ -77,7 +79,8 @@ static inline bool kiln_is_listed(const kiln_term *term)
 /* Whether it is among the kernel's parameters as a pointer, a step and an offset. */
 static inline bool kiln_is_in_memory(const kiln_term *term)
 {
-    return term->role == KILN_TABLE || term->role == KILN_MASK || (kiln_is_listed(term) && term->role != KILN_SOURCE);
+    return term->role == KILN_TABLE || term->role == KILN_MASK || term->role == KILN_SAMPLED ||
+           (kiln_is_listed(term) && term->role != KILN_SOURCE);
 }
 
 /* Or else how many numbers it has among them. */
@@ -154,8 +157,9 @@ kiln_member kiln_member_of(const kiln_formula *formula, const kiln_term *term);
 /* In OpenCL C: the type in memory, and the variable's. They differ for a half. */
 const char *kiln_stored_type(clkiln_depth depth);
 const char *kiln_value_type(clkiln_depth depth);
-/* kiln_evaluate or kiln_evaluate_first, around the code. */
-void kiln_write_function(const kiln_formula *formula, const char *name, kiln_buffer *opening, kiln_buffer *closing);
+/* The functions NAME_first and NAME around the codes, and those of the totals. The parts are what comes before the
+ * first code, that code, what comes between, the other code, and the rest. They may all be the same buffer. */
+void kiln_write_codes(const kiln_formula *formula, const char *name, kiln_buffer *const parts[5], clkiln_error **error);
 /* The code, with each assignment to an output or a total made to saturate. */
 void kiln_write_code(const kiln_formula *formula, kiln_buffer *code, clkiln_error **error);
 /* The functions around a reduction's combiners and results. */

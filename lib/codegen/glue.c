@@ -1,6 +1,8 @@
 #include "codegen/glue.h"
 
+#include "codegen/phases.h"
 #include "codegen/snippet.h"
+#include "codegen/stages.h"
 
 #define SNIPPETS(...) ((const kiln_snippet[]){__VA_ARGS__, {0}})
 
@@ -15,7 +17,7 @@ typedef struct glue {
 static const glue formula_glue = {NULL,
     SNIPPETS(
         KILN_STRUCT("kiln_pointers", KILN_MATRICES, "global $c$T *$m;"),
-        KILN_STRUCT("kiln_pixel", KILN_PIXEL_MEMBERS, "$T $m[$n];")),
+        {"\ntypedef struct {\n", KILN_PIXEL_MEMBERS, "    $T $m[$n];\n", "    KILN_PASSED_VALUES\n} kiln_pixel;\n", NULL}),
     SNIPPETS(
         KILN_FUNCTION_WITH("kiln_pointers kiln_point_at(const kiln_operands *o, long col, long row)",
             "    kiln_pointers at;\n", KILN_MATRICES, "at.$m = (global $T *)kiln_address(&o->$m, col, row, $s);",
@@ -58,7 +60,7 @@ static const glue gpu_traversal_glue = {"words.clh",
             KILN_LOADED, "kiln_align(chunk->$m.words, " MISALIGNMENT ", KILN_BLOCK * $s, sizeof($T));"),
         KILN_FUNCTION("void kiln_unpack_pixel(const kiln_chunk *chunk, int lane, kiln_pixel *pixel)",
             KILN_LOADED, "KILN_EACH(c, $n) pixel->$m[c] = KILN_GET(chunk->$m, $T, lane * $n + c);"),
-        PACK("KILN_MASKED"), PUT,
+        PACK("KILN_KEEPS_OUTPUTS"), PUT,
         KILN_FUNCTION("int kiln_row_head(const kiln_pointers *at)", KILN_FIRST_MATRIX, "return kiln_head(at->$m, $s);"),
         KILN_FUNCTION_WITH("int kiln_max_period(void)",
             "    int period = 1;\n", KILN_MATRICES, "period = KILN_MAX(period, kiln_period($s));", "    return period;\n"),
@@ -66,7 +68,7 @@ static const glue gpu_traversal_glue = {"words.clh",
         KILN_TEST("kiln_is_an_input(const kiln_operands *o, const kiln_matrix *output)",
             KILN_INPUTS, "(o->$m.pixels == output->pixels)"),
         KILN_TEST("kiln_would_race(const kiln_operands *o, const kiln_pointers *at)",
-            KILN_OUTPUTS, "(" MISALIGNMENT " && (KILN_MASKED | kiln_is_an_input(o, &o->$m)))"))};
+            KILN_OUTPUTS, "(" MISALIGNMENT " && (KILN_KEEPS_OUTPUTS | kiln_is_an_input(o, &o->$m)))"))};
 
 static const glue gpu_blocks_glue = {"words.clh",
     SNIPPETS(KILN_STRUCT("kiln_chunk", KILN_OUTPUTS, "KILN_RUN_OF($T, KILN_CHUNK * $n) $m;")),
@@ -148,9 +150,10 @@ static size_t glues_for(const kiln_formula *f, const char *file, bool is_gpu, co
         if (is_stencil && kiln_count_terms(f, KILN_PARTIAL))
             glues[count++] = &partial_tiles_glue;
     } else {
-        if (!is_gpu)
+        if (!is_gpu && !kiln_is_tiled(f))
             glues[count++] = &restrict_glue;
-        glues[count++] = is_gpu ? &gpu_traversal_glue : &cpu_traversal_glue;
+        if (!kiln_is_tiled(f))
+            glues[count++] = is_gpu ? &gpu_traversal_glue : &cpu_traversal_glue;
         if (strcmp(file, "skeletons/map.cl") == 0)
             glues[count++] = &map_glue;
         else if (strcmp(file, "skeletons/reduce.cl") == 0)
@@ -224,8 +227,16 @@ void kiln_write_glue_types(const kiln_formula *formula, const char *file, bool i
 {
     const glue *glues[MAX_GLUES];
     size_t count = glues_for(formula, file, is_gpu, glues);
-    kiln_buffer_printf(out, "#define KILN_MASKED %d\n#define KILN_HAS_PARTIALS %d\n",
-                       kiln_count_terms(formula, KILN_MASK) > 0, kiln_count_terms(formula, KILN_PARTIAL) > 0);
+    const bool has_mask = kiln_count_terms(formula, KILN_MASK) > 0;
+    kiln_buffer_printf(out,
+                       "#define KILN_MASKED %d\n#define KILN_KEEPS_OUTPUTS %d\n#define KILN_HAS_OUTPUTS %d\n"
+                       "#define KILN_HAS_PARTIALS %d\n#define KILN_TILED %d\n#define KILN_COMPUTES_SOURCE %d\n",
+                       formula->fused ? kiln_fused_mask(formula->fused) != KILN_NONE : has_mask, has_mask,
+                       kiln_count_terms(formula, KILN_OUT) > 0, kiln_count_terms(formula, KILN_PARTIAL) > 0,
+                       kiln_is_tiled(formula), formula->fused && formula->fused->stages[0].feeds_source);
+    kiln_write_passed_values(formula, out);
+    if (kiln_is_tiled(formula))
+        kiln_write_tile_types(formula, out);
     if (kiln_count_selected(formula, KILN_TOTALS))
         kiln_buffer_printf(out, "#define KILN_LOCATED %zu\n", kiln_count_selected(formula, KILN_LOCATED_TOTALS));
     write_parameters(formula, out);

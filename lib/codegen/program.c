@@ -1,6 +1,7 @@
 #include "codegen/program.h"
 
 #include "codegen/glue.h"
+#include "codegen/stages.h"
 
 #include <stdlib.h>
 
@@ -14,15 +15,11 @@ static void write_formula(const kiln_program_desc *desc, kiln_formula_text *text
     if (f->uses_helpers)
         kiln_buffer_puts(&text->definitions, "#include <clkiln/skeletons/exact.clh>\n");
     kiln_write_glue_functions(f, desc->file, desc->is_gpu, &text->definitions);
-    if (f->first) {
-        const kiln_formula first = kiln_first_stage(f);
-        kiln_write_function(&first, "kiln_evaluate_first", &text->first_opening, &text->opening);
-        kiln_write_code(&first, &text->first_code, error);
-    }
-    kiln_write_function(f, "kiln_evaluate", &text->opening, &text->closing);
-    kiln_write_code(f, &text->code, error);
-    if (f->terms[f->term_count - 1].total)
-        kiln_write_totals(f, &text->closing);
+    kiln_buffer *const parts[] = {&text->first_opening, &text->first_code, &text->opening, &text->code, &text->closing};
+    if (f->fused)
+        kiln_write_stages(f, &text->definitions, parts, error);
+    else
+        kiln_write_codes(f, "kiln_evaluate", parts, error);
 }
 
 clkiln_status kiln_program_text_write(const kiln_program_desc *desc, kiln_program_text *text, clkiln_error **error)

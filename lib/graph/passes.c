@@ -2,6 +2,7 @@
 #include "graph/passes.h"
 
 #include "graph/execute.h"
+#include "graph/fuse.h"
 #include "graph/precompile.h"
 #include "graph/translate.h"
 #include "graph/tune.h"
@@ -23,6 +24,7 @@ void kiln_graph_lower(kiln_graph *graph)
     kiln_translate_formulas(graph);
     if (graph->prepare.tune)
         kiln_mark_for_tuning(graph);
+    kiln_fuse(graph);
     lower(graph);
 }
 

@@ -1,3 +1,4 @@
+#include "codegen/fused.h"
 #include "memory/scratch.h"
 #include "skeleton/gather.h"
 
@@ -13,14 +14,21 @@ static const kiln_tunables for_cpu = {
     {CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_REPEAT", "4", "1", "2", "8")},
     .per_item = {"KILN_REPEAT"},
 };
-static const kiln_template kernel_template = {"skeletons/histogram.cl", "histogram", &kiln_reading_on_gpu, &for_cpu};
+static const kiln_traversing_templates templates =
+    KILN_TRAVERSING_TEMPLATES("skeletons/histogram.cl", "histogram", &kiln_reading_on_gpu, &for_cpu);
 
 /* 0 if the local table has no room for even one copy. */
-static size_t columns_for(const kiln_call *call, size_t bins, size_t channels)
+static size_t columns_for(const kiln_call *call, const kiln_formula *f, size_t bins)
 {
-    size_t room = kiln_call_property(call, CLKILN_PROPERTY_LOCAL_MEMORY) / sizeof(uint32_t) - 2 * (size_t)GPU_BANKS;
+    const size_t channels = f->channels,
+                 taken = call->is_gpu && kiln_is_tiled(f) ? (size_t)f->fused->tile_bytes + 1024 : 0;
+    size_t room =
+        (kiln_call_property(call, CLKILN_PROPERTY_LOCAL_MEMORY) - taken) / sizeof(uint32_t) - 2 * (size_t)GPU_BANKS;
     size_t columns = call->is_gpu ? GPU_BANKS : CPU_COPIES * channels;
-    size_t wanted = kiln_clamp(call->is_gpu ? GPU_TABLE_WORDS : CPU_CACHED_WORDS, 1, room);
+    size_t wanted = kiln_clamp(!call->is_gpu ? CPU_CACHED_WORDS
+                               : taken       ? GPU_TABLE_WORDS / 2
+                                             : GPU_TABLE_WORDS,
+                               1, room);
     while (columns / 2 >= channels && columns * bins > wanted)
         columns /= 2;
     return columns * bins <= room ? columns : 0;
@@ -35,10 +43,10 @@ static void dispatch_histogram(kiln_call *call, kiln_traversal *traversal, const
     if (traversal->pixels > UINT32_MAX)
         kiln_call_raise(call, CLKILN_ERROR_LIMIT, "a count has 32 bits, too few for %zu pixels; take views of fewer",
                         traversal->pixels);
-    dispatch->kernel = &kernel_template;
+    kiln_traversal_complete(call, traversal, &templates);
     kiln_dispatch_define(dispatch, "KILN_CHANNELS", (int64_t)channels);
     kiln_dispatch_define(dispatch, "KILN_BINS", (int64_t)bins);
-    kiln_dispatch_define(dispatch, "KILN_COLUMNS", (int64_t)columns_for(call, bins, channels));
+    kiln_dispatch_define(dispatch, "KILN_COLUMNS", (int64_t)columns_for(call, dispatch->formula, bins));
     kiln_add_dispatch_and_gather(call, traversal,
                                  dispatch->work[2] * (bins * channels + TICKET_WORDS) * sizeof(uint32_t));
 }
@@ -56,9 +64,10 @@ static void read_histogram(kiln_call *call, const kiln_skeleton_desc *desc, kiln
 static void lower_histogram(kiln_call *call, kiln_operands *o)
 {
     size_t that_fit = KILN_SCRATCH_BYTES / sizeof(uint32_t) / (o->params.bins * o->formula.channels + TICKET_WORDS);
-    kiln_traverse(
-        call, o,
-        &(kiln_traversal_desc){kiln_clamp(that_fit, 1, KILN_MAX_BATCH), KILN_ONLY_READ, dispatch_histogram, NULL});
+    kiln_traverse(call, o,
+                  &(kiln_traversal_desc){kiln_clamp(that_fit, 1, KILN_MAX_BATCH),
+                                         kiln_count_terms(&o->formula, KILN_OUT) ? KILN_TRAVERSED : KILN_ONLY_READ,
+                                         dispatch_histogram, NULL});
 }
 
 const kiln_skeleton kiln_histogram = {read_histogram, lower_histogram};

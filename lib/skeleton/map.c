@@ -1,3 +1,4 @@
+#include "codegen/fused.h"
 #include "skeleton/traversal.h"
 
 static const kiln_tunables for_gpu = {
@@ -9,7 +10,8 @@ static const kiln_tunables for_cpu = {
     {CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_REPEAT", "1", "2", "4", "8")},
     .per_item = {"KILN_REPEAT"},
 };
-static const kiln_template kernel_template = {"skeletons/map.cl", "map", &for_gpu, &for_cpu};
+static const kiln_traversing_templates templates =
+    KILN_TRAVERSING_TEMPLATES("skeletons/map.cl", "map", &for_gpu, &for_cpu);
 
 static bool is_function_of_a_byte(const kiln_formula *f)
 {
@@ -20,7 +22,7 @@ static bool is_function_of_a_byte(const kiln_formula *f)
         outputs += term->role == KILN_OUT;
         others += term->channels > 1 || term->role == KILN_MASK || (term->role == KILN_IN && !is_byte);
     }
-    return bytes == 1 && outputs == 1 && !others && !kiln_formula_mentions(f, "col") &&
+    return bytes == 1 && outputs == 1 && !others && !kiln_is_tiled(f) && !kiln_formula_mentions(f, "col") &&
            !kiln_formula_mentions(f, "row");
 }
 
@@ -28,19 +30,9 @@ static void dispatch_map(kiln_call *call, kiln_traversal *traversal, const void 
 {
     (void)user;
     kiln_dispatch *dispatch = &traversal->dispatch;
-    clkiln_arg staging = clkiln_arg_null();
-    if (!call->is_gpu && traversal->is_in_place) {
-        size_t pixel_size = 0;
-        KILN_EACH_TERM(term, dispatch->formula)
-            pixel_size += term->role == KILN_OUT ? clkiln_type_size(clkiln_type_make(term->depth, term->channels)) : 0;
-        staging = clkiln_arg_mat(
-            kiln_temporary(call, dispatch->work[0] * dispatch->work[2], KILN_STAGING_PIXELS * pixel_size, CLKILN_U8C1),
-            CLKILN_PTR_ONLY);
-    }
-    dispatch->kernel = &kernel_template;
+    kiln_traversal_complete(call, traversal, &templates);
     kiln_dispatch_define(dispatch, "KILN_TABULATE",
                          traversal->operands->params.is_costly && is_function_of_a_byte(dispatch->formula));
-    kiln_dispatch_arg(dispatch, staging);
     if (traversal->pixels)
         kiln_add_dispatch(call, dispatch);
 }

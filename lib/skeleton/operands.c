@@ -92,13 +92,16 @@ static clkiln_mat_desc shape_for(const kiln_operands *o, const kiln_term *term)
 static void infer_channels(kiln_call *call, kiln_operands *o)
 {
     kiln_formula *f = &o->formula;
-    size_t max_channels = 1;
-    KILN_EACH_TERM(term, f)
+    size_t max_channels = 1, source_channels = 0;
+    KILN_EACH_TERM(term, f) {
         max_channels = term->channels > max_channels ? term->channels : max_channels;
+        source_channels =
+            term->role == KILN_SOURCE && term->channels > source_channels ? term->channels : source_channels;
+    }
     f->channels = f->per_pixel ? 1 : max_channels;
     for (kiln_term *term = f->terms; term < f->terms + f->term_count; term++) {
         if (term->role == KILN_PARTIAL)
-            term->channels = kiln_count_terms(f, KILN_SOURCE) ? clkiln_type_channels(o->shape.type) : f->channels;
+            term->channels = source_channels ? source_channels : f->channels;
         term->depth = term->depth ? term->depth : clkiln_type_depth(o->shape.type);
         term->channels = term->channels ? term->channels
                          : f->per_pixel ? clkiln_type_channels(o->shape.type)
@@ -152,6 +155,7 @@ bool kiln_operands_read(kiln_call *call, const kiln_skeleton_desc *desc, unsigne
     o->mask = desc->mask;
     o->params = desc->params;
     o->will_be_tuned = false;
+    o->define_count = 0;
     if (!desc->code || (!desc->operands && desc->operand_count))
         return KILN_REFUSE(call, "needs code and its operands, and was given NULL");
     if (desc->operand_count > CLKILN_MAX_OPERANDS)
@@ -229,7 +233,8 @@ void kiln_dispatch_operands(kiln_call *call, kiln_dispatch *dispatch, clkiln_mat
     KILN_EACH_TERM(term, f) {
         unsigned flags = CLKILN_NO_SIZE | CLKILN_MAY_BE_EMPTY | (kiln_is_written(term) ? 0U : CLKILN_READ_ONLY);
         for (size_t c = 0; c < kiln_number_count(term); c++)
-            kiln_dispatch_arg(dispatch, clkiln_arg_real(term->values[c]));
+            kiln_dispatch_arg(dispatch,
+                              clkiln_arg_vector(&term->values[c], 1)); /* a graph's run finds it by its address */
         for (size_t entry = 0; term->mats && kiln_is_in_memory(term) && entry < (kiln_is_listed(term) ? f->batch : 1);
              entry++)
             kiln_dispatch_arg(dispatch, clkiln_arg_mat(mats[entry][term - f->terms], flags));

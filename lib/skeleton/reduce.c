@@ -11,7 +11,8 @@ static const kiln_tunables for_cpu = {
     {CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_REPEAT", "1", "2", "4", "8")},
     .per_item = {"KILN_REPEAT"},
 };
-static const kiln_template kernel_template = {"skeletons/reduce.cl", "reduce", &kiln_reading_on_gpu, &for_cpu};
+static const kiln_traversing_templates templates =
+    KILN_TRAVERSING_TEMPLATES("skeletons/reduce.cl", "reduce", &kiln_reading_on_gpu, &for_cpu);
 
 static void dispatch_reduce(kiln_call *call, kiln_traversal *traversal, const void *user)
 {
@@ -23,7 +24,7 @@ static void dispatch_reduce(kiln_call *call, kiln_traversal *traversal, const vo
     /* Each work-group leaves a part in the scratch. */
     size_t groups = KILN_SCRATCH_BYTES / part_bytes - KILN_MAX_BATCH, group = call->is_gpu ? MIN_GPU_GROUP : 1;
     kiln_traversal_limit(call, traversal, groups * group);
-    dispatch->kernel = &kernel_template;
+    kiln_traversal_complete(call, traversal, &templates);
     kiln_dispatch_define(dispatch, "KILN_CHANNELS", (int64_t)dispatch->formula->channels);
     kiln_dispatch_arg(dispatch, clkiln_arg_uint(traversal->operands->shape.cols));
     kiln_add_dispatch_and_gather(call, traversal, 0);
@@ -41,10 +42,6 @@ static size_t count_results(kiln_call *call, const kiln_skeleton_desc *desc)
     for (size_t i = 0; !call->error && i < desc->result_count; i++)
         if (!desc->results || !desc->results[i])
             return KILN_REFUSE(call, "result %zu is NULL", i);
-    for (size_t i = 0; desc->operands && i < desc->operand_count; i++)
-        if (desc->operands[i].role == CLKILN_ROLE_OUT)
-            return KILN_REFUSE(call, "output \"%s\" is not allowed; a reduction writes only its totals",
-                               desc->operands[i].name ? desc->operands[i].name : "");
     for (const clkiln_total *total = desc->totals; !call->error && total < desc->totals + desc->total_count; total++) {
         if (!total->name || total->combiner < CLKILN_SUM || total->combiner > CLKILN_CUSTOM ||
             (total->depth && !kiln_is_depth(total->depth)))
@@ -106,7 +103,13 @@ static void read_back(kiln_call *call, const kiln_operands *o, const kiln_term *
 
 static void lower_reduce(kiln_call *call, kiln_operands *o)
 {
-    kiln_traverse(call, o, &(kiln_traversal_desc){KILN_MAX_BATCH, KILN_ONLY_READ, dispatch_reduce, NULL});
+    /* A location is found by running the code again, so its inputs must stay as they were. */
+    bool may_work_in_place = kiln_count_terms(&o->formula, KILN_OUT) > 0;
+    KILN_EACH_TERM(term, &o->formula)
+        may_work_in_place &= !kiln_has_location(term);
+    kiln_traverse(call, o,
+                  &(kiln_traversal_desc){KILN_MAX_BATCH, may_work_in_place ? KILN_TRAVERSED : KILN_ONLY_READ,
+                                         dispatch_reduce, NULL});
     KILN_EACH_TERM(term, &o->formula)
         if (term->role == KILN_RESULT && o->params.to_host)
             read_back(call, o, term);

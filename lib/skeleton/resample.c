@@ -1,5 +1,7 @@
 #include "skeleton/resample.h"
 
+#include "codegen/fused.h"
+
 enum {
     MAX_TAPS = 8,
     OVERREAD_BYTES = 6
@@ -35,6 +37,9 @@ void kiln_traversal_open_source(kiln_call *call, const kiln_traversal *traversal
                                 const kiln_window *window)
 {
     const kiln_term *found = kiln_find_source(call, traversal->dispatch.formula);
+    const kiln_fused *fused = traversal->dispatch.formula->fused;
+    if (found && fused && fused->stages[0].feeds_source)
+        source->pixels = *found->mats, source->computed_type = clkiln_type_make(found->depth, found->channels);
     if (found && !source->pixels)
         kiln_source_open(call, source, found->mats[traversal->entry], window);
     KILN_EACH_TERM(term, traversal->dispatch.formula)
@@ -44,8 +49,12 @@ void kiln_traversal_open_source(kiln_call *call, const kiln_traversal *traversal
         kiln_source_has_pixels(call, source);
 }
 
-/* A copy of a small source in the corner of a larger matrix, for the kernel reads a whole set of taps before it looks.
- */
+bool kiln_has_room_for_taps(const clkiln_mat *mat)
+{
+    return clkiln_mat_rows(mat) >= MAX_TAPS && clkiln_mat_cols(mat) >= MAX_TAPS + OVERREAD_BYTES;
+}
+
+/* A copy of a small source in the corner of a larger matrix, for the kernel reads a whole set of taps at once. */
 static clkiln_mat *with_room(kiln_call *call, clkiln_mat *pixels, size_t overread)
 {
     size_t rows = clkiln_mat_rows(pixels), cols = clkiln_mat_cols(pixels);
@@ -77,12 +86,31 @@ void kiln_dispatch_define_blending(const kiln_call *call, kiln_dispatch *dispatc
     kiln_dispatch_define_text(dispatch, "KILN_BLEND", is_wide ? "double" : "float");
 }
 
+/* Returns KILN_OVERREAD. */
+static size_t define_overread(const kiln_call *call, kiln_dispatch *dispatch, clkiln_type type, bool is_computed)
+{
+    const size_t pixel = clkiln_type_size(type);
+    bool by_words = !is_computed && pixel <= clkiln_type_channels(type) * (call->is_gpu ? 1 : 2) &&
+                    kiln_call_property(call, CLKILN_PROPERTY_LITTLE_ENDIAN);
+    size_t overread = by_words ? kiln_divide_up(OVERREAD_BYTES, pixel) : 0;
+    kiln_dispatch_define(dispatch, "KILN_OVERREAD", (int64_t)overread);
+    return overread;
+}
+
+void kiln_define_sampling(const kiln_call *call, kiln_dispatch *dispatch, const kiln_source *source,
+                          clkiln_interpolation interpolation, bool is_computed)
+{
+    kiln_define_source(dispatch, source);
+    kiln_dispatch_define_blending(call, dispatch, kiln_source_type(source), interpolation);
+    define_overread(call, dispatch, kiln_source_type(source), is_computed);
+}
+
 void kiln_add_resample_dispatch(kiln_call *call, kiln_traversal *traversal, const kiln_source *source,
                                 clkiln_interpolation interpolation)
 {
     kiln_dispatch *dispatch = &traversal->dispatch;
-    clkiln_type type = clkiln_mat_type(source->pixels);
-    size_t channels = clkiln_type_channels(type), pixel = clkiln_type_size(type);
+    clkiln_type type = kiln_source_type(source);
+    size_t channels = clkiln_type_channels(type);
     bool has_fast_path = interpolation != CLKILN_NEAREST && (call->is_gpu || can_redo_pixels(traversal));
     dispatch->kernel = has_fast_path ? &square_template : &wide_template;
     kiln_dispatch_define_blending(call, dispatch, type, interpolation);
@@ -95,11 +123,8 @@ void kiln_add_resample_dispatch(kiln_call *call, kiln_traversal *traversal, cons
         kiln_dispatch_define(dispatch, "KILN_ROWS", (int64_t)kiln_clamp(pixels / lanes, 1, 4));
     }
     kiln_source roomy = *source;
-    bool by_words =
-        pixel <= channels * (call->is_gpu ? 1 : 2) && kiln_call_property(call, CLKILN_PROPERTY_LITTLE_ENDIAN);
-    size_t overread = by_words ? kiln_divide_up(OVERREAD_BYTES, pixel) : 0;
+    size_t overread = define_overread(call, dispatch, type, source->computed_type != 0);
     roomy.pixels = has_fast_path ? with_room(call, source->pixels, overread) : source->pixels;
-    kiln_dispatch_define(dispatch, "KILN_OVERREAD", (int64_t)overread);
     kiln_dispatch_source(dispatch, &roomy);
     if (traversal->pixels)
         kiln_add_dispatch(call, dispatch);

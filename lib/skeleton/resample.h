@@ -15,6 +15,11 @@ void kiln_add_resample_dispatch(kiln_call *call, kiln_traversal *traversal, cons
 /* What kernels/skeletons/weights.clh needs, for a source of this type. */
 void kiln_dispatch_define_blending(const kiln_call *call, kiln_dispatch *dispatch, clkiln_type type,
                                    clkiln_interpolation interpolation);
+/* All that kernels/skeletons/interpolate.clh needs, for a resample stage among tiles. */
+void kiln_define_sampling(const kiln_call *call, kiln_dispatch *dispatch, const kiln_source *source,
+                          clkiln_interpolation interpolation, bool is_computed);
+/* Whether the matrix is large enough for the fast path to read it as it is. */
+bool kiln_has_room_for_taps(const clkiln_mat *mat);
 /* How many neighbours in a row a GPU's work-item takes, so that it stores whole words. */
 static inline size_t kiln_gpu_lanes(size_t channels)
 {

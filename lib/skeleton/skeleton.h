@@ -10,9 +10,10 @@ extern const kiln_skeleton kiln_map, kiln_reduce, kiln_histogram, kiln_stencil, 
 
 /* What a skeleton is told besides its formula. Each reads only its own fields. */
 typedef struct kiln_skeleton_params {
-    bool is_costly;  /* map: if the code is a function of one byte, evaluate it for each value and look it up */
-    double *to_host; /* reduce */
-    size_t bins;     /* histogram */
+    bool is_costly;    /* map: if the code is a function of one byte, evaluate it for each value and look it up */
+    size_t fused_cost; /* operations for each pixel in the stages that have been fused with the skeleton's own */
+    double *to_host;   /* reduce */
+    size_t bins;       /* histogram */
     /* Stencil and resample. With CLKILN_BORDER_DEFAULT, the code must read nothing outside the source. */
     clkiln_border border;
     double fill[4];
@@ -50,7 +51,9 @@ typedef struct kiln_operands {
     size_t list_length;
     clkiln_mat *mask;
     kiln_skeleton_params params;
-    bool will_be_tuned; /* a sweep runs one dispatch on copies of its arguments, so each must stand alone */
+    bool will_be_tuned;         /* a sweep runs one dispatch on copies of its arguments, so each must stand alone */
+    const kiln_define *defines; /* that a fused formula's stages need */
+    size_t define_count;
     kiln_formula formula;
 } kiln_operands;
 

@@ -55,13 +55,25 @@ void kiln_source_protect(kiln_call *call, kiln_source *source, const clkiln_mat 
         source->pixels = kiln_temporary_copy(call, source->pixels);
 }
 
-void kiln_dispatch_source(kiln_dispatch *dispatch, const kiln_source *source)
+clkiln_type kiln_source_type(const kiln_source *source)
 {
-    clkiln_type type = clkiln_mat_type(source->pixels);
-    clkiln_depth depth = type ? clkiln_type_depth(type) : CLKILN_U8;
-    kiln_dispatch_define_text(dispatch, "SOURCE_T", kiln_value_type(depth));
+    return source->computed_type ? source->computed_type
+           : source->pixels      ? clkiln_mat_type(source->pixels)
+                                 : CLKILN_U8C1;
+}
+
+void kiln_define_source(kiln_dispatch *dispatch, const kiln_source *source)
+{
+    const clkiln_type type = kiln_source_type(source);
+    kiln_dispatch_define_text(dispatch, "SOURCE_T", kiln_value_type(clkiln_type_depth(type)));
     kiln_dispatch_define(dispatch, "SOURCE_CHANNELS", (int64_t)clkiln_type_channels(type));
     kiln_dispatch_define(dispatch, "SOURCE_BORDER", source->border);
+}
+
+void kiln_dispatch_source(kiln_dispatch *dispatch, const kiln_source *source)
+{
+    const clkiln_depth depth = clkiln_type_depth(kiln_source_type(source));
+    kiln_define_source(dispatch, source);
     kiln_dispatch_arg(dispatch, clkiln_arg_mat(source->pixels, CLKILN_READ_ONLY));
     kiln_dispatch_arg(dispatch, clkiln_arg_int(source->x));
     kiln_dispatch_arg(dispatch, clkiln_arg_int(source->y));

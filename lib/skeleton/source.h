@@ -20,6 +20,7 @@ typedef struct kiln_source {
     long x, y;          /* of the first output among them */
     clkiln_border border;
     double fill[4];
+    clkiln_type computed_type; /* if stages of a fused formula compute its pixels; `pixels` then only has their size */
 } kiln_source;
 
 /* Refuses a matrix that is 3-D or too large. */
@@ -30,7 +31,9 @@ void kiln_source_open(kiln_call *call, kiln_source *source, clkiln_mat *view, co
 void kiln_source_protect(kiln_call *call, kiln_source *source, const clkiln_mat *output);
 /* Refuses an empty source. Call it only if the output has pixels. */
 bool kiln_source_has_pixels(kiln_call *call, const kiln_source *source);
-/* Adds the macros and the arguments for KILN_SOURCE_PARAMETERS. */
+clkiln_type kiln_source_type(const kiln_source *source);
+/* Adds the macros for kernels/skeletons/source.clh. The second also adds the arguments for KILN_SOURCE_PARAMETERS. */
+void kiln_define_source(kiln_dispatch *dispatch, const kiln_source *source);
 void kiln_dispatch_source(kiln_dispatch *dispatch, const kiln_source *source);
 
 #endif

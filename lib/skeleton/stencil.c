@@ -1,3 +1,5 @@
+#include "skeleton/stencil.h"
+
 #include "base/scalar.h"
 #include "skeleton/resample.h"
 
@@ -43,7 +45,7 @@ static const kiln_template tall_template = {"skeletons/stencil.cl", "stencil", &
 typedef struct stencil {
     kiln_window window;   /* of this pass */
     size_t width, height; /* of the whole */
-    size_t cost;
+    size_t cost, fused_cost;
     bool sums_by_column;
     kiln_source source; /* its pixels are NULL unless they are the same for every entry */
 } stencil;
@@ -65,7 +67,7 @@ static size_t whole_words(size_t bytes)
 }
 
 /* Only a real CPU has a large stack. */
-static size_t tile_room(const kiln_call *call)
+size_t kiln_tile_room(const kiln_call *call)
 {
     if (!call->is_gpu && clkiln_device_get_type(clkiln_context_device(call->context)) == CLKILN_DEVICE_CPU)
         return CPU_TILE_BYTES;
@@ -82,7 +84,7 @@ static tiling plan_tiles(const kiln_call *call, const kiln_formula *f, const kil
     size_t taps = partials ? height * partials : s->sums_by_column ? s->cost : width * height;
     tiling t = {.lane_values = kiln_can_join_channels(f) ? 1 : source->channels,
                 .halo_bytes = whole_words(w->left * pixel) + whole_words(w->right * pixel),
-                .room = tile_room(call),
+                .room = kiln_tile_room(call),
                 .unrolls_across = width <= max_taps,
                 .unrolls_down = taps <= max_taps};
     KILN_EACH_TERM(term, f)
@@ -97,8 +99,9 @@ static tiling plan_tiles(const kiln_call *call, const kiln_formula *f, const kil
         size_t lanes = call->is_gpu ? GPU_MIN_X * t.lanes : CPU_MIN_LANES,
                rows = call->is_gpu ? GPU_MIN_Y * t.rows : CPU_MIN_ROWS;
         t.fits = !f->leaves_window && (rows + height - 1) * (lanes * t.lane_bytes + t.halo_bytes) <= t.room;
-        if (t.rows == 1 || (t.fits && t.rows * values <= GPU_VALUES &&
-                            t.rows * values * ((s->cost ? s->cost : taps) + 4) <= GPU_UNROLLED))
+        if (t.rows == 1 ||
+            (t.fits && t.rows * values <= GPU_VALUES &&
+             t.rows * (values * ((s->cost ? s->cost : taps) + 4) + t.lanes * s->fused_cost / 2) <= GPU_UNROLLED))
             break;
     }
     t.owns_partials = call->is_gpu && partials && 4 * (height - 1) <= t.rows;
@@ -215,25 +218,69 @@ static void lower_tiled(kiln_call *call, kiln_operands *o, const stencil *s)
         lower_in_two_passes(call, o, source, s, entry);
 }
 
+static void check_several_sources(kiln_call *call, const kiln_operands *o)
+{
+    const kiln_formula *f = &o->formula;
+    const size_t channels = f->first ? kiln_first_stage(f).channels : 0;
+    KILN_EACH_TERM(term, f) {
+        clkiln_mat_desc shape = o->shape;
+        shape.type = clkiln_type_make(term->depth, term->channels);
+        if (term->role == KILN_SOURCE)
+            kiln_expect_shape(call, term->name, *term->mats, &shape);
+        if (term->role == KILN_SOURCE && channels && term->channels > 1 && term->channels != channels)
+            kiln_call_raise(call, CLKILN_ERROR_INVALID,
+                            "%s has %zu channels and another source has %zu; .across runs once for each channel",
+                            term->name, term->channels, channels);
+    }
+}
+
 static void read_stencil(kiln_call *call, const kiln_skeleton_desc *desc, kiln_operands *o)
 {
     unsigned roles =
         KILN_ROLE(KILN_SOURCE) | (desc->first ? KILN_ROLE(KILN_PARTIAL) : 0) | (desc->size ? 0 : KILN_SIZED_BY_SOURCE);
     if (!kiln_operands_read(call, desc, roles, o))
         return;
-    if (!desc->first || kiln_count_terms(&o->formula, KILN_PARTIAL) || KILN_REFUSE(call, "needs a partial"))
-        kiln_find_source(call, &o->formula);
+    if (desc->first && !kiln_count_terms(&o->formula, KILN_PARTIAL))
+        kiln_call_raise(call, CLKILN_ERROR_INVALID, "needs a partial");
+    else if (!kiln_count_terms(&o->formula, KILN_SOURCE) || !kiln_count_terms(&o->formula, KILN_OUT))
+        kiln_call_raise(call, CLKILN_ERROR_INVALID, "needs a source and an output");
+    else if (kiln_count_terms(&o->formula, KILN_SOURCE) > 1)
+        check_several_sources(call, o);
 }
 
-static void lower_stencil(kiln_call *call, kiln_operands *o)
+size_t kiln_stencil_passes(const kiln_skeleton_params *params)
 {
-    const kiln_skeleton_params *params = &o->params;
-    stencil s = {params->window, .source = {.border = params->border}};
+    const kiln_window *w = &params->window;
+    const size_t width = w->left + 1 + w->right, height = w->above + 1 + w->below;
+    return params->is_total && width * height > FEW_TAPS && (height > 3 || width > FEW_TAPS) ? width : 1;
+}
+
+static stencil stencil_of(const kiln_skeleton_params *params)
+{
+    stencil s = {params->window, .fused_cost = params->fused_cost, .source = {.border = params->border}};
     s.width = s.window.left + 1 + s.window.right, s.height = s.window.above + 1 + s.window.below;
-    s.sums_by_column =
-        params->is_total && s.width * s.height > FEW_TAPS && s.width > 1 && (s.height > 3 || s.width > FEW_TAPS);
+    s.sums_by_column = kiln_stencil_passes(params) > 1;
     s.cost = s.sums_by_column ? s.height : params->cost;
     memcpy(s.source.fill, params->fill, sizeof params->fill);
+    return s;
+}
+
+bool kiln_stencil_is_one_launch(const kiln_call *call, const kiln_operands *operands)
+{
+    const stencil s = stencil_of(&operands->params);
+    /* Other stages may keep the channels from being joined, which makes the tile wider. */
+    kiln_formula f = operands->formula;
+    f.channels = 1;
+    KILN_EACH_TERM(term, &f)
+        if (term->role == KILN_SOURCE && f.first && !plan_tiles(call, &f, term, &s).fits)
+            return false;
+    return true;
+}
+
+/* lib/graph has made a fused formula of a stencil over several sources. */
+static void lower_stencil(kiln_call *call, kiln_operands *o)
+{
+    const stencil s = stencil_of(&o->params);
     lower_tiled(call, o, &s);
 }
 

@@ -1,12 +1,21 @@
 #include "skeleton/traversal.h"
 
+#include "codegen/fused.h"
+
+#include <stdlib.h>
+
 enum {
     UNITS_PER_CORE = 2048,
     WORD_BYTES = 16,
     /* Past this, a launch costs little beside its work. */
     MAX_BATCHED_BYTES = 4 << 20,
     MIN_CPU_STRETCH = 16384,
-    CPU_STRETCHES_PER_CORE = 8
+    CPU_STRETCHES_PER_CORE = 8,
+    /* Operations that are unrolled in one work-item, which bounds the time to compile. */
+    GPU_UNROLLED = 1000,
+    UNITS_PER_TILE = 256,
+    /* With totals, a work-group's fixed cost is shared among several tiles. */
+    GPU_TILE_GROUPS_PER_CORE = 4
 };
 
 static clkiln_mat *mat_of(const kiln_term *term, size_t entry)
@@ -49,8 +58,8 @@ bool kiln_can_join_channels(const kiln_formula *f)
         if (term->role != KILN_UNUSED && term->channels != (is_shared ? 1 : f->channels))
             return false;
     }
-    return f->channels > 1 && !kiln_count_terms(f, KILN_TOTAL) && !reads_location(f) &&
-           !kiln_formula_mentions(f, "channel");
+    return f->channels > 1 && (!f->fused || f->fused->joins_channels) && !kiln_count_terms(f, KILN_TOTAL) &&
+           !reads_location(f) && !kiln_formula_mentions(f, "channel");
 }
 
 /* Returns how many channels became columns. */
@@ -122,7 +131,7 @@ static clkiln_mat *join_slices(kiln_call *call, clkiln_mat *mat)
 /* A word of the widest matrix, or three. A work-item with only one word of bytes has too little in flight for the
  * arithmetic that follows, and one that only reads is best with four words. Where writing sets the pace, neighbours
  * must write close together. */
-static size_t chunk_for(const kiln_formula *f, bool only_reads)
+static size_t chunk_for(const kiln_formula *f, bool only_reads, size_t fused_cost)
 {
     size_t widest = widest_pixel(f), even_part = 1, read = 0;
     while (widest % (2 * even_part) == 0)
@@ -134,18 +143,66 @@ static size_t chunk_for(const kiln_formula *f, bool only_reads)
                    : only_reads                    ? 4 * WORD_BYTES
                    : widest == 1 && !mostly_writes ? 2 * WORD_BYTES
                                                    : WORD_BYTES;
-    return even_part < bytes ? bytes / even_part : 1;
+    size_t chunk = even_part < bytes ? bytes / even_part : 1;
+    while (chunk > 4 && chunk * fused_cost > GPU_UNROLLED)
+        chunk /= 2;
+    return chunk;
+}
+
+const kiln_tunables kiln_tiles_on_gpu = {
+    {CLKILN_AXIS("KILN_GROUP", "256", "128", "512", "64"), CLKILN_AXIS("KILN_REPEAT", "1", "2")},
+    .per_group = {"256 * KILN_REPEAT"},
+    .local = {"KILN_GROUP"},
+};
+const kiln_tunables kiln_tiles_on_cpu = {
+    {CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_REPEAT", "1", "2", "4")},
+    .per_item = {"KILN_REPEAT"},
+};
+
+static size_t work_in_tiles(const kiln_call *call, const kiln_fused *fused, size_t rows, size_t cols)
+{
+    const size_t cores = kiln_call_property(call, CLKILN_PROPERTY_COMPUTE_UNITS);
+    size_t count = kiln_divide_up(cols, (size_t)(fused->tile_size[0] - 2 * fused->margin[0])) *
+                   kiln_divide_up(rows, (size_t)(fused->tile_size[1] - 2 * fused->margin[1]));
+    if (fused->tail != KILN_NONE) {
+        const size_t groups = cores * (getenv("K_GROUPS") ? (size_t)atoi(getenv("K_GROUPS"))
+                                       : call->is_gpu     ? GPU_TILE_GROUPS_PER_CORE
+                                                          : CPU_STRETCHES_PER_CORE); /* KNOB */
+        count = kiln_divide_up(count, kiln_divide_up(count + !count, groups + !groups));
+    }
+    return kiln_clamp(count, 1, INT32_MAX / UNITS_PER_TILE) * (call->is_gpu ? UNITS_PER_TILE : 1);
+}
+
+void kiln_traversal_complete(kiln_call *call, kiln_traversal *traversal, const kiln_traversing_templates *templates)
+{
+    kiln_dispatch *dispatch = &traversal->dispatch;
+    const bool is_tiled = kiln_is_tiled(dispatch->formula);
+    size_t output_size = 0;
+    KILN_EACH_TERM(term, dispatch->formula)
+        output_size += term->role == KILN_OUT ? pixel_size(term) : 0;
+    dispatch->kernel = is_tiled ? &templates->tiled : &templates->plain;
+    if (is_tiled || !output_size)
+        return;
+    clkiln_arg staging = clkiln_arg_null();
+    if (!call->is_gpu && traversal->is_in_place)
+        staging = clkiln_arg_mat(
+            kiln_temporary(call, dispatch->work[0] * dispatch->work[2], KILN_STAGING_PIXELS * output_size, CLKILN_U8C1),
+            CLKILN_PTR_ONLY);
+    kiln_dispatch_arg(dispatch, staging);
 }
 
 static void plan_work(kiln_call *call, kiln_traversal *traversal, const kiln_traversal_desc *desc, size_t rows,
                       size_t cols)
 {
     kiln_dispatch *dispatch = &traversal->dispatch;
-    if (desc->layout >= KILN_BY_VALUE) {
+    if (desc->layout == KILN_IN_TILES) {
+        dispatch->work[0] = work_in_tiles(call, dispatch->formula->fused, rows, cols);
+    } else if (desc->layout >= KILN_BY_VALUE) {
         dispatch->work[0] = cols;
         dispatch->work[1] = rows;
     } else if (call->is_gpu) {
-        size_t chunk = chunk_for(dispatch->formula, desc->layout == KILN_ONLY_READ);
+        size_t chunk =
+            chunk_for(dispatch->formula, desc->layout == KILN_ONLY_READ, traversal->operands->params.fused_cost);
         kiln_dispatch_define(dispatch, "KILN_CHUNK", (int64_t)chunk);
         dispatch->work[0] = rows * (cols / chunk + kiln_clamp(cols, 1, 2 * chunk));
         if (rows * (cols / chunk + kiln_clamp(cols, 1, 8 * chunk)) > INT32_MAX)
@@ -189,6 +246,9 @@ static void dispatch_entries(kiln_call *call, const batches *t, size_t first, si
     kiln_traversal traversal = {
         {.formula = f, .args = args, .work[2] = count}, t->operands, rows * cols, .entry = first};
     bool joins_rows = t->may_join_rows;
+    for (; traversal.dispatch.define_count < t->operands->define_count; traversal.dispatch.define_count++)
+        traversal.dispatch.defines[traversal.dispatch.define_count] =
+            t->operands->defines[traversal.dispatch.define_count];
     for (size_t entry = 0; entry < f->batch; entry++) {
         if (entry < count)
             check_outputs_apart(call, f, first + entry);
@@ -202,7 +262,7 @@ static void dispatch_entries(kiln_call *call, const batches *t, size_t first, si
                 copies[copy_count][0] = used, copies[copy_count++][1] = mat;
             mats[entry][i] = join_slices(call, used);
             joins_rows &= !is_traversed(term) || kiln_is_packed(mats[entry][i]);
-            if (!traversal.dispatch.over && is_traversed(term))
+            if (!traversal.dispatch.over && (is_traversed(term) || term->role == KILN_SAMPLED))
                 traversal.dispatch.over = mats[entry][i];
         }
     }
@@ -234,7 +294,12 @@ void kiln_traverse(kiln_call *call, kiln_operands *o, const kiln_traversal_desc 
     if (call->error)
         return;
     kiln_formula *f = &o->formula;
-    batches t = {o, o->shape.cols * (desc->layout == KILN_BY_PIXEL ? 1 : join_channels(f)),
+    kiln_traversal_desc in_tiles;
+    if (kiln_is_tiled(f)) {
+        in_tiles = *desc, in_tiles.layout = KILN_IN_TILES;
+        desc = &in_tiles;
+    }
+    batches t = {o, o->shape.cols * (desc->layout >= KILN_BY_PIXEL ? 1 : join_channels(f)),
                  desc->layout < KILN_BY_VALUE && !reads_location(f), desc};
     if (!t.may_join_rows &&
         (o->shape.cols > INT32_MAX || (o->shape.cols && pixels_in(&o->shape) / o->shape.cols > INT32_MAX)))

@@ -21,6 +21,7 @@ typedef enum kiln_layout_kind {
     /* The work is the columns by the rows, and nothing is done in place. */
     KILN_BY_VALUE,
     KILN_BY_PIXEL, /* channels are never joined */
+    KILN_IN_TILES, /* nor here; a formula that has tiles takes this in place of the first two */
 } kiln_layout_kind;
 
 typedef struct kiln_traversal_desc {
@@ -40,6 +41,22 @@ enum {
     KILN_MAX_BATCH = 8,
     KILN_STAGING_PIXELS = 2048
 };
+
+/* The templates of a skeleton that is built on traverse.clh. */
+typedef struct kiln_traversing_templates {
+    kiln_template plain, tiled;
+} kiln_traversing_templates;
+#define KILN_TRAVERSING_TEMPLATES(file, name, gpu, cpu)        \
+    {                                                          \
+        {file, name, gpu, cpu},                                \
+        {                                                      \
+            file, name, &kiln_tiles_on_gpu, &kiln_tiles_on_cpu \
+        }                                                      \
+    }
+extern const kiln_tunables kiln_tiles_on_gpu, kiln_tiles_on_cpu;
+
+/* Picks the template, and adds the argument that KILN_TRAVERSAL_PARAMETERS may have. The work must be final. */
+void kiln_traversal_complete(kiln_call *call, kiln_traversal *traversal, const kiln_traversing_templates *templates);
 
 /* These are for a skeleton that only reads, and whose work-items each have a fixed cost. The function cuts the work
  * down to the units that fill the device, and to at most max_units. */
