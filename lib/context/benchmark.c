@@ -33,7 +33,7 @@ clkiln_status clkiln_queue_benchmark_sized(clkiln_queue *queue, const clkiln_ben
     clkiln_benchmark_desc ours;
     clkiln_status status = kiln_stuck(error) ? kiln_stuck(error) : KILN_DESC_READ(&ours, desc, error);
     if (status == CLKILN_OK)
-        status = KILN_ENTER_CL(error, queue && ours.run && timing, "a queue, a .run and a pointer to the timing");
+        status = KILN_ENTER_QUEUE(error, queue, ours.run && timing, "a queue, a .run and a pointer to the timing");
     if (status != CLKILN_OK)
         return status;
     size_t count = ours.samples ? ours.samples : DEFAULT_SAMPLES, runs = 1;

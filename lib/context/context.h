@@ -48,7 +48,9 @@ struct clkiln_context {
     cl_context id;
     clkiln_queue *queue;
 
-    kiln_logger logger;
+    kiln_logger logger; /* calls the caller's, under the lock, since the library has threads of its own */
+    kiln_logger callers_logger;
+    pthread_mutex_t log_lock;
     kiln_cache cache;
     size_t idle_program_limit;
     char *record_path, *kernel_path;
@@ -56,6 +58,7 @@ struct clkiln_context {
     uint64_t pool_limit;
     _Atomic uint64_t counters[CLKILN_COUNT_POOL_BYTES + 1];
     kiln_queue_slot slots[KILN_QUEUE_SLOTS];
+    atomic_size_t recording_queues;
 
     pthread_mutex_t lock; /* for what follows */
     clkiln_queue *queues;

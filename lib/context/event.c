@@ -36,7 +36,7 @@ clkiln_status kiln_event_make(clkiln_queue *queue, cl_event id, clkiln_event **e
 clkiln_event *clkiln_queue_mark(clkiln_queue *queue, clkiln_error **error)
 {
     clkiln_event *event = NULL;
-    if (KILN_ENTER_CL(error, queue, "a queue") == CLKILN_OK)
+    if (KILN_ENTER_QUEUE(error, queue, true, "a queue") == CLKILN_OK)
         kiln_event_make(queue, NULL, &event, error);
     return event;
 }
@@ -99,7 +99,7 @@ clkiln_event *clkiln_event_adopt(clkiln_context *context, cl_event event, clkiln
 clkiln_status clkiln_queue_wait_for(clkiln_queue *queue, clkiln_event *const *events, size_t count,
                                     clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER_CL(error, queue && (events || !count), "a queue and its events");
+    clkiln_status status = KILN_ENTER_QUEUE(error, queue, events || !count, "a queue and its events");
     for (size_t i = 0; status == CLKILN_OK && i < count; i++) {
         if (!events[i] || events[i]->context->id != queue->context->id)
             return KILN_FAIL(error, CLKILN_ERROR_INVALID, "event %zu of the wait list is %s", i + 1,

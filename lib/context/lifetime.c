@@ -20,9 +20,18 @@ static bool take_folder(const char *given, const char *setting, char **folder)
     return *folder || !path || !*path;
 }
 
+static void log_in_turn(void *user, clkiln_log_level level, const char *message)
+{
+    clkiln_context *context = user;
+    pthread_mutex_lock(&context->log_lock);
+    context->callers_logger.write(context->callers_logger.user, level, message);
+    pthread_mutex_unlock(&context->log_lock);
+}
+
 static clkiln_status apply_settings(clkiln_context *context, const clkiln_context_desc *desc, clkiln_error **error)
 {
-    context->logger = (kiln_logger){desc->log, desc->log_user};
+    context->callers_logger = (kiln_logger){desc->log, desc->log_user};
+    context->logger = (kiln_logger){desc->log ? log_in_turn : NULL, context};
     context->idle_program_limit = desc->idle_program_limit ? desc->idle_program_limit : DEFAULT_IDLE_PROGRAMS;
     if (!take_folder(desc->record_path, "CLKILN_RECORD", &context->record_path) ||
         !take_folder(desc->kernel_path, "CLKILN_KERNEL_PATH", &context->kernel_path))
@@ -74,6 +83,7 @@ clkiln_context *kiln_context_make(const clkiln_context_desc *desc, cl_context id
     atomic_init(&context->users, 1);
     atomic_init(&context->holds, 1);
     pthread_mutex_init(&context->lock, NULL);
+    pthread_mutex_init(&context->log_lock, NULL);
     if (apply_settings(context, desc, error) == CLKILN_OK && open_device(context, desc, id, error) == CLKILN_OK &&
         kiln_queue_make(context, false, queue, &context->queue, error) == CLKILN_OK) {
         kiln_exit_watch(context);
@@ -119,8 +129,11 @@ void clkiln_context_unref(clkiln_context *context)
 {
     if (!context || kiln_forked())
         return;
-    if (kiln_unref(&context->users))
+    if (kiln_unref(&context->users)) {
+        if (!context->queue->refs)
+            kiln_recorder_discard(&context->queue->recording);
         flush(context, NULL);
+    }
     kiln_context_drop(context);
 }
 
@@ -156,6 +169,7 @@ void kiln_context_drop(clkiln_context *context)
     clkiln_device_unref(context->device);
     kiln_cache_free(&context->cache);
     pthread_mutex_destroy(&context->lock);
+    pthread_mutex_destroy(&context->log_lock);
     free(context->record_path);
     free(context->kernel_path);
     free(context);

@@ -106,6 +106,11 @@ static clkiln_status finish(clkiln_context *context, cl_command_queue id, kiln_q
     return KILN_CHECK_CL(error, code, "queued work failed; a kernel may have reached outside its buffers");
 }
 
+clkiln_status kiln_queue_finish(clkiln_queue *queue, clkiln_error **error)
+{
+    return finish(queue->context, queue->id, queue->slot, error);
+}
+
 /* The driver's queue that comes next in a set, by address, retained; so the list may change between calls, and no lock
  * is held while a queue is waited for. */
 static cl_command_queue next_queue(clkiln_context *context, kiln_queue_set queues, uintptr_t *after,
@@ -192,6 +197,20 @@ clkiln_status kiln_queue_follow(clkiln_queue *queue, kiln_queue_set others, clki
     return KILN_CHECK_CL(error, code, "cannot make one queue wait for another");
 }
 
+uint64_t kiln_own_recording(clkiln_context *context)
+{
+    uint64_t latest = 0;
+    if (!context->recording_queues)
+        return 0;
+    pthread_mutex_lock(&context->lock);
+    for (const clkiln_queue *queue = context->queues; queue; queue = queue->next) {
+        const kiln_recorder *recorder = kiln_own_recorder(&queue->recording);
+        latest = recorder && recorder->serial > latest ? recorder->serial : latest;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return latest;
+}
+
 static clkiln_queue *make_public(clkiln_context *context, bool timed, cl_command_queue given, clkiln_error **error)
 {
     clkiln_queue *queue = NULL;
@@ -230,7 +249,9 @@ void clkiln_queue_unref(clkiln_queue *queue)
         return;
     clkiln_context *context = queue->context;
     if (kiln_unref(&queue->refs)) {
-        finish(context, queue->id, queue->slot, NULL);
+        if (!queue->belongs_to_context || !context->users)
+            kiln_recorder_discard(&queue->recording);
+        kiln_queue_finish(queue, NULL);
         if (!queue->belongs_to_context)
             kiln_queue_destroy(queue);
         kiln_context_flush_after_queue(context);
@@ -253,12 +274,14 @@ clkiln_status clkiln_queue_flush(clkiln_queue *queue, clkiln_error **error)
     clkiln_status status = KILN_ENTER_CL(error, queue, "a queue");
     if (status != CLKILN_OK)
         return status;
+    if (kiln_is_recording(queue) && !kiln_own_recorder(&queue->recording))
+        return kiln_recorder_refuse(&queue->recording, __func__, error);
     cl_int code = clFlush(queue->id);
     return KILN_CHECK_CL(error, code, "cannot send queued work to the device");
 }
 
 clkiln_status clkiln_queue_finish(clkiln_queue *queue, clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER_CL(error, queue, "a queue");
-    return status == CLKILN_OK ? finish(queue->context, queue->id, queue->slot, error) : status;
+    clkiln_status status = KILN_ENTER_QUEUE(error, queue, true, "a queue");
+    return status == CLKILN_OK ? kiln_queue_finish(queue, error) : status;
 }

@@ -25,6 +25,13 @@ static void enqueue(kiln_graph *graph, const kiln_launch *launch, const kiln_com
     clkiln_kernel_unref(kernel);
 }
 
+static void launch_users_kernel(kiln_graph *graph, const kiln_command *command)
+{
+    clkiln_launch_desc desc = *command->user_launch;
+    desc.args = command->args;
+    clkiln_launch(graph->queue, command->user_kernel, &desc, &graph->call.error);
+}
+
 static void execute_dispatch(executor *e, const kiln_command *command)
 {
     kiln_graph *graph = e->graph;
@@ -78,6 +85,12 @@ static void execute_command(executor *e, const kiln_command *command)
     case KILN_SETUP:
         execute_setup(e, command);
         break;
+    case KILN_FILL:
+        clkiln_mat_fill(queue, command->args[0].value.mat, command->args[1].value.lanes, command->args[1].size, error);
+        break;
+    case KILN_USER_LAUNCH:
+        launch_users_kernel(e->graph, command);
+        break;
     }
 }
 
@@ -90,11 +103,19 @@ static void execute_commands(executor *e, const kiln_command *commands)
     }
 }
 
+void kiln_execute_setup(kiln_graph *graph, const kiln_command *command)
+{
+    executor e = {graph, NULL, NULL};
+    execute_setup(&e, command);
+    clkiln_mat_unref(e.scratch);
+}
+
 void kiln_execute(kiln_graph *graph, void (*before_dispatch)(kiln_graph *graph, const kiln_command *command))
 {
     executor e = {graph, before_dispatch, NULL};
     kiln_count_buffer_uses(graph);
     for (const kiln_node *node = graph->nodes; node && !graph->call.error; node = node->next) {
+        kiln_graph_visit(graph, node);
         execute_commands(&e, node->commands);
         kiln_explain_build_error(graph, node);
     }

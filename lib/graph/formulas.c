@@ -1,5 +1,5 @@
 /* The public functions of the skeletons. Each makes a graph of one node. */
-#include "graph/passes.h"
+#include "graph/formula-step.h"
 
 #include <stdlib.h>
 
@@ -25,12 +25,7 @@ static void read_array(kiln_call *call, void *array, size_t count, size_t our_si
 static clkiln_status finish_with(kiln_graph *graph, kiln_skeleton_desc *desc, size_t operand_size, clkiln_error **error)
 {
     read_array(&graph->call, &desc->operands, desc->operand_count, sizeof(clkiln_operand), operand_size);
-    kiln_node *node = kiln_graph_add(graph, desc);
-    if (node) {
-        node->users_code = node->operands->formula.code;
-        node->users_first = node->operands->formula.first;
-    }
-    return kiln_graph_finish(graph, error);
+    return kiln_finish_formula(graph, desc, error);
 }
 
 clkiln_status clkiln_map_sized(clkiln_queue *queue, const clkiln_map_desc *desc, size_t operand_size,

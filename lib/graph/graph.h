@@ -33,12 +33,27 @@ typedef struct kiln_graph {
     kiln_plan_cache *plans;
     clkiln_preparation prepare;
     kiln_fusion fusion;
-    size_t step;                   /* that is being added */
+    size_t step;                   /* that is being added, or that the visited node is of */
+    const kiln_node *node;         /* see kiln_graph_visit */
     max_align_t first_memory[256]; /* of the call's arena, so that a short call needs no malloc */
 } kiln_graph;
 
 /* Whether it succeeds or not, end the graph with kiln_graph_finish of graph/passes.h. prepare may be NULL. */
 bool kiln_graph_init(kiln_graph *graph, const char *title, clkiln_queue *queue, const clkiln_preparation *prepare);
+/* The part of that which cannot fail. It leaves .plans NULL, which is enough for a graph with no skeleton or dispatch.
+ */
+void kiln_graph_open(kiln_graph *graph, const char *title, clkiln_queue *queue);
+
+/* Tells which node a pass is working on, so that an error can name its step. */
+static inline void kiln_graph_visit(kiln_graph *graph, const kiln_node *node)
+{
+    graph->node = node;
+    graph->step = node->step;
+    graph->call.title = node->title;
+}
+
+/* Takes the graph's error away from it, with the number and the title of its step at the start of the message. */
+clkiln_error *kiln_graph_take_error(kiln_graph *graph);
 
 /* Adds a skeleton's node, which copies what it needs of the descriptor. Returns NULL after an error. */
 kiln_node *kiln_graph_add(kiln_graph *graph, const kiln_skeleton_desc *desc);

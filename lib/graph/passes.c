@@ -11,17 +11,21 @@ static void lower(kiln_graph *graph)
 {
     for (kiln_node *node = graph->nodes; node && !graph->call.error; node = node->next) {
         if (node->skeleton) {
-            graph->call.title = node->title;
+            kiln_graph_visit(graph, node);
             node->skeleton->lower(&graph->call, node->operands);
             node->commands = kiln_take_commands(&graph->call);
         }
     }
 }
 
-void kiln_graph_lower(kiln_graph *graph)
+void kiln_graph_translate(kiln_graph *graph)
 {
     kiln_graph_add_commands(graph);
     kiln_translate_formulas(graph);
+}
+
+void kiln_graph_lower(kiln_graph *graph)
+{
     if (graph->prepare.tune)
         kiln_mark_for_tuning(graph);
     kiln_fuse(graph);
@@ -30,6 +34,7 @@ void kiln_graph_lower(kiln_graph *graph)
 
 clkiln_status kiln_graph_finish(kiln_graph *graph, clkiln_error **error)
 {
+    kiln_graph_translate(graph);
     kiln_graph_lower(graph);
     if (graph->prepare.precompile)
         kiln_precompile_graph(graph);

@@ -112,11 +112,20 @@ static void use_variant_that_fits(kiln_graph *graph, const kiln_command *command
 
 void kiln_use_plan(kiln_graph *graph, const kiln_command *command, kiln_launch_user *use)
 {
+    if (graph->call.error)
+        return;
     const XXH128_hash_t key = key_of(command->dispatch);
     plan *p = kiln_plan_cache_find(graph->plans, key);
-    if (p) {
+    if (p)
         use_once(graph, command, p, use);
-    } else if ((p = make_plan(&graph->call, command->dispatch, key))) {
+    /* A plan that has not been launched yet may still turn out not to fit. */
+    if (p && clkiln_error_status(graph->call.error) == CLKILN_ERROR_LIMIT) {
+        clkiln_error_free(graph->call.error);
+        graph->call.error = NULL;
+        kiln_cached_unref(p);
+        p = NULL;
+    }
+    if (!p && (p = make_plan(&graph->call, command->dispatch, key))) {
         use_variant_that_fits(graph, command, p, use);
         /* One that failed is not kept, so that a mended header is read again. */
         if (!graph->call.error)

@@ -2,6 +2,7 @@
 
 #include "graph/build-error.h"
 #include "graph/plan.h"
+#include "kernel/fill.h"
 
 static void hand_over(kiln_graph *graph, const kiln_launch *launch, const kiln_command *command)
 {
@@ -23,6 +24,13 @@ static void hand_over(kiln_graph *graph, const kiln_launch *launch, const kiln_c
         kiln_call_raise(&graph->call, status, "the caller's precompiling failed");
 }
 
+static void precompile_fill(kiln_graph *graph, const kiln_command *command)
+{
+    kiln_fill_program fill;
+    if (kiln_fill_program_for(command->args[0].value.mat, false, &fill, &graph->call.error) == CLKILN_OK && fill.source)
+        hand_over(graph, &(kiln_launch){.source = fill.source, .options = fill.options, .kernel = "fill"}, command);
+}
+
 static void precompile_commands(kiln_graph *graph, const kiln_command *commands)
 {
     for (const kiln_command *command = commands; command && !graph->call.error; command = command->next) {
@@ -32,12 +40,15 @@ static void precompile_commands(kiln_graph *graph, const kiln_command *commands)
             hand_over(graph, command->launch, command);
         else if (command->kind == KILN_SETUP)
             precompile_commands(graph, command->setup_commands);
+        else if (command->kind == KILN_FILL)
+            precompile_fill(graph, command);
     }
 }
 
 void kiln_precompile_graph(kiln_graph *graph)
 {
     for (const kiln_node *node = graph->nodes; node && !graph->call.error; node = node->next) {
+        kiln_graph_visit(graph, node);
         precompile_commands(graph, node->commands);
         kiln_explain_build_error(graph, node);
     }

@@ -1,4 +1,6 @@
 /* Filling a matrix: by the driver where its pattern fill can do it, and otherwise by kernels/fill.cl. */
+#include "kernel/fill.h"
+
 #include "base/scalar.h"
 #include "context/work.h"
 #include "memory/mat.h"
@@ -65,12 +67,33 @@ static clkiln_status fill_from_host(clkiln_queue *queue, clkiln_mat *mat, const 
     return status;
 }
 
-static clkiln_status fill_by_kernel(clkiln_queue *queue, clkiln_mat *mat, const void *pattern, size_t period,
+static bool driver_can_fill(const clkiln_mat *mat, size_t period)
+{
+    return kiln_is_contiguous(&mat->layout) && (period & (period - 1)) == 0 &&
+           (mat->layout.offset | mat->storage->misalignment) % period == 0;
+}
+
+static clkiln_status describe_program(clkiln_context *context, size_t period, kiln_fill_program *program,
+                                      clkiln_error **error)
+{
+    program->source = kiln_context_part(context, &fill_part);
+    program->period = period;
+    snprintf(program->options, sizeof program->options, "-D PERIOD=%zu", period);
+    return program->source ? CLKILN_OK : KILN_FAIL_MEMORY(error);
+}
+
+clkiln_status kiln_fill_program_for(const clkiln_mat *mat, bool only_zeros, kiln_fill_program *program,
                                     clkiln_error **error)
 {
-    clkiln_program_source *source = kiln_context_part(queue->context, &fill_part);
-    if (!source)
-        return KILN_FAIL_MEMORY(error);
+    size_t period = only_zeros ? 1 : mat->layout.pixel_size;
+    *program = (kiln_fill_program){0};
+    return !mat->layout.span || driver_can_fill(mat, period) ? CLKILN_OK
+                                                             : describe_program(mat->context, period, program, error);
+}
+
+static clkiln_status fill_by_kernel(clkiln_queue *queue, clkiln_mat *mat, clkiln_kernel *kernel, const void *pattern,
+                                    size_t period, clkiln_error **error)
+{
     const kiln_layout *layout = &mat->layout;
     bool one_row = kiln_is_contiguous(layout);
     size_t row_bytes = one_row ? layout->span : kiln_row_bytes(layout);
@@ -80,45 +103,68 @@ static clkiln_status fill_by_kernel(clkiln_queue *queue, clkiln_mat *mat, const 
     bytes.layout.cols = row_bytes + CHUNK - 1;
     bytes.layout.rows = one_row ? 1 : layout->rows;
     bytes.layout.slices = one_row ? 1 : layout->slices;
-    char options[32];
-    snprintf(options, sizeof options, "-D PERIOD=%zu", period);
+    return clkiln_launch(queue, kernel,
+                         CLKILN_LAUNCH(.over = &bytes, .per_item = {CHUNK},
+                                       CLKILN_ARGS(&bytes, row_bytes, clkiln_arg_bytes(pattern, period + CHUNK))),
+                         error);
+}
+
+static clkiln_status build_and_fill(clkiln_queue *queue, clkiln_mat *mat, const void *pattern, size_t period,
+                                    clkiln_error **error)
+{
+    kiln_fill_program program;
     clkiln_error *failure = NULL;
-    clkiln_kernel *kernel = clkiln_kernel_new(queue->context, "fill", source, options, &failure);
+    describe_program(queue->context, period, &program, &failure);
+    clkiln_kernel *kernel = clkiln_kernel_new(queue->context, "fill", program.source, program.options, &failure);
     if (clkiln_error_status(failure) == CLKILN_ERROR_CACHE_MISS) {
         clkiln_error_free(failure);
         return fill_from_host(queue, mat, pattern, error);
     }
-    clkiln_launch(queue, kernel,
-                  CLKILN_LAUNCH(.over = &bytes, .per_item = {CHUNK},
-                                CLKILN_ARGS(&bytes, row_bytes, clkiln_arg_bytes(pattern, period + CHUNK))),
-                  &failure);
+    fill_by_kernel(queue, mat, kernel, pattern, period, &failure);
     clkiln_kernel_unref(kernel);
     return kiln_forward(error, failure);
 }
 
-clkiln_status clkiln_mat_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
-                              clkiln_error **error)
+clkiln_status kiln_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count, clkiln_kernel *kernel,
+                        size_t kernel_period, clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER_CL(error, queue && mat && values, "a queue, a matrix and values");
-    if (status != CLKILN_OK)
-        return status;
     const kiln_layout *layout = &mat->layout;
-    size_t channels = clkiln_type_channels(layout->type), unit = layout->pixel_size / channels;
-    if (count != 1 && count != channels)
-        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "filling a %s matrix takes 1 value or %zu, but %zu were given",
-                         clkiln_type_name(layout->type), channels, count);
-    status = kiln_mat_use(mat, queue, error);
+    clkiln_status status = kiln_mat_use(mat, queue, error);
     if (status != CLKILN_OK || !layout->span)
         return status;
 
+    size_t unit = layout->pixel_size / clkiln_type_channels(layout->type);
     unsigned char pattern[MAX_PIXEL + CHUNK];
     for (size_t i = 0; i < sizeof pattern / unit; i++)
         kiln_store_depth(clkiln_type_depth(layout->type), pattern + i * unit, values[i % count]);
     size_t period = 1;
     while (layout->pixel_size % period || memcmp(pattern, pattern + period, layout->pixel_size - period) != 0)
         period++;
-    bool driver_can = kiln_is_contiguous(layout) && (period & (period - 1)) == 0 &&
-                      (layout->offset | mat->storage->misalignment) % period == 0;
-    return driver_can ? fill_by_driver(queue, mat, pattern, period, error)
-                      : fill_by_kernel(queue, mat, pattern, period, error);
+    if (driver_can_fill(mat, period))
+        return fill_by_driver(queue, mat, pattern, period, error);
+    return kernel ? fill_by_kernel(queue, mat, kernel, pattern, kernel_period, error)
+                  : build_and_fill(queue, mat, pattern, period, error);
+}
+
+clkiln_status kiln_fill_check(const clkiln_queue *queue, const clkiln_mat *mat, const double *values, size_t count,
+                              clkiln_error **error)
+{
+    clkiln_status status =
+        kiln_enter_cl(error, queue && mat && values, "clkiln_mat_fill", "a queue, a matrix and values");
+    if (status != CLKILN_OK)
+        return status;
+    size_t channels = clkiln_type_channels(mat->layout.type);
+    if (count != 1 && count != channels)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "filling a %s matrix takes 1 value or %zu, but %zu were given",
+                         clkiln_type_name(mat->layout.type), channels, count);
+    return CLKILN_OK;
+}
+
+clkiln_status clkiln_mat_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
+                              clkiln_error **error)
+{
+    if (kiln_is_recording(queue))
+        return KILN_RECORD_CALL(queue, fill, error, mat, values, count);
+    clkiln_status status = kiln_fill_check(queue, mat, values, count, error);
+    return status == CLKILN_OK ? kiln_fill(queue, mat, values, count, NULL, 0, error) : status;
 }

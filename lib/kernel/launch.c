@@ -1,6 +1,8 @@
+#include "kernel/launch.h"
+
 #include "context/work.h"
 #include "kernel/bind.h"
-#include "kernel/grid.h"
+#include "kernel/guard.h"
 #include "kernel/kernel.h"
 #include "program/record.h"
 
@@ -61,12 +63,37 @@ static clkiln_status enqueue(kiln_entry_point *point, const clkiln_launch_desc *
     return code == CL_SUCCESS ? CLKILN_OK : fail_launch(point, grid, code, error);
 }
 
-static clkiln_status launch(clkiln_queue *queue, kiln_entry_point *point, const clkiln_launch_desc *desc,
+/* It needs the entry point's lock, unless that is private. */
+static inline clkiln_status bind_and_fit(kiln_entry_point *point, const clkiln_launch_desc *desc, kiln_grid *grid,
+                                         kiln_binding *binding, clkiln_error **error)
+{
+    *binding = (kiln_binding){
+        .point = point, .args = desc->args, .arg_count = desc->arg_count, .will_run = !grid->is_empty, .error = error};
+    clkiln_status status = bind_all(binding, error);
+    return status == CLKILN_OK && !grid->is_empty ? kiln_grid_fit(point, grid, error) : status;
+}
+
+static inline clkiln_status plan_grid(const clkiln_kernel *kernel, const clkiln_launch_desc *desc, kiln_grid *grid,
+                                      clkiln_error **error)
+{
+    const kiln_entry_point *point = kernel->point;
+    clkiln_status status = kernel->check_launch ? kernel->check_launch(kernel->restriction, desc, error) : CLKILN_OK;
+    return status == CLKILN_OK ? kiln_grid_plan(point->build->context->device, point->signature, desc, grid, error)
+                               : status;
+}
+
+static void record_shape(const kiln_entry_point *point, const kiln_grid *grid)
+{
+    kiln_record(point->build, &(kiln_kernel_shape){point->signature->name, grid->shape});
+}
+
+static clkiln_status launch(clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,
                             clkiln_error **error)
 {
+    kiln_entry_point *point = kernel->point;
     kiln_grid grid;
     kiln_work work;
-    clkiln_status status = kiln_grid_plan(queue->context->device, point->signature, desc, &grid, error);
+    clkiln_status status = plan_grid(kernel, desc, &grid, error);
     if (status == CLKILN_OK)
         status = use_matrices(queue, desc, error);
     if (status == CLKILN_OK)
@@ -74,12 +101,9 @@ static clkiln_status launch(clkiln_queue *queue, kiln_entry_point *point, const 
     if (status != CLKILN_OK)
         return status;
 
-    kiln_binding binding = {
-        .point = point, .args = desc->args, .arg_count = desc->arg_count, .will_run = !grid.is_empty, .error = error};
+    kiln_binding binding;
     pthread_mutex_lock(&point->lock);
-    status = bind_all(&binding, error);
-    if (status == CLKILN_OK && !grid.is_empty)
-        status = kiln_grid_fit(point, &grid, error);
+    status = bind_and_fit(point, desc, &grid, &binding, error);
     if (status == CLKILN_OK && !grid.is_empty)
         status = enqueue(point, desc, &grid, &work, error);
     bool is_new = status == CLKILN_OK && !grid.is_empty && kiln_entry_point_note(point, &grid.shape);
@@ -87,36 +111,115 @@ static clkiln_status launch(clkiln_queue *queue, kiln_entry_point *point, const 
     pthread_mutex_unlock(&point->lock);
 
     if (is_new)
-        kiln_record(point->build, &(kiln_kernel_shape){point->signature->name, grid.shape});
+        record_shape(point, &grid);
     return status == CLKILN_OK ? kiln_work_end(&work, "launch", point->signature->name, error) : status;
 }
 
-clkiln_status clkiln_launch_sized(clkiln_queue *queue, clkiln_kernel *kernel, const clkiln_launch_desc *desc,
-                                  size_t arg_size, clkiln_error **error)
+clkiln_status kiln_launch_read(const clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,
+                               size_t arg_size, clkiln_launch_desc *ours, void **converted, clkiln_error **error)
 {
-    clkiln_launch_desc ours;
-    clkiln_status status = KILN_ENTER_CL(error, queue && kernel && desc, "a queue, a kernel and a descriptor");
+    static const char function[] = "clkiln_launch_sized";
+    clkiln_status status =
+        kiln_enter_cl(error, queue && kernel && desc, function, "a queue, a kernel and a descriptor");
     if (status == CLKILN_OK)
-        status = KILN_DESC_READ(&ours, desc, error);
+        status = kiln_desc_read(ours, sizeof *ours, desc, function, error);
     if (status == CLKILN_OK)
-        status = KILN_ENTER(error, ours.args || !ours.arg_count, ".args if .arg_count is not 0");
+        status = kiln_enter(error, ours->args || !ours->arg_count, function, ".args if .arg_count is not 0");
     if (status != CLKILN_OK)
         return status;
     if (kernel->point->build->context != queue->context)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "kernel %s is of another context than the queue",
                          kernel->point->signature->name);
+    if (ours->arg_count && arg_size != sizeof *ours->args)
+        return kiln_array_read(&ours->args, ours->arg_count, sizeof *ours->args, arg_size, converted, function, error);
+    if (ours->arg_count || !kernel->stored_count)
+        return CLKILN_OK;
+    ours->args = kernel->stored;
+    ours->arg_count = kernel->stored_count;
+    return kiln_stored_args_check(kernel, error);
+}
+
+clkiln_status clkiln_launch_sized(clkiln_queue *queue, clkiln_kernel *kernel, const clkiln_launch_desc *desc,
+                                  size_t arg_size, clkiln_error **error)
+{
+    if (kiln_is_recording(queue))
+        return KILN_RECORD_CALL(queue, launch, error, kernel, desc, arg_size);
+    clkiln_launch_desc ours;
     void *converted = NULL;
-    if (ours.arg_count) {
-        status = KILN_ARRAY_READ(&ours.args, ours.arg_count, arg_size, &converted, error);
-    } else if (kernel->stored_count) {
-        status = kiln_stored_args_check(kernel, error);
-        ours.args = kernel->stored;
-        ours.arg_count = kernel->stored_count;
-    }
-    if (status == CLKILN_OK && kernel->check_launch)
-        status = kernel->check_launch(kernel->restriction, &ours, error);
+    clkiln_status status = kiln_launch_read(queue, kernel, desc, arg_size, &ours, &converted, error);
     if (status == CLKILN_OK)
-        status = launch(queue, kernel->point, &ours, error);
+        status = launch(queue, kernel, &ours, error);
     free(converted);
     return status;
+}
+
+clkiln_status kiln_launch_check(const clkiln_kernel *kernel, const clkiln_launch_desc *desc, clkiln_error **error)
+{
+    kiln_grid grid;
+    kiln_binding binding;
+    clkiln_status status = plan_grid(kernel, desc, &grid, error);
+    if (status != CLKILN_OK)
+        return status;
+    pthread_mutex_lock(&kernel->point->lock);
+    status = bind_and_fit(kernel->point, desc, &grid, &binding, error);
+    kiln_unbind(&binding);
+    pthread_mutex_unlock(&kernel->point->lock);
+    return status;
+}
+
+clkiln_status kiln_bound_launch_init(kiln_bound_launch *launch, clkiln_kernel *kernel, const clkiln_launch_desc *desc,
+                                     clkiln_error **error)
+{
+    clkiln_error *failure = NULL;
+    *launch = (kiln_bound_launch){.kernel = clkiln_kernel_ref(kernel),
+                                  .point = kiln_entry_point_new_private(kernel->point, &failure),
+                                  .desc = *desc};
+    /* Reading it again would mean parsing the source for each launch. */
+    const kiln_guard *guard = kernel->point->guard;
+    if (launch->point && guard && (launch->point->guard = kiln_allocated(malloc(sizeof *guard), &failure)))
+        *launch->point->guard = *guard;
+    return kiln_forward(error, failure);
+}
+
+void kiln_bound_launch_clear(kiln_bound_launch *launch)
+{
+    kiln_entry_point_free(launch->point);
+    clkiln_kernel_unref(launch->kernel);
+    *launch = (kiln_bound_launch){0};
+}
+
+clkiln_status kiln_bound_launch_bind(kiln_bound_launch *launch, clkiln_error **error)
+{
+    const kiln_shape before = launch->grid.shape;
+    kiln_binding binding;
+    clkiln_status status = plan_grid(launch->kernel, &launch->desc, &launch->grid, error);
+    if (status == CLKILN_OK)
+        status = bind_and_fit(launch->point, &launch->desc, &launch->grid, &binding, error);
+    launch->is_noted &= memcmp(&before, &launch->grid.shape, sizeof before) == 0;
+    return status;
+}
+
+static void note_shape(kiln_bound_launch *launch)
+{
+    kiln_entry_point *shared = launch->kernel->point;
+    pthread_mutex_lock(&shared->lock);
+    bool is_new = kiln_entry_point_note(shared, &launch->grid.shape);
+    pthread_mutex_unlock(&shared->lock);
+    if (is_new)
+        record_shape(shared, &launch->grid);
+    launch->is_noted = true;
+}
+
+clkiln_status kiln_bound_launch_enqueue(kiln_bound_launch *launch, clkiln_queue *queue, clkiln_error **error)
+{
+    kiln_work work;
+    if (launch->grid.is_empty)
+        return CLKILN_OK;
+    kiln_work_begin(&work, queue, (kiln_order){0}, error);
+    clkiln_status status = enqueue(launch->point, &launch->desc, &launch->grid, &work, error);
+    if (status != CLKILN_OK)
+        return status;
+    if (!launch->is_noted)
+        note_shape(launch);
+    return kiln_work_end(&work, "launch", launch->point->signature->name, error);
 }

@@ -1,4 +1,6 @@
 /* Copies between matrices on the device. */
+#include "memory/copy.h"
+
 #include "context/work.h"
 #include "memory/mat.h"
 
@@ -45,29 +47,36 @@ static clkiln_status copy_directly(clkiln_queue *queue, const clkiln_mat *from, 
 
 /* Within one buffer, and among its sub-buffers, OpenCL copies only between regions that do not overlap and have the
  * same step. */
-static bool needs_temporary(const clkiln_mat *from, const clkiln_mat *to)
+bool kiln_copy_needs_temporary(const clkiln_mat *from, const clkiln_mat *to)
 {
     const kiln_layout *a = &from->layout, *b = &to->layout;
     return kiln_spans_overlap(from, to) || (a->span && from->storage->root == to->storage->root &&
                                             (a->step != b->step || a->slice_step != b->slice_step));
 }
 
+clkiln_status kiln_copy_check(const clkiln_queue *queue, const clkiln_mat *from, const clkiln_mat *to,
+                              clkiln_error **error)
+{
+    clkiln_status status = kiln_enter_cl(error, queue && from && to, "clkiln_mat_copy", "a queue and two matrices");
+    return status == CLKILN_OK ? kiln_layouts_match(&from->layout, &to->layout, error) : status;
+}
+
 clkiln_status clkiln_mat_copy(clkiln_queue *queue, clkiln_mat *from, clkiln_mat *to, clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER_CL(error, queue && from && to, "a queue and two matrices");
-    if (status == CLKILN_OK)
-        status = kiln_layouts_match(&from->layout, &to->layout, error);
+    if (kiln_is_recording(queue))
+        return KILN_RECORD_CALL(queue, copy, error, from, to);
+    clkiln_status status = kiln_copy_check(queue, from, to, error);
     if (status == CLKILN_OK)
         status = kiln_mat_use(from, queue, error);
     if (status == CLKILN_OK)
         status = kiln_mat_use(to, queue, error);
     if (status != CLKILN_OK)
         return status;
-    if (!needs_temporary(from, to))
+    if (!kiln_copy_needs_temporary(from, to))
         return copy_directly(queue, from, to, error);
     clkiln_error *failure = NULL;
     clkiln_mat_desc shape = kiln_layout_desc(&from->layout);
-    clkiln_mat *temporary = clkiln_mat_new(queue->context, &shape, &failure);
+    clkiln_mat *temporary = kiln_mat_new(queue->context, &shape, &failure);
     clkiln_mat_copy(queue, from, temporary, &failure);
     clkiln_mat_copy(queue, temporary, to, &failure);
     clkiln_mat_unref(temporary);

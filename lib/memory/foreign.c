@@ -121,7 +121,8 @@ clkiln_mat *clkiln_mat_adopt(clkiln_context *context, cl_mem buffer, const clkil
 
 cl_mem clkiln_mat_cl(clkiln_mat *mat, clkiln_error **error)
 {
-    if (KILN_ENTER_CL(error, mat, "a matrix") != CLKILN_OK || !mat->storage)
+    if (KILN_ENTER_CL(error, mat, "a matrix") != CLKILN_OK || !mat->storage ||
+        kiln_mat_check(mat, mat->context, 0, error) != CLKILN_OK)
         return NULL;
     kiln_storage *storage = mat->storage;
     /* The caller's queues know nothing of the work that is still queued on the buffer. */

@@ -104,7 +104,7 @@ clkiln_image *clkiln_image_new(clkiln_context *context, const clkiln_image_desc 
 
 clkiln_image *clkiln_image_new_from_mat(clkiln_queue *queue, clkiln_mat *mat, bool normalized, clkiln_error **error)
 {
-    if (KILN_ENTER_CL(error, queue && mat, "a queue and a matrix") != CLKILN_OK)
+    if (KILN_ENTER_QUEUE(error, queue, mat, "a queue and a matrix") != CLKILN_OK)
         return NULL;
     clkiln_mat_desc shape = kiln_layout_desc(&mat->layout);
     clkiln_image *image = clkiln_image_new(queue->context,
@@ -168,7 +168,7 @@ static clkiln_status copy_packed(clkiln_queue *queue, const clkiln_image *image,
 static clkiln_status copy(const char *function, clkiln_queue *queue, clkiln_image *image, clkiln_mat *mat,
                           bool to_image, clkiln_error **error)
 {
-    clkiln_status status = kiln_enter_cl(error, queue && image && mat, function, "a queue, an image and a matrix");
+    clkiln_status status = kiln_enter_queue(error, queue, image && mat, function, "a queue, an image and a matrix");
     if (status == CLKILN_OK && image->context != queue->context)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "the image is of another context than the queue");
     if (status == CLKILN_OK)
@@ -180,7 +180,7 @@ static clkiln_status copy(const char *function, clkiln_queue *queue, clkiln_imag
         return copy_packed(queue, image, mat, to_image, error);
     clkiln_error *failure = NULL;
     clkiln_mat_desc shape = kiln_layout_desc(&mat->layout);
-    clkiln_mat *packed = clkiln_mat_new(queue->context, &shape, &failure);
+    clkiln_mat *packed = kiln_mat_new(queue->context, &shape, &failure);
     if (to_image)
         clkiln_mat_copy(queue, mat, packed, &failure);
     if (packed && !failure)

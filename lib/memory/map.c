@@ -41,7 +41,7 @@ static clkiln_status unmap_buffer(clkiln_queue *queue, const clkiln_mat *mat, vo
     clkiln_status status = KILN_CHECK_CL(error, code, "cannot unmap a %s matrix", kiln_layout_name(&mat->layout).text);
     if (status == CLKILN_OK)
         status = kiln_work_end(&work, "map", "unmap", error);
-    return status == CLKILN_OK ? clkiln_queue_finish(queue, error) : status;
+    return status == CLKILN_OK ? kiln_queue_finish(queue, error) : status;
 }
 
 static cl_map_flags flags_for(const clkiln_mat *mat, clkiln_map_access access)
@@ -55,7 +55,7 @@ static cl_map_flags flags_for(const clkiln_mat *mat, clkiln_map_access access)
 
 void *clkiln_mat_map(clkiln_queue *queue, clkiln_mat *mat, clkiln_map_access access, clkiln_error **error)
 {
-    if (KILN_ENTER_CL(error, queue && mat, "a queue and a matrix") != CLKILN_OK)
+    if (KILN_ENTER_QUEUE(error, queue, mat, "a queue and a matrix") != CLKILN_OK)
         return NULL;
     if (access < CLKILN_MAP_READ || access > CLKILN_MAP_READ_WRITE || !mat->layout.span) {
         kiln_raise(error, CLKILN_ERROR_INVALID, "%s",
@@ -78,16 +78,13 @@ void *clkiln_mat_map(clkiln_queue *queue, clkiln_mat *mat, clkiln_map_access acc
     return pixels;
 }
 
-clkiln_status clkiln_mat_unmap(clkiln_queue *queue, clkiln_mat *mat, clkiln_error **error)
+clkiln_status kiln_mat_unmap(clkiln_queue *queue, clkiln_mat *mat, clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER_CL(error, queue && mat, "a queue and a matrix");
-    if (status != CLKILN_OK)
-        return status;
     if (!mat->mapping || mat->context != queue->context)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "the %s matrix is %s", kiln_layout_name(&mat->layout).text,
                          mat->mapping ? "of another context than the queue" : "not mapped through this handle");
     kiln_storage *storage = mat->storage;
-    status = kiln_storage_enter(storage, queue, error);
+    clkiln_status status = kiln_storage_enter(storage, queue, error);
     if (status == CLKILN_OK && !syncs_by_transfer(mat))
         status = unmap_buffer(queue, mat, mat->mapping, error);
     else if (status == CLKILN_OK && (mat->mapped_for & CLKILN_MAP_WRITE))
@@ -100,11 +97,17 @@ clkiln_status clkiln_mat_unmap(clkiln_queue *queue, clkiln_mat *mat, clkiln_erro
     return status;
 }
 
+clkiln_status clkiln_mat_unmap(clkiln_queue *queue, clkiln_mat *mat, clkiln_error **error)
+{
+    clkiln_status status = KILN_ENTER_QUEUE(error, queue, mat, "a queue and a matrix");
+    return status == CLKILN_OK ? kiln_mat_unmap(queue, mat, error) : status;
+}
+
 /* Where the buffer is the caller's memory, mapping and unmapping copy nothing, and tell the driver who has it. */
 static clkiln_status synchronize(const char *function, clkiln_queue *queue, clkiln_mat *mat, bool to_host,
                                  clkiln_error **error)
 {
-    clkiln_status status = kiln_enter_cl(error, queue && mat, function, "a queue and a matrix");
+    clkiln_status status = kiln_enter_queue(error, queue, mat, function, "a queue and a matrix");
     if (status != CLKILN_OK || !mat->layout.span)
         return status;
     if (!mat->storage->host)

@@ -42,31 +42,41 @@ clkiln_status kiln_mat_desc_read(clkiln_mat_desc *ours, const clkiln_mat_desc *t
     return status == CLKILN_OK && ours->data ? kiln_mat_desc_check_sizes(ours, function, error) : status;
 }
 
-clkiln_mat *clkiln_mat_new(clkiln_context *context, const clkiln_mat_desc *desc, clkiln_error **error)
+clkiln_mat *kiln_mat_new(clkiln_context *context, const clkiln_mat_desc *desc, clkiln_error **error)
 {
-    clkiln_mat_desc ours;
     kiln_layout layout;
     kiln_storage *storage = NULL;
-    if (KILN_ENTER_CL(error, context, "a context") != CLKILN_OK ||
-        kiln_mat_desc_read(&ours, desc, __func__, true, false, error) != CLKILN_OK ||
-        kiln_layout_make(&ours, &layout, error) != CLKILN_OK ||
-        (layout.span && kiln_storage_new(context, kiln_padded_span(&layout), ours.data, &storage, error) != CLKILN_OK))
+    if (kiln_stuck(error) || kiln_layout_make(desc, &layout, error) != CLKILN_OK ||
+        (layout.span && kiln_storage_new(context, kiln_padded_span(&layout), desc->data, &storage, error) != CLKILN_OK))
         return NULL;
-    if (storage && ours.data && kiln_upload(storage, &layout, ours.data, error) != CLKILN_OK) {
+    if (storage && desc->data && kiln_upload(storage, &layout, desc->data, error) != CLKILN_OK) {
         kiln_storage_unref(storage);
         return NULL;
     }
     return kiln_mat_make(context, storage, &layout, error);
 }
 
-clkiln_mat *kiln_mat_new_deferred(clkiln_context *context, const clkiln_mat_desc *desc, clkiln_error **error)
+clkiln_mat *kiln_mat_new_deferred(clkiln_context *context, const clkiln_mat_desc *desc, uint64_t recording,
+                                  clkiln_error **error)
 {
     kiln_layout layout;
     kiln_storage *storage = NULL;
     if (kiln_layout_make(desc, &layout, error) != CLKILN_OK ||
         (layout.span && kiln_storage_new_deferred(context, kiln_padded_span(&layout), &storage, error) != CLKILN_OK))
         return NULL;
+    if (storage)
+        storage->recording = recording;
     return kiln_mat_make(context, storage, &layout, error);
+}
+
+clkiln_mat *clkiln_mat_new(clkiln_context *context, const clkiln_mat_desc *desc, clkiln_error **error)
+{
+    clkiln_mat_desc ours;
+    if (KILN_ENTER_CL(error, context, "a context") != CLKILN_OK ||
+        kiln_mat_desc_read(&ours, desc, __func__, true, false, error) != CLKILN_OK)
+        return NULL;
+    uint64_t recording = ours.data ? 0 : kiln_own_recording(context);
+    return recording ? kiln_mat_new_deferred(context, &ours, recording, error) : kiln_mat_new(context, &ours, error);
 }
 
 clkiln_mat *clkiln_mat_ref(clkiln_mat *mat)
@@ -79,7 +89,7 @@ void clkiln_mat_unref(clkiln_mat *mat)
     if (!mat || kiln_forked() || !kiln_unref(&mat->refs))
         return;
     if (mat->mapping)
-        clkiln_mat_unmap(mat->context->queue, mat, NULL);
+        kiln_mat_unmap(mat->context->queue, mat, NULL);
     clkiln_mat_unref(mat->surroundings);
     kiln_storage_unref(mat->storage);
     kiln_context_drop(mat->context);
@@ -98,19 +108,31 @@ static clkiln_status send_if_unsent(kiln_storage *storage, clkiln_error **error)
     return status;
 }
 
+clkiln_status kiln_mat_check(const clkiln_mat *mat, const clkiln_context *context, uint64_t recording,
+                             clkiln_error **error)
+{
+    if (mat->context != context)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "the %s matrix is of another context than the queue",
+                         kiln_layout_name(&mat->layout).text);
+    if (mat->storage && mat->storage->recording && mat->storage->recording != recording)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                         "the %s matrix was made while a graph was being recorded, and has no pixels outside that "
+                         "graph; name it in CLKILN_KEEP for clkiln_graph_end, or make it before clkiln_graph_begin",
+                         kiln_layout_name(&mat->layout).text);
+    return CLKILN_OK;
+}
+
 clkiln_status kiln_mat_prepare(clkiln_mat *mat, clkiln_queue *queue, clkiln_error **error)
 {
     kiln_storage *storage = mat->storage;
-    if (mat->context != queue->context)
-        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "the %s matrix is of another context than the queue",
-                         kiln_layout_name(&mat->layout).text);
-    if (!storage)
-        return CLKILN_OK;
+    clkiln_status status = kiln_mat_check(mat, queue->context, 0, error);
+    if (status != CLKILN_OK || !storage)
+        return status;
     if (storage->mappings)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID,
                          "the %s matrix, or another view of its buffer, is mapped; unmap it first",
                          kiln_layout_name(&mat->layout).text);
-    clkiln_status status = storage->unsent ? send_if_unsent(storage, error) : CLKILN_OK;
+    status = storage->unsent ? send_if_unsent(storage, error) : CLKILN_OK;
     return status == CLKILN_OK ? kiln_storage_enter(storage, queue, error) : status;
 }
 

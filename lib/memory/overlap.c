@@ -1,8 +1,7 @@
 /* Whether two matrices share bytes. */
 #include "memory/mat.h"
 
-/* In the memory that the two share. */
-static size_t start_of(const clkiln_mat *mat)
+size_t kiln_start_in_memory(const clkiln_mat *mat)
 {
     return mat->layout.offset + (mat->storage->address ? mat->storage->address : mat->storage->root_offset);
 }
@@ -15,7 +14,8 @@ static bool share_memory(const kiln_storage *a, const kiln_storage *b)
 bool kiln_spans_overlap(const clkiln_mat *a, const clkiln_mat *b)
 {
     return a->layout.span && b->layout.span && share_memory(a->storage, b->storage) &&
-           start_of(a) < start_of(b) + b->layout.span && start_of(b) < start_of(a) + a->layout.span;
+           kiln_start_in_memory(a) < kiln_start_in_memory(b) + b->layout.span &&
+           kiln_start_in_memory(b) < kiln_start_in_memory(a) + a->layout.span;
 }
 
 /* Whether the bytes from `from` to `to`, counted from the layout's first, touch a row of it. */
@@ -35,10 +35,10 @@ clkiln_overlap clkiln_mat_overlap(const clkiln_mat *a, const clkiln_mat *b)
 {
     if (!a || !b || !kiln_spans_overlap(a, b))
         return CLKILN_APART;
-    if (start_of(a) > start_of(b))
+    if (kiln_start_in_memory(a) > kiln_start_in_memory(b))
         return clkiln_mat_overlap(b, a);
     const kiln_layout *first = &a->layout, *later = &b->layout;
-    size_t distance = start_of(b) - start_of(a), width = kiln_row_bytes(later);
+    size_t distance = kiln_start_in_memory(b) - kiln_start_in_memory(a), width = kiln_row_bytes(later);
     if (distance == 0 && first->pixel_size == later->pixel_size && first->cols == later->cols &&
         first->rows == later->rows && first->slices == later->slices &&
         (first->rows == 1 || first->step == later->step) &&

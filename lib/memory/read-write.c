@@ -6,8 +6,8 @@ static clkiln_status start(const char *function, clkiln_queue *queue, clkiln_mat
                            const clkiln_transfer_desc *desc, bool blocking, clkiln_error **error)
 {
     clkiln_transfer_desc ours;
-    clkiln_status status = kiln_enter_cl(error, queue && mat && (transfer.from || transfer.to || !mat->layout.span),
-                                         function, "a queue, a matrix and host memory");
+    clkiln_status status = kiln_enter_queue(error, queue, mat && (transfer.from || transfer.to || !mat->layout.span),
+                                            function, "a queue, a matrix and host memory");
     if (status == CLKILN_OK)
         status = kiln_desc_read(&ours, sizeof ours, desc, function, error);
     if (status == CLKILN_OK)

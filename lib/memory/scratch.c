@@ -52,7 +52,7 @@ clkiln_mat *kiln_scratch(clkiln_queue *queue, clkiln_error **error)
     kiln_kept_mat *kept = &all[queue->slot - queue->context->slots];
     if (kept->storage)
         return kiln_kept_mat_use(queue->context, kept, error);
-    clkiln_mat *made = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = KILN_SCRATCH_BYTES), error);
+    clkiln_mat *made = kiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = KILN_SCRATCH_BYTES), error);
     /* Queues that share the last slot may run at once, so theirs is not kept. */
     if (clkiln_mat_fill(queue, made, &(double){0}, 1, error) == CLKILN_OK && queue->bit != KILN_OTHER_QUEUES)
         kiln_kept_mat_take(kept, clkiln_mat_ref(made));

@@ -195,6 +195,21 @@ void kiln_storage_give_back(kiln_storage *storage)
     kiln_storage_unref(storage->backing);
     storage->backing = NULL;
     storage->id = storage->root = NULL;
+    storage->serial = 0;
+}
+
+clkiln_status kiln_storage_make_lasting(kiln_storage *storage, clkiln_error **error)
+{
+    clkiln_status status = kiln_storage_acquire(storage, error);
+    if (status != CLKILN_OK)
+        return status;
+    pthread_mutex_destroy(&storage->backing->sending);
+    free(storage->backing);
+    pthread_mutex_init(&storage->sending, NULL);
+    storage->backing = NULL;
+    storage->is_deferred = false;
+    storage->recording = 0;
+    return CLKILN_OK;
 }
 
 clkiln_status kiln_storage_enter(kiln_storage *storage, clkiln_queue *queue, clkiln_error **error)

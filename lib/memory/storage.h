@@ -32,7 +32,8 @@ typedef struct kiln_storage {
     /* A deferred storage has a buffer only while it borrows that of another, from the pool. */
     bool is_deferred;
     struct kiln_storage *backing;
-    size_t uses_left; /* for its owner to count */
+    uint64_t recording;              /* the serial of the recorder that made it as an intermediate; 0 for a temporary */
+    size_t uses_left, buffer_number; /* for its owner, as it plans buffers */
 
     struct kiln_storage *prev, *next; /* in the pool */
 } kiln_storage;
@@ -50,6 +51,8 @@ clkiln_status kiln_storage_new_deferred(clkiln_context *context, size_t size, ki
                                         clkiln_error **error);
 clkiln_status kiln_storage_acquire(kiln_storage *storage, clkiln_error **error);
 void kiln_storage_give_back(kiln_storage *storage);
+/* Turns it into an ordinary storage, with a buffer of its own. */
+clkiln_status kiln_storage_make_lasting(kiln_storage *storage, clkiln_error **error);
 
 /* Makes a queue one of its users. */
 clkiln_status kiln_storage_enter(kiln_storage *storage, clkiln_queue *queue, clkiln_error **error);

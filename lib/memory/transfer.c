@@ -44,7 +44,7 @@ clkiln_status kiln_transfer_enqueue(clkiln_queue *queue, const kiln_transfer *tr
 static clkiln_status transfer_staged(clkiln_queue *queue, const kiln_transfer *transfer, bool *done,
                                      clkiln_error **error)
 {
-    clkiln_status status = clkiln_queue_finish(queue, error);
+    clkiln_status status = kiln_queue_finish(queue, error);
     uint64_t start = kiln_now_ns();
     *done = status != CLKILN_OK || kiln_stage(queue->context, transfer);
     if (*done && status == CLKILN_OK)
@@ -65,7 +65,7 @@ clkiln_status kiln_transfer_now(clkiln_queue *queue, const kiln_transfer *transf
     status = kiln_transfer_enqueue(queue, transfer, (kiln_order){0}, true, error);
     /* A blocking write may return once the driver has copied the data, before the device has it. */
     if (status == CLKILN_OK && transfer->from)
-        return clkiln_queue_finish(queue, error);
+        return kiln_queue_finish(queue, error);
     if (status == CLKILN_OK)
         kiln_queue_reached(queue, atomic_load(&queue->slot->submitted) == before + 1 ? before + 1 : before);
     return status;

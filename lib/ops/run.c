@@ -3,6 +3,7 @@
 
 #include "base/api.h"
 #include "graph/passes.h"
+#include "graph/record.h"
 #include "ops/arguments.h"
 #include "ops/builder.h"
 
@@ -59,16 +60,67 @@ static void take_step(const kiln_operation *op, void (*step)(const kiln_operatio
     }
 }
 
-static clkiln_status run(clkiln_queue *queue, const clkiln_op *info, const clkiln_op_desc *desc, clkiln_error **error)
+static void add_primitive(kiln_graph *graph, const clkiln_op *info, const clkiln_op_desc *desc)
 {
     const kiln_primitive *row = (const kiln_primitive *)info;
-    kiln_graph graph;
-    kiln_operation op = {.graph = &graph, .call = &graph.call, .primitive = row};
-    if (kiln_graph_init(&graph, info->name, queue, desc->prepare) && kiln_read_arguments(&op, desc))
+    kiln_operation op = {.graph = graph, .call = &graph->call, .primitive = row};
+    if (kiln_read_arguments(&op, desc))
         take_step(&op, make_outputs);
-    if (!graph.call.error)
+    if (!graph->call.error)
         take_step(&op, row->add_nodes ? row->add_nodes : add_map);
-    return kiln_graph_finish(&graph, error);
+}
+
+static void replay(kiln_graph *graph, const kiln_graph_step *step, clkiln_mat **mats)
+{
+    clkiln_op_desc desc = step->primitive.desc;
+    clkiln_value values[CLKILN_MAX_OP_PARAMS];
+    for (size_t i = 0; i < step->scalar_count; i++)
+        values[i] = (clkiln_value){step->scalars_now[i].value.lanes, step->scalars_now[i].size};
+    desc.values = values;
+    desc.inputs = mats + (desc.inputs - step->mats);
+    desc.outputs = mats + (desc.outputs - step->mats);
+    desc.mask = desc.mask ? mats[step->mat_count - 1] : NULL;
+    add_primitive(graph, step->primitive.op, &desc);
+}
+
+static void copy_call(kiln_step_builder *builder, const clkiln_op *op, const clkiln_op_desc *desc)
+{
+    size_t length = desc->list_length ? desc->list_length : 1, count = 0;
+    while (op->params[count])
+        count++;
+    kiln_graph_step *step = kiln_step_start(builder, KILN_STEP_PRIMITIVE, replay,
+                                            (desc->input_count + desc->output_count) * length + 1, count);
+    clkiln_value *values = kiln_call_allocate(builder->memory, count * sizeof *values);
+    if (!step || !values)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        clkiln_value given = desc->values && i < desc->value_count ? desc->values[i] : (clkiln_value){0};
+        const clkiln_arg kept = kiln_step_keep_scalar(
+            builder, op->params[i]->name,
+            clkiln_arg_vector(given.count ? given.numbers : NULL, given.numbers ? given.count : 0));
+        values[i] = (clkiln_value){kept.value.lanes, kept.size};
+    }
+    step->primitive.op = op;
+    step->primitive.desc = *desc;
+    step->primitive.desc.prepare = NULL;
+    step->primitive.desc.values = values;
+    step->primitive.desc.value_count = count;
+    step->primitive.desc.inputs = kiln_step_keep_mats(builder, desc->inputs, desc->input_count * length, false);
+    step->primitive.desc.outputs = kiln_step_keep_mats(builder, desc->outputs, desc->output_count * length, true);
+    kiln_step_keep_mats(builder, &desc->mask, desc->mask != NULL, false);
+}
+
+static clkiln_status run(clkiln_queue *queue, const clkiln_op *op, const clkiln_op_desc *desc, clkiln_error **error)
+{
+    kiln_graph graph;
+    if (kiln_graph_init(&graph, op->name, queue, desc->prepare))
+        add_primitive(&graph, op, desc);
+    if (!graph.call.recording)
+        return kiln_graph_finish(&graph, error);
+    kiln_step_builder builder;
+    if (kiln_record_begin(&builder, &graph))
+        copy_call(&builder, op, desc);
+    return kiln_record_end(&builder, error);
 }
 
 clkiln_status clkiln_op_run_sized(clkiln_queue *queue, const clkiln_op *op, const clkiln_op_desc *desc,

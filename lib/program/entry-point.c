@@ -24,7 +24,7 @@ static kiln_entry_point *allocate(kiln_build *build, const kiln_signature *signa
     return point;
 }
 
-static void free_entry_point(kiln_entry_point *point)
+void kiln_entry_point_free(kiln_entry_point *point)
 {
     if (!point)
         return;
@@ -79,7 +79,7 @@ static clkiln_status create(kiln_build *build, const kiln_signature *signature, 
     if (status == CLKILN_OK)
         *stored = point;
     else
-        free_entry_point(point);
+        kiln_entry_point_free(point);
     return status;
 }
 
@@ -98,10 +98,19 @@ clkiln_status kiln_entry_point_get(kiln_build *build, const kiln_signature *sign
     return status;
 }
 
+kiln_entry_point *kiln_entry_point_new_private(const kiln_entry_point *shared, clkiln_error **error)
+{
+    kiln_entry_point *_Atomic point = NULL;
+    pthread_mutex_lock(&shared->build->lock);
+    create(shared->build, shared->signature, &point, error);
+    pthread_mutex_unlock(&shared->build->lock);
+    return point;
+}
+
 void kiln_entry_points_free(kiln_build *build)
 {
     for (size_t i = 0; build->entry_points && i < build->signatures.count; i++)
-        free_entry_point(build->entry_points[i]);
+        kiln_entry_point_free(build->entry_points[i]);
 }
 
 bool kiln_entry_point_note(kiln_entry_point *point, const kiln_shape *shape)

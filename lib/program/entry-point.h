@@ -39,6 +39,10 @@ clkiln_status kiln_entry_point_get(kiln_build *build, const kiln_signature *sign
                                    clkiln_error **error);
 void kiln_entry_points_free(kiln_build *build);
 
+/* Another driver's kernel for the same entry point, whose arguments stay as its one owner sets them. */
+kiln_entry_point *kiln_entry_point_new_private(const kiln_entry_point *shared, clkiln_error **error);
+void kiln_entry_point_free(kiln_entry_point *point);
+
 /* Needs the entry point's lock. Returns whether the shape is new to it. */
 bool kiln_entry_point_note(kiln_entry_point *point, const kiln_shape *shape);
 

@@ -108,11 +108,23 @@ clkiln_mat *kiln_make_output(kiln_call *call, const char *name, clkiln_mat **slo
         kiln_call_raise(call, CLKILN_ERROR_INVALID, "needs the address of a pointer for %s, and was given NULL", name);
     if (!slot || call->error)
         return NULL;
+    size_t index = ((uintptr_t)slot - (uintptr_t)call->replay.slots) / sizeof(clkiln_mat *);
+    if (index < call->replay.count)
+        *slot = call->replay.mats[index];
     if (*slot)
         return kiln_expect_shape(call, name, *slot, shape) ? *slot : NULL;
     if (kiln_call_hold(call, slot, NULL))
-        *slot = clkiln_mat_new(call->context, shape, &call->error);
+        *slot = call->recording ? kiln_mat_new_deferred(call->context, shape, call->recording, &call->error)
+                                : kiln_mat_new(call->context, shape, &call->error);
     return *slot;
+}
+
+bool kiln_call_has_made(const kiln_call *call, clkiln_mat *const *slot)
+{
+    const kiln_held *held = call->held;
+    while (held && held->object != slot)
+        held = held->older;
+    return held;
 }
 
 static void release_mat(void *mat)
@@ -133,7 +145,7 @@ clkiln_mat *kiln_view(kiln_call *call, clkiln_mat *mat, size_t x, size_t y, size
 clkiln_mat *kiln_temporary_of(kiln_call *call, const clkiln_mat_desc *shape)
 {
     call->has_temporaries = true;
-    return call->error ? NULL : kiln_call_keep(call, kiln_mat_new_deferred(call->context, shape, &call->error));
+    return call->error ? NULL : kiln_call_keep(call, kiln_mat_new_deferred(call->context, shape, 0, &call->error));
 }
 
 clkiln_mat *kiln_temporary(kiln_call *call, size_t rows, size_t cols, clkiln_type type)

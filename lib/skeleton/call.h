@@ -15,6 +15,12 @@ typedef struct kiln_call {
     clkiln_context *context;
     bool is_gpu, has_doubles;
     bool has_temporaries;
+    uint64_t recording; /* the serial of the recorder that takes this call, whose new outputs are intermediates; or 0 */
+    /* When a recorded call is made again: an output that is NULL in one of these slots is the matrix beside it. */
+    struct {
+        clkiln_mat **slots, **mats;
+        size_t count;
+    } replay;
     clkiln_error *error;
     kiln_arena arena;
     struct kiln_held *held;
@@ -70,6 +76,8 @@ kiln_shape_text kiln_shape_text_of(const clkiln_mat_desc *shape);
 bool kiln_expect_shape(kiln_call *call, const char *name, const clkiln_mat *mat, const clkiln_mat_desc *shape);
 /* Does the same for an output, but makes one that is NULL. The slot must last until the call ends. */
 clkiln_mat *kiln_make_output(kiln_call *call, const char *name, clkiln_mat **slot, const clkiln_mat_desc *shape);
+/* Whether kiln_make_output has made the matrix in this slot. */
+bool kiln_call_has_made(const kiln_call *call, clkiln_mat *const *slot);
 
 /* These matrices last until the call ends. A temporary has device memory only from its first use to its last. */
 clkiln_mat *kiln_call_keep(kiln_call *call, clkiln_mat *mat);

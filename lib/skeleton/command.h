@@ -7,12 +7,14 @@
 #include <pthread.h>
 
 typedef enum kiln_command_kind {
-    KILN_DISPATCH, /* one of the library's kernels, in the variant that suits the device; see dispatch.h */
-    KILN_LAUNCH,   /* any kernel, on a given grid */
-    KILN_ZERO,     /* fills its argument with zeros */
-    KILN_COPY,     /* from its first argument to its second */
-    KILN_READ,     /* waits, and gives the host its argument's values as doubles */
-    KILN_SETUP,    /* other commands, which run only the first time */
+    KILN_DISPATCH,    /* one of the library's kernels, in the variant that suits the device; see dispatch.h */
+    KILN_LAUNCH,      /* any kernel, on a given grid */
+    KILN_ZERO,        /* fills its argument with zeros */
+    KILN_COPY,        /* from its first argument to its second */
+    KILN_READ,        /* waits, and gives the host its argument's values as doubles */
+    KILN_SETUP,       /* other commands, which run only the first time */
+    KILN_FILL,        /* fills its first argument with the numbers of its second */
+    KILN_USER_LAUNCH, /* a recorded clkiln_launch */
 } kiln_command_kind;
 
 typedef struct kiln_launch {
@@ -37,13 +39,26 @@ typedef struct kiln_command {
         const kiln_launch *launch;
         double *to_host;
         struct {
+            clkiln_kernel *user_kernel;
+            const clkiln_launch_desc *user_launch; /* its arguments are the command's */
+        };
+        struct {
             kiln_setup *setup;
             struct kiln_command *setup_commands;
         };
     };
 } kiln_command;
 
-/* Appends a command to the call's. It copies the arguments and the bytes that they point to. */
+/* How many bytes an argument points to, at value.bytes. */
+static inline size_t kiln_pointed_size(const clkiln_arg *arg)
+{
+    return arg->kind == CLKILN_ARG_VECTOR                                      ? arg->size * sizeof(double)
+           : arg->kind == CLKILN_ARG_BYTES || arg->kind == CLKILN_ARG_CONSTANT ? arg->size
+                                                                               : 0;
+}
+
+/* Appends a command to the call's. It copies the arguments and the bytes that they point to, but not the lanes of a
+ * vector, which must last until the call ends: a recorded graph changes a scalar there. */
 void kiln_add_command(kiln_call *call, kiln_command command);
 /* Returns the commands that were added since the last time. */
 kiln_command *kiln_take_commands(kiln_call *call);

@@ -58,6 +58,12 @@ void kiln_dispatch_define_text(kiln_dispatch *dispatch, const char *name, const 
 /* Adds a copy of the dispatch to the call's commands. */
 void kiln_add_dispatch(kiln_call *call, const kiln_dispatch *dispatch);
 
+/* Whether every run of its graph queues it. */
+static inline bool kiln_is_queued(const kiln_command *command)
+{
+    return command->kind == KILN_DISPATCH ? !command->dispatch->is_not_launched : command->kind != KILN_SETUP;
+}
+
 static inline size_t kiln_divide_up(size_t count, size_t unit)
 {
     return (count + unit - 1) / unit;

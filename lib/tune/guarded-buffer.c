@@ -65,9 +65,9 @@ static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat 
     s->is_read = !(flags & CLKILN_WRITE_ONLY);
     s->is_written = !(flags & CLKILN_READ_ONLY);
     s->size = (shape.offset + span + guard) / 16 * 16;
-    s->work = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
-    s->initial = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
-    s->accepted = clkiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
+    s->work = kiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
+    s->initial = kiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
+    s->accepted = kiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
     s->view = clkiln_mat_reshape(s->work, &shape, error);
     clkiln_mat_fill(queue, s->work, &(double){GUARD_BYTE}, 1, error);
     /* A kernel that locates an input through other arguments may read around it too. */
@@ -95,7 +95,7 @@ static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat 
 clkiln_mat *kiln_image_pixels(clkiln_queue *queue, clkiln_image *image, clkiln_error **error)
 {
     const clkiln_image_desc *shape = clkiln_image_shape(image);
-    clkiln_mat *pixels = clkiln_mat_new(
+    clkiln_mat *pixels = kiln_mat_new(
         queue->context,
         CLKILN_MAT(.slices = shape->slices, .rows = shape->rows, .cols = shape->cols, .type = shape->type), error);
     if (clkiln_image_copy_to(queue, image, pixels, error) == CLKILN_OK)

@@ -68,7 +68,7 @@ static clkiln_mat *get_matrix(kiln_reader *in, clkiln_queue *queue, clkiln_error
         n[i] = kiln_get_number(in);
     size_t size = kiln_get_number(in);
     kiln_bytes whole = kiln_get_text(in), pixels = kiln_get_text(in);
-    clkiln_mat *buffer = clkiln_mat_new(
+    clkiln_mat *buffer = kiln_mat_new(
         queue->context, CLKILN_MAT(.rows = 1, .cols = size, .data = whole.size ? whole.data : NULL), error);
     clkiln_mat *mat =
         clkiln_mat_reshape(buffer,

@@ -77,7 +77,7 @@ static void set_up(clkiln_rig *harness, clkiln_context *context, const kiln_capa
     harness->desc.args = harness->args;
     harness->desc.over = harness->over;
     harness->flags =
-        clkiln_mat_new(context, CLKILN_MAT(.rows = 1, .cols = harness->buffer_count, .type = CLKILN_S32C1), error);
+        kiln_mat_new(context, CLKILN_MAT(.rows = 1, .cols = harness->buffer_count, .type = CLKILN_S32C1), error);
     clkiln_program_source *source = clkiln_program_source_new_pieces(
         CLKILN_PROGRAM_SOURCE(.pieces =
                                   &(clkiln_text){.name = "clkiln-differs.cl", .text = "#include <clkiln/differs.cl>\n"},

@@ -155,7 +155,7 @@ static clkiln_mat *make_matrix(const clkiln_rig *harness, const kiln_guarded_buf
 {
     size_t rows = side_of(plan, KILN_SLICES) * (plan->rows + 1);
     clkiln_mat *block =
-        clkiln_mat_new(harness->queue->context, CLKILN_MAT(.rows = 1, .cols = plan->offset + rows * plan->step), error);
+        kiln_mat_new(harness->queue->context, CLKILN_MAT(.rows = 1, .cols = plan->offset + rows * plan->step), error);
     clkiln_mat *mat = clkiln_mat_reshape(block, plan, error);
     clkiln_mat_unref(block);
     if (!mat || !s->is_read)

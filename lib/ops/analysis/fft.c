@@ -1,5 +1,6 @@
 /* The Fourier transform's primitives, and turning a script into commands. */
 #include "device/driver.h"
+#include "memory/mat.h"
 #include "memory/scratch.h"
 #include "ops/analysis/fft-script.h"
 #include "ops/analysis/steps.h"
@@ -101,9 +102,9 @@ static void make_sources_and_tables(kiln_call *call, transform *t)
         const kiln_fft_buffer *buffer = &KILN_ITEMS(&t->script.buffers, kiln_fft_buffer)[i];
         if (i != t->script.spare)
             kiln_kept_mat_take(&t->tables[i],
-                               clkiln_mat_new(call->context,
-                                              CLKILN_MAT(.rows = 1, .cols = buffer->size, .data = buffer->contents),
-                                              &call->error));
+                               kiln_mat_new(call->context,
+                                            CLKILN_MAT(.rows = 1, .cols = buffer->size, .data = buffer->contents),
+                                            &call->error));
     }
 }
 
