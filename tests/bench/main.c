@@ -153,11 +153,17 @@ static const struct {
     void (*run)(void);
     bool by_default;
 } groups[] = {
-    {"launch", bench_launch, true},          {"cache", bench_cache, true},
-    {"startup", bench_startup, true},        {"steady", bench_steady, true},
-    {"transfers", bench_transfers, true},    {"precompile", bench_precompile, false},
-    {"darktable", bench_darktable, false},   {"sweep", bench_sweep, false},
-    {"primitives", bench_primitives, false}, {"first-calls", bench_first_calls, false},
+    {"launch", bench_launch, true},
+    {"cache", bench_cache, true},
+    {"includes", bench_includes, true},
+    {"startup", bench_startup, true},
+    {"steady", bench_steady, true},
+    {"transfers", bench_transfers, true},
+    {"precompile", bench_precompile, false},
+    {"darktable", bench_darktable, false},
+    {"sweep", bench_sweep, false},
+    {"primitives", bench_primitives, false},
+    {"first-calls", bench_first_calls, false},
     {"formulas", bench_formulas, false},
 };
 
