@@ -7,7 +7,7 @@ trap 'rm -f "$log"' EXIT
 unset CLKILN_DEVICE
 
 status=0
-for suite in ops skeleton source program memory kernel tune; do
+for suite in ops skeleton graph source program memory kernel tune; do
     CK_INCLUDE_TAGS=oclgrind oclgrind --data-races --check-api "$BUILD_DIR/tests/$suite/check" >>"$log" 2>&1 || status=1
 done
 cat "$log"
