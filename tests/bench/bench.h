@@ -30,6 +30,8 @@ void compare(const char *row, int rounds, const contender *contenders, size_t co
     compare(row, rounds, (const contender[]){__VA_ARGS__}, COUNT(((const contender[]){__VA_ARGS__})))
 /* For medians that were taken elsewhere; NAN leaves one out. */
 void report(const char *row, const char *const *names, const double *medians, size_t count);
+/* A peer's time over clkiln's in the last row, or NAN. */
+double last_ratio(const char *peer);
 double median(double *values, size_t count);
 
 double now_us(void);
@@ -65,10 +67,16 @@ void bench_precompile(void);
 void bench_primitives(void);
 void bench_first_calls(void);
 void bench_formulas(void);
+void bench_pipelines(void);
 void bench_sweep(void);
 void bench_transfers(void);
 /* The fresh process of bench_startup. */
 int startup_child(int argc, char **argv);
+/* The fresh process in which bench_pipelines times a first frame. */
+int first_frame_child(const char *name, const char *route);
+
+/* A symbol of tests/peers/npp.so, or NULL unless that has been made and the device is NVIDIA's. */
+const void *npp_symbol(const char *name);
 
 /* OpenCV, where it was built in. */
 typedef struct opencv_peer {

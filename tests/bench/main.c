@@ -1,6 +1,7 @@
 /* Usage: bench JSON-FILE [GROUP]... */
 #include "bench/bench.h"
 
+#include <dlfcn.h>
 #include <jansson.h>
 #include <math.h>
 #include <pthread.h>
@@ -104,6 +105,13 @@ void report(const char *row, const char *const *names, const double *medians, si
     json_array_append_new(rows, json_pack("{ss sf so}", "name", row, "median_us", medians[0], "peers", peers));
 }
 
+double last_ratio(const char *peer)
+{
+    double ratio = NAN;
+    json_unpack(json_array_get(rows, json_array_size(rows) - 1), "{s{s{sF}}}", "peers", peer, "ratio", &ratio);
+    return ratio;
+}
+
 /* After another context has run, a GPU takes up to a millisecond to come back to this one. */
 static void wake_device(void)
 {
@@ -115,8 +123,8 @@ static void wake_device(void)
 
 void compare(const char *row, int rounds, const contender *contenders, size_t count)
 {
-    double *samples = calloc(count * (size_t)rounds, sizeof *samples), medians[8];
-    const char *names[8];
+    double *samples = calloc(count * (size_t)rounds, sizeof *samples), *medians = calloc(count, sizeof *medians);
+    const char **names = calloc(count, sizeof *names);
     /* Round -1 warms up. The order turns, so that no contender always follows the same one. */
     for (int round = -1; round < rounds; round++) {
         for (size_t turn = 0; turn < count; turn++) {
@@ -133,6 +141,8 @@ void compare(const char *row, int rounds, const contender *contenders, size_t co
         medians[i] = contenders[i].sample ? median(samples + i * (size_t)rounds, (size_t)rounds) : NAN;
     }
     report(row, names, medians, count);
+    free(names);
+    free(medians);
     free(samples);
 }
 
@@ -146,6 +156,17 @@ const opencv_peer *opencv(const clkiln_device *device)
 #else
     return NULL;
 #endif
+}
+
+const void *npp_symbol(const char *name)
+{
+    const char *path = text_of("%s/tests/peers/npp.so", build_dir);
+    if (!strstr(clkiln_device_name(clkiln_context_device(ctx)), "NVIDIA") || access(path, F_OK) != 0)
+        return NULL;
+    void *module = dlopen(path, RTLD_NOW);
+    if (!module)
+        fprintf(stderr, "NPP is left out: %s\n", dlerror());
+    return module ? dlsym(module, name) : NULL;
 }
 
 static const struct {
@@ -165,6 +186,7 @@ static const struct {
     {"primitives", bench_primitives, false},
     {"first-calls", bench_first_calls, false},
     {"formulas", bench_formulas, false},
+    {"pipelines", bench_pipelines, true},
 };
 
 /* OpenCV's large box filters overflow the usual stack of PoCL's threads. */
@@ -181,6 +203,8 @@ int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "--child") == 0)
         return startup_child(argc - 2, argv + 2);
+    if (argc == 4 && strcmp(argv[1], "--first-frame") == 0)
+        return first_frame_child(argv[2], argv[3]);
     source_dir = getenv("SOURCE_DIR");
     build_dir = getenv("BUILD_DIR");
     FILE *results = argc > 1 && source_dir && build_dir ? fopen(argv[1], "we") : NULL;

@@ -3,7 +3,6 @@
  * With KEEP_CACHES, ONLY_COMPILE lets several processes fill the caches before one times. */
 #include "bench/rows.h"
 
-#include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -215,10 +214,7 @@ static void find_peers(void)
     const clkiln_device *device = clkiln_context_device(ctx);
     bool is_cpu = clkiln_device_get_type(device) == CLKILN_DEVICE_CPU;
     const char *chosen = getenv("PEERS") ? text_of(" %s", getenv("PEERS")) : " NPP UMat Mat";
-    void *module = strstr(chosen, " NPP") && strstr(clkiln_device_name(device), "NVIDIA")
-                       ? dlopen(text_of("%s/tests/peers/npp.so", build_dir), RTLD_NOW)
-                       : NULL;
-    peers[0] = module ? dlsym(module, "npp_peer") : NULL;
+    peers[0] = strstr(chosen, " NPP") ? npp_symbol("npp_peer") : NULL;
 #ifdef HAVE_OPENCV
     peers[1] = strstr(chosen, " UMat") && opencv(device) ? &opencv_on_device : NULL;
     peers[2] = strstr(chosen, " Mat") && is_cpu ? &opencv_on_host : NULL;

@@ -46,34 +46,20 @@ npp_image laid_out_as(clkiln_mat *mat, clkiln_queue *to_read_on)
             {int(clkiln_mat_cols(mat)), int(clkiln_mat_rows(mat))}};
 }
 
+npp_step find_primitive(npp_call &c)
+{
+    npp_step step;
+    // These are all that the calls tell apart.
+    if (c.type == CLKILN_U8C1 || c.type == CLKILN_U8C3 || c.type == CLKILN_F32C1 ||
+        strcmp(c.task.name, "inverse-fft") == 0)
+        for (auto find : {npp_pointwise, npp_statistics, npp_neighbourhood})
+            step = step ? step : find(c);
+    return step;
+}
+
 void *prepare(const peer_task *task)
 {
-    static const npp_image scratch = (open_stream(), npp_allocate(size_t(8) << 30));
-    auto call = std::make_unique<npp_call>();
-    call->task = *task;
-    call->type = clkiln_mat_type(task->input_count ? task->inputs[0] : task->outputs[0]);
-    call->scratch = scratch;
-    // These are all that the calls below tell apart.
-    if (call->type != CLKILN_U8C1 && call->type != CLKILN_U8C3 && call->type != CLKILN_F32C1 &&
-        strcmp(task->name, "inverse-fft") != 0)
-        return nullptr;
-    for (size_t i = 0; i < task->input_count; i++) {
-        if (!inputs.count(task->inputs[i]))
-            inputs[task->inputs[i]] = laid_out_as(task->inputs[i], task->queue);
-        call->in.push_back(inputs[task->inputs[i]]);
-    }
-    for (auto find : {npp_pointwise, npp_statistics, npp_neighbourhood})
-        call->step = call->step ? call->step : find(*call);
-    if (!call->step)
-        return nullptr;
-    for (size_t i = 0; i < task->output_count; i++)
-        call->out.push_back(laid_out_as(task->outputs[i], nullptr));
-    const NppStatus status = call->step();
-    const cudaError_t fault = cudaDeviceSynchronize();
-    if (status >= NPP_SUCCESS && fault == cudaSuccess)
-        return call.release();
-    fprintf(stderr, "NPP fails on %s (%d, %s), and is left out\n", task->name, status, cudaGetErrorName(fault));
-    return nullptr;
+    return npp_prepare(task, find_primitive).release();
 }
 
 void run(void *call, int count)
@@ -88,11 +74,38 @@ void release(void *call)
     delete static_cast<npp_call *>(call);
 }
 
-void forget_inputs()
+} // namespace
+
+std::unique_ptr<npp_call> npp_prepare(const peer_task *task, npp_step (*find)(npp_call &c))
+{
+    static const npp_image scratch = (open_stream(), npp_allocate(size_t(8) << 30));
+    auto call = std::make_unique<npp_call>();
+    call->task = *task;
+    call->type = clkiln_mat_type(task->input_count ? task->inputs[0] : task->outputs[0]);
+    call->scratch = scratch;
+    for (size_t i = 0; i < task->input_count; i++) {
+        if (!inputs.count(task->inputs[i]))
+            inputs[task->inputs[i]] = laid_out_as(task->inputs[i], task->queue);
+        call->in.push_back(inputs[task->inputs[i]]);
+    }
+    call->step = find(*call);
+    if (!call->step)
+        return nullptr;
+    for (size_t i = 0; i < task->output_count; i++)
+        call->out.push_back(laid_out_as(task->outputs[i], nullptr));
+    // The copies of the inputs are on another stream.
+    cudaDeviceSynchronize();
+    const NppStatus status = call->step();
+    const cudaError_t fault = cudaDeviceSynchronize();
+    if (status >= NPP_SUCCESS && fault == cudaSuccess)
+        return call;
+    fprintf(stderr, "NPP fails on %s (%d, %s), and is left out\n", task->name, status, cudaGetErrorName(fault));
+    return nullptr;
+}
+
+void npp_forget_inputs()
 {
     inputs.clear();
 }
 
-} // namespace
-
-extern "C" const primitive_peer npp_peer = {prepare, run, nullptr, release, forget_inputs};
+extern "C" const primitive_peer npp_peer = {prepare, run, nullptr, release, npp_forget_inputs};

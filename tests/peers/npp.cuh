@@ -47,6 +47,10 @@ npp_step npp_pointwise(npp_call &c);
 npp_step npp_statistics(npp_call &c);
 npp_step npp_neighbourhood(npp_call &c);
 
+// Copies the inputs to the device, finds the step and runs it once. Null if there is none, or if it fails.
+std::unique_ptr<npp_call> npp_prepare(const peer_task *task, npp_step (*find)(npp_call &c));
+void npp_forget_inputs();
+
 #define A c.in[0], c.in[0].step
 #define B c.in[1], c.in[1].step
 #define OUT c.out[0], c.out[0].step

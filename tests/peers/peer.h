@@ -39,6 +39,16 @@ extern const primitive_peer opencv_on_host, opencv_on_device;
 /* Instead of opencv_on_host.prepare, for what takes OpenCV several calls. */
 void *opencv_prepare_in_steps(const peer_task *task);
 
+/* The same for the pipelines of tests/bench/pipeline-calls.c. */
+typedef struct pipeline_peer {
+    void *(*prepare)(const peer_task *task, const char *peer); /* NULL if the peer cannot do it */
+    /* Microseconds for each of so many frames, with a wait after every one or only after the last. */
+    double (*time)(void *call, int frames, bool waits);
+    /* Gives an output without gaps, in the type of the task's. */
+    void (*read)(void *call, size_t output, void *pixels);
+    void (*release)(void *call);
+} pipeline_peer;
+
 static inline clkiln_value peer_values(const peer_task *task, const char *name)
 {
     size_t i = 0;
