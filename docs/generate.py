@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 SHARED_FLAGS = ("--binary-path", "--device", "--verbose", "--help", "--usage")
+OP_FLAGS = ("--json", "--then", "--files-from", "--explain", "--graphviz")
 NOTICE = "<!-- Generated from the rows in lib/ops by `make generate`. Do not edit anything below this line. -->"
 
 
@@ -83,7 +84,7 @@ def parameter(flag: str, meaning: str) -> str:
 
 def primitive_row(name: str, summary: str) -> str:
     text = help_of("op", name)
-    flags = [pair for pair in flags_of(text) if not is_shared(pair[0]) and pair[0] != "--json"]
+    flags = [pair for pair in flags_of(text) if not is_shared(pair[0]) and pair[0].split("=")[0] not in OP_FLAGS]
     files = re.search(r"\[OPTION...\] (.*)", text)[1]
     takes, details = re.search(r"^It takes (.*?)\.(.*)", text, re.M | re.S).groups()
     takes = takes.replace("u8 s8 u16 s16 u32 s32 f32 f64", "any").replace(" with 1 to 4 channels", "")

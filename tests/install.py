@@ -47,6 +47,7 @@ class Installed(Case):
         script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _clkiln "$1" "${@: -1}" "${@: -2:1}"; echo ${COMPREPLY[*]}'
         for words, expected in [("re", "reduce resample"), ("op gr", "gray-to-rgb gray-to-bgr gradient"), ("cache p", "prune"),
                                 ("op resize --s", "--scale --size"), ("op resize --interpolation l", "linear lanczos"),
+                                ("op invert --then gr", "gray-to-rgb gray-to-bgr gradient"), ("op invert --then resize --s", "--scale --size"),
                                 ("stencil --border = w", "wrap"), ("precompile --j", "--jobs"), ("run b", "")]:
             done = self.call("bash", "-c", script, self.prefix / "share/bash-completion/completions/clkiln",
                              self.prefix / "bin/clkiln", *words.split())

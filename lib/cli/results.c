@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static clkiln_mat *send(clkiln_context *context, const cli_array *array, clkiln_error **error)
+clkiln_mat *cli_mat_send(clkiln_context *context, const cli_array *array, clkiln_error **error)
 {
     return clkiln_mat_new(context,
                           CLKILN_MAT(.slices = array->slices, .rows = array->rows, .cols = array->cols,
@@ -12,24 +12,40 @@ static clkiln_mat *send(clkiln_context *context, const cli_array *array, clkiln_
                           error);
 }
 
-clkiln_mat *cli_mat_load(clkiln_context *context, const char *path, cli_array *like, clkiln_error **error)
+static cli_array shape_of(const clkiln_mat *mat)
 {
-    cli_array array = {0};
+    return (cli_array){.slices = clkiln_mat_dims(mat) == 3 ? clkiln_mat_slices(mat) : 0,
+                       .rows = clkiln_mat_rows(mat),
+                       .cols = clkiln_mat_cols(mat),
+                       .type = clkiln_mat_type(mat)};
+}
+
+bool cli_mat_reload(clkiln_queue *queue, const char *path, clkiln_mat **mat, cli_array *like, clkiln_error **error)
+{
+    cli_array array = {0}, old = shape_of(*mat);
     if (!path || *error)
-        return NULL;
+        return false;
     cli_array_read(path, false, &array, error);
-    clkiln_mat *mat = send(context, &array, error);
+    bool fits = *mat && array.slices == old.slices && array.rows == old.rows && array.cols == old.cols &&
+                array.type == old.type;
+    if (!fits) {
+        clkiln_mat_unref(*mat);
+        *mat = cli_mat_send(clkiln_queue_context(queue), &array, error);
+    } else if (array.rows && array.cols) {
+        clkiln_mat_write(queue, *mat, array.data, 0, error);
+    }
     if (like) {
         *like = array;
         like->data = NULL;
     }
     cli_array_free(&array);
-    return mat;
+    return fits;
 }
 
 clkiln_mat *cli_mask_load(clkiln_context *context, const char *path, clkiln_error **error)
 {
-    clkiln_mat *read = cli_mat_load(context, path, NULL, error), *mask = NULL;
+    clkiln_mat *read = NULL, *mask = NULL;
+    cli_mat_reload(clkiln_context_queue(context), path, &read, NULL, error);
     if (!read || clkiln_type_depth(clkiln_mat_type(read)) == CLKILN_U8)
         return read;
     clkiln_compare_constant(clkiln_context_queue(context), read, CLKILN_VALUES(0), CLKILN_NOT_EQUAL, &mask, error);
@@ -39,10 +55,7 @@ clkiln_mat *cli_mask_load(clkiln_context *context, const char *path, clkiln_erro
 
 static cli_array fetch(clkiln_queue *queue, clkiln_mat *mat, const char *name, clkiln_error **error)
 {
-    cli_array array = {.slices = clkiln_mat_dims(mat) == 3 ? clkiln_mat_slices(mat) : 0,
-                       .rows = clkiln_mat_rows(mat),
-                       .cols = clkiln_mat_cols(mat),
-                       .type = clkiln_mat_type(mat)};
+    cli_array array = shape_of(mat);
     if (!*error && cli_array_alloc(&array, name, error))
         clkiln_mat_read(queue, mat, array.data, 0, error);
     return array;

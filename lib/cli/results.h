@@ -4,9 +4,11 @@
 
 #include "cli/io/array.h"
 
-/* NULL for no path. Unless like is NULL, it receives the file's shape, without the pixels. */
-clkiln_mat *cli_mat_load(clkiln_context *context, const char *path, cli_array *like, clkiln_error **error);
-/* The same for a mask, in which any value but 0 counts. */
+clkiln_mat *cli_mat_send(clkiln_context *context, const cli_array *array, clkiln_error **error);
+/* Reads a file into *mat and returns true, if that has the file's shape and type. Otherwise it replaces *mat, which may
+ * be NULL, by a new matrix. Unless like is NULL, it receives the file's shape, without the pixels. */
+bool cli_mat_reload(clkiln_queue *queue, const char *path, clkiln_mat **mat, cli_array *like, clkiln_error **error);
+/* Reads a mask, in which any value but 0 counts. Returns NULL for no path. */
 clkiln_mat *cli_mask_load(clkiln_context *context, const char *path, clkiln_error **error);
 
 /* Writes each matrix to its path, or after any failure none. One of like's size has NumPy's axes as like had them. */

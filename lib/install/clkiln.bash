@@ -10,8 +10,13 @@ _clkiln_names() {
 }
 
 _clkiln() {
-    local program=$1 word=$2 flag=$3 words= command=("${COMP_WORDS[@]:1:1}")
+    local program=$1 word=$2 flag=$3 words= command=("${COMP_WORDS[@]:1:1}") i
     [ "$command" != op ] || command+=("${COMP_WORDS[2]}")
+    # In a chain, the flags are those of the step at the cursor.
+    for ((i = 2; i < COMP_CWORD - 1; i++)); do
+        [ "${COMP_WORDS[i]}" != --then ] || command=(op "${COMP_WORDS[i + 1]}")
+        [ "${COMP_WORDS[i]}${COMP_WORDS[i + 1]}" != --then= ] || command=(op "${COMP_WORDS[i + 2]}")
+    done
     [ "$word" != = ] || word=
     [ "$flag" != = ] || flag=${COMP_WORDS[COMP_CWORD - 2]}
 
@@ -19,7 +24,8 @@ _clkiln() {
         words="$(_clkiln_names "$program") --help --version"
     elif [[ $word == -* ]]; then
         words=$(_clkiln_help "$program" "${command[@]}" | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')
-    elif [[ $COMP_CWORD$command == 2op || $flag == --op || ($command == tune && $flag != --*) ]]; then
+        [ "$command" != tune ] || words+=' --then'
+    elif [[ $COMP_CWORD$command == 2op || $flag == --op || $flag == --then || ($command == tune && $flag != --*) ]]; then
         words=$(_clkiln_names "$program" op)
     elif [ "$COMP_CWORD$command" = 2cache ]; then
         words=$(_clkiln_help "$program" cache | sed -n 's/^.*clkiln cache \[OPTION...\] \([a-z]*\).*/\1/p')
