@@ -315,6 +315,101 @@ inline clkiln_operand scalar(const char *name, const double &value, clkiln_depth
     return {name, CLKILN_ROLE_SCALAR, depth, nullptr, &value, 1};
 }
 
+// Changes to one run of a graph; see clkiln/graph.h. Each refers to its value until the end of the statement.
+inline clkiln_swap replace(clkiln_mat *from, clkiln_mat *to) noexcept
+{
+    clkiln_swap change{};
+    change.from = from, change.to = to;
+    return change;
+}
+
+inline clkiln_swap set(size_t step, const char *name, const std::initializer_list<double> &values) noexcept
+{
+    clkiln_swap change{};
+    change.step = step, change.name = name, change.values = values.begin(), change.value_count = values.size();
+    return change;
+}
+
+inline clkiln_swap set(size_t step, const char *name, const double &value) noexcept
+{
+    clkiln_swap change = set(step, name, std::initializer_list<double>{});
+    change.values = &value, change.value_count = 1;
+    return change;
+}
+
+inline clkiln_swap set(size_t step, const char *name, const clkiln_arg &value) noexcept
+{
+    clkiln_swap change = set(step, name, std::initializer_list<double>{});
+    change.values = nullptr, change.arg = &value;
+    return change;
+}
+
+class Graph : public CLKILN_HANDLE_(graph)
+{
+public:
+    using Handle::Handle;
+
+    void run(clkiln_queue *queue, std::initializer_list<clkiln_swap> swaps = {}) const
+    {
+        auto settings = desc<clkiln_run_desc>();
+        settings.swaps = swaps.begin(), settings.swap_count = swaps.size();
+        call(clkiln_graph_run, queue, get(), &settings);
+    }
+    size_t count(clkiln_graph_counter counter) const noexcept
+    {
+        return clkiln_graph_count(get(), counter);
+    }
+    std::string explain(clkiln_graph_format format = CLKILN_GRAPH_TEXT) const
+    {
+        return std::unique_ptr<char, void (*)(void *)>(call(clkiln_graph_explain, get(), format), clkiln_free).get();
+    }
+};
+
+// While it lives, this thread's calls on the queue are recorded. If it is destroyed before end(), as when a call
+// throws, the recording is discarded and the queue works as before.
+//
+//   clkiln::Recording recording(queue);
+//   clkiln::Mat edges = queue.apply(clkiln_absdiff, frame, queue.apply(clkiln_mirror, frame));
+//   clkiln::Graph graph = recording.end({edges});
+class Recording
+{
+public:
+    explicit Recording(clkiln_queue *queue) : queue_(clkiln_queue_ref(queue))
+    {
+        call(clkiln_graph_begin, queue);
+    }
+    Recording(const Recording &) = delete;
+    Recording &operator=(const Recording &) = delete;
+    ~Recording()
+    {
+        if (!queue_)
+            return;
+        // Given an error, the call ends the recording and builds nothing.
+        clkiln_error *error = nullptr;
+        clkiln_error_set(CLKILN_ERROR_INVALID, "the recording was discarded", &error);
+        clkiln_graph_end(queue_, nullptr, &error);
+        clkiln_error_free(error);
+    }
+
+    // The number of the last call that was recorded, for set().
+    size_t last_step() const noexcept
+    {
+        return clkiln_graph_last_step(queue_);
+    }
+
+    // Takes the intermediates to keep. The recording ends even if this throws.
+    Graph end(std::initializer_list<clkiln_mat *> keep = {}, clkiln_graph_desc settings = desc<clkiln_graph_desc>())
+    {
+        if (keep.size())
+            settings.keep = keep.begin(), settings.keep_count = keep.size();
+        const auto queue = std::move(queue_);
+        return Graph(call(clkiln_graph_end, queue.get(), &settings));
+    }
+
+private:
+    CLKILN_HANDLE_(queue) queue_;
+};
+
 class Queue : public CLKILN_HANDLE_(queue)
 {
 public:

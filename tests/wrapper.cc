@@ -93,6 +93,54 @@ void the_last_copy_releases(const clkiln::Context &context, const clkiln::Queue 
     EXPECT(!kept && clkiln_context_count(context, CLKILN_COUNT_POOL_BYTES) >= 4096);
 }
 
+void a_graph_runs_with_swaps_and_explains_itself(const clkiln::Context &context, const clkiln::Queue &queue)
+{
+    const uint8_t pixels[] = {1, 2, 9}, others[] = {7, 0, 4};
+    const clkiln::Mat a(context, 1, 3, CLKILN_U8C1, pixels), b(context, 1, 3, CLKILN_U8C1, others);
+    const clkiln::Mat flag(context, 1, 1, CLKILN_U8C1);
+    const clkiln::Kernel kernel(context, "k",
+                                clkiln::ProgramSource("kernel void k(global uchar *p, int n) { *p = n; }"));
+    clkiln::Mat y;
+    clkiln::Recording recording(queue);
+    const clkiln::Mat inverse = queue.apply(clkiln_invert, a);
+    queue.map("a - k", {clkiln::in("a", inverse), clkiln::scalar("k", 200), clkiln::out("y", y)});
+    const size_t step = recording.last_step();
+    kernel.launch(queue, clkiln::global(1), clkiln_arg_mat(flag, CLKILN_PTR_ONLY), 5);
+    const clkiln::Graph graph = recording.end({y});
+
+    graph.run(queue, {clkiln::replace(a, b), clkiln::set(step, "k", 240), clkiln::set(0, "n", clkiln::arg(6))});
+    EXPECT(step == 2 && values_of<uint8_t>(queue, y) == (std::vector<uint8_t>{8, 15, 11}));
+    EXPECT(values_of<uint8_t>(queue, flag)[0] == 6);
+    graph.run(queue);
+    EXPECT(values_of<uint8_t>(queue, y) == (std::vector<uint8_t>{54, 53, 46}));
+    const clkiln::Error too_many = error_of([&] { graph.run(queue, {clkiln::set(step, "k", {1, 2})}); });
+    EXPECT(too_many.status() == CLKILN_ERROR_INVALID);
+    EXPECT(graph.count(CLKILN_GRAPH_STEPS) == 3 && graph.explain().find("invert") != std::string::npos);
+    EXPECT(graph.explain(CLKILN_GRAPH_DOT).find("digraph") != std::string::npos);
+    EXPECT(std::string(error_of([&] { values_of<uint8_t>(queue, inverse); }).what()).find("CLKILN_KEEP") !=
+           std::string::npos);
+}
+
+void a_recording_ends_whatever_is_thrown(const clkiln::Context &context, const clkiln::Queue &queue)
+{
+    const uint8_t pixels[] = {1, 2, 9};
+    const clkiln::Mat a(context, 1, 3, CLKILN_U8C1, pixels), wider(context, 1, 4, CLKILN_U8C1);
+    const uint64_t compiles = clkiln_context_count(context, CLKILN_COUNT_COMPILES);
+    const clkiln::Error refusal = error_of([&] {
+        const clkiln::Recording recording(queue);
+        // A second recording is refused, and must not end the first.
+        error_of([&] { clkiln::Recording{queue}; });
+        queue.apply(clkiln_add, queue.apply(clkiln_mirror, a), wider);
+    });
+    EXPECT(std::string(refusal.what()).find("step 2") != std::string::npos);
+    EXPECT(values_of<uint8_t>(queue, a)[2] == 9 && clkiln_context_count(context, CLKILN_COUNT_COMPILES) == compiles);
+
+    clkiln::Recording recording(queue);
+    error_of([&] { recording.end({nullptr}); });
+    queue.finish();
+    error_of([&] { recording.end(); });
+}
+
 } // namespace
 
 int main()
@@ -101,7 +149,8 @@ try {
     settings.cache_mode = CLKILN_CACHE_OFF;
     const clkiln::Context context(settings);
     for (auto test : {every_kind_of_argument_arrives, arguments_are_set_one_by_one_on_a_view,
-                      primitives_and_maps_make_their_outputs, errors_are_thrown_whole, the_last_copy_releases})
+                      primitives_and_maps_make_their_outputs, errors_are_thrown_whole, the_last_copy_releases,
+                      a_graph_runs_with_swaps_and_explains_itself, a_recording_ends_whatever_is_thrown})
         test(context, clkiln::Queue(context));
 } catch (const std::exception &error) {
     std::cerr << error.what() << '\n';
