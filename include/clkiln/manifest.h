@@ -8,7 +8,8 @@
 
 CLKILN_BEGIN_DECLS
 
-/* Each combination of a program's defines, or of a primitive's parameters, is one variant. */
+/* Each combination of a program's defines, or of a primitive's parameters, is one variant. So is a call or a graph on
+ * one shape, however many programs it needs. */
 #define CLKILN_MAX_MANIFEST_VARIANTS 1000000
 
 /* Immutable. */
@@ -41,7 +42,8 @@ typedef enum clkiln_item_status {
  * length of the callback, and its texts are never NULL. */
 typedef struct clkiln_manifest_item {
     size_t struct_size;
-    const char *title;  /* the source and its defines, or the primitive and its type, or the file's path */
+    const char *
+        title; /* the source and its defines, or the primitive and its type, or the call or graph, or the file's path */
     const char *device; /* its name; empty for a file of winners */
     const char *note;   /* the cause of a failure, or what is missing, or why the code is not native */
     const char *log;    /* the compiler's warnings */
@@ -91,12 +93,12 @@ CLKILN_API clkiln_manifest_totals *clkiln_manifest_precompile(clkiln_manifest *m
                                                               const clkiln_manifest_precompile_desc *desc,
                                                               clkiln_error **error);
 
-/* Receives the results of one kernel's search. title names the primitive and its type. */
+/* Receives the results of one kernel's search. title is as in a clkiln_manifest_item. */
 typedef void (*clkiln_manifest_tuned_fn)(void *user, const char *title, const char *kernel, clkiln_space *space,
                                          clkiln_search *search);
 
-/* Tunes the primitives that the manifest lists, on random images, and stores the winners, as `clkiln tune` does. Its
- * other programs are skipped. search and tuned may be NULL. */
+/* Tunes the primitives, calls and graphs that the manifest lists, on random images, and stores the winners, as `clkiln
+ * tune` does. Its other programs are skipped, and so are graphs that launch them. search and tuned may be NULL. */
 CLKILN_API clkiln_status clkiln_manifest_tune(clkiln_context *context, clkiln_manifest *manifest,
                                               const clkiln_search_desc *search, clkiln_manifest_tuned_fn tuned,
                                               void *user, clkiln_error **error);

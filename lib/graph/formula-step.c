@@ -3,6 +3,7 @@
 
 #include "graph/passes.h"
 #include "graph/record.h"
+#include "graph/transcript.h"
 
 static void add_formula(kiln_graph *graph, const kiln_skeleton_desc *desc)
 {
@@ -91,6 +92,8 @@ static void copy_call(kiln_step_builder *builder, const kiln_skeleton_desc *give
 clkiln_status kiln_finish_formula(kiln_graph *graph, const kiln_skeleton_desc *desc, clkiln_error **error)
 {
     add_formula(graph, desc);
+    if (!graph->call.error && graph->call.context->record_path)
+        kiln_transcribe_formula(graph, desc);
     if (!graph->call.recording)
         return kiln_graph_finish(graph, error);
     kiln_step_builder builder;

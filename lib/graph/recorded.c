@@ -5,6 +5,7 @@
 #include "graph/record.h"
 #include "graph/run.h"
 #include "graph/swaps.h"
+#include "graph/transcript.h"
 #include "graph/tune-fusion.h"
 
 #include <stdlib.h>
@@ -77,9 +78,12 @@ static void keep_mats(const clkiln_context *context, const clkiln_graph_desc *de
 static kiln_graph_plan *add_plan(clkiln_graph *graph, clkiln_queue *queue, const clkiln_preparation *prepare,
                                  clkiln_error **error)
 {
+    const uint64_t programs_before = kiln_programs_obtained(graph->context);
     kiln_graph_plan *p = kiln_plan_steps(graph->steps, &graph->buffers, queue, graph->fusion, prepare, error);
     if (!p)
         return NULL;
+    if (graph->context->record_path)
+        kiln_transcribe_graph(graph->steps, graph->fusion, programs_before);
     DL_PREPEND(graph->plans, p);
     if (++graph->plan_count > MAX_PLANS) {
         kiln_graph_plan *oldest = graph->plans->prev;

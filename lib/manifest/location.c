@@ -68,6 +68,49 @@ bool kiln_read_flag(const kiln_location *at, const json_t *entry, const char *ke
     return !value || json_is_boolean(value) || kiln_refuse(KILN_AT_KEY(at, key), "must be true or false");
 }
 
+const char *kiln_read_text(const kiln_location *at, const json_t *entry, const char *key)
+{
+    const json_t *value = json_object_get(entry, key);
+    if (value && !json_is_string(value))
+        kiln_refuse(KILN_AT_KEY(at, key), "must be a string");
+    return json_string_value(value);
+}
+
+size_t kiln_read_size(const kiln_location *at, const json_t *entry, const char *key)
+{
+    const json_t *value = json_object_get(entry, key);
+    if (value && (!json_is_integer(value) || json_integer_value(value) < 0))
+        kiln_refuse(KILN_AT_KEY(at, key), "must be an integer that is not negative");
+    return *at->error ? 0 : (size_t)json_integer_value(value);
+}
+
+uint32_t kiln_read_word(const kiln_location *at, const json_t *entry, const char *key, const char *const *words)
+{
+    const char *word = kiln_read_text(at, entry, key);
+    for (uint32_t i = 0; word && *word && words[i]; i++)
+        if (strcmp(words[i], word) == 0)
+            return i;
+    kiln_buffer known = {0};
+    for (size_t i = 0; word && words[i]; i++)
+        kiln_buffer_printf(&known, "%s%s", known.size ? ", " : "", words[i]);
+    if (word)
+        kiln_refuse(KILN_AT_KEY(at, key), "must be one of %s, not \"%s\"", kiln_buffer_text(&known), word);
+    kiln_buffer_free(&known);
+    return 0;
+}
+
+bool kiln_read_shape(const kiln_location *at, json_t *shape, size_t *rows, size_t *cols)
+{
+    json_int_t sizes[2];
+    if (!shape)
+        return true;
+    if (json_unpack(shape, "[II!]", &sizes[0], &sizes[1]) != 0 || sizes[0] < 1 || sizes[1] < 1)
+        return kiln_refuse(at, "must be [ROWS, COLS]");
+    *rows = (size_t)sizes[0];
+    *cols = (size_t)sizes[1];
+    return true;
+}
+
 size_t kiln_item_count(const json_t *value)
 {
     return json_is_array(value) ? json_array_size(value) : value != NULL;

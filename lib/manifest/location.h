@@ -23,6 +23,12 @@ bool kiln_relay(const kiln_location *at, clkiln_error *trouble);
 /* Refuses anything but an object whose keys are among these, which are given as "a, b, c". */
 bool kiln_check_keys(const kiln_location *at, json_t *object, const char *keys);
 bool kiln_read_flag(const kiln_location *at, const json_t *entry, const char *key, bool *flag);
+/* For a key that is absent, these give NULL or 0. The last gives an index into words, which ends with NULL. */
+const char *kiln_read_text(const kiln_location *at, const json_t *entry, const char *key);
+size_t kiln_read_size(const kiln_location *at, const json_t *entry, const char *key);
+uint32_t kiln_read_word(const kiln_location *at, const json_t *entry, const char *key, const char *const *words);
+/* Reads [ROWS, COLS]. A NULL shape changes neither. */
+bool kiln_read_shape(const kiln_location *at, json_t *shape, size_t *rows, size_t *cols);
 
 /* Where a manifest takes a list, a single value may stand for a list of one. */
 size_t kiln_item_count(const json_t *value);

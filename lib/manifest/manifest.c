@@ -1,6 +1,7 @@
 #include "manifest/manifest.h"
 
 #include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 
 static void free_program(kiln_manifest_program *program)
@@ -40,11 +41,11 @@ void clkiln_manifest_unref(clkiln_manifest *manifest)
     kiln_buffer_free(&manifest->winners);
     json_decref(manifest->generated);
     json_decref(manifest->document);
+    free(manifest->path);
     free(manifest);
 }
 
-/* The shortest spelling of the same number, which as a rule is the one that a person wrote. */
-static void spell_float(kiln_buffer *text, double number)
+void kiln_spell_float(kiln_buffer *text, double number)
 {
     size_t start = text->size;
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), own = uselocale(plain);
@@ -56,7 +57,7 @@ static void spell_float(kiln_buffer *text, double number)
     }
     uselocale(own);
     freelocale(plain);
-    if (!text->failed && !strpbrk(text->data + start, ".e"))
+    if (!text->failed && isfinite(number) && !strpbrk(text->data + start, ".e"))
         kiln_buffer_puts(text, ".0");
 }
 
@@ -65,7 +66,7 @@ bool kiln_spell_value(kiln_buffer *text, const json_t *value)
     if (json_is_string(value))
         kiln_buffer_puts(text, json_string_value(value));
     else if (json_is_real(value))
-        spell_float(text, json_real_value(value));
+        kiln_spell_float(text, json_real_value(value));
     else if (!json_is_null(value))
         kiln_buffer_printf(text, "%" JSON_INTEGER_FORMAT, json_is_true(value) ? 1 : json_integer_value(value));
     return !json_is_null(value);
@@ -92,6 +93,11 @@ clkiln_status kiln_manifest_variant(const clkiln_manifest *manifest, size_t inde
     kiln_buffer_puts(&variant->title, program->title);
     if (program->primitive.name)
         kiln_buffer_printf(&variant->title, " %s", clkiln_type_name(program->primitive.type));
+    if (json_object_get(program->calls.item, "shape"))
+        kiln_buffer_printf(&variant->title, " at %zux%zu", program->calls.rows, program->calls.cols);
+    if (program->calls.item)
+        kiln_buffer_printf(&variant->title, " (%s[%zu])", program->calls.is_graph ? "graphs" : "calls",
+                           program->calls.index);
     const char *name;
     json_t *values;
     index -= program->first_variant;

@@ -9,6 +9,14 @@
 #include <clkiln/manifest.h>
 #include <clkiln/options.h>
 
+enum {
+    /* The newest format that this version reads. Adding a key does not change it, since older versions refuse a key
+     * that they do not know. Changing what a key means does. */
+    KILN_MANIFEST_FORMAT = 1,
+    KILN_DEFAULT_ROWS = 1080,
+    KILN_DEFAULT_COLS = 1920,
+};
+
 /* A primitive on one type of image. Here it is only data; lib/precompile turns it into programs. */
 typedef struct kiln_manifest_primitive {
     const char *name;
@@ -17,10 +25,20 @@ typedef struct kiln_manifest_primitive {
     bool with_mask, as_list;
 } kiln_manifest_primitive;
 
+/* An item of "calls" or "graphs" on one shape, which is also only data here. */
+typedef struct kiln_manifest_calls {
+    json_t *item;
+    const char *path; /* of the manifest */
+    bool is_graph;
+    size_t index; /* in its list */
+    size_t rows, cols;
+} kiln_manifest_calls;
+
 typedef struct kiln_manifest_program {
     const char *title;
     clkiln_program_source *source;
     kiln_manifest_primitive primitive; /* stands for the source, if it has a name */
+    kiln_manifest_calls calls;         /* likewise, if it has an item */
     clkiln_options *options;           /* all but the defines */
     json_t *defines;                   /* or a primitive's parameters; each combination of values is a variant */
     clkiln_planned_launch *launches;
@@ -32,6 +50,7 @@ typedef struct kiln_manifest_program {
 
 struct clkiln_manifest {
     kiln_refs refs;
+    char *path; /* absolute, or NULL */
     json_t *document;
     kiln_buffer programs; /* kiln_manifest_program */
     size_t variant_count;
@@ -43,6 +62,8 @@ struct clkiln_manifest {
 bool kiln_manifest_add(const kiln_location *at, clkiln_manifest *manifest, kiln_manifest_program *program,
                        size_t variants);
 
+/* Appends the shortest spelling of the same number, which as a rule is the one that a person wrote. */
+void kiln_spell_float(kiln_buffer *text, double number);
 /* Appends a value of a define as the options spell it. Returns false for null, which leaves the name undefined. */
 bool kiln_spell_value(kiln_buffer *text, const json_t *value);
 

@@ -85,7 +85,7 @@ static bool read_source(const kiln_location *at, json_t *entry, kiln_manifest_pr
     return kiln_relay(KILN_AT_KEY(at, "source"), trouble);
 }
 
-static bool names_folder(const char *text)
+bool kiln_names_folder(const char *text)
 {
     kiln_options options;
     if (kiln_options_parse(text, &options, NULL) != CLKILN_OK)
@@ -95,25 +95,27 @@ static bool names_folder(const char *text)
     return has_folder;
 }
 
-static bool read_options(const kiln_location *at, json_t *entry, kiln_manifest_program *program)
+clkiln_options *kiln_read_options(const kiln_location *at, json_t *entry)
 {
-    json_t *folders = json_object_get(entry, "include"), *options = json_object_get(entry, "options");
-    const char *text = options ? json_string_value(options) : "";
+    json_t *folders = json_object_get(entry, "include"), *given = json_object_get(entry, "options");
+    const char *text = given ? json_string_value(given) : "";
     clkiln_error *trouble = NULL;
-    program->options = clkiln_options_new(at->error);
+    clkiln_options *options = clkiln_options_new(at->error);
     if (!text)
-        return kiln_refuse(KILN_AT_KEY(at, "options"), "must be one string");
-    if (names_folder(text))
-        return kiln_refuse(KILN_AT_KEY(at, "options"),
-                           "must have no -I; list that folder under \"include\", relative to the manifest");
+        kiln_refuse(KILN_AT_KEY(at, "options"), "must be one string");
+    else if (kiln_names_folder(text))
+        kiln_refuse(KILN_AT_KEY(at, "options"),
+                    "must have no -I; list that folder under \"include\", relative to the manifest");
     for (size_t i = 0; !*at->error && i < kiln_item_count(folders); i++) {
         char *folder = make_absolute(at, path_from(KILN_AT_KEY(at, "include"), kiln_item_at(folders, i)));
         if (folder)
-            clkiln_options_include(program->options, folder, &trouble);
+            clkiln_options_include(options, folder, &trouble);
         free(folder);
     }
-    clkiln_options_add(program->options, text, &trouble);
-    return kiln_relay(KILN_AT_KEY(at, "options"), trouble);
+    if (!*at->error)
+        clkiln_options_add(options, text, &trouble);
+    kiln_relay(KILN_AT_KEY(at, "options"), trouble);
+    return options;
 }
 
 static bool check_values(const kiln_location *at, json_t *values, kiln_check_value_fn check, const void *user)
@@ -209,10 +211,10 @@ static bool read_launches(const kiln_location *at, json_t *launches, kiln_manife
 
 static void read_program(const kiln_location *at, json_t *entry, clkiln_manifest *manifest)
 {
-    kiln_manifest_program program = {.defines = json_object_get(entry, "defines")};
+    kiln_manifest_program program = {.defines = json_object_get(entry, "defines"),
+                                     .options = kiln_read_options(at, entry)};
     size_t variants = 0;
-    if (read_options(at, entry, &program) &&
-        kiln_read_variants(KILN_AT_KEY(at, "defines"), program.defines, check_define, NULL, &variants) &&
+    if (!*at->error && kiln_read_variants(KILN_AT_KEY(at, "defines"), program.defines, check_define, NULL, &variants) &&
         read_launches(KILN_AT_KEY(at, "launches"), json_object_get(entry, "launches"), &program) &&
         read_source(at, entry, &program) && read_target(at, json_object_get(entry, "generated_for"), &program) &&
         program.generated_for) {
@@ -232,7 +234,7 @@ void kiln_read_list(const kiln_location *top, clkiln_manifest *manifest, const c
     if (list && !json_is_array(list))
         kiln_refuse(at, "must be a list");
     for (size_t i = 0; !*at->error && i < json_array_size(list); i++)
-        if (kiln_check_keys(KILN_AT_INDEX(at, i), json_array_get(list, i), item_keys) && read)
+        if ((!item_keys || kiln_check_keys(KILN_AT_INDEX(at, i), json_array_get(list, i), item_keys)) && read)
             read(KILN_AT_INDEX(at, i), json_array_get(list, i), manifest);
 }
 
@@ -285,10 +287,16 @@ static json_t *read_document(const kiln_location *top)
 void kiln_manifest_read(const kiln_location *top, clkiln_manifest *manifest)
 {
     manifest->document = read_document(top);
-    if (*top->error || !kiln_check_keys(top, manifest->document, "programs, primitives, recorded_on, omitted"))
+    manifest->path = kiln_allocated(kiln_absolute_path(top->path), top->error);
+    size_t format = kiln_read_size(top, manifest->document, "format");
+    if (format > KILN_MANIFEST_FORMAT)
+        kiln_raise(top->error, CLKILN_ERROR_UNSUPPORTED, "%s has format %zu, and this version of clkiln reads up to %d",
+                   top->path, format, KILN_MANIFEST_FORMAT);
+    if (*top->error ||
+        !kiln_check_keys(top, manifest->document, "programs, primitives, calls, graphs, format, recorded_on, omitted"))
         return;
     if (json_object_size(manifest->document) == 0)
-        kiln_refuse(top, "needs a list of \"programs\" or of \"primitives\"");
+        kiln_refuse(top, "needs a list of \"programs\", \"primitives\", \"calls\" or \"graphs\"");
     kiln_read_list(top, manifest, "recorded_on", "device, type", NULL);
     kiln_read_list(top, manifest, "omitted", "program, reason", NULL);
     kiln_read_list(top, manifest, "programs", "source, include, headers, options, defines, launches, generated_for",

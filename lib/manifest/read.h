@@ -4,13 +4,18 @@
 
 #include "manifest/manifest.h"
 
-/* Reads all of a file but its "primitives", whose table lies above this folder. */
+/* Reads all of a file but its "primitives", "calls" and "graphs", which need what lies above this folder. */
 void kiln_manifest_read(const kiln_location *top, clkiln_manifest *manifest);
 
-/* Checks that the items of one of the document's lists have only these keys, and hands each to read, unless that is
- * NULL. */
+/* Checks that the items of one of the document's lists have only these keys, and hands each to read. Either of the two
+ * may be NULL. */
 void kiln_read_list(const kiln_location *top, clkiln_manifest *manifest, const char *key, const char *item_keys,
                     void (*read)(const kiln_location *at, json_t *item, clkiln_manifest *manifest));
+
+/* Reads an entry's "include" and "options". Release the result even after an error. */
+clkiln_options *kiln_read_options(const kiln_location *at, json_t *entry);
+/* Whether a string of options has -I. */
+bool kiln_names_folder(const char *text);
 
 /* Checks an object whose lists multiply, which may be NULL, and counts their combinations. Each value goes to check
  * as text, or as NULL if it is null, so that a slip shows before any work. */

@@ -4,6 +4,7 @@
 #include "base/api.h"
 #include "graph/passes.h"
 #include "graph/record.h"
+#include "graph/transcript.h"
 #include "ops/arguments.h"
 #include "ops/builder.h"
 
@@ -115,6 +116,8 @@ static clkiln_status run(clkiln_queue *queue, const clkiln_op *op, const clkiln_
     kiln_graph graph;
     if (kiln_graph_init(&graph, op->name, queue, desc->prepare))
         add_primitive(&graph, op, desc);
+    if (!graph.call.error && graph.call.context->record_path)
+        kiln_transcribe_primitive(&graph, op, desc);
     if (!graph.call.recording)
         return kiln_graph_finish(&graph, error);
     kiln_step_builder builder;

@@ -10,11 +10,21 @@ enum {
 };
 
 /* One variant on one device. */
-typedef struct job {
+typedef struct task {
     const kiln_target *target;
     size_t variant;
+    size_t open_jobs;
+    bool written, is_reported;
+    clkiln_precompiled *least_ready; /* of its jobs that are done */
+} task;
+
+/* What a worker does at a time: a task, or one of the programs of a task's call or graph. */
+typedef struct job {
+    task *task;
+    size_t only_program;
+    size_t split_count; /* how many jobs replace it in the next round, or 0 */
     unsigned tries;
-    bool written, is_done;
+    bool is_done;
 } job;
 
 typedef struct run {
@@ -23,6 +33,7 @@ typedef struct run {
     kiln_workers *pool;
     kiln_outcome listing; /* that the targets point into */
     kiln_buffer targets;  /* kiln_target */
+    kiln_buffer tasks;    /* task */
     kiln_buffer jobs;     /* job: those that were not done when the round began */
     clkiln_manifest_totals totals;
     clkiln_error *error;
@@ -48,19 +59,32 @@ static void report(run *r, clkiln_manifest_item item)
         r->desc.report(r->desc.user, &item);
 }
 
-static void finish_job(run *r, job *j, clkiln_item_status status, const clkiln_precompiled *result)
+static void report_task(run *r, task *t, clkiln_item_status status, const clkiln_precompiled *result)
 {
     kiln_variant variant;
-    if (kiln_manifest_variant(r->manifest, j->variant, &variant, &r->error) == CLKILN_OK)
+    if (kiln_manifest_variant(r->manifest, t->variant, &variant, &r->error) == CLKILN_OK)
         report(r, (clkiln_manifest_item){.title = variant.title.data,
-                                         .device = j->target->name,
+                                         .device = t->target->name,
                                          .note = result->note,
                                          .log = result->log,
                                          .status = status,
                                          .code = result->code});
     kiln_variant_free(&variant);
-    j->is_done = true;
+    t->is_reported = true;
     r->totals.remaining--;
+}
+
+/* A task is reported at its first failure, or else when its last job is done. */
+static void finish_job(run *r, job *j, clkiln_item_status status, const clkiln_precompiled *result)
+{
+    task *t = j->task;
+    bool has_succeeded = status <= CLKILN_ITEM_PRESENT;
+    j->is_done = true;
+    t->open_jobs--;
+    if (!t->is_reported && (!has_succeeded || !t->open_jobs))
+        report_task(r, t, status, has_succeeded && t->least_ready ? t->least_ready : result);
+    else if (!t->is_reported && !t->least_ready && result->code != CLKILN_CODE_NATIVE)
+        t->least_ready = kiln_precompiled_copy(result, &r->error);
 }
 
 static void settle(run *r, job *j, bool is_looking, kiln_outcome *outcome)
@@ -71,14 +95,16 @@ static void settle(run *r, job *j, bool is_looking, kiln_outcome *outcome)
         return;
     }
     clkiln_precompiled result = told.result;
-    j->written |= result.written;
-    clkiln_item_status success = j->written ? CLKILN_ITEM_BUILT : CLKILN_ITEM_PRESENT;
+    j->task->written |= result.written;
+    clkiln_item_status success = j->task->written ? CLKILN_ITEM_BUILT : CLKILN_ITEM_PRESENT;
     if (r->desc.check) {
         finish_job(r, j, result.complete ? success : CLKILN_ITEM_MISSING, &result);
     } else if (is_looking) {
         /* What kept an entry portable may have been mended since, so building tries once more. */
         if (result.complete && result.code != CLKILN_CODE_PORTABLE)
             finish_job(r, j, success, &result);
+        else if (kiln_manifest_program_of(r->manifest, j->task->variant)->calls.item)
+            j->split_count = told.program_count;
     } else if (told.sequel == KILN_SEQUEL_NEEDED && kiln_workers_in_process_reason(r->pool)) {
         result.code = CLKILN_CODE_PORTABLE;
         finish_job(r, j, success, &result);
@@ -91,28 +117,48 @@ static void send_job(run *r, size_t index, bool is_looking)
 {
     const job *j = &KILN_ITEMS(&r->jobs, job)[index];
     kiln_variant variant;
-    kiln_manifest_variant(r->manifest, j->variant, &variant, &r->error);
+    kiln_manifest_variant(r->manifest, j->task->variant, &variant, &r->error);
     const kiln_manifest_program *program = variant.program;
     const kiln_errand errand = {
         .kind = KILN_PRECOMPILE,
-        .device = j->target->index,
+        .device = j->task->target->index,
         .explain = r->desc.check && r->totals.failed < MAX_EXPLAINED,
         .program = *CLKILN_PRECOMPILE(.source = program->source, .options = variant.options.data,
                                       .launches = program->launches, .launch_count = program->launch_count,
                                       .check = is_looking),
         .primitive = program->primitive,
         .parameters = kiln_buffer_bytes(&variant.parameters),
+        .calls = program->calls,
+        .only_program = j->only_program,
     };
     if (!r->error)
         kiln_errand_send(r->pool, index, &errand, r->desc.timeout_seconds);
     kiln_variant_free(&variant);
 }
 
+/* A call's or a graph's programs get a job each, so that they compile side by side. */
+static void keep_open_jobs(run *r)
+{
+    kiln_buffer kept = {0};
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&r->jobs, job); i++) {
+        const job *j = &KILN_ITEMS(&r->jobs, job)[i];
+        if (j->split_count)
+            j->task->open_jobs = j->split_count;
+        else if (!j->is_done)
+            kiln_buffer_add(&kept, j, sizeof *j);
+        for (size_t number = 1; number <= j->split_count; number++)
+            kiln_buffer_add(&kept, &(job){.task = j->task, .only_program = number}, sizeof *j);
+    }
+    kiln_buffer_check(&kept, &r->error);
+    kiln_buffer_free(&r->jobs);
+    r->jobs = kept;
+}
+
 /* Sends each job once, and keeps those that are not done. Looking is quick, so one worker does it. */
 static void run_round(run *r, bool is_looking, const char *stage)
 {
     job *jobs = KILN_ITEMS(&r->jobs, job);
-    size_t count = KILN_ITEM_COUNT(&r->jobs, job), sent = 0, kept = 0;
+    size_t count = KILN_ITEM_COUNT(&r->jobs, job), sent = 0;
     kiln_outcome outcome;
     for (size_t done = 0; !r->error; done++) {
         if (r->desc.progress && count)
@@ -124,10 +170,7 @@ static void run_round(run *r, bool is_looking, const char *stage)
         settle(r, &jobs[outcome.tag], is_looking, &outcome);
         kiln_outcome_free(&outcome);
     }
-    for (size_t i = 0; i < count; i++)
-        if (!jobs[i].is_done)
-            jobs[kept++] = jobs[i];
-    kiln_buffer_truncate(&r->jobs, kept * sizeof *jobs);
+    keep_open_jobs(r);
 }
 
 static void find_targets(run *r)
@@ -150,9 +193,12 @@ static void plan_jobs(run *r)
         for (size_t variant = 0; variant < r->manifest->variant_count; variant++)
             if (variant % step == r->desc.shard_index &&
                 !kiln_is_for_another(r->manifest, kiln_manifest_program_of(r->manifest, variant), target))
-                kiln_buffer_add(&r->jobs, &(job){.target = target, .variant = variant}, sizeof(job));
+                kiln_buffer_add(&r->tasks, &(task){.target = target, .variant = variant, .open_jobs = 1}, sizeof(task));
     }
-    r->totals.programs = r->totals.remaining = KILN_ITEM_COUNT(&r->jobs, job);
+    r->totals.programs = r->totals.remaining = KILN_ITEM_COUNT(&r->tasks, task);
+    for (size_t i = 0; i < r->totals.programs; i++)
+        kiln_buffer_add(&r->jobs, &(job){.task = &KILN_ITEMS(&r->tasks, task)[i]}, sizeof(job));
+    kiln_buffer_check(&r->tasks, &r->error);
     kiln_buffer_check(&r->jobs, &r->error);
 }
 
@@ -255,6 +301,9 @@ clkiln_manifest_totals *clkiln_manifest_precompile(clkiln_manifest *manifest,
     kiln_workers_free(r.pool);
     kiln_outcome_free(&r.listing);
     kiln_buffer_free(&r.targets);
+    for (size_t i = 0; i < KILN_ITEM_COUNT(&r.tasks, task); i++)
+        free(KILN_ITEMS(&r.tasks, task)[i].least_ready);
+    kiln_buffer_free(&r.tasks);
     kiln_buffer_free(&r.jobs);
     kiln_forward(error, r.error);
     return totals;

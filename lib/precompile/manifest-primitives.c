@@ -1,15 +1,11 @@
-/* The primitives that a manifest lists: reading them against the table of primitives, and tuning them. */
+/* Opening a manifest, with its primitives read against their table, and tuning what it lists. */
 #include "device/opencl.h"
 #include "manifest/read.h"
+#include "precompile/calls.h"
 #include "precompile/primitive.h"
 
 #include <stdlib.h>
 #include <strings.h>
-
-enum {
-    DEFAULT_ROWS = 1080,
-    DEFAULT_COLS = 1920
-};
 
 static const char *word_at(json_t *words, size_t index)
 {
@@ -75,20 +71,14 @@ static void add_name(const kiln_location *at, json_t *entry, const char *name, k
 static bool read_shape(const kiln_location *at, json_t *entry, kiln_manifest_primitive *primitive)
 {
     const char *key = json_object_get(entry, "size") ? "size" : "shape";
-    json_t *shape = json_object_get(entry, key);
-    json_int_t rows = DEFAULT_ROWS, cols = DEFAULT_COLS;
     if (json_object_get(entry, "size") && json_object_get(entry, "shape"))
         return kiln_refuse(at, "has both \"shape\" and \"size\", which is its older name; keep only \"shape\"");
-    if (shape && (json_unpack(shape, "[II!]", &rows, &cols) != 0 || rows < 1 || cols < 1))
-        return kiln_refuse(KILN_AT_KEY(at, key), "must be [ROWS, COLS]");
-    primitive->rows = (size_t)rows;
-    primitive->cols = (size_t)cols;
-    return true;
+    return kiln_read_shape(KILN_AT_KEY(at, key), json_object_get(entry, key), &primitive->rows, &primitive->cols);
 }
 
 static void read_primitives(const kiln_location *at, json_t *entry, clkiln_manifest *manifest)
 {
-    kiln_manifest_primitive model = {0};
+    kiln_manifest_primitive model = {.rows = KILN_DEFAULT_ROWS, .cols = KILN_DEFAULT_COLS};
     json_t *names = json_object_get(entry, "name");
     if (kiln_read_flag(at, entry, "mask", &model.with_mask) && kiln_read_flag(at, entry, "list", &model.as_list) &&
         read_shape(at, entry, &model) && !(kiln_item_count(names) && kiln_item_count(json_object_get(entry, "type"))))
@@ -116,11 +106,13 @@ static void fill(clkiln_manifest *manifest, const clkiln_manifest_desc *desc, cl
     if (desc->path)
         kiln_manifest_read(&top, manifest);
     kiln_read_list(&top, manifest, "primitives", "name, type, parameters, mask, list, shape, size", read_primitives);
+    kiln_read_calls(&top, manifest);
     if (!desc->primitives)
         return;
-    json_t *entry = json_pack(
-        "{so so s[II]}", "name", split_words(desc->primitives, error), "type", split_words(desc->types, error), "shape",
-        (json_int_t)(desc->rows ? desc->rows : DEFAULT_ROWS), (json_int_t)(desc->cols ? desc->cols : DEFAULT_COLS));
+    json_t *entry =
+        json_pack("{so so s[II]}", "name", split_words(desc->primitives, error), "type",
+                  split_words(desc->types, error), "shape", (json_int_t)(desc->rows ? desc->rows : KILN_DEFAULT_ROWS),
+                  (json_int_t)(desc->cols ? desc->cols : KILN_DEFAULT_COLS));
     if (!entry)
         kiln_raise_memory(error);
     read_primitives(&(kiln_location){.error = error}, entry, manifest);
@@ -175,6 +167,8 @@ clkiln_status clkiln_manifest_tune(clkiln_context *context, clkiln_manifest *man
         if (kiln_manifest_variant(manifest, i, &l.variant, &trouble) == CLKILN_OK && l.variant.program->primitive.name)
             kiln_prepare_primitive(context, &l.variant.program->primitive, kiln_buffer_bytes(&l.variant.parameters),
                                    false, prepare, &trouble);
+        else if (l.variant.program->calls.item)
+            kiln_prepare_calls(context, &l.variant.program->calls, prepare, &trouble);
         kiln_variant_free(&l.variant);
     }
     return kiln_forward(error, trouble);

@@ -106,13 +106,22 @@ static void *random_pixels(const clkiln_mat_desc *shape, clkiln_error **error)
     return pixels;
 }
 
+clkiln_mat *kiln_example_matrix(clkiln_context *context, const clkiln_mat_desc *desc, bool needs_pixels,
+                                clkiln_error **error)
+{
+    clkiln_mat *mat = clkiln_mat_new(context, desc, error);
+    if (mat && needs_pixels && desc->rows && desc->cols) {
+        void *pixels = random_pixels(
+            CLKILN_MAT(.rows = desc->rows * clkiln_mat_slices(mat), .cols = desc->cols, .type = desc->type), error);
+        clkiln_mat_write(clkiln_context_queue(context), mat, pixels, 0, error);
+        free(pixels);
+    }
+    return mat;
+}
+
 static clkiln_mat *make_matrix(const call *c, clkiln_mat_desc desc)
 {
-    void *pixels = c->needs_pixels && desc.rows && desc.cols && !*c->error ? random_pixels(&desc, c->error) : NULL;
-    desc.data = pixels;
-    clkiln_mat *mat = clkiln_mat_new(c->context, &desc, c->error);
-    free(pixels);
-    return mat;
+    return kiln_example_matrix(c->context, &desc, c->needs_pixels, c->error);
 }
 
 static void release_all(clkiln_mat **mats, size_t count)

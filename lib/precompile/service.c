@@ -1,5 +1,6 @@
 #include "precompile/service.h"
 
+#include "precompile/calls.h"
 #include "precompile/primitive.h"
 #include "worker/message.h"
 
@@ -7,7 +8,7 @@
 
 static const kiln_struct_form errand_form =
     KILN_STRUCT_FORM(kiln_errand, offsetof(kiln_errand, winners_path), offsetof(kiln_errand, program.options),
-                     offsetof(kiln_errand, primitive.name));
+                     offsetof(kiln_errand, primitive.name), offsetof(kiln_errand, calls.path));
 static const kiln_struct_form launch_form =
     KILN_STRUCT_FORM(clkiln_planned_launch, offsetof(clkiln_planned_launch, kernel));
 static const kiln_struct_form target_form = KILN_STRUCT_FORM(
@@ -20,6 +21,8 @@ void kiln_errand_send(kiln_workers *pool, size_t tag, const kiln_errand *errand,
     kiln_buffer request = {0};
     kiln_put_fields(&request, errand, &errand_form);
     kiln_put_text(&request, errand->parameters);
+    if (errand->calls.item)
+        kiln_json_dump(&request, errand->calls.item, JSON_COMPACT);
     for (size_t i = 0; i < errand->program.launch_count; i++)
         kiln_put_fields(&request, &errand->program.launches[i], &launch_form);
     if (errand->program.source)
@@ -78,12 +81,17 @@ typedef struct batch {
     clkiln_precompiled *least_ready;
     clkiln_explanation *explanation;
     kiln_sequel sequel;
+    size_t program_count;
     bool written;
 } batch;
 
 static clkiln_status precompile_one(void *user, const clkiln_precompile_desc *program, clkiln_error **error)
 {
     batch *b = user;
+    if (b->errand->only_program && b->errand->only_program != b->program_count + 1) {
+        b->program_count++;
+        return CLKILN_OK;
+    }
     clkiln_precompile_desc desc =
         *CLKILN_PRECOMPILE(.source = program->source, .options = program->options, .launches = program->launches,
                            .launch_count = program->launch_count, .check = b->errand->program.check);
@@ -91,6 +99,8 @@ static clkiln_status precompile_one(void *user, const clkiln_precompile_desc *pr
     clkiln_precompiled *result = kiln_precompile_here(b->worker->context, &desc, b->worker->is_process, &sequel, error);
     if (!result)
         return kiln_stuck(error);
+    /* One that failed is not counted, since a variant with a smaller work-group may be offered in its place. */
+    b->program_count++;
     b->written |= result->written;
     if (b->least_ready && (!b->least_ready->complete || (result->complete && result->code == CLKILN_CODE_NATIVE))) {
         free(result);
@@ -153,6 +163,16 @@ static void precompile_program(kiln_worker *worker, kiln_reader *request, batch 
     kiln_buffer_free(&launches);
 }
 
+/* The rest of the request is the item's JSON. */
+static void precompile_calls(const kiln_worker *worker, const kiln_reader *request, batch *b, clkiln_error **error)
+{
+    kiln_manifest_calls calls = b->errand->calls;
+    calls.item = kiln_document_parse(request->rest, calls.path, error);
+    if (calls.item)
+        kiln_prepare_calls(worker->context, &calls, CLKILN_PREPARATION(.precompile = precompile_one, .user = b), error);
+    json_decref(calls.item);
+}
+
 static void precompile(kiln_worker *worker, const kiln_errand *errand, kiln_reader *request, kiln_buffer *reply,
                        clkiln_error **error)
 {
@@ -160,11 +180,13 @@ static void precompile(kiln_worker *worker, const kiln_errand *errand, kiln_read
     if (errand->primitive.name)
         kiln_prepare_primitive(worker->context, &errand->primitive, errand->parameters, true,
                                CLKILN_PREPARATION(.precompile = precompile_one, .user = &b), error);
+    else if (errand->calls.path)
+        precompile_calls(worker, request, &b, error);
     else
         precompile_program(worker, request, &b, error);
     /* A primitive that only copies has no program. */
     static const clkiln_precompiled nothing = {.complete = true, .code = CLKILN_CODE_NATIVE, .note = "", .log = ""};
-    kiln_readiness readiness = {b.least_ready ? *b.least_ready : nothing, b.sequel};
+    kiln_readiness readiness = {b.least_ready ? *b.least_ready : nothing, b.sequel, b.program_count};
     readiness.result.written = b.written;
     if (b.explanation && !b.explanation->hit)
         readiness.result.note = b.explanation->reason;

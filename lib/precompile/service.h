@@ -35,12 +35,15 @@ typedef struct kiln_errand {
     clkiln_precompile_desc program;    /* its .check holds for winners and primitives too */
     kiln_manifest_primitive primitive; /* stands for the program's source, if it has a name */
     kiln_bytes parameters;             /* the primitive's */
+    kiln_manifest_calls calls;         /* stands for the source too, if it has an item */
+    size_t only_program;               /* of the calls' programs, do only the one with this number from 1; 0 for all */
 } kiln_errand;
 
-/* A primitive may have several programs, and this then tells of the least ready one. */
+/* A primitive, a call or a graph may have several programs, and this then tells of the least ready one. */
 typedef struct kiln_readiness {
     clkiln_precompiled result;
     kiln_sequel sequel;
+    size_t program_count;
 } kiln_readiness;
 
 void kiln_errand_send(kiln_workers *pool, size_t tag, const kiln_errand *errand, double timeout_seconds);

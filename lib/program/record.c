@@ -2,6 +2,7 @@
 #include "program/record.h"
 
 #include "manifest/document.h"
+#include "manifest/includes.h"
 
 #include <clkiln/precompile.h>
 #include <inttypes.h>
@@ -26,7 +27,8 @@ char *clkiln_device_target(const clkiln_device *device, clkiln_error **error)
     return target;
 }
 
-/* The library names its own programs clkiln-*.cl. All but the one that fills matrices are generated for a target. */
+/* The library names its own programs clkiln-*.cl. All but the one that fills matrices are generated, and a recording
+ * holds the calls that they are generated from. */
 static bool is_generated(const clkiln_program_source_desc *contents)
 {
     const clkiln_text *last = &contents->pieces[contents->piece_count - 1];
@@ -59,13 +61,10 @@ static json_t *describe_program(const kiln_recording *r, const kiln_build *build
             kiln_raise_memory(error);
     }
     const char *options = exact(kiln_buffer_text(&unit->options.canonical), "the text of the options", error);
-    char *target = is_generated(&unit->source->contents) ? clkiln_device_target(build->context->device, error) : NULL;
-    json_t *generated_for = target ? kiln_json_text(target) : NULL;
-    json_t *entry = json_pack("{so so ss so* s[o*]}", "source", sources, "headers", headers, "options", options,
-                              "generated_for", generated_for, "launches", launch);
-    if (!entry || (target && !generated_for))
+    json_t *entry =
+        json_pack("{so so ss s[o*]}", "source", sources, "headers", headers, "options", options, "launches", launch);
+    if (!entry)
         kiln_raise_memory(error);
-    free(target);
     clkiln_program_source_unref(bundle);
     return entry;
 }
@@ -84,21 +83,26 @@ static json_t *describe_launch(const kiln_kernel_shape *launch, clkiln_error **e
     return entry;
 }
 
-/* A program that a manifest cannot hold is listed as omitted, so that precompiling can say what the recording lacks. */
-static void add_program(const kiln_recording *r, const kiln_build *build, const kiln_kernel_shape *launch,
-                        clkiln_error **error)
+/* After an error the item is listed as omitted instead, so that precompiling can say what the recording lacks. */
+static void add_item(const kiln_recording *r, const clkiln_device *device, const char *list, json_t *item,
+                     const char *title, clkiln_error **error)
 {
-    const clkiln_device *device = build->context->device;
-    json_t *program = describe_program(r, build, launch ? describe_launch(launch, error) : NULL, error);
     json_t *addition =
-        *error ? json_pack("{s[{so so}]}", "omitted", "program", kiln_json_text(kiln_unit_title(build->request.unit)),
-                           "reason", kiln_json_text(clkiln_error_message(*error)))
+        *error ? json_pack("{s[{so so}]}", "omitted", "program", kiln_json_text(title), "reason",
+                           kiln_json_text(clkiln_error_message(*error)))
                : json_pack("{s[{so ss}] s[O]}", "recorded_on", "device", kiln_json_text(clkiln_device_name(device)),
-                           "type", clkiln_device_text(device, CLKILN_PROPERTY_TYPE), "programs", program);
+                           "type", clkiln_device_text(device, CLKILN_PROPERTY_TYPE), list, item);
     clkiln_error *trouble = NULL;
     kiln_recording_add(r, addition, &trouble);
     kiln_forward(error, trouble);
     json_decref(addition);
+}
+
+static void add_program(const kiln_recording *r, const kiln_build *build, const kiln_kernel_shape *launch,
+                        clkiln_error **error)
+{
+    json_t *program = describe_program(r, build, launch ? describe_launch(launch, error) : NULL, error);
+    add_item(r, build->context->device, "programs", program, kiln_unit_title(build->request.unit), error);
     json_decref(program);
 }
 
@@ -115,7 +119,8 @@ void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch)
 {
     const kiln_unit *unit = build->request.unit;
     /* A program that cannot be cached is noted once, when it is built. */
-    if (!build->context->record_path || !unit || (launch && unit->uncacheable_reason))
+    if (!build->context->record_path || !unit || (launch && unit->uncacheable_reason) ||
+        is_generated(&unit->source->contents))
         return;
     clkiln_error *trouble = NULL;
     kiln_recording r;
@@ -126,6 +131,20 @@ void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch)
         kiln_raise(&trouble, CLKILN_ERROR_UNSUPPORTED, "the driver chose the work-group of %s; give it a .local",
                    launch->kernel);
     warn(build->context, launch ? "a launch of " : "", kiln_unit_title(unit), trouble);
+}
+
+void kiln_record_calls(const clkiln_context *context, const char *list, json_t *item, const char *title,
+                       clkiln_error *trouble)
+{
+    clkiln_error *closed = NULL;
+    kiln_recording r;
+    if (kiln_recording_open(context->record_path, &r, &closed) == CLKILN_OK) {
+        kiln_recording_store_includes(&r, item, &trouble);
+        add_item(&r, context->device, list, item, title, &trouble);
+    }
+    kiln_recording_close(&r);
+    kiln_forward(&trouble, closed);
+    warn(context, "", title, trouble);
 }
 
 void kiln_record_winner(const clkiln_context *context, const char *name, kiln_rewrite_fn add_winner, const void *user)

@@ -11,6 +11,11 @@
  */
 void kiln_record(const kiln_build *build, const kiln_kernel_shape *launch);
 
+/* Adds an item to "calls" or "graphs"; the context must be recording. It takes over trouble, which is NULL or the
+ * reason why the item is to be listed as omitted instead. */
+void kiln_record_calls(const clkiln_context *context, const char *list, json_t *item, const char *title,
+                       clkiln_error *trouble);
+
 /* Has add_winner rewrite the file of winners with this name that lies beside the manifest. */
 void kiln_record_winner(const clkiln_context *context, const char *name, kiln_rewrite_fn add_winner, const void *user);
 

@@ -260,17 +260,14 @@ class Recordings(Case):
         self.assertIn(old, text)
         write("record/manifest.json", text.replace(old, new))
 
-    def test_a_primitive_recorded_for_another_kind_of_device_is_not_covered(self):
+    def test_a_primitive_recorded_on_one_kind_of_device_precompiles_for_another(self):
         np.save("a.npy", np.zeros((8, 8), np.uint8))
         blur = "op", "gaussian-blur", "--size", "3", "a.npy", "y.npy"
         self.clkiln(*blur, env={**self.RECORD, "CLKILN_KERNEL_SHAPE": "cpu"})
+        (call,) = json.loads(Path("record/manifest.json").read_text())["calls"]
+        self.assertEqual(call, {"call": "gaussian-blur", "matrices": {"m1": "8x8 u8c1", "m2": "8x8 u8c1"},
+                                "parameters": {"size": 3}, "inputs": "m1", "outputs": "m2"})
         self.env["CLKILN_KERNEL_SHAPE"] = "gpu"
-        uncovered = r"not covered: clkiln-gaussian-blur.cl .* generated for clkiln \S+ on a CPU .* this is clkiln \S+ on a GPU"
-        self.assertRegex(self.precompile().stderr, uncovered)
-        self.assertRegex(self.precompile("--check", status=1).stdout, uncovered)
-        self.precompile("--check", env={"CLKILN_KERNEL_SHAPE": "cpu"})
-
-        self.clkiln(*blur, env=self.RECORD)
         self.assertIn("1 built, 0 already there", self.precompile().stdout)
         self.precompile("--check")
         self.clkiln(*blur, env=self.SHIPPED)

@@ -91,6 +91,56 @@ class Op(WithPictures):
         self.assertEqual(Path("old.png").read_text(), "old")
 
 
+class Chains(WithPictures):
+    def test_each_step_has_its_own_flags_and_files(self):
+        del self.env["CLKILN_CACHE"]
+        steps = "add-constant", "--value", "-9", "--then", "subtract", "--then=add-constant", "--value", "1,2,3"
+        expected = ((self.a.astype(int) - 9 - self.b).clip(0) + [1, 2, 3]).clip(0, 255)
+        self.clkiln("op", *steps, "a.png", "b.npy", "y.png")
+        np.testing.assert_array_equal(picture("y.png"), expected)
+        self.clkiln("op", *steps[:5], "b.npy", *steps[5:], "a.png", "a.png")
+        np.testing.assert_array_equal(picture("a.png"), expected)
+
+    def test_several_outputs_a_mask_and_a_printed_result(self):
+        self.clkiln("op", "split", "--then", "merge", "--then", "invert", "--then", "split", "a.png", "r.npy", "g.npy", "b.png")
+        np.testing.assert_array_equal(np.dstack([np.load("r.npy"), np.load("g.npy"), picture("b.png")]), 255 - self.a)
+        result = self.json("op", "set", "--value", "9", "--mask", "mask.npy", "--then", "sum", "a.png")
+        self.assertEqual(result["sum"], np.where(self.mask[..., None], 9, self.a).sum((0, 1)).tolist())
+
+    def test_a_list_of_files(self):
+        np.save("my small.npy", self.b[:5])
+        write("list", "\ufeffa.png\t1.npy\r\n\r\nb.npy\t2.npy\r\nmy small.npy\t3.npy\r\nabsent.png\t4.npy")
+        self.refused(["op", "invert", "--then", "add-constant", "--value", "-5", "--files-from", "list"], "absent.png", "line 5 of list")
+        for name, source in ("1.npy", self.a), ("2.npy", self.b), ("3.npy", self.b[:5]):
+            np.testing.assert_array_equal(np.load(name), (250 - source.astype(int)).clip(0))
+        write("list", "a.png\nb.npy\n")
+        self.assertEqual(self.clkiln("op", "sum", "--files-from", "list").stdout,
+                         "a.png:\nsum: %d %d %d\nb.npy:\nsum: %d %d %d\n" % (*self.a.sum((0, 1)), *self.b.sum((0, 1))))
+        for lines, cause in ("a.png\tnew.png\nb.npy new.npy", "tabs"), ("a.png\tnew.png\nb.npy\tnew.png", "two results"):
+            write("list", lines)
+            self.refused(["op", "invert", "--files-from", "list"], cause, "line 2")
+        self.assertFalse(Path("new.png").exists())
+
+    def test_an_explanation_runs_nothing(self):
+        words = "op", "invert", "--then", "add-constant", "--value", "-5", "a.png"
+        self.assertRegex(self.clkiln(*words, "y.png", "--explain").stdout, "(?s)invert.*add-constant")
+        self.assertRegex(self.clkiln(*words, "--graphviz").stdout, "(?s)^digraph.*invert")
+        self.assertFalse(Path("y.png").exists())
+
+    def test_errors_name_the_step(self):
+        for words, *causes in [("invert --then blurr a.png y.png", "step 2", "blurr"), ("invert --then", "step 2", "name comes first"),
+                               ("invert --then threshold a.png y.png", "step 2", "--level"),
+                               ("median --size x --then invert a.png y.png", "step 1", "'x'"),
+                               ("invert a.png y.png --then invert", "step 1", "y.png"),
+                               ("invert --then add a.png y.png", "2 inputs and then OUTPUT, and 2 are named"),
+                               ("sum --json --then invert a.png", "step 1", "--json")]:
+            self.refused(["op", *words.split()], *causes, status=2)
+        self.refused("op rgb-to-gray --then rgb-to-hsv a.png y.png".split(), "step 2", "rgb-to-hsv", "u8c1")
+        self.refused("tune invert --then invert a.png".split(), "name no files", status=2)
+        self.refused("tune rgb-to-gray --then rgb-to-hsv --shape 4x4".split(), "rgb-to-")
+        self.assertFalse(Path("y.png").exists())
+
+
 class Skeletons(WithPictures):
     def test_map(self):
         write("my headers/gain.clh", "\ufeff#include \"more.clh\"\r\nfloat gain(float v) { return v * TWO; }")
@@ -171,7 +221,7 @@ class Preparing(WithPictures):
     def test_a_recorded_map_precompiles(self):
         words = "map", "a * k", "a:in=a.png", "k=2", "y:out=y.png"
         self.clkiln(*words, env={"CLKILN_RECORD": "seen"})
-        self.assertTrue(json.loads(Path("seen/manifest.json").read_text())["programs"])
+        self.assertEqual([call["code"] for call in json.loads(Path("seen/manifest.json").read_text())["calls"]], ["a * k"])
         self.clkiln("precompile", "seen/manifest.json", "--binary-path", "made")
         self.without_compiler(*words)
 
@@ -181,6 +231,14 @@ class Preparing(WithPictures):
         self.assertEqual(len(list(Path("cache").glob("*.tuned"))), 1)
         self.clkiln("op", "invert", "a.png", "y.png", env={"CLKILN_CACHE": "fail-on-miss"})
         np.testing.assert_array_equal(picture("y.png"), 255 - self.a)
+
+    def test_tune_a_chain(self):
+        steps = "invert", "--then", "absdiff"
+        done = self.clkiln("tune", "--type", "u8c3", *steps, "--shape", "23x37", "--trials", "1")
+        self.assertRegex(done.stdout, r"(?s)the graph on u8c3, kernel .* best of .*absdiff")
+        self.assertTrue(list(Path("cache").glob("*.tuned")))
+        self.clkiln("op", *steps, "a.png", "b.npy", "y.png", env={"CLKILN_CACHE": "fail-on-miss"})
+        np.testing.assert_array_equal(picture("y.png"), abs(255 - self.a.astype(int) - self.b))
 
 
 if __name__ == "__main__":

@@ -34,13 +34,15 @@ TEST_CASES(a_tuned_call_stores_a_winner_that_later_calls_use, "plain", 2)
     ck_assert_uint_eq(variants, 6);
     ck_assert_uint_eq(count_files("cache/*.tuned"), 2);
 
-    open_context(CLKILN_CONTEXT(.record_path = "seen"));
+    open_context(NULL);
     mat = matrix(91, 201, CLKILN_U8C1, NULL);
     /* NOLINTNEXTLINE(cert-env33-c): a fixed command */
     int status = system("sed -i 's/KILN_GROUP/WINNER=1 -D KILN_GROUP/' cache/*.tuned");
     ck_assert_int_eq(status, 0);
     scale(queue, mat, 1, &mat, &err);
-    assert_contains(read_file("seen/manifest.json", NULL), "WINNER");
+    /* NOLINTNEXTLINE(cert-env33-c): a fixed command */
+    status = system("grep -q WINNER=1 cache/*.entry");
+    ck_assert_int_eq(status, 0);
 }
 
 static clkiln_status precompile(void *count, const clkiln_precompile_desc *program, clkiln_error **error)

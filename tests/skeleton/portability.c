@@ -70,7 +70,7 @@ static counting random_counting(int rounds)
 TEST_CASES(without_a_fence_threads_that_share_a_queue_get_their_own_totals, "threads", 2)
 {
     use_shape(_i);
-    open_context(CLKILN_CONTEXT(.cache_mode = CLKILN_CACHE_OFF, .record_path = "seen"));
+    open_context(CLKILN_CONTEXT(.cache_mode = CLKILN_CACHE_OFF));
     forget_fence();
     counting countings[THREADS];
     pthread_t threads[THREADS];
@@ -82,7 +82,8 @@ TEST_CASES(without_a_fence_threads_that_share_a_queue_get_their_own_totals, "thr
         pthread_join(threads[i], NULL);
         ck_assert_int_eq(countings[i].right, ROUNDS);
     }
-    ck_assert_uint_eq(count_of(read_file("seen/manifest.json", NULL), "KILN_TWO_LAUNCHES=1"), 2);
+    /* Each of the two launches has its own program. */
+    ck_assert_uint_eq(COUNTED(COMPILES), 2);
 }
 
 TEST(without_a_fence_totals_can_be_tuned, "")
