@@ -68,6 +68,15 @@ class ExamplesOfTheFirstRelease(Examples):
 
 
 class OtherUses(Case):
+    def test_motion_compares_each_frame_with_the_one_before(self):
+        frames = np.zeros((4, 480, 640, 3), np.uint8)
+        frames[1:3, :100] = 255
+        frames[3] = 255
+        frames.tofile("video.raw")
+        done = self.call("sh", "-c", '"$0" <video.raw', BUILD / "examples/motion")
+        # The blur moves an edge by 5/16 of 255 in the next row, and by 1/16, which is under the level, in the one after.
+        self.assertEqual(re.findall(r"(\d+) pixels", done.stdout), [str(101 * 640), "0", str(381 * 640)])
+
     def test_ctypes(self):
         self.assertEqual(self.call(sys.executable, EXAMPLES / "axpy.py", BUILD / ".libs/libclkiln.so").stdout, "2.5 15\n")
 
