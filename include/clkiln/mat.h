@@ -101,9 +101,14 @@ CLKILN_API clkiln_status clkiln_mat_write_async(clkiln_queue *queue, clkiln_mat 
 CLKILN_API clkiln_status clkiln_mat_copy(clkiln_queue *queue, clkiln_mat *from, clkiln_mat *to, clkiln_error **error);
 
 /* Queues a fill of every pixel. Give one value for all channels, or one for each. They are converted as in
- * clkiln_depth_convert. */
+ * clkiln_depth_convert. For a matrix of 64-bit integers, a double of magnitude 2^53 or more is refused, because it may
+ * not be the integer that was meant. The last two functions give any such integer exactly. */
 CLKILN_API clkiln_status clkiln_mat_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
                                          clkiln_error **error);
+CLKILN_API clkiln_status clkiln_mat_fill_s64(clkiln_queue *queue, clkiln_mat *mat, const int64_t *values, size_t count,
+                                             clkiln_error **error);
+CLKILN_API clkiln_status clkiln_mat_fill_u64(clkiln_queue *queue, clkiln_mat *mat, const uint64_t *values, size_t count,
+                                             clkiln_error **error);
 
 CLKILN_END_DECLS
 #endif

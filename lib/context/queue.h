@@ -45,10 +45,10 @@ static inline bool kiln_is_recording(const clkiln_queue *queue)
 }
 
 /* Hands a public call on a queue that is recording to the recorder's function of this name. */
-#define KILN_RECORD_CALL(queue, name, error, ...)                                                            \
+#define KILN_RECORD_CALL(queue, name, function, error, ...)                                                  \
     (kiln_stuck(error)                        ? kiln_stuck(error)                                            \
      : kiln_own_recorder(&(queue)->recording) ? (queue)->recording.recorder->name(queue, __VA_ARGS__, error) \
-                                              : kiln_recorder_refuse(&(queue)->recording, __func__, error))
+                                              : kiln_recorder_refuse(&(queue)->recording, function, error))
 
 /* The serial of this thread's latest recorder in the context, or 0. */
 uint64_t kiln_own_recording(clkiln_context *context);

@@ -6,13 +6,15 @@
 
 #include <clkiln/kernel.h>
 
+struct kiln_fill_values;
+
 typedef struct kiln_recorder {
     uint64_t serial; /* its intermediates are marked with this */
     size_t step_count;
     /* These stand in for the public calls of the layers below lib/graph. */
     clkiln_status (*launch)(clkiln_queue *queue, clkiln_kernel *kernel, const clkiln_launch_desc *desc, size_t arg_size,
                             clkiln_error **error);
-    clkiln_status (*fill)(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
+    clkiln_status (*fill)(clkiln_queue *queue, clkiln_mat *mat, const struct kiln_fill_values *values,
                           clkiln_error **error);
     clkiln_status (*copy)(clkiln_queue *queue, clkiln_mat *from, clkiln_mat *to, clkiln_error **error);
     void (*destroy)(struct kiln_recorder *recorder);

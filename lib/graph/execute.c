@@ -3,6 +3,7 @@
 #include "graph/buffers.h"
 #include "graph/build-error.h"
 #include "graph/plan.h"
+#include "kernel/fill.h"
 #include "memory/scratch.h"
 
 #include <clkiln/statistics.h>
@@ -86,7 +87,8 @@ static void execute_command(executor *e, const kiln_command *command)
         execute_setup(e, command);
         break;
     case KILN_FILL:
-        clkiln_mat_fill(queue, command->args[0].value.mat, command->args[1].value.lanes, command->args[1].size, error);
+        kiln_fill(queue, command->args[0].value.mat, command->args[1].value.bytes, command->args[1].size, NULL, 0,
+                  error);
         break;
     case KILN_USER_LAUNCH:
         launch_users_kernel(e->graph, command);

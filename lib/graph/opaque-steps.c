@@ -2,7 +2,6 @@
 
 #include "graph/record.h"
 #include "kernel/bind.h"
-#include "kernel/fill.h"
 #include "kernel/kernel.h"
 #include "kernel/launch.h"
 #include "memory/copy.h"
@@ -127,31 +126,40 @@ clkiln_status kiln_record_opaque_step(clkiln_queue *queue, const clkiln_arg *arg
     return kiln_record_end(&builder, error);
 }
 
-/* The command has a value for each channel, so that a run may give either one or all. */
-static void replay_fill(kiln_graph *graph, const kiln_graph_step *step, clkiln_mat **mats)
+/* A run gives doubles, or one number as an argument. */
+static kiln_fill_values values_now(const kiln_graph_step *step)
 {
-    kiln_call *call = &graph->call;
-    const clkiln_arg *given = step->scalars_now;
-    if (kiln_fill_check(graph->queue, *mats, given->value.lanes, given->size, &call->error) != CLKILN_OK)
-        return;
-    size_t channels = clkiln_type_channels(clkiln_mat_type(*mats)), count = channels ? channels : 1;
-    double *values = kiln_call_allocate(call, count * sizeof *values);
-    for (size_t i = 0; values && i < count; i++)
-        values[i] = given->value.lanes[i % given->size];
-    clkiln_arg args[] = {clkiln_arg_mat(*mats, CLKILN_WRITE_ONLY), clkiln_arg_vector(values, count)};
-    kiln_add_command(call, (kiln_command){.kind = KILN_FILL, .args = args, .arg_count = KILN_COUNT(args)});
+    const clkiln_arg *arg = step->scalars_now;
+    if (arg->kind == CLKILN_ARG_VECTOR)
+        return (kiln_fill_values){arg->value.lanes == step->scalars->value.lanes ? step->fill_depth : CLKILN_F64,
+                                  arg->value.lanes, arg->size};
+    clkiln_depth depth = arg->kind == CLKILN_ARG_INT    ? CLKILN_S64
+                         : arg->kind == CLKILN_ARG_UINT ? CLKILN_U64
+                                                        : CLKILN_F64;
+    return (kiln_fill_values){depth, &arg->value, 1};
 }
 
-clkiln_status kiln_record_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
+static void replay_fill(kiln_graph *graph, const kiln_graph_step *step, clkiln_mat **mats)
+{
+    const kiln_fill_values values = values_now(step);
+    kiln_pixel pixel;
+    if (kiln_fill_read(graph->queue, *mats, &values, &pixel, &graph->call.error) != CLKILN_OK)
+        return;
+    clkiln_arg args[] = {clkiln_arg_mat(*mats, CLKILN_WRITE_ONLY), clkiln_arg_bytes(pixel.bytes, pixel.size)};
+    kiln_add_command(&graph->call, (kiln_command){.kind = KILN_FILL, .args = args, .arg_count = KILN_COUNT(args)});
+}
+
+clkiln_status kiln_record_fill(clkiln_queue *queue, clkiln_mat *mat, const kiln_fill_values *values,
                                clkiln_error **error)
 {
     kiln_graph graph;
     kiln_step_builder builder;
     kiln_graph_open(&graph, "fill", queue);
-    kiln_fill_check(queue, mat, values, count, &graph.call.error);
+    kiln_fill_read(queue, mat, values, &(kiln_pixel){0}, &graph.call.error);
     if (kiln_record_begin(&builder, &graph) && kiln_step_start(&builder, KILN_STEP_FILL, replay_fill, 1, 1)) {
+        builder.step->fill_depth = values->depth;
         kiln_step_keep_mats(&builder, &mat, 1, false);
-        kiln_step_keep_scalar(&builder, "value", clkiln_arg_vector(values, count));
+        kiln_step_keep_scalar(&builder, "value", clkiln_arg_vector(values->values, values->count));
     }
     return kiln_record_end(&builder, error);
 }

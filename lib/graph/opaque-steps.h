@@ -2,11 +2,11 @@
 #ifndef KILN_GRAPH_OPAQUE_STEPS_H
 #define KILN_GRAPH_OPAQUE_STEPS_H
 
-#include <clkiln/kernel.h>
+#include "kernel/fill.h"
 
 clkiln_status kiln_record_launch(clkiln_queue *queue, clkiln_kernel *kernel, const clkiln_launch_desc *desc,
                                  size_t arg_size, clkiln_error **error);
-clkiln_status kiln_record_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
+clkiln_status kiln_record_fill(clkiln_queue *queue, clkiln_mat *mat, const kiln_fill_values *values,
                                clkiln_error **error);
 clkiln_status kiln_record_copy(clkiln_queue *queue, clkiln_mat *from, clkiln_mat *to, clkiln_error **error);
 

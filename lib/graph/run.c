@@ -292,9 +292,9 @@ static void enqueue_action(kiln_graph_plan *p, action *a)
     else if (a->command->kind == KILN_COPY)
         clkiln_mat_copy(queue, a->args[0].value.mat, a->args[1].value.mat, error);
     else if (a->command->kind == KILN_ZERO)
-        kiln_fill(queue, a->args[0].value.mat, &(double){0}, 1, a->fill_kernel, a->fill_period, error);
+        kiln_fill(queue, a->args[0].value.mat, &(char){0}, 1, a->fill_kernel, a->fill_period, error);
     else if (a->command->kind == KILN_FILL)
-        kiln_fill(queue, a->args[0].value.mat, a->args[1].value.lanes, a->args[1].size, a->fill_kernel, a->fill_period,
+        kiln_fill(queue, a->args[0].value.mat, a->args[1].value.bytes, a->args[1].size, a->fill_kernel, a->fill_period,
                   error);
     else
         kiln_bound_launch_enqueue(&a->launch, queue, error);

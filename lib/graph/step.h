@@ -3,7 +3,7 @@
 #ifndef KILN_GRAPH_STEP_H
 #define KILN_GRAPH_STEP_H
 
-#include "graph/graph.h"
+#include "graph/dataflow.h"
 #include "memory/mat.h"
 
 #include <clkiln/op.h>
@@ -19,12 +19,6 @@ typedef struct kiln_graph_mat {
     bool is_swapped;
     size_t swapped_by; /* the number of the swap whose view it is; 0 if a swap names it */
 } kiln_graph_mat;
-
-/* Once the recording has ended, this is false for one that was kept. */
-static inline bool kiln_is_intermediate(const clkiln_mat *mat)
-{
-    return mat->storage && mat->storage->is_deferred;
-}
 
 typedef enum kiln_step_kind {
     KILN_STEP_PRIMITIVE,
@@ -62,6 +56,7 @@ struct kiln_graph_step {
             clkiln_op_desc desc;
         } primitive;
         kiln_skeleton_desc formula;
+        clkiln_depth fill_depth; /* of the lanes of its scalar: F64, S64 or U64 */
         struct {
             clkiln_kernel *kernel;
             clkiln_launch_desc desc;

@@ -189,8 +189,12 @@ static clkiln_status refuse_name(const kiln_steps *steps, const clkiln_swap *swa
 static clkiln_status set_scalar(kiln_graph_step *step, size_t index, const clkiln_swap *swap, const clkiln_arg *value,
                                 size_t number, clkiln_error **error)
 {
-    if (swap->arg && (step->kind != KILN_STEP_LAUNCH || value->kind == CLKILN_ARG_MAT))
-        return REFUSE_SWAP(error, number, "gives step %zu (%s) an .arg, which is for a launch and is not a matrix",
+    bool is_number = value->kind == CLKILN_ARG_INT || value->kind == CLKILN_ARG_UINT || value->kind == CLKILN_ARG_REAL;
+    if (swap->arg &&
+        !(step->kind == KILN_STEP_LAUNCH ? value->kind != CLKILN_ARG_MAT : step->kind == KILN_STEP_FILL && is_number))
+        return REFUSE_SWAP(error, number,
+                           "gives step %zu (%s) an .arg that it cannot take; a launch takes any but a matrix, and a "
+                           "fill takes a number",
                            step->number, step->title);
     if (step->kind == KILN_STEP_FORMULA && value->size != step->scalars[index].size)
         return REFUSE_SWAP(error, number, "gives %zu values for %s, which has %zu in step %zu (%s)", value->size,

@@ -9,8 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    CHUNK = 16, /* as in the kernel */
-    MAX_PIXEL = 16 * sizeof(double)
+    CHUNK = 16 /* as in the kernel */
 };
 
 static void *create_source(clkiln_context *context)
@@ -85,7 +84,7 @@ static clkiln_status describe_program(clkiln_context *context, size_t period, ki
 clkiln_status kiln_fill_program_for(const clkiln_mat *mat, bool only_zeros, kiln_fill_program *program,
                                     clkiln_error **error)
 {
-    size_t period = only_zeros ? 1 : mat->layout.pixel_size;
+    size_t period = only_zeros || !mat->layout.type ? 1 : mat->layout.pixel_size;
     *program = (kiln_fill_program){0};
     return !mat->layout.span || driver_can_fill(mat, period) ? CLKILN_OK
                                                              : describe_program(mat->context, period, program, error);
@@ -125,20 +124,18 @@ static clkiln_status build_and_fill(clkiln_queue *queue, clkiln_mat *mat, const 
     return kiln_forward(error, failure);
 }
 
-clkiln_status kiln_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count, clkiln_kernel *kernel,
-                        size_t kernel_period, clkiln_error **error)
+clkiln_status kiln_fill(clkiln_queue *queue, clkiln_mat *mat, const void *pixel, size_t pixel_size,
+                        clkiln_kernel *kernel, size_t kernel_period, clkiln_error **error)
 {
-    const kiln_layout *layout = &mat->layout;
     clkiln_status status = kiln_mat_use(mat, queue, error);
-    if (status != CLKILN_OK || !layout->span)
+    if (status != CLKILN_OK || !mat->layout.span)
         return status;
-
-    size_t unit = layout->pixel_size / clkiln_type_channels(layout->type);
-    unsigned char pattern[MAX_PIXEL + CHUNK];
-    for (size_t i = 0; i < sizeof pattern / unit; i++)
-        kiln_store_depth(clkiln_type_depth(layout->type), pattern + i * unit, values[i % count]);
+    unsigned char pattern[sizeof(kiln_pixel) + CHUNK];
+    memcpy(pattern, pixel, pixel_size);
+    for (size_t i = pixel_size; i < (mat->layout.type ? mat->layout.pixel_size : 1) + CHUNK; i++)
+        pattern[i] = pattern[i - pixel_size];
     size_t period = 1;
-    while (layout->pixel_size % period || memcmp(pattern, pattern + period, layout->pixel_size - period) != 0)
+    while (pixel_size % period || memcmp(pattern, pattern + period, pixel_size - period) != 0)
         period++;
     if (driver_can_fill(mat, period))
         return fill_by_driver(queue, mat, pattern, period, error);
@@ -146,25 +143,65 @@ clkiln_status kiln_fill(clkiln_queue *queue, clkiln_mat *mat, const double *valu
                   : build_and_fill(queue, mat, pattern, period, error);
 }
 
-clkiln_status kiln_fill_check(const clkiln_queue *queue, const clkiln_mat *mat, const double *values, size_t count,
-                              clkiln_error **error)
+static const char *function_for(clkiln_depth depth)
+{
+    return depth == CLKILN_S64   ? "clkiln_mat_fill_s64"
+           : depth == CLKILN_U64 ? "clkiln_mat_fill_u64"
+                                 : "clkiln_mat_fill";
+}
+
+clkiln_status kiln_fill_read(const clkiln_queue *queue, const clkiln_mat *mat, const kiln_fill_values *given,
+                             kiln_pixel *pixel, clkiln_error **error)
 {
     clkiln_status status =
-        kiln_enter_cl(error, queue && mat && values, "clkiln_mat_fill", "a queue, a matrix and values");
+        kiln_enter_cl(error, queue && mat && given->values, function_for(given->depth), "a queue, a matrix and values");
     if (status != CLKILN_OK)
         return status;
-    size_t channels = clkiln_type_channels(mat->layout.type);
-    if (count != 1 && count != channels)
+    const clkiln_type type = mat->layout.type;
+    size_t channels = clkiln_type_channels(type);
+    *pixel = (kiln_pixel){.size = type ? mat->layout.pixel_size : 1};
+    if (!type)
+        return given->count == 1 && memcmp(given->values, pixel->bytes, sizeof(double)) == 0
+                   ? CLKILN_OK
+                   : KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                               "an array of structs can be filled only with the one value 0");
+    if (given->count != 1 && given->count != channels)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "filling a %s matrix takes 1 value or %zu, but %zu were given",
-                         clkiln_type_name(mat->layout.type), channels, count);
+                         clkiln_type_name(type), channels, given->count);
+    for (size_t c = 0; c < channels; c++) {
+        const double *value = (const double *)given->values + c % given->count;
+        if (given->depth == CLKILN_F64 && kiln_is_too_coarse(clkiln_type_depth(type), *value))
+            return KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                             KILN_TOO_COARSE "; fill the matrix with clkiln_mat_fill_s64 or clkiln_mat_fill_u64",
+                             *value);
+        kiln_convert_value(given->depth, value, clkiln_type_depth(type), pixel->bytes + c * (pixel->size / channels));
+    }
     return CLKILN_OK;
+}
+
+static clkiln_status fill(clkiln_queue *queue, clkiln_mat *mat, const kiln_fill_values *given, clkiln_error **error)
+{
+    if (kiln_is_recording(queue))
+        return KILN_RECORD_CALL(queue, fill, function_for(given->depth), error, mat, given);
+    kiln_pixel pixel;
+    clkiln_status status = kiln_fill_read(queue, mat, given, &pixel, error);
+    return status == CLKILN_OK ? kiln_fill(queue, mat, pixel.bytes, pixel.size, NULL, 0, error) : status;
 }
 
 clkiln_status clkiln_mat_fill(clkiln_queue *queue, clkiln_mat *mat, const double *values, size_t count,
                               clkiln_error **error)
 {
-    if (kiln_is_recording(queue))
-        return KILN_RECORD_CALL(queue, fill, error, mat, values, count);
-    clkiln_status status = kiln_fill_check(queue, mat, values, count, error);
-    return status == CLKILN_OK ? kiln_fill(queue, mat, values, count, NULL, 0, error) : status;
+    return fill(queue, mat, &(kiln_fill_values){CLKILN_F64, values, count}, error);
+}
+
+clkiln_status clkiln_mat_fill_s64(clkiln_queue *queue, clkiln_mat *mat, const int64_t *values, size_t count,
+                                  clkiln_error **error)
+{
+    return fill(queue, mat, &(kiln_fill_values){CLKILN_S64, values, count}, error);
+}
+
+clkiln_status clkiln_mat_fill_u64(clkiln_queue *queue, clkiln_mat *mat, const uint64_t *values, size_t count,
+                                  clkiln_error **error)
+{
+    return fill(queue, mat, &(kiln_fill_values){CLKILN_U64, values, count}, error);
 }

@@ -143,7 +143,7 @@ clkiln_status clkiln_launch_sized(clkiln_queue *queue, clkiln_kernel *kernel, co
                                   size_t arg_size, clkiln_error **error)
 {
     if (kiln_is_recording(queue))
-        return KILN_RECORD_CALL(queue, launch, error, kernel, desc, arg_size);
+        return KILN_RECORD_CALL(queue, launch, __func__, error, kernel, desc, arg_size);
     clkiln_launch_desc ours;
     void *converted = NULL;
     clkiln_status status = kiln_launch_read(queue, kernel, desc, arg_size, &ours, &converted, error);

@@ -64,7 +64,7 @@ clkiln_status kiln_copy_check(const clkiln_queue *queue, const clkiln_mat *from,
 clkiln_status clkiln_mat_copy(clkiln_queue *queue, clkiln_mat *from, clkiln_mat *to, clkiln_error **error)
 {
     if (kiln_is_recording(queue))
-        return KILN_RECORD_CALL(queue, copy, error, from, to);
+        return KILN_RECORD_CALL(queue, copy, __func__, error, from, to);
     clkiln_status status = kiln_copy_check(queue, from, to, error);
     if (status == CLKILN_OK)
         status = kiln_mat_use(from, queue, error);

@@ -13,7 +13,7 @@ typedef enum kiln_command_kind {
     KILN_COPY,        /* from its first argument to its second */
     KILN_READ,        /* waits, and gives the host its argument's values as doubles */
     KILN_SETUP,       /* other commands, which run only the first time */
-    KILN_FILL,        /* fills its first argument with the numbers of its second */
+    KILN_FILL,        /* fills its first argument with the pixel whose bytes are its second */
     KILN_USER_LAUNCH, /* a recorded clkiln_launch */
 } kiln_command_kind;
 

@@ -170,6 +170,51 @@ static void use_tuning(clkiln_context *context, clkiln_error **e)
     clkiln_space_unref(space);
 }
 
+static clkiln_status ignore_program(void *user, const clkiln_precompile_desc *program, clkiln_error **error)
+{
+    return CLKILN_OK;
+}
+
+static void use_graph(clkiln_context *context, clkiln_error **e)
+{
+    clkiln_queue *on = clkiln_context_queue(context);
+    clkiln_program_source *source = clkiln_program_source_new("kernel void k(global uchar* m, float2 v) {}", e);
+    clkiln_kernel *kernel = clkiln_kernel_new(context, "k", source, NULL, e);
+    clkiln_mat *mats[4] = {clkiln_mat_new(context, CLKILN_MAT(.rows = 2, .cols = 2), e),
+                           clkiln_mat_new(context, CLKILN_MAT(.rows = 2, .cols = 2, .step = 3), e)};
+    clkiln_graph_begin(on, e);
+    clkiln_threshold(on, mats[0], 1, 2, CLKILN_GREATER, &mats[3], e);
+    clkiln_abs(on, mats[3], &mats[0], e);
+    clkiln_graph_unref(
+        clkiln_graph_end(on, CLKILN_GRAPH(.prepare = CLKILN_PREPARATION(.precompile = ignore_program)), e));
+
+    clkiln_graph_begin(on, e);
+    mats[2] = clkiln_mat_new(context, CLKILN_MAT(.rows = 2, .cols = 2), e);
+    clkiln_mat_copy(on, mats[0], mats[2], e);
+    clkiln_launch(
+        on, kernel,
+        CLKILN_LAUNCH(.global = {1}, CLKILN_ARGS(clkiln_arg_mat(mats[2], CLKILN_PTR_ONLY), CLKILN_VECTOR(1, 2))), e);
+    clkiln_mat_copy(on, mats[2], mats[2], e);
+    clkiln_mat_fill(on, mats[2], &(double){1}, 1, e);
+    clkiln_graph *graph = clkiln_graph_end(on, CLKILN_GRAPH(CLKILN_KEEP(mats[2])), e);
+    clkiln_graph_run(on, graph, CLKILN_RUN(CLKILN_SWAPS(CLKILN_SWAP(mats[0], mats[1]))), e);
+    clkiln_graph_run(on, graph, CLKILN_RUN(CLKILN_SWAPS(CLKILN_SET(0, "v", 5, 6))), e);
+    clkiln_free(clkiln_graph_explain(graph, CLKILN_GRAPH_TEXT, e));
+    clkiln_free(clkiln_graph_explain(graph, CLKILN_GRAPH_DOT, e));
+    clkiln_graph_unref(graph);
+    for (size_t i = 0; i < COUNT(mats); i++)
+        clkiln_mat_unref(mats[i]);
+    clkiln_kernel_unref(kernel);
+    clkiln_program_source_unref(source);
+}
+
+static void use_a_graph_alone(clkiln_error **e)
+{
+    clkiln_context *context = clkiln_context_new(CLKILN_CONTEXT(.log = ignore_line, .cache_mode = CLKILN_CACHE_OFF), e);
+    use_graph(context, e);
+    clkiln_context_unref(context);
+}
+
 static void use_everything(clkiln_error **e)
 {
     clkiln_context *context =
@@ -182,9 +227,11 @@ static void use_everything(clkiln_error **e)
     clkiln_current_reset();
 }
 
-/* 0 fails allocations, and 1 driver calls. */
-TEST_CASES(each_failure_gives_an_error_or_is_absorbed_and_leaks_nothing, "", 2)
+/* Even cases fail allocations, and odd ones driver calls. */
+TEST_CASES(each_failure_gives_an_error_or_is_absorbed_and_leaks_nothing, "", 4)
 {
+    void (*use)(clkiln_error **e) = _i < 2 ? use_everything : use_a_graph_alone;
+    bool fails_driver = _i % 2;
     fake_state *fake;
     fake_cuda_state *cuda = use_fake_nvidia(&fake);
     write_file("main.cl",
@@ -193,10 +240,11 @@ TEST_CASES(each_failure_gives_an_error_or_is_absorbed_and_leaks_nothing, "", 2)
     write_file("inc/b.h", "#ifndef B\n#define B\n#include \"a.h\"\n#endif\n");
     write_file("staged.cl", "#ifndef PASS\n#define PASS 2\n#include \"staged.cl\"\n#include NAME\n#endif\n");
     write_file("open.cl", "#include F(x)\n");
-    use_everything(&err);
+    use(&err);
     assert_ok();
 
-    atomic_long *counter = _i ? &fake->calls : &allocations, *fail_at = _i ? &fake->fail_call : &fail_allocation;
+    atomic_long *counter = fails_driver ? &fake->calls : &allocations,
+                *fail_at = fails_driver ? &fake->fail_call : &fail_allocation;
     long errors = 0, turn = 0;
     for (bool reached = true; reached; turn++) {
         clkiln_cache_prune(NULL, CLKILN_CACHE_PRUNE(.all = true), NULL, &err);
@@ -205,15 +253,15 @@ TEST_CASES(each_failure_gives_an_error_or_is_absorbed_and_leaks_nothing, "", 2)
         clkiln_error *error = NULL;
         *counter = 0;
         *fail_at = turn + 1;
-        use_everything(&error);
+        use(&error);
         reached = *counter > turn;
         *fail_at = 0;
 
         /* A driver that cannot list its devices has none, and an entry that does not fit in memory is a miss. */
         clkiln_status status = clkiln_error_status(error);
-        bool fitting =
-            !error || (reached && (status == CLKILN_ERROR_MEMORY || (_i && status == CLKILN_ERROR_NO_DEVICE) ||
-                                   strstr(clkiln_error_message(error), "cannot be read back")));
+        bool fitting = !error || (reached && (status == CLKILN_ERROR_MEMORY ||
+                                              (fails_driver && status == CLKILN_ERROR_NO_DEVICE) ||
+                                              strstr(clkiln_error_message(error), "cannot be read back")));
         ck_assert_msg(fitting, "turn %ld: %s", turn, clkiln_error_message(error));
         errors += error != NULL;
         clkiln_error_free(error);
@@ -224,7 +272,7 @@ TEST_CASES(each_failure_gives_an_error_or_is_absorbed_and_leaks_nothing, "", 2)
         clkiln_cache_verify(NULL, NULL, NULL, &totals, &err);
         ck_assert(totals.damaged == 0 && fake->damaged_binaries == 0);
     }
-    ck_assert_msg(turn > 300 && errors > turn / 3, "%ld errors in %ld turns", errors, turn);
+    ck_assert_msg(turn > (_i < 2 ? 300 : 100) && errors > turn / 3, "%ld errors in %ld turns", errors, turn);
 }
 
 TEST(a_launch_allocates_nothing, "")
@@ -240,4 +288,26 @@ TEST(a_launch_allocates_nothing, "")
             CLKILN_LAUNCH(.over = mats[i % 2], CLKILN_ARGS(mats[i % 2], i, clkiln_arg_bytes((int[5]){i}, 20))), &err);
     ck_assert_int_eq(allocations, before);
     ck_assert_int_gt(before, 0);
+}
+
+TEST(a_run_of_a_graph_allocates_nothing, "")
+{
+    clkiln_mat *frames[] = {matrix(40, 300, CLKILN_U8C1, NULL), matrix(40, 300, CLKILN_U8C1, NULL)};
+    clkiln_mat *colour = matrix(3, 3, CLKILN_U8C3, NULL), *made[4] = {NULL};
+    clkiln_graph_begin(queue, &err);
+    clkiln_gaussian_blur(queue, frames[0], 5, 5, 0, CLKILN_BORDER_DEFAULT, &made[0], &err);
+    clkiln_mat_copy(queue, KEEP(made[0]), made[1] = matrix(40, 300, CLKILN_U8C1, NULL), &err);
+    clkiln_threshold(queue, made[1], 1, 255, CLKILN_GREATER, &made[2], &err);
+    clkiln_sum(queue, KEEP(made[2]), NULL, &made[3], &err);
+    clkiln_mat_fill(queue, colour, (double[]){1, 2, 3}, 3, &err);
+    clkiln_mat_copy(queue, colour, colour, &err);
+    clkiln_graph *graph = KEEP(clkiln_graph_end(queue, CLKILN_GRAPH(CLKILN_KEEP(KEEP(made[3]))), &err));
+    long before = allocations;
+    for (int i = 0; i < 200; i++) {
+        const clkiln_swap swaps[] = {CLKILN_SWAP(frames[0], frames[i % 2]), CLKILN_SET(3, "level", i),
+                                     CLKILN_SET(5, "value", i, 0, 0)};
+        clkiln_graph_run(queue, graph, CLKILN_RUN(.swaps = swaps, .swap_count = i % 4), &err);
+    }
+    assert_ok();
+    ck_assert_int_eq(allocations, before);
 }

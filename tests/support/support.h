@@ -70,7 +70,8 @@ void *keep_until_end(void *handle, void (*release)(void));
     clkiln_device *: clkiln_device_unref, clkiln_device_list *: clkiln_device_list_unref,                         \
     clkiln_event *: clkiln_event_unref, clkiln_image *: clkiln_image_unref,                                       \
     clkiln_space *: clkiln_space_unref, clkiln_search *: clkiln_search_unref,                                     \
-    clkiln_sampler *: clkiln_sampler_unref, clkiln_host_mat *: clkiln_host_mat_unref, default: free)))
+    clkiln_sampler *: clkiln_sampler_unref, clkiln_host_mat *: clkiln_host_mat_unref,                     \
+    clkiln_graph *: clkiln_graph_unref, default: free)))
 /* clang-format on */
 void release_all(void);
 
