@@ -53,7 +53,8 @@ typedef enum clkiln_log_level {
     CLKILN_LOG_INFO,        /* an ordinary event, such as a compile, a cache hit, or a miss and its reason */
 } clkiln_log_level;
 
-/* Receives one line without its newline, on whichever thread made the call. It must not call clkiln. */
+/* Receives one line without its newline, on whichever thread made the call, or on one that is compiling for a graph. A
+ * context calls it from one thread at a time. It must not call clkiln. */
 typedef void (*clkiln_log_fn)(void *user, clkiln_log_level level, const char *message);
 
 CLKILN_END_DECLS

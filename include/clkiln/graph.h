@@ -110,9 +110,16 @@ typedef struct clkiln_run_desc {
 /* Queues the graph's work and returns. desc may be NULL. A run whose swaps are refused has queued nothing.
  *
  * A run allocates nothing, compiles nothing, and sets only the arguments that have changed, unless a swap needs another
- * plan. That is so if it changes which matrices overlap, a matrix's step, the alignment of its first pixel to 16 bytes
- * or a view's surroundings; or if it changes a scalar that is not simply an argument of a kernel, such as a window's
- * size. The graph is then planned again, which may compile. It keeps its 8 latest plans. */
+ * plan. The graph is then planned again, which may compile, and it keeps its 8 latest plans. Another plan is needed if
+ * a swap changes:
+ *
+ *   - which matrices share a buffer, or how they overlap;
+ *   - a matrix's steps, the alignment of its first pixel to 16 bytes, or whether that pixel starts its buffer;
+ *   - a view's surroundings;
+ *   - a scalar that is not simply an argument of a kernel, such as a window's size, a choice or a formula's table.
+ *
+ * The graph keeps no reference to what is swapped in. A new parameter for a primitive that works in stages takes a
+ * little host memory for the length of the call, and a new constant table for a launch takes a new buffer. */
 CLKILN_API clkiln_status clkiln_graph_run_sized(clkiln_queue *queue, clkiln_graph *graph, const clkiln_run_desc *desc,
                                                 size_t swap_size, size_t arg_size, clkiln_error **error);
 static inline clkiln_status clkiln_graph_run(clkiln_queue *queue, clkiln_graph *graph, const clkiln_run_desc *desc,

@@ -2,6 +2,7 @@
  *
  * Work on one queue runs in the order in which it was queued. Work on two queues may overlap, unless events order it.
  * A caller that gets thousands of commands ahead of the device is made to wait, so that memory stays bounded.
+ * Between clkiln_graph_begin and clkiln_graph_end, a queue records work instead of running it; see graph.h.
  */
 #ifndef CLKILN_QUEUE_H
 #define CLKILN_QUEUE_H

@@ -1,5 +1,7 @@
 #include "graph/explain.h"
 
+#include "codegen/fused.h"
+
 /* What a run queues, one after another. Starts zeroed. */
 typedef struct launch {
     const kiln_node *node;
@@ -121,10 +123,16 @@ static const char *name_of(const kiln_command *command)
 static void write_launch(const kiln_graph_plan *p, const launch *l, kiln_buffer *out)
 {
     size_t last = 0;
-    kiln_buffer_printf(out, "launch %zu: %s\n", l->number, name_of(l->command));
+    kiln_buffer_printf(out, "launch %zu: %s", l->number, name_of(l->command));
+    const kiln_formula *formula = l->command->kind == KILN_DISPATCH ? l->command->dispatch->formula : NULL;
+    if (formula && kiln_is_tiled(formula))
+        kiln_buffer_printf(out, ", through tiles of %dx%d with margins of %dx%d", formula->fused->tile_size[0],
+                           formula->fused->tile_size[1], formula->fused->margin[0], formula->fused->margin[1]);
+    kiln_buffer_puts(out, "\n");
     write_steps_in(p, l->node, &last, out);
     if (l->starts_node && l->node->why_apart)
-        kiln_buffer_printf(out, "  not fused with what comes before, because %s\n", l->node->why_apart);
+        kiln_buffer_printf(out, "  not fused%s, because %s\n", l->number > 1 ? " with what comes before" : "",
+                           l->node->why_apart);
 }
 
 static void write_idle_steps(const kiln_graph_plan *p, kiln_buffer *out)
@@ -144,6 +152,15 @@ typedef struct memory {
     size_t number;
 } memory;
 
+/* Intermediates are not counted. */
+static size_t number_of_matrix(const kiln_graph_plan *p, size_t index)
+{
+    size_t number = 1;
+    for (size_t i = 0; i < index; i++)
+        number += !kiln_is_intermediate(p->mats[i]);
+    return number;
+}
+
 static memory memory_of(const kiln_graph_plan *p, const clkiln_arg *arg)
 {
     const kiln_storage *temporary = kiln_temporary_storage(arg);
@@ -151,7 +168,7 @@ static memory memory_of(const kiln_graph_plan *p, const clkiln_arg *arg)
         return (memory){"buffer", temporary->buffer_number};
     size_t index =
         arg->kind == CLKILN_ARG_MAT && arg->value.mat ? kiln_graph_plan_find_mat(p, arg->value.mat) : SIZE_MAX;
-    return index == SIZE_MAX ? (memory){0} : (memory){"matrix", index + 1};
+    return index == SIZE_MAX ? (memory){0} : (memory){"matrix", number_of_matrix(p, index)};
 }
 
 /* The library flags only the arguments that it does not write. */
@@ -178,7 +195,7 @@ static void write_matrix(const kiln_graph_plan *p, size_t index, kiln_buffer *ou
     for (size_t i = kiln_step_count(p->steps); i--;)
         for (size_t j = 0; j < kiln_step_at(p->steps, i)->mat_count; j++)
             first = kiln_step_at(p->steps, i)->shared[j]->index == index ? i + 1 : first;
-    kiln_buffer_printf(out, "matrix %zu: %s, first used in step %zu\n", index + 1,
+    kiln_buffer_printf(out, "matrix %zu: %s, first used in step %zu\n", number_of_matrix(p, index),
                        kiln_layout_name(&p->mats[index]->layout).text, first);
 }
 
@@ -272,7 +289,7 @@ void kiln_explain_as_dot(const kiln_graph_plan *p, kiln_buffer *out)
     for (size_t i = 0; i < kiln_graph_mat_count(p->steps); i++) {
         if (kiln_is_intermediate(p->mats[i]))
             continue;
-        kiln_buffer_printf(out, "    matrix%zu [", i + 1);
+        kiln_buffer_printf(out, "    matrix%zu [", number_of_matrix(p, i));
         write_matrix(p, i, &lines);
         write_label(&lines, out);
         kiln_buffer_puts(out, "];\n");

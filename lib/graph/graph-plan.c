@@ -82,7 +82,7 @@ size_t kiln_graph_plan_find_mat(const kiln_graph_plan *p, const clkiln_mat *mat)
     return SIZE_MAX;
 }
 
-static void keep_span(void *spans, kiln_span span)
+static void keep_span(void *spans, kiln_value_span span)
 {
     kiln_buffer_add(spans, &span, sizeof span);
 }
@@ -98,7 +98,7 @@ static void add_steps(kiln_graph_plan *p)
         if (graph->call.error)
             return;
         p->planned[i] = (kiln_planned_step){.scalars_hash = step->scalars_hash_now,
-                                            .first_span = KILN_ITEM_COUNT(&p->spans, kiln_span),
+                                            .first_span = KILN_ITEM_COUNT(&p->spans, kiln_value_span),
                                             .has_nodes = nodes};
         if (step->scalar_count)
             p->planned[i].structure = kiln_structure_of(nodes, keep_span, &p->spans);
@@ -157,16 +157,16 @@ void kiln_graph_plan_free(kiln_graph_plan *p)
 
 typedef struct update {
     kiln_graph_plan *plan;
-    bool (*find_users)(kiln_graph_plan *plan, kiln_span span);
+    bool (*find_users)(kiln_graph_plan *plan, kiln_value_span span);
     size_t next_span;
     bool is_possible;
 } update;
 
 /* A value that no argument points to has gone into the code or into a table, so it must stay as it is. */
-static void update_span(void *user, kiln_span fresh)
+static void update_span(void *user, kiln_value_span fresh)
 {
     update *u = user;
-    kiln_span ours = KILN_ITEMS(&u->plan->spans, kiln_span)[u->next_span++];
+    kiln_value_span ours = KILN_ITEMS(&u->plan->spans, kiln_value_span)[u->next_span++];
     if (memcmp(ours.at, fresh.at, ours.size) == 0)
         return;
     if (u->find_users(u->plan, ours))
@@ -197,7 +197,7 @@ static bool take_scalars_of(update *u, const kiln_graph_step *step)
     return u->is_possible;
 }
 
-bool kiln_graph_plan_take_scalars(kiln_graph_plan *p, bool (*find_users)(kiln_graph_plan *plan, kiln_span span))
+bool kiln_graph_plan_take_scalars(kiln_graph_plan *p, bool (*find_users)(kiln_graph_plan *plan, kiln_value_span span))
 {
     update u = {.plan = p, .find_users = find_users};
     for (size_t i = 0; i < kiln_step_count(p->steps); i++) {

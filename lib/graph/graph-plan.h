@@ -51,6 +51,7 @@ bool kiln_is_stand_in(const kiln_graph_plan *plan, const kiln_storage *storage);
 
 /* Gives the nodes the scalars that the steps have now, and calls `find_users` for each span that changes. Returns false
  * if the nodes cannot take them, or if that function finds no argument there. An error is left in the graph. */
-bool kiln_graph_plan_take_scalars(kiln_graph_plan *plan, bool (*find_users)(kiln_graph_plan *plan, kiln_span span));
+bool kiln_graph_plan_take_scalars(kiln_graph_plan *plan,
+                                  bool (*find_users)(kiln_graph_plan *plan, kiln_value_span span));
 
 #endif

@@ -11,6 +11,11 @@
 /* An argument as the command has it. A run may later change what it points to. */
 static clkiln_arg own_scalar(kiln_call *call, clkiln_arg arg)
 {
+    /* A new handle may have the address of one that an earlier run was given, and must not compare equal to it. */
+    if (arg.kind == CLKILN_ARG_IMAGE && arg.value.image)
+        arg.size = (size_t)arg.value.image->serial;
+    if (arg.kind == CLKILN_ARG_SAMPLER && arg.value.sampler)
+        arg.size = (size_t)arg.value.sampler->serial;
     if (arg.kind != CLKILN_ARG_VECTOR || !arg.value.lanes)
         return arg;
     if (arg.size == 1)

@@ -210,12 +210,12 @@ void kiln_graph_plan_bind(kiln_graph_plan *p)
     }
 }
 
-static bool lies_in(const void *address, kiln_span span)
+static bool lies_in(const void *address, kiln_value_span span)
 {
     return (uintptr_t)address - (uintptr_t)span.at < span.size;
 }
 
-static bool mark_users(kiln_graph_plan *p, kiln_span span)
+static bool mark_users(kiln_graph_plan *p, kiln_value_span span)
 {
     bool is_used = false;
     for (action *a = p->bound->actions; a < p->bound->actions + p->bound->action_count; a++) {

@@ -4,7 +4,7 @@
 
 typedef struct walk {
     uint64_t hash;
-    kiln_span_visitor *visit;
+    kiln_value_visitor *visit;
     void *user;
 } walk;
 
@@ -18,7 +18,7 @@ static void add_bytes(walk *w, const void *bytes, size_t size)
 /* The nodes point to their own copies, in the call's memory, so these may be written. */
 static void add_span(walk *w, const void *at, size_t size)
 {
-    kiln_span span = {NULL, size};
+    kiln_value_span span = {NULL, size};
     memcpy(&span.at, &at, sizeof at);
     ADD_WORDS(w, size, at != NULL);
     if (w->visit && at)
@@ -78,7 +78,7 @@ static void add_command(walk *w, const kiln_command *command)
         add_arg(w, &command->args[i]);
 }
 
-uint64_t kiln_structure_of(const kiln_node *nodes, kiln_span_visitor *visit, void *user)
+uint64_t kiln_structure_of(const kiln_node *nodes, kiln_value_visitor *visit, void *user)
 {
     walk w = {0, visit, user};
     for (const kiln_node *node = nodes; node; node = node->next) {

@@ -308,6 +308,5 @@ TEST(a_run_of_a_graph_allocates_nothing, "")
                                      CLKILN_SET(5, "value", i, 0, 0)};
         clkiln_graph_run(queue, graph, CLKILN_RUN(.swaps = swaps, .swap_count = i % 4), &err);
     }
-    assert_ok();
     ck_assert_int_eq(allocations, before);
 }

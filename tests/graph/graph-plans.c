@@ -143,7 +143,8 @@ TEST(a_graphs_programs_compile_side_by_side, "threads")
     use_fake_driver();
     setenv("FAKE_CL_COMPILE_MS", "1000", 1);
     pthread_t threads[4], *next = threads;
-    open_context(CLKILN_CONTEXT(.log = note_compiling_thread, .log_user = &next));
+    ctx = KEEP(clkiln_context_new(CLKILN_CONTEXT(.log = note_compiling_thread, .log_user = &next), &err));
+    queue = clkiln_context_queue(ctx);
     clkiln_mat *mats[] = {matrix(1, 2, CLKILN_U8C3, NULL), matrix(1, 2, CLKILN_U16C3, NULL)};
     clkiln_graph_begin(queue, &err);
     for (size_t i = 0; i < 4; i++)

@@ -217,6 +217,7 @@ TEST(what_cannot_be_recorded_is_refused_by_name_and_the_recording_goes_on, "")
     clkiln_graph_begin(queue, &err);
     clkiln_mat_fill(queue, mat, &(double){1}, 1, &err);
     assert_refused(clkiln_mat_read(queue, mat, host, 0, &err), "step 2: clkiln_mat_read cannot be recorded");
+    assert_refused(clkiln_mat_sync_device(queue, wrapped, &err), "clkiln_mat_sync_device");
     assert_refused(clkiln_mat_write(queue, mat, host, 0, &err), "clkiln_mat_write");
     assert_refused(clkiln_mat_read_async(queue, mat, host, NULL, &err), "clkiln_mat_read_async");
     assert_refused(clkiln_mat_write_async(queue, mat, host, NULL, &err), "clkiln_mat_write_async");
