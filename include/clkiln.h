@@ -7,6 +7,7 @@
 #include <clkiln/analysis.h>
 #include <clkiln/api.h>
 #include <clkiln/arg.h>
+#include <clkiln/array.h>
 #include <clkiln/cache.h>
 #include <clkiln/context.h>
 #include <clkiln/current.h>

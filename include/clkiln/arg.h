@@ -7,6 +7,9 @@
  *   CLKILN_NO_SIZE     the same without slices, rows and cols
  *   CLKILN_PTR_ONLY    pointer to the start of its buffer; a view with an offset needs CLKILN_IGNORE_OFFSET too
  *
+ * An array fills only one, the pointer to its first element, and array.h says how that is checked. With
+ * CLKILN_AS_MATRIX, CLKILN_NO_SIZE or CLKILN_IGNORE_OFFSET it is passed like any other matrix.
+ *
  * An empty matrix is refused, unless the grid is empty too or the argument has CLKILN_MAY_BE_EMPTY.
  *
  * The parameters after the pointer may be of any integer type. If the step or the offset is an int, a matrix is refused
@@ -50,6 +53,7 @@ typedef enum clkiln_arg_flags {
     CLKILN_REINTERPRET = 16,   /* the pointer may be of any type */
     CLKILN_IGNORE_OFFSET = 32, /* with CLKILN_PTR_ONLY: other arguments tell the kernel where in its buffer a view is */
     CLKILN_MAY_BE_EMPTY = 64,  /* the kernel can run when this matrix is empty; its pointer may then be null */
+    CLKILN_AS_MATRIX = 128,    /* an array is passed as a matrix of one row, as for a kernel that uses MAT_IN */
 } clkiln_arg_flags;
 
 /* What an argument points to must stay valid until the call that takes it returns. Unused fields are zero. */

@@ -35,7 +35,7 @@ typedef struct clkiln_kernel_info {
 
 CLKILN_API const clkiln_kernel_info *clkiln_kernel_get_info(const clkiln_kernel *kernel);
 
-/* Give the grid either as .over or as .global. In each array x comes first, and unused dimensions are 0. */
+/* Give the grid as one of .over, .at_least and .global. In each array x comes first, and unused dimensions are 0. */
 typedef struct clkiln_launch_desc {
     size_t struct_size;
     /* If there are no arguments, those that were given to clkiln_kernel_set are used. */
@@ -47,7 +47,7 @@ typedef struct clkiln_launch_desc {
      * the work-group along each axis where the kernel has a bounds check, and a new shape then compiles nothing.
      * docs/kernels.md says which checks count. */
     clkiln_mat *over;
-    /* With .over: the pixels that one work-item handles. A partial block at the edge gets a work-item too. */
+    /* With .over or .at_least: how much of that one work-item handles. A partial block at the edge gets one too. */
     size_t per_item[3];
     /* Exactly this many work-items. */
     size_t global[3];
@@ -61,6 +61,12 @@ typedef struct clkiln_launch_desc {
     clkiln_event *const *wait; /* the queue waits for these first */
     size_t wait_count;
     clkiln_event **event; /* receives a reference to the launch's event */
+
+    /* At least this many work-items. Each dimension that is not 0 is rounded up to a multiple of the work-group, so the
+     * kernel must check its position, as in `if (i < n)`. The default work-group does not follow the size, so a new
+     * size compiles nothing; docs/arrays.md has the details for PoCL. If the grid is all zeros and one of the arguments
+     * is an empty matrix, nothing is launched. */
+    size_t at_least[3];
 } clkiln_launch_desc;
 #define CLKILN_LAUNCH(...) CLKILN_DESC(clkiln_launch_desc, __VA_ARGS__)
 

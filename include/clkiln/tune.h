@@ -97,6 +97,11 @@ typedef struct clkiln_rig_desc {
 
     /* The winner is not checked on other shapes, and so serves only the one that was swept. */
     clkiln_flag only_swept_shape;
+
+    /* In place of .over: the grid as in clkiln_launch_desc, before a variant's per_item divides it. The winner is
+     * stored for this size. On other sizes, each integer argument and each length of an array that equals it follows
+     * it. */
+    size_t at_least[3];
 } clkiln_rig_desc;
 #define CLKILN_RIG(...) CLKILN_DESC(clkiln_rig_desc, __VA_ARGS__)
 
@@ -204,6 +209,8 @@ static inline bool clkiln_search_winner(clkiln_search *search, clkiln_winner *wi
  * size class, which spans a factor of 4 in pixels, and no side is more than twice as long as it was. Give launch its
  * arguments, or else only .over is compared. clkiln_launch refuses the kernel on a kind of shape that it did not pass.
  *
+ * A launch's .at_least takes the place of .over here, and is served only by a winner that was swept with one.
+ *
  * The winner of a space with .global serves only the swept shape, and replaces .over with its grid. If launch has a
  * .global, it is never changed, so only a winner with the same grid serves it. */
 CLKILN_API clkiln_kernel *clkiln_kernel_new_tuned_sized(clkiln_context *context, const char *name,
@@ -230,7 +237,7 @@ static inline char *clkiln_winner_options(clkiln_context *context, const char *n
 
 /* Treats a variant of the caller's choice as a sweep treats its fastest: a worker compiles and checks it, and a rival
  * that it does not beat is kept. If rig has no arguments, nothing runs: the variant is stored for the shape of .over
- * alone, and is refused if it has a rival.
+ * or .at_least alone, and is refused if it has a rival.
  *
  * A winner belongs to a source, a kernel, the base options and a device. Eviction and pruning leave it alone. */
 CLKILN_API clkiln_status clkiln_winner_store_sized(clkiln_context *context, const clkiln_rig_desc *rig, size_t variant,

@@ -40,6 +40,10 @@ static bool parse_shape(char *text, cli_array *shape)
 {
     uint64_t sizes[3] = {0};
     size_t count = 0;
+    if (cli_parse_count(text, 0, SIZE_MAX, sizes)) {
+        *shape = (cli_array){.rows = 1, .cols = sizes[0], .type = shape->type, .is_1d = true};
+        return true;
+    }
     for (const char *part = strsep(&text, "xX"); part; part = strsep(&text, "xX"))
         if (count == CLI_COUNT(sizes) || !cli_parse_count(part, 1, SIZE_MAX, &sizes[count++]))
             return false;
@@ -91,10 +95,11 @@ static bool parse_matrix(char *head, cli_argument *argument, clkiln_error **erro
         int length = (int)strlen(word);
         const char *shown = argument->text + (word - role);
         if (!parse_modifier(word, argument))
-            return cli_fail(error, CLKILN_ERROR_INVALID,
-                            "in '%s', '%.*s' is not nosize, ptr, 3d, channels, reinterpret, one ROWSxCOLS, or one type "
-                            "such as f32c1",
-                            argument->text, length, shown);
+            return cli_fail(
+                error, CLKILN_ERROR_INVALID,
+                "in '%s', '%.*s' is not nosize, ptr, 3d, channels, reinterpret, one ROWSxCOLS or LENGTH, or one type "
+                "such as f32c1",
+                argument->text, length, shown);
     }
     return true;
 }
@@ -150,7 +155,8 @@ static void take_given_shape(cli_argument *argument)
     array->slices = argument->given.slices;
     array->rows = argument->given.rows;
     array->cols = argument->given.cols;
-    array->is_1d = array->has_channel_axis = false;
+    array->is_1d = argument->given.is_1d;
+    array->has_channel_axis = false;
 }
 
 static bool make_random(cli_argument *argument, uint64_t seed, clkiln_error **error)

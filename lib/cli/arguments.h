@@ -2,7 +2,7 @@
  *
  *   ARG      = NUMBER | NUMBER,NUMBER... | local=BYTES | matrix | to=PATH | expect=PATH
  *   matrix   = (in | out | inout) (":" modifier)* "=" (PATH | random[:SEED])
- *   modifier = nosize | ptr | 3d | channels | reinterpret | [SLICESx]ROWSxCOLS | TYPE
+ *   modifier = nosize | ptr | 3d | channels | reinterpret | [SLICESx]ROWSxCOLS | LENGTH | TYPE
  */
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H

@@ -10,14 +10,17 @@ typedef struct cli_invocation {
     clkiln_options *options;
     const char *file, *kernel;
     const char *global, *local, *per_item; /* X,Y,Z as given, or NULL */
+    size_t at_least[3];
+    bool has_at_least; /* which may be 0 */
     cli_arguments arguments;
 } cli_invocation;
 
 extern const struct argp cli_invocation_argp;
 #define CLI_ARGUMENT_HELP                                                                                           \
     "Each ARG is a number, a vector such as 1,2,3,4, local=BYTES, or a matrix:\n"                                   \
-    "  in|out|inout[:nosize|:ptr][:ROWSxCOLS][:TYPE][:3d][:channels]=PATH\n"                                        \
+    "  in|out|inout[:nosize|:ptr][:ROWSxCOLS|:LENGTH][:TYPE][:3d][:channels]=PATH\n"                                \
     "Files are PNG, JPEG and .npy. By default an output has the first input's shape and type. It starts as zeros. " \
+    "With :ptr the kernel gets only the pointer, as for an array. A LENGTH makes a one-dimensional matrix. "        \
     "A TYPE such as f32 or u8c3 converts an input without scaling. With :channels, cols counts values instead of "  \
     "pixels. "                                                                                                      \
     "For an input with a shape and a type, PATH may be random or random:SEED. "

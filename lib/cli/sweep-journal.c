@@ -39,6 +39,8 @@ static void name_sweep(cli_sweep_results *results, const char *key)
     uint64_t hash = mix(0, (const double[]){plan->relative, plan->absolute}, 2 * sizeof(double));
     for (size_t i = 0; i < CLI_COUNT(texts); i++)
         hash = mix_text(hash, texts[i]);
+    if (call->has_at_least)
+        hash = mix(hash, call->at_least, sizeof call->at_least);
     for (size_t axis = 0; axis < plan->axis_count; axis++)
         for (size_t i = 0; i < plan->axes[axis].value_count; i++)
             hash = mix_text(mix_text(hash, plan->axes[axis].name), plan->axes[axis].values[i]);

@@ -32,11 +32,13 @@ static clkiln_context *open_context(const cli_sweep_plan *plan, const char *reco
 static clkiln_rig_desc describe(const cli_sweep_plan *plan, const clkiln_arg *args)
 {
     const cli_arguments *arguments = &plan->call.arguments;
-    size_t covered = cli_arguments_covered(arguments);
+    const size_t *at_least = plan->call.at_least;
+    size_t covered = plan->call.has_at_least ? arguments->count : cli_arguments_covered(arguments);
     return *CLKILN_RIG(.source = plan->source, .kernel = plan->call.kernel, .space = plan->space, .args = args,
                        .arg_count = arguments->count,
                        .over = args && covered < arguments->count ? args[covered].value.mat : NULL,
-                       .relative = plan->relative, .absolute = plan->absolute);
+                       .relative = plan->relative, .absolute = plan->absolute,
+                       .at_least = {at_least[0], at_least[1], at_least[2]});
 }
 
 /* Finds out before the sweep whether its winner can be kept, and then goes on from any earlier results. */
@@ -91,6 +93,7 @@ void cli_sweep_export(const cli_sweep_plan *plan, clkiln_error **error)
     clkiln_arg *args = cli_arguments_send(&plan->call.arguments, context, error);
     clkiln_rig_desc rig = describe(plan, args);
     clkiln_launch_desc *launch = CLKILN_LAUNCH(.over = rig.over, .args = args, .arg_count = rig.arg_count);
+    memcpy(launch->at_least, rig.at_least, sizeof launch->at_least);
     char *options =
         clkiln_winner_options(context, rig.kernel, rig.source, clkiln_options_text(plan->call.options), launch, error);
     if (!options)

@@ -4,6 +4,7 @@
 #include "kernel/bind.h"
 #include "kernel/kernel.h"
 #include "kernel/launch.h"
+#include "kernel/slices.h"
 #include "memory/copy.h"
 
 #include <stdlib.h>
@@ -24,6 +25,23 @@ static clkiln_arg own_scalar(kiln_call *call, clkiln_arg arg)
     return arg;
 }
 
+/* A slice that the device cannot point at goes through a temporary, as in a separate launch. */
+static void add_launch(kiln_call *call, kiln_command launch)
+{
+    const clkiln_arg *given = launch.args;
+    const clkiln_kernel *kernel = launch.user_kernel;
+    launch.args = kiln_call_copy(call, given, launch.arg_count * sizeof *given);
+    if (kernel && !call->error)
+        kiln_check_slices(kernel, given, launch.arg_count, &call->error);
+    for (size_t i = 0; !call->error && i < launch.arg_count; i++)
+        if (kiln_is_misaligned_slice(call->context->device, &given[i]))
+            launch.args[i].value.mat = kiln_temporary_copy(call, given[i].value.mat);
+    kiln_add_command(call, launch);
+    for (size_t i = 0; !call->error && i < launch.arg_count; i++)
+        if (launch.args[i].value.u != given[i].value.u && kiln_may_write(kernel, given, i))
+            kiln_add_copy(call, launch.args[i].value.mat, given[i].value.mat);
+}
+
 static void replay_launch(kiln_graph *graph, const kiln_graph_step *step, clkiln_mat **mats)
 {
     kiln_call *call = &graph->call;
@@ -40,11 +58,11 @@ static void replay_launch(kiln_graph *graph, const kiln_graph_step *step, clkiln
             args[i] = own_scalar(call, *scalar++);
     }
     desc->over = desc->over ? *mats : NULL;
-    kiln_add_command(call, (kiln_command){.kind = KILN_USER_LAUNCH,
-                                          .args = args,
-                                          .arg_count = desc->arg_count,
-                                          .user_kernel = step->launch.kernel,
-                                          .user_launch = desc});
+    add_launch(call, (kiln_command){.kind = KILN_USER_LAUNCH,
+                                    .args = args,
+                                    .arg_count = desc->arg_count,
+                                    .user_kernel = step->launch.kernel,
+                                    .user_launch = desc});
 }
 
 static void release_kernel(void *kernel)

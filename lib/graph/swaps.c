@@ -1,5 +1,7 @@
 #include "graph/swaps.h"
 
+#include "kernel/bind.h"
+
 #include <stdlib.h>
 
 enum {
@@ -129,6 +131,8 @@ static clkiln_status swap_named(kiln_steps *steps, const clkiln_swap *swap, size
                            kiln_layout_name(&swap->from->layout).text);
     if (entry) {
         kiln_graph_mat_set(entry, swap->to);
+        /* It fills the same parameters of a kernel as the recorded one. */
+        entry->now.layout.is_array = swap->from->layout.is_array;
         entry->is_swapped = true;
         entry->swapped_by = 0;
     }
@@ -239,6 +243,8 @@ static layout_facts facts_of(const clkiln_mat *mat)
         return (layout_facts){0};
     const kiln_layout *l = &mat->layout;
     size_t alignment = (l->offset % ALIGNMENT * ALIGNMENT + mat->storage->misalignment % ALIGNMENT) * 2 + !l->offset;
+    /* A launch copies a slice of an array that the device cannot point at. */
+    alignment = alignment * 2 + (l->is_array && l->offset % kiln_base_alignment(mat->context->device));
     return (layout_facts){l->step, l->is_3d ? l->slice_step : 0, alignment, l->rows, l->cols, mat->x, mat->y};
 }
 

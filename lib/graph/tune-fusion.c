@@ -70,7 +70,7 @@ static void store_winner(const kiln_steps *steps, size_t variant, clkiln_error *
     char options[32];
     snprintf(options, sizeof options, "%s%s", option, names[variant]);
     kiln_winner winner = {.passed = KILN_ALL_SHAPES, .options = kiln_bytes_of(options)};
-    kiln_shape_of_sweep(largest_mat(steps), NULL, 0, &winner.swept);
+    kiln_shape_of_sweep(CLKILN_RIG(.over = largest_mat(steps)), &winner.swept);
     kiln_winners winners = kiln_winners_of(context, kernel_name, source, NULL, error);
     winners.is_builtin = true;
     if (!*error) {

@@ -1,11 +1,13 @@
 #include "kernel/bind.h"
 
+#include "program/struct-sizes.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 #define ALL_FLAGS                                                                                   \
     (CLKILN_READ_ONLY | CLKILN_WRITE_ONLY | CLKILN_NO_SIZE | CLKILN_PTR_ONLY | CLKILN_REINTERPRET | \
-     CLKILN_IGNORE_OFFSET | CLKILN_MAY_BE_EMPTY)
+     CLKILN_IGNORE_OFFSET | CLKILN_MAY_BE_EMPTY | CLKILN_AS_MATRIX)
 
 /* Values for a pointer's slot that no serial number equals. */
 #define NULL_WORD 0
@@ -26,7 +28,8 @@ void kiln_expand(const clkiln_arg *arg, kiln_mat_fields *fields)
         *next++ = layout->slices;
     *next++ = layout->rows;
     *next = kiln_scaled_cols(arg);
-    fields->count = arg->flags & CLKILN_PTR_ONLY ? 0 : fields->address_count * (arg->flags & CLKILN_NO_SIZE ? 1 : 2);
+    bool is_pointer_only = (arg->flags & CLKILN_PTR_ONLY) || kiln_passes_array(arg);
+    fields->count = is_pointer_only ? 0 : fields->address_count * (arg->flags & CLKILN_NO_SIZE ? 1 : 2);
     fields->names = layout->is_3d ? names_3d : names_2d;
 }
 
@@ -82,6 +85,8 @@ static bool fit_float(kiln_scalar scalar, double value, void *to)
 {
     const kiln_scalar_info *info = &kiln_scalars[scalar];
     if (info->is_integer) {
+        if (kiln_is_too_coarse((clkiln_depth)scalar, value))
+            return false;
         /* max + 1 is a power of two, so unlike max it is exact. */
         if (!(value >= (double)info->min && value < 2 * (double)((info->max >> 1) + 1)))
             return false;
@@ -188,6 +193,20 @@ static bool fits_constant_memory(const kiln_binding *b, size_t size)
     return total <= kiln_device_value(b->point->build->context->device, CLKILN_PROPERTY_CONSTANT_MEMORY);
 }
 
+/* Passes so many bytes of a matrix's buffer, from an offset on, as a buffer of their own. */
+static clkiln_status bind_sub_buffer(kiln_binding *b, const clkiln_mat *mat, size_t offset, size_t size)
+{
+    kiln_slot *slot = next_slot(b);
+    drop_table(slot);
+    cl_int code = CL_SUCCESS;
+    slot->table = clCreateSubBuffer(mat->storage->root, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                    &(cl_buffer_region){mat->storage->root_offset + offset, size}, &code);
+    b->has_sub_buffers = true;
+    clkiln_status status =
+        KILN_CHECK_CL(b->error, code, "cannot pass a %s matrix as a sub-buffer", kiln_layout_name(&mat->layout).text);
+    return status == CLKILN_OK ? set(b, TABLE_WORD, sizeof(cl_mem), &slot->table) : status;
+}
+
 /* A driver counts the whole buffer against constant memory, and a view's or a pooled one can be larger than the matrix.
  * Where that may matter, the kernel gets a sub-buffer that ends with the matrix. */
 static clkiln_status bind_constant_mat(kiln_binding *b, const clkiln_arg *arg)
@@ -202,14 +221,62 @@ static clkiln_status bind_constant_mat(kiln_binding *b, const clkiln_arg *arg)
     bool needs_all = (arg->flags & CLKILN_IGNORE_OFFSET) && layout->offset;
     if (size == storage->size || !size || needs_all || fits_constant_memory(b, storage->size))
         return set(b, storage->serial, sizeof(cl_mem), &storage->id);
-    kiln_slot *slot = next_slot(b);
-    drop_table(slot);
-    cl_int code = CL_SUCCESS;
-    slot->table = clCreateSubBuffer(storage->root, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                                    &(cl_buffer_region){storage->root_offset, size}, &code);
-    b->has_sub_buffers = true;
-    status = KILN_CHECK_CL(b->error, code, "cannot pass a %s matrix as constant memory", kiln_layout_name(layout).text);
-    return status == CLKILN_OK ? set(b, TABLE_WORD, sizeof(cl_mem), &slot->table) : status;
+    return bind_sub_buffer(b, arg->value.mat, 0, size);
+}
+
+static clkiln_status bind_slice(kiln_binding *b, const clkiln_arg *arg)
+{
+    const clkiln_mat *mat = arg->value.mat;
+    clkiln_status status = check_constant_size(b, mat->layout.span);
+    if (status != CLKILN_OK)
+        return status;
+    /* One that is misaligned has been replaced by a copy before any launch that runs. */
+    if (!b->will_run || b->is_only_checked || !mat->layout.span)
+        return set(b, NULL_WORD, sizeof(cl_mem), NULL);
+    return bind_sub_buffer(b, mat, mat->layout.offset, mat->layout.span);
+}
+
+static clkiln_status check_struct_size(const kiln_binding *b, const clkiln_arg *arg)
+{
+    const kiln_param *param = next_param(b);
+    kiln_build *build = b->point->build;
+    if (!param->struct_size && build->request.unit && param->kind == KILN_PARAM_POINTER &&
+        strcmp(param->type, "void*") != 0) {
+        clkiln_status status = kiln_build_learn_struct_sizes(build, b->error);
+        if (status != CLKILN_OK)
+            return status;
+    }
+    size_t size = param->struct_size;
+    return !size || size == KILN_UNSIZED || size == arg->value.mat->layout.pixel_size ? CLKILN_OK
+                                                                                      : kiln_wrong_elements(b, arg);
+}
+
+/* A pointer to a scalar also takes elements of several channels, and sees them one after another. */
+static clkiln_status check_elements(const kiln_binding *b, const clkiln_arg *arg)
+{
+    const kiln_param *param = next_param(b);
+    const kiln_layout *layout = &arg->value.mat->layout;
+    if (param->from_mat_clh)
+        return kiln_mismatch(b, "wants a matrix with its step and size, and is given an array; add CLKILN_AS_MATRIX");
+    if (arg->flags & CLKILN_REINTERPRET)
+        return CLKILN_OK;
+    if (!param->scalar)
+        return check_struct_size(b, arg);
+    bool has_size = param->size == layout->pixel_size;
+    bool fits =
+        layout->type ? param->scalar == (kiln_scalar)(layout->type % 256) && (has_size || param->lanes == 1) : has_size;
+    return fits ? CLKILN_OK : kiln_wrong_elements(b, arg);
+}
+
+static clkiln_status check_depth(const kiln_binding *b, const clkiln_arg *arg)
+{
+    const kiln_param *param = next_param(b);
+    const kiln_layout *layout = &arg->value.mat->layout;
+    bool untyped = !param->scalar || (param->scalar == KILN_UCHAR && param->lanes == 1 && !param->from_mat_clh);
+    if (untyped || param->scalar == (kiln_scalar)(layout->type % 256) || (arg->flags & CLKILN_REINTERPRET))
+        return CLKILN_OK;
+    return kiln_mismatch(b, "wants a matrix of %s, and is given a %s matrix; if that is meant, add CLKILN_REINTERPRET",
+                         kiln_scalars[param->scalar].name, kiln_layout_name(layout).text);
 }
 
 static clkiln_status bind_pointer(kiln_binding *b, const clkiln_arg *arg)
@@ -218,18 +285,20 @@ static clkiln_status bind_pointer(kiln_binding *b, const clkiln_arg *arg)
     const clkiln_mat *mat = arg->value.mat;
     if (!mat || !takes_buffer(param))
         return kiln_wrong_kind(b, arg, mat ? "pointer" : NULL);
-    bool untyped = !param->scalar || (param->scalar == KILN_UCHAR && param->lanes == 1 && !param->from_mat_clh);
-    if (!untyped && param->scalar != (kiln_scalar)(mat->layout.type % 256) && !(arg->flags & CLKILN_REINTERPRET))
-        return kiln_mismatch(b,
-                             "wants a matrix of %s, and is given a %s matrix; if that is meant, add CLKILN_REINTERPRET",
-                             kiln_scalars[param->scalar].name, kiln_layout_name(&mat->layout).text);
+    bool is_array = kiln_passes_array(arg);
+    clkiln_status status = is_array ? check_elements(b, arg) : check_depth(b, arg);
+    if (status != CLKILN_OK)
+        return status;
     if (arg->flags & ~(unsigned)ALL_FLAGS)
         return kiln_mismatch(b, "is given a matrix with the unknown flags %#x", (unsigned)arg->flags);
     if (!mat->layout.span && b->will_run && !(arg->flags & CLKILN_MAY_BE_EMPTY))
         return kiln_mismatch(b,
-                             "is given the empty %s matrix, and the grid is not empty; check the matrix's .rows and "
-                             ".cols, or add CLKILN_MAY_BE_EMPTY if the kernel is written for that",
-                             kiln_layout_name(&mat->layout).text);
+                             "is given the empty %s matrix, and the grid is not empty; check the %s, or add "
+                             "CLKILN_MAY_BE_EMPTY if the kernel is written for that",
+                             kiln_layout_name(&mat->layout).text,
+                             is_array ? "array's length" : "matrix's .rows and .cols");
+    if (is_array && mat->layout.offset)
+        return bind_slice(b, arg);
     unsigned pointer_flags = arg->flags & (CLKILN_PTR_ONLY | CLKILN_IGNORE_OFFSET);
     if (pointer_flags == CLKILN_IGNORE_OFFSET)
         return kiln_mismatch(
@@ -240,7 +309,7 @@ static clkiln_status bind_pointer(kiln_binding *b, const clkiln_arg *arg)
                              "view's buffer; if other arguments tell the kernel where the view is, add "
                              "CLKILN_IGNORE_OFFSET, and otherwise pass the step and offset too, or copy the view",
                              mat->layout.offset);
-    clkiln_status status = param->from_mat_clh ? check_mat_clh(b, arg) : CLKILN_OK;
+    status = param->from_mat_clh ? check_mat_clh(b, arg) : CLKILN_OK;
     if (status != CLKILN_OK)
         return status;
     if (!mat->storage)

@@ -19,6 +19,27 @@ typedef struct kiln_mat_fields {
 
 void kiln_expand(const clkiln_arg *arg, kiln_mat_fields *fields);
 
+/* Whether a matrix argument is an array that goes as a pointer to its first element. */
+static inline bool kiln_passes_array(const clkiln_arg *arg)
+{
+    return kiln_is_array(&arg->value.mat->layout) &&
+           !(arg->flags & (CLKILN_AS_MATRIX | CLKILN_NO_SIZE | CLKILN_IGNORE_OFFSET));
+}
+
+/* A sub-buffer must start at a multiple of so many bytes. */
+static inline size_t kiln_base_alignment(const clkiln_device *device)
+{
+    size_t bytes = (size_t)kiln_device_value(device, CLKILN_PROPERTY_BASE_ALIGNMENT_BITS) / 8;
+    return bytes ? bytes : 1;
+}
+
+static inline bool kiln_is_misaligned_slice(const clkiln_device *device, const clkiln_arg *arg)
+{
+    const clkiln_mat *mat = arg->value.mat;
+    return arg->kind == CLKILN_ARG_MAT && mat && kiln_passes_array(arg) && mat->layout.offset && mat->layout.span &&
+           mat->layout.offset % kiln_base_alignment(device);
+}
+
 /* cols * wscale / iwscale. */
 static inline uint64_t kiln_scaled_cols(const clkiln_arg *arg)
 {
@@ -34,6 +55,7 @@ typedef struct kiln_binding {
     const clkiln_arg *args;
     size_t arg_count, first_param;
     bool will_run; /* on a grid that is not empty */
+    bool is_only_checked;
     size_t next_param;
     bool has_sub_buffers;
     uint64_t local_bytes;
@@ -55,5 +77,7 @@ static inline void kiln_unbind(const kiln_binding *binding)
 clkiln_status kiln_mismatch(const kiln_binding *binding, const char *format, ...) KILN_PRINTF(2, 3);
 /* The same, as "wants ..., and is given ...". arg is NULL for none; field is the part of a matrix that is meant. */
 clkiln_status kiln_wrong_kind(const kiln_binding *binding, const clkiln_arg *arg, const char *field);
+/* The same for an array whose elements are not what the pointer points to. */
+clkiln_status kiln_wrong_elements(const kiln_binding *binding, const clkiln_arg *arg);
 
 #endif

@@ -7,8 +7,11 @@
 typedef struct kiln_grid {
     unsigned dims;
     bool is_empty;
-    bool may_round; /* it covers a matrix whose size the kernel is given */
+    bool may_round;   /* it covers a matrix whose size the kernel is given */
+    bool is_at_least; /* the caller says that it may be rounded */
+    bool has_height;  /* .at_least has a size along y */
     size_t global[3];
+    size_t later_width; /* if not 0, global[0] is made longer than this for the first launch in this shape */
     kiln_shape shape;
 } kiln_grid;
 

@@ -4,6 +4,7 @@
 #include "kernel/bind.h"
 #include "kernel/guard.h"
 #include "kernel/kernel.h"
+#include "kernel/slices.h"
 #include "program/record.h"
 
 #include <inttypes.h>
@@ -65,10 +66,14 @@ static clkiln_status enqueue(kiln_entry_point *point, const clkiln_launch_desc *
 
 /* It needs the entry point's lock, unless that is private. */
 static inline clkiln_status bind_and_fit(kiln_entry_point *point, const clkiln_launch_desc *desc, kiln_grid *grid,
-                                         kiln_binding *binding, clkiln_error **error)
+                                         bool is_only_checked, kiln_binding *binding, clkiln_error **error)
 {
-    *binding = (kiln_binding){
-        .point = point, .args = desc->args, .arg_count = desc->arg_count, .will_run = !grid->is_empty, .error = error};
+    *binding = (kiln_binding){.point = point,
+                              .is_only_checked = is_only_checked,
+                              .args = desc->args,
+                              .arg_count = desc->arg_count,
+                              .will_run = !grid->is_empty,
+                              .error = error};
     clkiln_status status = bind_all(binding, error);
     return status == CLKILN_OK && !grid->is_empty ? kiln_grid_fit(point, grid, error) : status;
 }
@@ -90,6 +95,8 @@ static void record_shape(const kiln_entry_point *point, const kiln_grid *grid)
 static clkiln_status launch(clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,
                             clkiln_error **error)
 {
+    if (kiln_has_misaligned_slice(queue->context->device, desc))
+        return kiln_launch_on_copies(queue, kernel, desc, launch, error);
     kiln_entry_point *point = kernel->point;
     kiln_grid grid;
     kiln_work work;
@@ -103,7 +110,7 @@ static clkiln_status launch(clkiln_queue *queue, const clkiln_kernel *kernel, co
 
     kiln_binding binding;
     pthread_mutex_lock(&point->lock);
-    status = bind_and_fit(point, desc, &grid, &binding, error);
+    status = bind_and_fit(point, desc, &grid, false, &binding, error);
     if (status == CLKILN_OK && !grid.is_empty)
         status = enqueue(point, desc, &grid, &work, error);
     bool is_new = status == CLKILN_OK && !grid.is_empty && kiln_entry_point_note(point, &grid.shape);
@@ -161,10 +168,10 @@ clkiln_status kiln_launch_check(const clkiln_kernel *kernel, const clkiln_launch
     if (status != CLKILN_OK)
         return status;
     pthread_mutex_lock(&kernel->point->lock);
-    status = bind_and_fit(kernel->point, desc, &grid, &binding, error);
+    status = bind_and_fit(kernel->point, desc, &grid, true, &binding, error);
     kiln_unbind(&binding);
     pthread_mutex_unlock(&kernel->point->lock);
-    return status;
+    return status == CLKILN_OK ? kiln_check_slices(kernel, desc->args, desc->arg_count, error) : status;
 }
 
 clkiln_status kiln_bound_launch_init(kiln_bound_launch *launch, clkiln_kernel *kernel, const clkiln_launch_desc *desc,
@@ -194,7 +201,7 @@ clkiln_status kiln_bound_launch_bind(kiln_bound_launch *launch, clkiln_error **e
     kiln_binding binding;
     clkiln_status status = plan_grid(launch->kernel, &launch->desc, &launch->grid, error);
     if (status == CLKILN_OK)
-        status = bind_and_fit(launch->point, &launch->desc, &launch->grid, &binding, error);
+        status = bind_and_fit(launch->point, &launch->desc, &launch->grid, false, &binding, error);
     launch->is_noted &= memcmp(&before, &launch->grid.shape, sizeof before) == 0;
     return status;
 }
@@ -215,6 +222,8 @@ clkiln_status kiln_bound_launch_enqueue(kiln_bound_launch *launch, clkiln_queue 
     kiln_work work;
     if (launch->grid.is_empty)
         return CLKILN_OK;
+    if (launch->is_noted && launch->grid.later_width)
+        launch->grid.global[0] = launch->grid.later_width;
     kiln_work_begin(&work, queue, (kiln_order){0}, error);
     clkiln_status status = enqueue(launch->point, &launch->desc, &launch->grid, &work, error);
     if (status != CLKILN_OK)

@@ -8,13 +8,26 @@ enum {
     MAX_EXTRA_ROWS = 16
 };
 
+static void describe_array(kiln_buffer *out, const kiln_layout *layout)
+{
+    kiln_buffer_printf(out, "an array of %zu ", layout->cols);
+    if (layout->type)
+        kiln_buffer_printf(out, "%s elements (%s)", clkiln_type_name(layout->type), clkiln_type_cl_name(layout->type));
+    else
+        kiln_buffer_puts(out, "structs");
+    kiln_buffer_printf(out, " of %zu byte%s each", layout->pixel_size, layout->pixel_size > 1 ? "s" : "");
+}
+
 static void describe_arg(kiln_buffer *out, const clkiln_arg *arg)
 {
     switch ((clkiln_arg_kind)arg->kind) {
     case CLKILN_ARG_MAT:
         if (!arg->value.mat)
             break;
-        kiln_buffer_printf(out, "a %s matrix", kiln_layout_name(&arg->value.mat->layout).text);
+        if (kiln_passes_array(arg))
+            describe_array(out, &arg->value.mat->layout);
+        else
+            kiln_buffer_printf(out, "a %s matrix", kiln_layout_name(&arg->value.mat->layout).text);
         return;
     case CLKILN_ARG_INT:
         kiln_buffer_printf(out, "the number %" PRId64, arg->value.i);
@@ -71,6 +84,8 @@ static void describe_param(kiln_buffer *out, const kiln_param *param)
         else
             kiln_buffer_printf(out, "a number within a %s's range", info->name);
         kiln_buffer_printf(out, " (%zu byte%s)", param->size, param->size > 1 ? "s" : "");
+        if (info->is_integer && info->size == 8)
+            kiln_buffer_puts(out, ", which a double can give only below 2^53");
         break;
     case KILN_PARAM_STRUCT:
         kiln_buffer_printf(out, "a struct of %zu bytes", param->size);
@@ -175,6 +190,23 @@ clkiln_status kiln_wrong_kind(const kiln_binding *b, const clkiln_arg *arg, cons
         kiln_buffer_puts(
             &text, "; if the kernel takes fewer parameters for that matrix, add CLKILN_NO_SIZE or CLKILN_PTR_ONLY");
     clkiln_status status = kiln_mismatch(b, "wants %s", kiln_buffer_text(&text));
+    kiln_buffer_free(&text);
+    return status;
+}
+
+clkiln_status kiln_wrong_elements(const kiln_binding *b, const clkiln_arg *arg)
+{
+    const kiln_param *param = &b->point->signature->params[b->next_param];
+    kiln_buffer text = {0};
+    if (param->scalar)
+        kiln_buffer_printf(&text, "%s%.0zu (%zu byte%s)", kiln_scalars[param->scalar].name,
+                           param->lanes > 1 ? param->lanes : 0, param->size, param->size > 1 ? "s" : "");
+    else
+        kiln_buffer_printf(&text, "a struct of %zu bytes", (size_t)param->struct_size);
+    kiln_buffer_puts(&text, ", and is given ");
+    describe_arg(&text, arg);
+    clkiln_status status =
+        kiln_mismatch(b, "points to %s; if that is meant, add CLKILN_REINTERPRET", kiln_buffer_text(&text));
     kiln_buffer_free(&text);
     return status;
 }

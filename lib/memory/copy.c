@@ -2,6 +2,7 @@
 #include "memory/copy.h"
 
 #include "context/work.h"
+#include "memory/array.h"
 #include "memory/mat.h"
 
 static cl_int enqueue_rows(cl_command_queue queue, cl_mem from, cl_mem to, const kiln_block *block, cl_event *event)
@@ -75,8 +76,7 @@ clkiln_status clkiln_mat_copy(clkiln_queue *queue, clkiln_mat *from, clkiln_mat 
     if (!kiln_copy_needs_temporary(from, to))
         return copy_directly(queue, from, to, error);
     clkiln_error *failure = NULL;
-    clkiln_mat_desc shape = kiln_layout_desc(&from->layout);
-    clkiln_mat *temporary = kiln_mat_new(queue->context, &shape, &failure);
+    clkiln_mat *temporary = kiln_mat_new_like(queue->context, &from->layout, &failure);
     clkiln_mat_copy(queue, from, temporary, &failure);
     clkiln_mat_copy(queue, temporary, to, &failure);
     clkiln_mat_unref(temporary);

@@ -2,12 +2,10 @@
 
 #include <stdio.h>
 
-/* So that sums of a few sizes cannot overflow, and every size fits a kernel's long. */
-#define MAX_BYTES (SIZE_MAX / 8)
-
 static bool product(size_t a, size_t b, size_t *result)
 {
-    return !__builtin_mul_overflow(a, b, result) && *result <= MAX_BYTES && a <= MAX_BYTES && b <= MAX_BYTES;
+    return !__builtin_mul_overflow(a, b, result) && *result <= KILN_MAX_BYTES && a <= KILN_MAX_BYTES &&
+           b <= KILN_MAX_BYTES;
 }
 
 void kiln_layout_measure(kiln_layout *layout)
@@ -42,7 +40,7 @@ static clkiln_status complete_steps(kiln_layout *layout, clkiln_error **error)
     if (layout->rows && layout->slice_step < slice_bytes - layout->step + row_bytes)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "slice step %zu is less than %zu rows of step %zu",
                          layout->slice_step, layout->rows, layout->step);
-    if (!product(layout->slices, layout->slice_step, &all_bytes) || layout->offset > MAX_BYTES)
+    if (!product(layout->slices, layout->slice_step, &all_bytes) || layout->offset > KILN_MAX_BYTES)
         return fail_too_large(layout, error);
     kiln_layout_measure(layout);
     return CLKILN_OK;
@@ -95,14 +93,15 @@ kiln_shape_name kiln_layout_name(const kiln_layout *layout)
 {
     kiln_shape_name name;
     int used = layout->is_3d ? snprintf(name.text, sizeof name.text, "%zux", layout->slices) : 0;
-    snprintf(name.text + used, sizeof name.text - (size_t)used, "%zux%zu %s", layout->rows, layout->cols,
-             clkiln_type_name(layout->type));
+    snprintf(name.text + used, sizeof name.text - (size_t)used, "%zux%zu %.0zu%s", layout->rows, layout->cols,
+             layout->type ? 0 : layout->pixel_size, layout->type ? clkiln_type_name(layout->type) : "-byte struct");
     return name;
 }
 
 clkiln_status kiln_layouts_match(const kiln_layout *from, const kiln_layout *to, clkiln_error **error)
 {
-    if (from->slices == to->slices && from->rows == to->rows && from->cols == to->cols && from->type == to->type)
+    if (from->slices == to->slices && from->rows == to->rows && from->cols == to->cols && from->type == to->type &&
+        from->pixel_size == to->pixel_size)
         return CLKILN_OK;
     return KILN_FAIL(error, CLKILN_ERROR_INVALID, "cannot copy %s to %s; the shape and the type must be the same",
                      kiln_layout_name(from).text, kiln_layout_name(to).text);

@@ -6,10 +6,14 @@
 
 #include <clkiln/mat.h>
 
+/* So that sums of a few sizes cannot overflow, and every size fits a kernel's long. */
+#define KILN_MAX_BYTES (SIZE_MAX / 8)
+
 typedef struct kiln_layout {
     size_t slices, rows, cols; /* one slice if it is 2-D */
     bool is_3d;
-    clkiln_type type;
+    bool is_array;    /* it came from an array; ask kiln_is_array */
+    clkiln_type type; /* none for an array of structs, whose pixels are the structs */
     size_t pixel_size;
     size_t step, slice_step, offset;
     size_t span; /* from the first pixel to the end of the last; 0 if there are none */
@@ -22,8 +26,19 @@ clkiln_status kiln_layout_restep(const kiln_layout *shape, size_t step, size_t s
                                  clkiln_error **error);
 /* After the sizes of a valid layout have been made smaller. */
 void kiln_layout_measure(kiln_layout *layout);
-/* Tightly packed. */
+/* Tightly packed. It cannot describe an array of structs; see kiln_mat_new_like. */
 clkiln_mat_desc kiln_layout_desc(const kiln_layout *layout);
+
+static inline bool kiln_is_array(const kiln_layout *layout)
+{
+    return layout->is_array && !layout->is_3d;
+}
+
+/* The depth in which values are compared and filled. For structs they are bytes. */
+static inline clkiln_depth kiln_value_depth(const kiln_layout *layout)
+{
+    return layout->type ? clkiln_type_depth(layout->type) : CLKILN_U8;
+}
 
 static inline size_t kiln_row_bytes(const kiln_layout *layout)
 {
@@ -50,7 +65,7 @@ typedef struct kiln_shape_name {
     char text[96];
 } kiln_shape_name;
 
-/* ROWSxCOLS and the type, as in "480x640 u8c3". */
+/* ROWSxCOLS and the type, as in "480x640 u8c3" or "1x100 16-byte struct". */
 kiln_shape_name kiln_layout_name(const kiln_layout *layout);
 clkiln_status kiln_layouts_match(const kiln_layout *from, const kiln_layout *to, clkiln_error **error);
 

@@ -10,6 +10,8 @@ clkiln_status clkiln_read_doubles(clkiln_queue *queue, clkiln_mat *mat, double *
     if (status != CLKILN_OK)
         return status;
     clkiln_type type = clkiln_mat_type(mat);
+    if (!type)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "an array of structs cannot be read as doubles");
     size_t pixels = clkiln_mat_slices(mat) * clkiln_mat_rows(mat) * clkiln_mat_cols(mat);
     size_t count = pixels * clkiln_type_channels(type);
     if (count > capacity)

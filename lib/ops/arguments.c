@@ -4,6 +4,8 @@
 
 static bool check_type(kiln_call *call, const clkiln_op *primitive, clkiln_type type)
 {
+    if (!type)
+        return KILN_REFUSE(call, "takes numbers, and is given an array of structs");
     if (kiln_op_takes(primitive, type))
         return true;
     bool is_depth = !(primitive->depths & KILN_BIT(clkiln_type_depth(type)));

@@ -10,10 +10,7 @@ enum {
     IS_SAMPLER = 1
 };
 
-typedef struct question {
-    kiln_bytes type;
-    bool by_value; /* only then is the type sure to have a size */
-} question;
+typedef kiln_bytes question; /* the name of a type */
 
 typedef struct answer {
     cl_uint size, builtin; /* scalar * 256 + lanes, IS_SAMPLER, or 0 */
@@ -23,11 +20,10 @@ static bool ask_about(const kiln_param *param, question *asked)
 {
     size_t length = strlen(param->type);
     if (param->kind == KILN_PARAM_POINTER) {
-        *asked = (question){{param->type, length - 1}, false};
-        bool is_alias = kiln_identifier_length(param->type) == length - 1 && !kiln_bytes_are(asked->type, "void");
-        return !param->scalar && (is_alias || strstr(param->type, "signed"));
+        *asked = (question){param->type, length - 1};
+        return !param->scalar && !kiln_bytes_are(*asked, "void") && !strpbrk(param->type, "([");
     }
-    *asked = (question){{param->type, length}, true};
+    *asked = (question){param->type, length};
     return param->kind == KILN_PARAM_UNKNOWN && param->space == KILN_PRIVATE && length && !strchr(param->type, '(');
 }
 
@@ -44,7 +40,7 @@ static size_t index_of(const kiln_buffer *questions, question asked)
 {
     size_t i = 0;
     for (const question *all = KILN_ITEMS(questions, question); i < KILN_ITEM_COUNT(questions, question); i++)
-        if (all[i].by_value == asked.by_value && kiln_bytes_equal(all[i].type, asked.type))
+        if (kiln_bytes_equal(all[i], asked))
             break;
     return i;
 }
@@ -77,7 +73,7 @@ static void write_undefs(kiln_buffer *text, const question *questions, size_t co
         for (size_t i = 0; i < KILN_COUNT(suffixes); i++)
             kiln_buffer_printf(text, "\n#undef %s%s", kiln_scalars[scalar].name, suffixes[i]);
     for (size_t i = 0; i < count; i++)
-        for (kiln_bytes rest = questions[i].type, word; kiln_bytes_split(&rest, ' ', &word);)
+        for (kiln_bytes rest = questions[i], word; kiln_bytes_split(&rest, ' ', &word);)
             if (word.size && kiln_identifier_length(word.data) == word.size)
                 kiln_buffer_printf(text, "\n#undef %.*s", KILN_SHOW(word));
 }
@@ -136,11 +132,9 @@ static void write_probe(kiln_buffer *text, const question *questions, size_t cou
     kiln_buffer_printf(text,
                        "#define " PROBE "builtin(t) %s\n__kernel void " PROBE "(__global uint *" PROBE "out)\n{\n",
                        kiln_buffer_text(&sum));
-    for (size_t i = 0; i < count; i++) {
-        kiln_bytes sized = questions[i].by_value ? questions[i].type : kiln_bytes_of("char");
+    for (size_t i = 0; i < count; i++)
         kiln_buffer_printf(text, PROBE "out[%zu] = sizeof(%.*s);\n" PROBE "out[%zu] = " PROBE "builtin(%.*s);\n", 2 * i,
-                           KILN_SHOW(sized), 2 * i + 1, KILN_SHOW(questions[i].type));
-    }
+                           KILN_SHOW(questions[i]), 2 * i + 1, KILN_SHOW(questions[i]));
     kiln_buffer_puts(text, "}\n");
     text->failed |= sum.failed;
     kiln_buffer_free(&sum);
@@ -193,6 +187,9 @@ static cl_int ask(clkiln_context *context, const kiln_input *input, const questi
 
 static void apply(kiln_param *param, answer told)
 {
+    /* The compiler counts an enum as an unsigned integer, but its values are as likely to be given as signed ones. */
+    if (param->kind == KILN_PARAM_POINTER && kiln_bytes_start_with(kiln_bytes_of(param->type), "enum "))
+        told.builtin = 0;
     if (told.builtin == IS_SAMPLER)
         param->kind = KILN_PARAM_SAMPLER;
     else if (told.builtin && told.builtin / 256 < KILN_SCALAR_END)
@@ -201,6 +198,8 @@ static void apply(kiln_param *param, answer told)
         param->kind = param->scalar ? KILN_PARAM_NUMBER : KILN_PARAM_STRUCT;
         param->size = told.size;
     }
+    if (param->kind == KILN_PARAM_POINTER && !param->scalar)
+        param->struct_size = told.size ? told.size : KILN_UNSIZED;
 }
 
 cl_int kiln_resolve_types(clkiln_context *context, const kiln_input *input, kiln_signatures *signatures)
@@ -218,8 +217,7 @@ cl_int kiln_resolve_types(clkiln_context *context, const kiln_input *input, kiln
     if (code == CL_SUCCESS && count)
         code = ask(context, input, KILN_ITEMS(&questions, question), answers, count);
     for (size_t i = 0; code == CL_SUCCESS && i < param_count; i++)
-        if (ask_about(&params[i], &asked))
-            apply(&params[i], answers[index_of(&questions, asked)]);
+        apply(&params[i], ask_about(&params[i], &asked) ? answers[index_of(&questions, asked)] : (answer){0});
     free(answers);
     kiln_buffer_free(&questions);
     return code;

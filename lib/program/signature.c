@@ -31,7 +31,8 @@ void kiln_param_put(kiln_buffer *out, const kiln_param *param)
 {
     kiln_put_text(out, kiln_bytes_of(param->name));
     kiln_put_text(out, kiln_bytes_of(param->type));
-    const uint64_t numbers[] = {param->kind, param->space, param->scalar, param->lanes, param->size, param->is_const};
+    size_t size = param->size ? param->size : param->struct_size;
+    const uint64_t numbers[] = {param->kind, param->space, param->scalar, param->lanes, size, param->is_const};
     for (size_t i = 0; i < KILN_COUNT(numbers); i++)
         kiln_put_number(out, numbers[i]);
 }
@@ -61,7 +62,10 @@ static kiln_param get_param(kiln_reader *reader)
     param.space = (kiln_space)get_at_most(reader, KILN_LOCAL);
     param.scalar = (kiln_scalar)get_at_most(reader, KILN_SCALAR_END - 1);
     param.lanes = get_at_most(reader, 16);
-    param.size = get_at_most(reader, MAX_PARAM_SIZE);
+    if (param.kind == KILN_PARAM_POINTER && !param.scalar)
+        param.struct_size = get_at_most(reader, KILN_UNSIZED);
+    else
+        param.size = get_at_most(reader, MAX_PARAM_SIZE);
     param.is_const = get_at_most(reader, 1);
     if (param.scalar)
         kiln_param_set_scalar(&param, param.scalar, param.lanes);

@@ -29,6 +29,9 @@ typedef enum kiln_space {
     KILN_LOCAL,
 } kiln_space;
 
+/* The struct_size of a pointer to void, or to a type whose size the compiler would not tell. */
+#define KILN_UNSIZED UINT32_MAX
+
 typedef struct kiln_param {
     const char *name, *type;
     kiln_param_kind kind;
@@ -36,6 +39,9 @@ typedef struct kiln_param {
     kiln_scalar scalar; /* of a number, or of what a pointer points to */
     size_t lanes;
     size_t size; /* of the value, or of the scalar or vector that is pointed to; else 0 */
+    /* Of what any other pointer points to. It is 0 until the compiler has been asked, which for an entry of 0.1.0 is at
+     * the first launch on an array; see struct-sizes.h. Entries hold it in the place of size. */
+    _Atomic size_t struct_size;
     bool is_const;
     bool from_mat_clh;
 } kiln_param;

@@ -87,7 +87,7 @@ kiln_shape_text kiln_shape_text_of(const clkiln_mat_desc *shape)
 {
     kiln_shape_text shown;
     snprintf(shown.text, sizeof shown.text, "%.0zu%s%zux%zu %s", shape->slices, shape->slices ? "x" : "", shape->rows,
-             shape->cols, clkiln_type_name(shape->type));
+             shape->cols, shape->type ? clkiln_type_name(shape->type) : "struct");
     return shown;
 }
 

@@ -1,5 +1,8 @@
 #include "skeleton/command.h"
 
+#include "memory/array.h"
+#include <clkiln/array.h>
+
 #include "base/table.h"
 
 void kiln_add_command(kiln_call *call, kiln_command command)
@@ -38,7 +41,11 @@ void kiln_add_copy(kiln_call *call, clkiln_mat *from, clkiln_mat *to)
 clkiln_mat *kiln_temporary_copy(kiln_call *call, clkiln_mat *mat)
 {
     const clkiln_mat_desc shape = kiln_shape_of(mat);
-    clkiln_mat *copy = kiln_temporary_of(call, &shape);
+    const size_t element_size = clkiln_array_element_size(mat);
+    clkiln_mat *copy =
+        element_size ? kiln_temporary(call, 1, mat->layout.span, CLKILN_U8C1) : kiln_temporary_of(call, &shape);
+    if (element_size)
+        copy = kiln_call_keep(call, kiln_reshape(copy, &shape, element_size, &call->error));
     kiln_add_copy(call, mat, copy);
     return copy;
 }

@@ -28,6 +28,8 @@ void kiln_add_dispatch(kiln_call *call, const kiln_dispatch *dispatch)
         return;
     memcpy(kept, dispatch, offsetof(kiln_dispatch, defines) + dispatch->define_count * sizeof(kiln_define));
     kept->args = NULL; /* the command has them */
+    for (size_t i = 0; i < dispatch->arg_count; i++)
+        dispatch->args[i].flags |= dispatch->args[i].kind == CLKILN_ARG_MAT ? CLKILN_AS_MATRIX : 0U;
     kiln_add_command(
         call, (kiln_command){
                   .kind = KILN_DISPATCH, .args = dispatch->args, .arg_count = dispatch->arg_count, .dispatch = kept});

@@ -55,6 +55,8 @@ static bool read_operand(kiln_call *call, const clkiln_operand *operand, unsigne
         return read_values(call, operand, term);
     if (!term->mats || (!*term->mats && term->role != KILN_OUT))
         return KILN_REFUSE(call, "%s is NULL", term->name);
+    if (*term->mats && !clkiln_mat_type(*term->mats))
+        return KILN_REFUSE(call, "%s is an array of structs, and a formula takes only numbers", term->name);
     clkiln_type type = operand->type && term->role == KILN_OUT ? operand->type : clkiln_mat_type(*term->mats);
     term->depth = depth_in(type);
     term->channels = term->role == KILN_TABLE ? 1 : type / 256;

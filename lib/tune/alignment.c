@@ -49,7 +49,7 @@ static bool is_always_aligned(const reader *r, kiln_bytes type, int depth)
     if (kiln_is_one_of(type, " void char uchar "))
         return true;
     for (size_t i = 0; i < r->harness->buffer_count; i++)
-        if (kiln_bytes_are(type, kiln_scalars[clkiln_type_depth(r->harness->buffers[i].view->layout.type)].name))
+        if (kiln_bytes_are(type, kiln_scalars[kiln_value_depth(&r->harness->buffers[i].view->layout)].name))
             return true;
     bool is_macro = false;
     for (size_t i = 0; depth < MAX_MACRO_DEPTH && i < file_count(r); i++) {

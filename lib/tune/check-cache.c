@@ -54,6 +54,7 @@ static bool name_check(const kiln_shape_check *check, clkiln_shape_kind kind, ki
     bool is_known = put_variant(&all, harness, check->winner) && put_variant(&all, harness, check->references[0]) &&
                     put_variant(&all, harness, check->references[1]) && hash_arguments(harness);
     kiln_buffer_add(&all, &harness->args_hash, sizeof harness->args_hash);
+    kiln_buffer_add(&all, harness->desc.at_least, sizeof harness->desc.at_least);
     kiln_buffer_printf(&all, "%s %d %u %a %a", clkiln_version(), (int)kind, check->passed, harness->desc.relative,
                        harness->desc.absolute);
     *name = kiln_hash_to_name(kiln_hash_bytes(kiln_buffer_bytes(&all)));

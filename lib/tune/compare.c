@@ -7,7 +7,7 @@
 
 static void choose_tolerance(const kiln_layout *layout, const char *expected, double *relative, double *absolute)
 {
-    clkiln_depth depth = clkiln_type_depth(layout->type);
+    clkiln_depth depth = kiln_value_depth(layout);
     if (*relative != 0 || *absolute != 0 || kiln_scalars[depth].is_integer) {
         *relative = *relative > 0 ? *relative : 0;
         *absolute = *absolute > 0 ? *absolute : 0;
@@ -54,7 +54,7 @@ static void compare(const kiln_guarded_buffer *s, const char *pixels, const char
                     kiln_buffer *message)
 {
     const kiln_layout *layout = &s->view->layout;
-    clkiln_depth depth = clkiln_type_depth(layout->type);
+    clkiln_depth depth = kiln_value_depth(layout);
     size_t size = kiln_scalars[depth].size, bytes = kiln_pixel_bytes(layout);
     double relative = desc->relative, absolute = desc->absolute;
     choose_tolerance(layout, expected, &relative, &absolute);

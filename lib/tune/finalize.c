@@ -114,6 +114,8 @@ static void why_unchecked(const finalizer *s, const kiln_shape_check *c, clkiln_
     if (s->harness->desc.only_swept_shape)
         kiln_buffer_puts(reason, "the sweep has .only_swept_shape");
     kiln_why_not_resizable(s->harness, c->winner, reason);
+    if (!reason->size && kind == CLKILN_SHAPE_MIXED && kiln_has_at_least(&s->harness->shape))
+        kiln_buffer_puts(reason, "the kernel takes the size of each array from that of the grid");
     const clkiln_variant *const variants[] = {c->winner, c->references[0], c->references[1]};
     for (size_t i = 0; !reason->size && !s->may_crash && i < KILN_COUNT(variants); i++)
         if (variants[i] && kiln_may_need_alignment(s->harness, variants[i]->options, error))
@@ -241,7 +243,7 @@ void kiln_finalize_untried(clkiln_context *context, const clkiln_rig_desc *desc,
     kiln_winners winners = kiln_winners_of_rig(context, desc, error);
     kiln_winner winner, rival;
     kiln_winner_of_variant(variant, &winner);
-    kiln_shape_of_sweep(desc->over, NULL, 0, &winner.swept);
+    kiln_shape_of_sweep(desc, &winner.swept);
     int claim = kiln_cache_claim(&context->cache, winners.key, true);
     bool has_rival = !*error && kiln_winners_find_rival(&winners, &winner, &rival, error);
     if (has_rival && kiln_winner_id(&rival) != kiln_winner_id(&winner))

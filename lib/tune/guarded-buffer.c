@@ -1,7 +1,9 @@
 #include "tune/guarded-buffer.h"
 
-#include "memory/image.h"
+#include "kernel/bind.h"
+#include "memory/array.h"
 
+#include <clkiln/array.h>
 #include <stdlib.h>
 
 enum {
@@ -58,6 +60,9 @@ static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat 
     shape.step = layout->step;
     shape.slice_step = layout->slice_step;
     shape.offset = (flags & CLKILN_PTR_ONLY ? 0 : guard) + layout->offset % KILN_GUARD_ALIGNMENT;
+    /* A kernel sees an array from an aligned pointer, wherever the array starts. */
+    if (kiln_passes_array(&(clkiln_arg){.flags = flags, .value.mat = mat}))
+        shape.offset = guard;
     if (flags & CLKILN_IGNORE_OFFSET) {
         shape.offset = layout->offset;
         span = mat->storage->size - layout->offset;
@@ -68,7 +73,7 @@ static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat 
     s->work = kiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
     s->initial = kiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
     s->accepted = kiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
-    s->view = clkiln_mat_reshape(s->work, &shape, error);
+    s->view = kiln_reshape(s->work, &shape, clkiln_array_element_size(mat), error);
     clkiln_mat_fill(queue, s->work, &(double){GUARD_BYTE}, 1, error);
     /* A kernel that locates an input through other arguments may read around it too. */
     if ((flags & CLKILN_IGNORE_OFFSET) && !s->is_written) {

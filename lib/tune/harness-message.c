@@ -1,5 +1,6 @@
 #include "tune/harness-message.h"
 
+#include "memory/array.h"
 #include "memory/image.h"
 #include "tune/harness.h"
 
@@ -49,9 +50,14 @@ static void put_matrix(kiln_buffer *out, clkiln_queue *queue, clkiln_mat *mat, u
     const kiln_layout *layout = &mat->layout;
     bool is_whole = flags & CLKILN_IGNORE_OFFSET;
     size_t offset = is_whole ? layout->offset : layout->offset % KILN_GUARD_ALIGNMENT;
-    const size_t numbers[] = {
-        layout->is_3d ? layout->slices : 0,     layout->rows, layout->cols, layout->type, layout->step,
-        layout->is_3d ? layout->slice_step : 0, offset};
+    const size_t numbers[] = {layout->is_3d ? layout->slices : 0,
+                              layout->rows,
+                              layout->cols,
+                              layout->type,
+                              layout->step,
+                              layout->is_3d ? layout->slice_step : 0,
+                              offset,
+                              kiln_is_array(layout) ? layout->pixel_size : 0};
     for (size_t i = 0; i < KILN_COUNT(numbers); i++)
         kiln_put_number(out, numbers[i]);
     kiln_put_number(out, is_whole ? mat->storage->size : offset + layout->span);
@@ -63,18 +69,16 @@ static void put_matrix(kiln_buffer *out, clkiln_queue *queue, clkiln_mat *mat, u
 
 static clkiln_mat *get_matrix(kiln_reader *in, clkiln_queue *queue, clkiln_error **error)
 {
-    size_t n[7];
+    size_t n[8];
     for (size_t i = 0; i < KILN_COUNT(n); i++)
         n[i] = kiln_get_number(in);
     size_t size = kiln_get_number(in);
     kiln_bytes whole = kiln_get_text(in), pixels = kiln_get_text(in);
     clkiln_mat *buffer = kiln_mat_new(
         queue->context, CLKILN_MAT(.rows = 1, .cols = size, .data = whole.size ? whole.data : NULL), error);
-    clkiln_mat *mat =
-        clkiln_mat_reshape(buffer,
-                           CLKILN_MAT(.slices = n[0], .rows = n[1], .cols = n[2], .type = (clkiln_type)n[3],
-                                      .step = n[4], .slice_step = n[5], .offset = n[6]),
-                           error);
+    const clkiln_mat_desc *shape = CLKILN_MAT(.slices = n[0], .rows = n[1], .cols = n[2], .type = (clkiln_type)n[3],
+                                              .step = n[4], .slice_step = n[5], .offset = n[6]);
+    clkiln_mat *mat = kiln_reshape(buffer, shape, n[7], error);
     if (pixels.size)
         clkiln_mat_write(queue, mat, pixels.data, 0, error);
     clkiln_mat_unref(buffer);
@@ -154,7 +158,7 @@ void kiln_put_harness(kiln_buffer *out, clkiln_context *context, const clkiln_ri
 {
     /* The shape is sent because a worker's matrices lose the alignment of the caller's buffers. */
     kiln_launch_shape shape = {0};
-    kiln_shape_of_sweep(desc->over, desc->args, desc->arg_count, &shape);
+    kiln_shape_of_sweep(desc, &shape);
     KILN_PUT_STRUCT(out, &shape);
     kiln_put_args(out, clkiln_context_queue(context), desc, error);
     for (size_t i = 0; i < desc->arg_count; i++) {

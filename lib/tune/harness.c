@@ -1,6 +1,7 @@
 #include "tune/harness.h"
 
 #include "tune/builtin.h"
+#include "tune/space.h"
 
 #include <stdlib.h>
 
@@ -54,6 +55,9 @@ clkiln_status kiln_harness_check_args(const clkiln_rig_desc *desc, clkiln_error 
     }
     if (status == CLKILN_OK && !has_over)
         return KILN_FAIL(error, CLKILN_ERROR_INVALID, "a sweep's .over must be one of its arguments");
+    if (status == CLKILN_OK && desc->at_least[0] && (desc->over || desc->space->global))
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID,
+                         "a sweep that has .at_least may have neither .over nor a space with .global");
     return status;
 }
 
@@ -66,7 +70,7 @@ static void set_up(clkiln_rig *harness, clkiln_context *context, const kiln_capa
         kiln_raise_memory(error);
         return;
     }
-    kiln_shape_of_sweep(desc->over, desc->args, desc->arg_count, &harness->shape);
+    kiln_shape_of_sweep(desc, &harness->shape);
     clkiln_queue_finish(clkiln_context_queue(context), error);
     harness->queue = clkiln_queue_new(context, CLKILN_QUEUE(.timing = true), error);
     for (size_t i = 0; !*error && i < desc->arg_count; i++) {
@@ -277,6 +281,7 @@ static attempt begin_attempt(const clkiln_rig *harness, const clkiln_variant *va
         a.launch.over = variant->global[0] ? NULL : harness->over;
         memcpy(a.launch.per_item, variant->per_item, sizeof a.launch.per_item);
         memcpy(a.launch.global, variant->global, sizeof a.launch.global);
+        memcpy(a.launch.at_least, harness->desc.at_least, sizeof a.launch.at_least);
     }
     a.kernel = clkiln_kernel_new(harness->queue->context, harness->desc.kernel, harness->desc.source, variant->options,
                                  &a.failure);

@@ -23,10 +23,11 @@ static bool read_launch(const clkiln_launch_desc *launch, size_t arg_size, kiln_
         (arg_size == sizeof *ours.args || kiln_array_read(&ours.args, ours.arg_count, sizeof *ours.args, arg_size,
                                                           &args, "clkiln_winner_options", error) == CLKILN_OK);
     if (is_read)
-        kiln_shape_of_launch(ours.over, ours.args, ours.arg_count, shape);
+        kiln_shape_of_launch(&ours, shape);
     free(args);
     /* No sweep runs with a global offset, and clkiln_launch refuses a launch with two grids. */
-    return is_read && !ours.offset[0] && !ours.offset[1] && !ours.offset[2] && !(has_grid(launch) && ours.over);
+    return is_read && !ours.offset[0] && !ours.offset[1] && !ours.offset[2] &&
+           has_grid(launch) + (ours.over != NULL) + (ours.at_least[0] != 0) < 2;
 }
 
 /* The options to build with, or NULL. It leaves launch alone, and winner->options must not be used afterwards. */
@@ -93,8 +94,11 @@ char *kiln_builtin_winner_options(clkiln_context *context, const char *name, clk
 static clkiln_status check_launch(const void *restriction, const clkiln_launch_desc *launch, clkiln_error **error)
 {
     const kiln_winner *winner = restriction;
+    /* Without a grid nothing is launched. */
+    if (!launch->over && !has_grid(launch) && !launch->at_least[0])
+        return CLKILN_OK;
     kiln_launch_shape shape;
-    kiln_shape_of_launch(launch->over, launch->args, launch->arg_count, &shape);
+    kiln_shape_of_launch(launch, &shape);
     size_t missing = kiln_shape_difference(&winner->swept, &shape) & ~(winner->passed | KILN_DISTANT);
     if (!missing)
         return CLKILN_OK;

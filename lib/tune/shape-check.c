@@ -51,7 +51,7 @@ static unsigned char *read_pixels(const clkiln_rig *harness, const kiln_guarded_
 
 static size_t value_size(const kiln_guarded_buffer *s)
 {
-    return kiln_scalars[clkiln_type_depth(s->view->layout.type)].size;
+    return kiln_scalars[kiln_value_depth(&s->view->layout)].size;
 }
 
 static void flip_a_bit_of_each_value(const kiln_guarded_buffer *s, unsigned char *pixels)
@@ -124,9 +124,14 @@ static bool is_right(const checker *c, clkiln_rig *harness, const clkiln_variant
 static void check_winner(const checker *c, clkiln_rig *harness)
 {
     kiln_buffer fault = {0};
-    if (harness && !is_right(c, harness, c->check->winner, &fault))
-        kiln_buffer_printf(c->message, "on %s, %s", kiln_layout_name(&harness->over->layout).text,
-                           kiln_buffer_text(&fault));
+    if (harness && !is_right(c, harness, c->check->winner, &fault)) {
+        const size_t *grid = harness->desc.at_least;
+        if (harness->over)
+            kiln_buffer_printf(c->message, "on %s", kiln_layout_name(&harness->over->layout).text);
+        for (size_t axis = 0; axis < 3 && grid[axis]; axis++)
+            kiln_buffer_printf(c->message, "%s%zu", axis ? "x" : "on a grid of at least ", grid[axis]);
+        kiln_buffer_printf(c->message, ", %s", kiln_buffer_text(&fault));
+    }
     kiln_buffer_free(&fault);
 }
 

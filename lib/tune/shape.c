@@ -1,6 +1,6 @@
 #include "tune/shape.h"
 
-#include "memory/image.h"
+#include "kernel/bind.h"
 #include "tune/guarded-buffer.h"
 
 const char *clkiln_shape_kind_name(clkiln_shape_kind kind)
@@ -11,7 +11,7 @@ const char *clkiln_shape_kind_name(clkiln_shape_kind kind)
 
 static kiln_arg_shape shape_of_layout(const kiln_layout *layout, size_t misalignment)
 {
-    kiln_arg_shape shape = {.type = layout->type,
+    kiln_arg_shape shape = {.type = layout->type ? layout->type : KILN_STRUCT_TYPE + layout->pixel_size,
                             .sides = {layout->slices, layout->rows, layout->cols},
                             .offset = (layout->offset + misalignment) % KILN_GUARD_ALIGNMENT};
     if (!kiln_is_contiguous(layout)) {
@@ -28,20 +28,32 @@ static kiln_arg_shape shape_of_matrix(const clkiln_mat *mat)
 
 static kiln_arg_shape shape_of_argument(const clkiln_arg *arg)
 {
-    if (arg->kind == CLKILN_ARG_MAT)
-        return shape_of_matrix(arg->value.mat);
+    if (arg->kind == CLKILN_ARG_MAT) {
+        kiln_arg_shape shape = shape_of_matrix(arg->value.mat);
+        /* A kernel's pointer to an array is always aligned. */
+        shape.offset = arg->value.mat && kiln_passes_array(arg) ? 0 : shape.offset;
+        return shape;
+    }
     if (arg->kind == CLKILN_ARG_IMAGE && arg->value.image)
         return shape_of_layout(&arg->value.image->layout, 0);
     bool is_integer = arg->kind == CLKILN_ARG_INT || arg->kind == CLKILN_ARG_UINT;
     return (kiln_arg_shape){.sides = {is_integer ? (size_t)arg->value.u : 0}};
 }
 
-void kiln_shape_of_launch(const clkiln_mat *over, const clkiln_arg *args, size_t count, kiln_launch_shape *shape)
+static kiln_arg_shape shape_of_grid(const size_t sizes[3])
 {
-    shape->over = shape_of_matrix(over);
-    shape->arg_count = args && count <= KILN_MAX_SHAPE_ARGS ? count : 0;
+    return (kiln_arg_shape){.type = KILN_AT_LEAST_TYPE + (sizes[2]   ? 3
+                                                          : sizes[1] ? 2
+                                                                     : 1),
+                            .sides = {sizes[2] + !sizes[2], sizes[1] + !sizes[1], sizes[0]}};
+}
+
+void kiln_shape_of_launch(const clkiln_launch_desc *launch, kiln_launch_shape *shape)
+{
+    shape->over = launch->at_least[0] ? shape_of_grid(launch->at_least) : shape_of_matrix(launch->over);
+    shape->arg_count = launch->args && launch->arg_count <= KILN_MAX_SHAPE_ARGS ? launch->arg_count : 0;
     for (size_t i = 0; i < shape->arg_count; i++)
-        shape->args[i] = shape_of_argument(&args[i]);
+        shape->args[i] = shape_of_argument(&launch->args[i]);
 }
 
 static bool is_size_of(const kiln_arg_shape *matrix, size_t value)
@@ -56,11 +68,13 @@ static bool is_size_of(const kiln_arg_shape *matrix, size_t value)
     return matrix->type && value > 1 && is_size;
 }
 
-void kiln_shape_of_sweep(const clkiln_mat *over, const clkiln_arg *args, size_t count, kiln_launch_shape *shape)
+void kiln_shape_of_sweep(const clkiln_rig_desc *sweep, kiln_launch_shape *shape)
 {
-    kiln_shape_of_launch(over, args, count, shape);
+    clkiln_launch_desc launch = {.over = sweep->over, .args = sweep->args, .arg_count = sweep->arg_count};
+    memcpy(launch.at_least, sweep->at_least, sizeof launch.at_least);
+    kiln_shape_of_launch(&launch, shape);
     for (kiln_arg_shape *arg = shape->args; arg < shape->args + shape->arg_count; arg++) {
-        bool is_kept = arg->type != 0;
+        bool is_kept = arg->type != 0 || (kiln_has_at_least(shape) && is_size_of(&shape->over, arg->sides[0]));
         for (size_t i = 0; !is_kept && i < shape->arg_count; i++)
             is_kept = is_size_of(&shape->args[i], arg->sides[0]);
         if (!is_kept)
@@ -87,6 +101,13 @@ unsigned kiln_leading_axis(const size_t over[KILN_AXES], unsigned axis, size_t s
     return KILN_NO_AXIS;
 }
 
+unsigned kiln_axis_of_integer(const kiln_launch_shape *swept, size_t argument)
+{
+    size_t value = swept->args[argument].sides[0];
+    bool may_give_size = kiln_has_at_least(swept) && !swept->args[argument].type && value;
+    return may_give_size ? kiln_leading_axis(swept->over.sides, KILN_COLS, value) : KILN_NO_AXIS;
+}
+
 static bool is_view(const kiln_arg_shape *matrix)
 {
     return matrix->step || matrix->slice_step || matrix->offset;
@@ -103,6 +124,8 @@ static unsigned matrix_difference(const kiln_arg_shape *swept, const kiln_arg_sh
     for (unsigned axis = 0; axis < KILN_AXES; axis++) {
         size_t was = swept->sides[axis], side = matrix->sides[axis];
         difference |= side != was ? 1U << CLKILN_SHAPE_RAGGED : 0;
+        /* A side of a grid that was 1 stayed so in every check. */
+        difference |= kiln_is_grid(swept) && was == 1 && side != 1 ? KILN_UNLIKE : 0;
         difference |= side < was / 2 ? 1U << CLKILN_SHAPE_TINY : 0;
         difference |= side > was && side - was > was ? KILN_DISTANT : 0;
     }
@@ -131,7 +154,9 @@ static unsigned argument_difference(const kiln_launch_shape *swept, const kiln_l
     for (size_t i = 0; i < swept->arg_count; i++) {
         const kiln_arg_shape *was = &swept->args[i], *arg = &launch->args[i];
         if (!was->type) {
-            difference |= arg->type || (was->sides[0] && was->sides[0] != arg->sides[0]) ? KILN_UNLIKE : 0;
+            unsigned axis = kiln_axis_of_integer(swept, i);
+            size_t value = axis == KILN_NO_AXIS ? was->sides[0] : launch->over.sides[axis];
+            difference |= arg->type || (was->sides[0] && value != arg->sides[0]) ? KILN_UNLIKE : 0;
             continue;
         }
         difference |= matrix_difference(was, arg);
@@ -156,6 +181,8 @@ static unsigned unknown_difference(const kiln_launch_shape *swept, const kiln_la
 
 unsigned kiln_shape_difference(const kiln_launch_shape *swept, const kiln_launch_shape *launch)
 {
+    if (kiln_has_at_least(swept) != kiln_has_at_least(launch))
+        return KILN_UNLIKE;
     unsigned difference = 0;
     if (kiln_has_over(launch))
         difference = kiln_has_over(swept) ? matrix_difference(&swept->over, &launch->over) : KILN_UNLIKE;

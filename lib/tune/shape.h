@@ -23,6 +23,12 @@ enum {
     KILN_UNLIKE = KILN_DISTANT << 1
 };
 
+/* A shape's type is a clkiln_type, or one of these plus a number. Files of winners hold them. */
+enum {
+    KILN_AT_LEAST_TYPE = 1 << 16, /* plus the dimensions of the grid */
+    KILN_STRUCT_TYPE = 1 << 17    /* plus the size of an array's structs */
+};
+
 /* An argument. An integer has only its value, in sides[0], and the rest of what is no matrix or image is zeros. */
 typedef struct kiln_arg_shape {
     size_t type, sides[KILN_AXES];
@@ -30,20 +36,33 @@ typedef struct kiln_arg_shape {
 } kiln_arg_shape;
 
 typedef struct kiln_launch_shape {
-    kiln_arg_shape over;
-    size_t arg_count; /* 0 if they are not known */
+    kiln_arg_shape over; /* or an .at_least grid, as if it were a matrix with a pixel for each work-item */
+    size_t arg_count;    /* 0 if they are not known */
     kiln_arg_shape args[KILN_MAX_SHAPE_ARGS];
 } kiln_launch_shape;
 
-/* over may be NULL. Arguments past the limit make all of them unknown. */
-void kiln_shape_of_launch(const clkiln_mat *over, const clkiln_arg *args, size_t count, kiln_launch_shape *shape);
+/* Arguments past the limit make all of them unknown. */
+void kiln_shape_of_launch(const clkiln_launch_desc *launch, kiln_launch_shape *shape);
 /* The same, keeping only those integers that equal one of its sizes: the kernel may take its size from them. */
-void kiln_shape_of_sweep(const clkiln_mat *over, const clkiln_arg *args, size_t count, kiln_launch_shape *shape);
+void kiln_shape_of_sweep(const clkiln_rig_desc *sweep, kiln_launch_shape *shape);
 
 static inline bool kiln_has_over(const kiln_launch_shape *shape)
 {
     return shape->over.sides[KILN_SLICES] != 0;
 }
+
+static inline bool kiln_is_grid(const kiln_arg_shape *shape)
+{
+    return shape->type > KILN_AT_LEAST_TYPE && shape->type < KILN_STRUCT_TYPE;
+}
+
+static inline bool kiln_has_at_least(const kiln_launch_shape *shape)
+{
+    return kiln_is_grid(&shape->over);
+}
+
+/* The axis of the .at_least grid whose size an integer argument of a sweep gives; or KILN_NO_AXIS. */
+unsigned kiln_axis_of_integer(const kiln_launch_shape *swept, size_t argument);
 
 /* Half the base-2 logarithm of the pixels, rounded down. */
 size_t kiln_size_class(const kiln_launch_shape *shape);

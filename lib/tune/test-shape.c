@@ -1,11 +1,52 @@
 #include "tune/test-shape.h"
 
+#include "kernel/bind.h"
+#include "memory/array.h"
+
+#include <clkiln/array.h>
 #include <stdlib.h>
 
 enum {
     SMALL_BLOCK = 16,
     LARGE_BLOCK = 256
 };
+
+static bool is_pointer_only(const clkiln_arg *arg)
+{
+    return (arg->flags & CLKILN_PTR_ONLY) || kiln_passes_array(arg);
+}
+
+/* Whether each of a matrix's sides is 1 or changes with the grid. */
+static bool follows_grid(const kiln_launch_shape *shape, size_t argument)
+{
+    for (unsigned axis = 0; axis < KILN_AXES; axis++) {
+        size_t side = shape->args[argument].sides[axis];
+        if (side > 1 && kiln_leading_axis(shape->over.sides, axis, side) == KILN_NO_AXIS)
+            return false;
+    }
+    return true;
+}
+
+/* Under .at_least the kernel takes its sizes from integers, so each of those must be known to follow the grid. */
+static void why_grid_is_fixed(const clkiln_rig *harness, kiln_buffer *reason)
+{
+    const kiln_launch_shape *shape = &harness->shape;
+    const size_t *sides = shape->over.sides;
+    unsigned given = 0, needed = 0;
+    for (size_t i = 0; i < shape->arg_count && !reason->size; i++) {
+        const clkiln_arg *arg = &harness->args[i];
+        unsigned axis = kiln_axis_of_integer(shape, i);
+        given |= 1U << axis;
+        if (arg->kind == CLKILN_ARG_MAT ? !follows_grid(shape, i) : shape->args[i].sides[0] && axis == KILN_NO_AXIS)
+            kiln_buffer_printf(reason, "the size in argument %zu is not that of the grid, so it may not follow another",
+                               i + 1);
+    }
+    for (unsigned axis = 0; axis < KILN_AXES; axis++)
+        needed |= (unsigned)(harness->desc.at_least[KILN_COLS - axis] && (sides[axis] > 1 || axis == KILN_COLS))
+                  << axis;
+    if (!reason->size && (needed & ~given))
+        kiln_buffer_puts(reason, "the sweep cannot tell which argument gives each size of the grid");
+}
 
 void kiln_why_not_resizable(const clkiln_rig *harness, const clkiln_variant *variant, kiln_buffer *reason)
 {
@@ -15,14 +56,16 @@ void kiln_why_not_resizable(const clkiln_rig *harness, const clkiln_variant *var
         if (arg->kind == CLKILN_ARG_MAT && (arg->flags & CLKILN_IGNORE_OFFSET))
             kiln_buffer_printf(reason, "other arguments tell the kernel where argument %zu is in its buffer", i + 1);
         else if (arg->kind == CLKILN_ARG_MAT)
-            is_given_size |= arg->value.mat == harness->over && !(arg->flags & (CLKILN_NO_SIZE | CLKILN_PTR_ONLY));
+            is_given_size |= arg->value.mat == harness->over && !(arg->flags & CLKILN_NO_SIZE) && !is_pointer_only(arg);
         else if (arg->kind == CLKILN_ARG_IMAGE)
             kiln_buffer_printf(reason, "argument %zu is an image, which the sweep cannot resize", i + 1);
-        else if (harness->shape.args[i].sides[0])
+        else if (harness->shape.args[i].sides[0] && !kiln_has_at_least(&harness->shape))
             kiln_buffer_printf(reason, "argument %zu equals one of the sizes, so the kernel may take its size from it",
                                i + 1);
     }
-    if (!reason->size && (variant->global[0] || !harness->over))
+    if (!reason->size && kiln_has_at_least(&harness->shape))
+        why_grid_is_fixed(harness, reason);
+    else if (!reason->size && (variant->global[0] || !harness->over))
         kiln_buffer_puts(reason, "the grid is given, so it would not follow another size");
     else if (!reason->size && !is_given_size)
         kiln_buffer_puts(reason, "the kernel is not given the rows and cols of the matrix that the grid covers");
@@ -82,9 +125,15 @@ static size_t column_unit(const clkiln_rig *harness)
 static bool is_bare_pointer(const clkiln_rig *harness, const kiln_guarded_buffer *s)
 {
     for (const clkiln_arg *arg = harness->args; arg < harness->args + harness->desc.arg_count; arg++)
-        if (arg->kind == CLKILN_ARG_MAT && arg->value.mat == s->view && (arg->flags & CLKILN_PTR_ONLY))
+        if (arg->kind == CLKILN_ARG_MAT && arg->value.mat == s->view && is_pointer_only(arg))
             return true;
     return false;
+}
+
+/* Whether .over or the grid keeps its length along this axis, because it does not use it. */
+static bool is_fixed_axis(const clkiln_rig *harness, unsigned axis)
+{
+    return harness->over ? axis == KILN_SLICES && !harness->over->layout.is_3d : harness->shape.over.sides[axis] == 1;
 }
 
 static clkiln_mat_desc plan_matrix(const clkiln_rig *harness, const kiln_test_shape *shape, size_t index)
@@ -97,13 +146,14 @@ static clkiln_mat_desc plan_matrix(const clkiln_rig *harness, const kiln_test_sh
         unsigned leader = kiln_leading_axis(harness->shape.over.sides, axis, was);
         if (shape->is_mixed && s->view != harness->over)
             sides[axis] = resized(was, shape->sides[axis], axis) + 2 * (KILN_AXES * index + axis + 1);
-        else if (leader == KILN_NO_AXIS || (leader == KILN_SLICES && !harness->over->layout.is_3d))
+        else if (leader == KILN_NO_AXIS || is_fixed_axis(harness, leader))
             sides[axis] = was;
         else
             sides[axis] = resized(was, shape->sides[leader], leader);
         if (sides[axis] != was && (leader == KILN_COLS || axis == KILN_COLS))
             sides[axis] = round_up(sides[axis], unit);
     }
+    sides[KILN_ROWS] = kiln_is_array(layout) ? 1 : sides[KILN_ROWS];
     clkiln_mat_desc desc = *CLKILN_MAT(.slices = layout->is_3d ? sides[KILN_SLICES] : 0, .rows = sides[KILN_ROWS],
                                        .cols = sides[KILN_COLS], .type = layout->type);
     bool is_view = shape->is_offset && !is_bare_pointer(harness, s);
@@ -156,7 +206,7 @@ static clkiln_mat *make_matrix(const clkiln_rig *harness, const kiln_guarded_buf
     size_t rows = side_of(plan, KILN_SLICES) * (plan->rows + 1);
     clkiln_mat *block =
         kiln_mat_new(harness->queue->context, CLKILN_MAT(.rows = 1, .cols = plan->offset + rows * plan->step), error);
-    clkiln_mat *mat = clkiln_mat_reshape(block, plan, error);
+    clkiln_mat *mat = kiln_reshape(block, plan, clkiln_array_element_size(s->view), error);
     clkiln_mat_unref(block);
     if (!mat || !s->is_read)
         return mat;
@@ -172,6 +222,19 @@ static clkiln_mat *make_matrix(const clkiln_rig *harness, const kiln_guarded_buf
     return mat;
 }
 
+/* Gives .at_least its new size, and so the integers that tell it to the kernel. */
+static void resize_grid(const clkiln_rig *harness, const kiln_test_shape *shape, size_t at_least[3], clkiln_arg *args)
+{
+    for (unsigned axis = 0; axis < KILN_AXES; axis++) {
+        size_t *size = &at_least[KILN_COLS - axis];
+        if (!is_fixed_axis(harness, axis))
+            *size = round_up(resized(*size, shape->sides[axis], axis), axis == KILN_COLS ? column_unit(harness) : 1);
+    }
+    for (size_t i = 0; i < harness->shape.arg_count; i++)
+        if (kiln_axis_of_integer(&harness->shape, i) != KILN_NO_AXIS)
+            args[i].value.u = at_least[KILN_COLS - kiln_axis_of_integer(&harness->shape, i)];
+}
+
 clkiln_rig *kiln_harness_for_shape(const clkiln_rig *harness, const kiln_test_shape *shape, clkiln_error **error)
 {
     clkiln_mat_desc plans[KILN_MAX_SHAPE_ARGS];
@@ -183,6 +246,8 @@ clkiln_rig *kiln_harness_for_shape(const clkiln_rig *harness, const kiln_test_sh
     desc.args = memcpy(args, harness->args, desc.arg_count * sizeof *args);
     desc.expected = shape->expected;
     desc.check = NULL;
+    if (kiln_has_at_least(&harness->shape))
+        resize_grid(harness, shape, desc.at_least, args);
     for (size_t i = 0; i < count; i++)
         plans[i] = plan_matrix(harness, shape, i);
     for (size_t i = 0; i < count; i++) {

@@ -93,7 +93,7 @@ TEST(a_grid_is_rounded_along_the_axes_that_the_kernel_guards, "")
             launch->local[axis] = 16;
             bool is_rounded = clkiln_launch(queue, kernel, launch, &err) == CLKILN_OK && fake->global[axis] % 16 == 0;
             if (err)
-                assert_error(CLKILN_ERROR_INVALID, "does not divide the grid 70x37x1", "not rounded up", ".global");
+                assert_error(CLKILN_ERROR_INVALID, "does not divide the grid 70x37x1", "not rounded up", ".at_least");
             ck_assert_msg(is_rounded == (strchr(kernels[i].guarded_axes, "xy"[axis]) != NULL), "%s along %c:\n%s",
                           is_rounded ? "rounded" : "not rounded", "xy"[axis], kernels[i].text);
         }

@@ -3,6 +3,7 @@
 #include "cli/paths.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* This comes before any work, so that a mistake in a name is reported at once. */
 static bool check_outputs(const cli_arguments *arguments, clkiln_error **error)
@@ -37,7 +38,8 @@ static void run(cli_invocation *call, clkiln_launch_desc launch, clkiln_error **
     uint64_t start = 0, end = 0;
     launch.args = args;
     launch.arg_count = call->arguments.count;
-    launch.over = call->global ? NULL : args[cli_arguments_covered(&call->arguments)].value.mat;
+    launch.over = call->global || call->has_at_least ? NULL : args[cli_arguments_covered(&call->arguments)].value.mat;
+    memcpy(launch.at_least, call->at_least, sizeof launch.at_least);
     launch.event = &event;
     clkiln_launch(queue, kernel, &launch, error);
     clkiln_event_times(event, &start, &end, error);
