@@ -5,6 +5,8 @@
  *   scan_carries   turns those into the sums of all the bands above
  *   scan           goes along a band, in tiles, with a carry for each row
  *
+ * A few long lines would make too few bands, so with KILN_IS_LINE the kernel of scan-line.clh takes the place of these.
+ *
  * Besides what formula.clh lists, it is given
  *
  *   KILN_ACROSS, KILN_DOWN   whether the sums run along the rows, and down the columns
@@ -38,6 +40,9 @@ KILN_INLINE void kiln_finish_at(const kiln_operands *o, kiln_sums sums, long col
     kiln_store_pixel(o, &pixel, col, row);
 }
 
+#ifdef KILN_IS_LINE
+#include "scan-line.clh"
+#else
 /* Where this work-item's columns end. */
 KILN_INLINE long kiln_end_column(long cols)
 {
@@ -183,4 +188,5 @@ KILN_KERNEL(KILN_GROUP, 1) void scan(KILN_PARAMETERS, global const uchar *bands)
         }
     }
 }
+#endif
 #endif

@@ -111,7 +111,8 @@ static bool needs_copy(kiln_traversal *traversal, const kiln_traversal_desc *des
                                      ? clkiln_mat_overlap(mat, mat_of(written, entry))
                                      : CLKILN_APART;
         bool in_place = overlap == CLKILN_SAME_PIXELS && is_traversed(term) && is_traversed(written) &&
-                        !traversal->operands->will_be_tuned && desc->layout == KILN_TRAVERSED;
+                        !traversal->operands->will_be_tuned &&
+                        (desc->layout == KILN_TRAVERSED || desc->layout == KILN_BY_LINE);
         traversal->is_in_place |= in_place;
         needs |= overlap && !in_place;
     }
@@ -301,7 +302,7 @@ void kiln_traverse(kiln_call *call, kiln_operands *o, const kiln_traversal_desc 
     }
     batches t = {o, o->shape.cols * (desc->layout >= KILN_BY_PIXEL ? 1 : join_channels(f)),
                  desc->layout < KILN_BY_VALUE && !reads_location(f), desc};
-    if (!t.may_join_rows &&
+    if (!t.may_join_rows && (desc->layout != KILN_BY_LINE || reads_location(f)) &&
         (o->shape.cols > INT32_MAX || (o->shape.cols && pixels_in(&o->shape) / o->shape.cols > INT32_MAX)))
         kiln_call_raise(call, CLKILN_ERROR_LIMIT, "col and row are ints, and cannot count %s", KILN_SHAPE(&o->shape));
     f->batch = desc->max_batch ? batch_for(o, desc->max_batch) : 1;

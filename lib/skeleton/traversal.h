@@ -21,6 +21,7 @@ typedef enum kiln_layout_kind {
     /* The work is the columns by the rows, and nothing is done in place. */
     KILN_BY_VALUE,
     KILN_BY_PIXEL, /* channels are never joined */
+    KILN_BY_LINE,  /* the same, but the kernel counts in longs, and may work in place */
     KILN_IN_TILES, /* nor here; a formula that has tiles takes this in place of the first two */
 } kiln_layout_kind;
 
