@@ -7,6 +7,7 @@ import sys
 import unittest
 
 import numpy as np
+import scipy.sparse.linalg
 from PIL import Image
 from support import BUILD, EXAMPLES, SOURCE, Case, entries, main
 
@@ -65,6 +66,32 @@ class ExamplesOfTheFirstRelease(Examples):
         self.call("sh", "-c", f"{command} -Wall -Wextra -Werror -I{SOURCE}/include -L{BUILD}/.libs "
                               f"-Wl,-rpath,{BUILD}/.libs -lclkiln -o {name}", source)
         return self.folder / name
+
+
+class Arrays(Case):
+    def test_conjugate_gradients_agree_with_scipy_step_by_step_and_at_the_end(self):
+        for side, iterations in (1, 60), (31, 7), (31, 1000):
+            line = scipy.sparse.diags([-1, 2, -1], [-1, 0, 1], (side, side))
+            matrix, ones = scipy.sparse.kronsum(line, line, "csr"), np.ones(side * side)
+            expected = scipy.sparse.linalg.spsolve(matrix, ones)
+            if iterations == 7:
+                expected, _ = scipy.sparse.linalg.cg(matrix, ones, maxiter=iterations, atol=0)
+            done = self.call(BUILD / "examples/conjugate-gradients", side, iterations)
+            np.testing.assert_allclose(np.array(done.stdout.split(), float), expected, rtol=1e-4)
+        self.assertLess(int(done.stderr.split()[0]), 200)
+
+    def test_particles_move_as_in_numpy(self):
+        for count in 0, 1, 1009:
+            x, v, bounces = 1 + np.arange(count) % 16.0, np.zeros(count), np.zeros(count, np.int64)
+            for step in range(100):
+                v[count // 3:] += 2 * (step == 50)
+                v -= 10 / 16
+                x += v / 16
+                hit = x < 0
+                x[hit], v[hit], bounces[hit] = -x[hit], -v[hit], bounces[hit] + 1
+            lines = [line.split() for line in self.call(BUILD / "examples/particles", count).stdout.splitlines()]
+            self.assertEqual([(int(i), float(at), int(n)) for i, at, n in lines],
+                             list(zip(2**60 + np.arange(count), x, bounces)))
 
 
 class OtherUses(Case):

@@ -68,6 +68,8 @@ void bench_primitives(void);
 void bench_first_calls(void);
 void bench_formulas(void);
 void bench_pipelines(void);
+void bench_arrays(void);
+void bench_conjugate_gradients(void);
 void bench_sweep(void);
 void bench_transfers(void);
 /* The fresh process of bench_startup. */

@@ -187,6 +187,8 @@ static const struct {
     {"first-calls", bench_first_calls, false},
     {"formulas", bench_formulas, false},
     {"pipelines", bench_pipelines, true},
+    {"arrays", bench_arrays, true},
+    {"conjugate-gradients", bench_conjugate_gradients, true},
 };
 
 /* OpenCV's large box filters overflow the usual stack of PoCL's threads. */
