@@ -147,6 +147,9 @@ static cl_program build(request *r, const clkiln_cl_program_desc *desc, clkiln_e
         if (r->parts[i].program && !r->parts[i].program->use.build->from_binary)
             origin = CLKILN_ORIGIN_COMPILER;
     }
+    /* The analyser cannot tell that there is a first part, and that it has been built. */
+    if (r->count == 0 || !r->parts->program)
+        return NULL;
     cl_program program = NULL;
     if (r->count == 1) {
         /* Nothing else uses the build, so its program is handed over. */

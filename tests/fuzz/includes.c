@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     kiln_bytes rest = {(const char *)data, size}, part;
     /* An absolute name would reach the disk. */
     if (memmem(data, size, "\"/", 2) || memmem(data, size, "</", 2) || memmem(data, size, "\"\\", 2) ||
-        memmem(data, size, "<\\", 2))
+        memmem(data, size, "<\\", 2) || memmem(data, size, "(/", 2) || memmem(data, size, " /", 2))
         return 0;
     for (size_t i = 0; i < KILN_COUNT(texts) && kiln_bytes_split(&rest, '\f', &part); i++) {
         texts[i].text = part.size ? part.data : "";
