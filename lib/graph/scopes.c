@@ -16,6 +16,18 @@ static void clear_scope(kiln_cached *cached)
     kiln_scope_free(&((cached_scope *)cached)->scope);
 }
 
+/* The inlined text from the start of a piece on, with the #line that names it. */
+static const char *text_from(const kiln_input *input, size_t piece)
+{
+    const kiln_span *span = KILN_ITEMS(&input->spans, kiln_span);
+    kiln_bytes rest = kiln_buffer_bytes(&input->text), line;
+    while (span->node != piece)
+        span++;
+    for (size_t number = 1; number + 1 < span->first_line; number++)
+        kiln_bytes_split(&rest, '\n', &line);
+    return rest.data;
+}
+
 /* The shared headers come first, so that the header's own includes of them are left out. */
 static void read_text(kiln_call *call, const kiln_formula *f, kiln_scope *scope, kiln_buffer *flags)
 {
@@ -33,7 +45,7 @@ static void read_text(kiln_call *call, const kiln_formula *f, kiln_scope *scope,
     kiln_input input = {0};
     if (source && kiln_unit_for(call->context, source, f->options, &unit, &call->error) == CLKILN_OK &&
         kiln_input_make(unit, &input, &call->error) == CLKILN_OK) {
-        const char *own = input.folder ? NULL : strstr(kiln_buffer_text(&input.text), "#line 1 \"header\"\n");
+        const char *own = input.folder ? NULL : text_from(&input, 1);
         kiln_buffer_puts(&scope->text, own ? own : "");
         scope->obstacle = own ? NULL : "its header's includes cannot be inlined";
     }
