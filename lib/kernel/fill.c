@@ -66,10 +66,11 @@ static clkiln_status fill_from_host(clkiln_queue *queue, clkiln_mat *mat, const 
     return status;
 }
 
+/* NVIDIA's fill of 2 GiB or more faults, and the context is then lost. */
 static bool driver_can_fill(const clkiln_mat *mat, size_t period)
 {
-    return kiln_is_contiguous(&mat->layout) && (period & (period - 1)) == 0 &&
-           (mat->layout.offset | mat->storage->misalignment) % period == 0;
+    return mat->layout.offset + mat->layout.span <= INT32_MAX && kiln_is_contiguous(&mat->layout) &&
+           (period & (period - 1)) == 0 && (mat->layout.offset | mat->storage->misalignment) % period == 0;
 }
 
 static clkiln_status describe_program(clkiln_context *context, size_t period, kiln_fill_program *program,
