@@ -1,8 +1,6 @@
 #include "base/scalar.h"
 #include "skeleton/traversal.h"
 
-#include <clkiln/array.h>
-
 enum {
     GPU_GROUP = 256,
     GPU_BAND = 16,
@@ -95,13 +93,12 @@ static bool is_along_column(const kiln_operands *o)
     return o->shape.cols == 1 && o->shape.rows > SHORT_LINE && o->params.direction != CLKILN_ALONG_ROWS;
 }
 
-/* An array counts however short it is, so that a new length compiles nothing. */
+/* In a user's formula one row counts however short it is, so that a new length compiles nothing. A primitive keeps the
+ * program that it has for small pictures. */
 static bool has_long_lines(const kiln_operands *o)
 {
-    bool is_long = o->shape.cols > SHORT_LINE && o->shape.cols / THIN >= o->shape.rows;
-    KILN_EACH_TERM(term, &o->formula)
-        is_long |=
-            (term->role == KILN_IN || term->role == KILN_OUT) && term->mats && clkiln_array_element_size(*term->mats);
+    bool is_long = (o->shape.cols > SHORT_LINE && o->shape.cols / THIN >= o->shape.rows) ||
+                   (o->shape.rows == 1 && o->formula.translation_hash);
     clkiln_direction direction = o->params.direction;
     bool is_along_rows = direction == CLKILN_ALONG_ROWS || (direction == CLKILN_BOTH_WAYS && o->shape.rows == 1);
     return (is_long && is_along_rows) || is_along_column(o);
