@@ -85,8 +85,10 @@ static const char *run_pyopencl(const char *arguments)
 {
     if (!*run_command("\"$PYTHON\" -c 'import pyopencl; print(1)' 2>/dev/null || true"))
         return "";
-    return run_command(text_of("\"$PYTHON\" \"$SOURCE_DIR/tests/bench/pyopencl-arrays.py\" %zu %s",
-                               clkiln_device_index(clkiln_context_device(ctx)), arguments));
+    /* By name, because PyOpenCL may bring a loader that lists the devices in another order. */
+    setenv("DEVICE_NAME", clkiln_device_name(clkiln_context_device(ctx)), 1);
+    return run_command(
+        text_of("\"$PYTHON\" \"$SOURCE_DIR/tests/bench/pyopencl-arrays.py\" \"$DEVICE_NAME\" %s", arguments));
 }
 
 static void compare_at(size_t length, const char *pyopencl, const char *cub)

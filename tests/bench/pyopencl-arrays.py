@@ -1,4 +1,4 @@
-"""PyOpenCL's side of arrays.c. Arguments: a device's index, and then lengths, or "cg", the iterations and the sides.
+"""PyOpenCL's side of arrays.c. Arguments: a device's name, and then lengths, or "cg", the iterations and the sides.
 
 It prints each row's name and its microseconds. Memory comes from a pool, and no scalar is read back inside a loop."""
 
@@ -12,8 +12,8 @@ from pyopencl.elementwise import ElementwiseKernel
 from pyopencl.scan import InclusiveScanKernel
 from pyopencl.tools import ImmediateAllocator, MemoryPool
 
-index, *words = sys.argv[1:]
-device = [device for platform in cl.get_platforms() for device in platform.get_devices()][int(index)]
+device_name, *words = sys.argv[1:]
+device = next(device for platform in cl.get_platforms() for device in platform.get_devices() if device.name.strip() == device_name)
 context = cl.Context([device])
 queue = cl.CommandQueue(context)
 pool = MemoryPool(ImmediateAllocator(queue))

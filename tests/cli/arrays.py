@@ -10,7 +10,7 @@ from support import EXAMPLES, POCL, Case, device, driver_is, main, write
 SCALE = EXAMPLES / "scale.cl"
 LENGTHS = 0, 1, 1009, 70001
 KERNELS = """
-kernel void mix(global const long *a, global long *b, long n)
+kernel void flip(global const long *a, global long *b, long n)
 {
     size_t i = get_global_id(0);
     if (i < n)
@@ -33,7 +33,7 @@ class Arrays(Case):
         write("k.cl", KERNELS)
         a = np.random.default_rng(length).integers(-2**63, 2**63, length)
         np.save("a.npy", a)
-        self.clkiln("run", "k.cl", "mix", "--at-least", length, "in:ptr=a.npy", f"out:ptr:{length}:s64=b.npy", length)
+        self.clkiln("run", "k.cl", "flip", "--at-least", length, "in:ptr=a.npy", f"out:ptr:{length}:s64=b.npy", length)
         a ^= np.arange(length)
         self.assert_file("b.npy", a)
         os.remove("b.npy")
