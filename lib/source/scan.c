@@ -108,7 +108,7 @@ static bool starts_with(const char *text, const char *prefix)
 
 static void notice_builtin(scanner *s)
 {
-    if (s->dead_depth)
+    if (s->dead_depth || (s->at[1] != '_' && s->at[1] != 'P'))
         return;
     if (starts_with(s->at, "__has_include"))
         s->file->uncacheable = "uses __has_include";
@@ -129,8 +129,10 @@ static void pass_line(scanner *s, kiln_buffer *copy)
 {
     while (!at_line_end(s)) {
         char c = *s->at;
-        size_t plain = copy ? 0 : strcspn(s->at, "\n\\/\"'_");
+        size_t plain = strcspn(s->at, copy ? "\n\\/\"'_<" : "\n\\/\"'_");
         if (plain) {
+            if (copy)
+                kiln_buffer_add(copy, s->at, plain);
             s->at += plain;
         } else if (c == '/' && skip_comment(s)) {
             if (copy)
