@@ -37,7 +37,7 @@ configured.h: configured.stamp
 	@test -f $@ || cp configured.stamp $@
 configured.stamp: Makefile
 	$(AM_V_GEN)printf '#define KILN_%s "%s"\n' SYSTEM_PATH '$(systemcachedir)' HOST '$(host_triplet)' \
-	    BIN_DIR '$(bindir)' LIB_DIR '$(libdir)' HELPER_DIR '$(pkglibexecdir)' \
+	    BIN_DIR '$(bindir)' LIB_DIR '$(libdir)' HELPER_DIR '$(pkglibexecdir)' LAYER_DIR '$(pkglibdir)' \
 	    COMPILER '$(notdir $(firstword $(CC)))' >$@ && { cmp -s $@ configured.h || cp $@ configured.h; }
 
 # The tests of internal parts link this archive.
@@ -62,6 +62,7 @@ include lib/skeleton/local.am
 include lib/graph/local.am
 include lib/ops/local.am
 include lib/precompile/local.am
+include lib/layer/local.am
 
 # nodelete: drivers leave threads running, so neither they nor the library can be unloaded.
 lib_LTLIBRARIES = libclkiln.la
@@ -115,6 +116,7 @@ generate: $(BUILT_SOURCES)
 
 CLEANFILES = clkiln.map configured.h configured.stamp kernels/embedded.c $(pkgconfig_DATA) $(cmake_DATA)
 EXTRA_DIST = bootstrap .clang-format .clang-format-ignore .clang-tidy docs kernels/embed.sh $(kernel_files) lib/ops/generator/generate.py \
+	lib/layer/layer.map lib/layer/shim.map \
 	lib/install/clkiln.bash lib/install/clkiln.pc.in lib/install/clkiln-config.cmake.in lib/install/clkiln-config-version.cmake.in
 
 include examples/local.am

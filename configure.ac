@@ -11,6 +11,7 @@ AC_PROG_CXX
 AM_PROG_AR
 AC_SYS_LARGEFILE
 LT_INIT
+AM_CONDITIONAL([HAVE_SHARED], [test "$enable_shared" = yes])
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing (Debian: pkg-config)])])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR

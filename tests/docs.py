@@ -62,6 +62,9 @@ class Manual(Case):
         write("manifest.json", {"programs": [{"source": "gain.cl", "defines": {"OFFSET": [1, 2]}}]})
 
     def test_commands(self):
+        write("app.cl", "kernel void fill(global int *out) { out[get_global_id(0)] = 1; }")
+        write("app", f"#!/bin/sh\nexec {BUILD}/tests/layer/host source app.cl build '' run fill 64 16\n")
+        os.chmod("app", 0o755)
         for page, block in blocks("sh"):
             with self.subTest(page.name):
                 installs = {"DESTDIR": f"{self.folder}/root"} if "precompile" in block else {}
@@ -90,7 +93,7 @@ class Manual(Case):
     def test_names_are_in_the_headers(self):
         names = set(re.findall(r"\w+", " ".join(path.read_text() for path in [
             *SOURCE.glob("include/**/*.h"), *SOURCE.glob("kernels/include/*/*"), *SOURCE.glob("lib/install/*")])))
-        names |= {name for path in SOURCE.glob("lib/*/*.c") for name in re.findall(r'kiln_setting\("(\w+)"', path.read_text())}
+        names |= {name for path in SOURCE.glob("lib/*/*.c") for name in re.findall(r'(?:kiln_setting|secure_getenv)\("(\w+)"', path.read_text())}
         for page in PAGES:
             self.assertLessEqual(set(re.findall(r"\b(?:clkiln|CLKILN)_\w+", page.read_text())), names, page)
         for row in re.findall(r"^\|.*\| (.*) \|$", (SOURCE / "docs/porting.md").read_text(), re.M):

@@ -43,6 +43,15 @@ class Installed(Case):
         write("m.json", {"programs": [{"source": "a.cl", "defines": {"FAKE_CRASH": 1}}]})
         self.assertIn("the driver crashed", self.call(self.prefix / "bin/clkiln", "precompile", "m.json", status=1).stderr)
 
+    def test_the_layer_is_found_in_a_moved_installation(self):
+        self.use_fake_driver()
+        write("a.cl", "\nkernel void k() {}")
+        self.assertIn(f"OPENCL_LAYERS={self.libdir.resolve()}/clkiln/clkiln-layer.so", self.call(self.prefix / "bin/clkiln", "exec").stdout)
+        self.assertTrue((self.libdir / "clkiln/libOpenCL.so.1").exists())
+        for _ in range(2):
+            self.call(self.prefix / "bin/clkiln", "exec", "--", BUILD / "tests/layer/host", "source", "a.cl", "build", "")
+        self.assertEqual(self.compiles(), 1)
+
     def test_completion(self):
         script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _clkiln "$1" "${@: -1}" "${@: -2:1}"; echo ${COMPREPLY[*]}'
         for words, expected in [("re", "reduce resample"), ("op gr", "gray-to-rgb gray-to-bgr gradient"), ("cache p", "prune"),

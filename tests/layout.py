@@ -8,7 +8,7 @@ from support import SOURCE, Case, main
 LIB = SOURCE / "lib"
 # A folder includes only from rows above its own. The program, in cli, uses only the public headers.
 LAYERS = [{"base"}, {"source", "cache"}, {"device", "manifest"}, {"context"}, {"memory", "program"}, {"kernel"},
-          {"worker"}, {"tune"}, {"codegen"}, {"skeleton"}, {"graph"}, {"ops"}, {"precompile"}, {"helper"}]
+          {"worker"}, {"tune"}, {"codegen"}, {"skeleton"}, {"graph"}, {"ops"}, {"precompile"}, {"helper", "layer"}]
 ALLOWED = {"cli": {"cli"}, **{own: {own}.union(*LAYERS[:row]) for row, layer in enumerate(LAYERS) for own in layer}}
 
 

@@ -15,5 +15,16 @@ typedef void (*clkiln_driver_callback)(void *user, bool loads, const char *findi
  * OCL_ICD_VENDORS, OPENCL_VENDOR_PATH and OCL_ICD_FILENAMES. A driver that does not load is no error. */
 CLKILN_API clkiln_status clkiln_check_drivers(clkiln_driver_callback found, void *user, clkiln_error **error);
 
+/* The loader can also put a layer between a program and its driver. clkiln's layer gives its cache to programs that
+ * were not written for it, and `clkiln exec` starts them with it. These two calls are for another launcher. `program`
+ * is looked for in PATH as execvp does, and may be NULL if it is not known. */
+
+/* The variables to add to this process's environment for the program, as NAME=VALUE, ending with NULL. Free the list
+ * with one clkiln_free. It fails if the layer is not installed. */
+CLKILN_API char **clkiln_layer_environment(const char *program, clkiln_error **error);
+/* For a program that ran with those variables and yet did not load the layer: the cause, or the possible causes, as a
+ * clause. Free it with clkiln_free. */
+CLKILN_API char *clkiln_layer_obstacle(const char *program, clkiln_error **error);
+
 CLKILN_END_DECLS
 #endif

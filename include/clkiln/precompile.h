@@ -9,7 +9,7 @@ CLKILN_BEGIN_DECLS
 
 /* A way in which a kernel will be launched. Some drivers compile code for each. */
 typedef struct clkiln_planned_launch {
-    const char *kernel;
+    const char *kernel; /* "" stands for no launch, for a program whose kernels are never launched */
     size_t local[3];    /* zeros mean the work-group that the library picks for an image */
     clkiln_flag offset; /* the launch has a global offset */
 } clkiln_planned_launch;

@@ -23,6 +23,7 @@ int cli_build(int argc, char **argv);
 int cli_run(int argc, char **argv);
 int cli_sweep(int argc, char **argv);
 int cli_precompile(int argc, char **argv);
+int cli_exec(int argc, char **argv);
 int cli_cache(int argc, char **argv);
 int cli_embed(int argc, char **argv);
 int cli_op(int argc, char **argv);

@@ -21,6 +21,7 @@ static const struct {
     {"scan", "run an expression on running sums", cli_scan},
     {"tune", "find the primitives' fastest variants for this device", cli_tune},
     {"precompile", "fill a cache from a manifest, ready to launch", cli_precompile},
+    {"exec", "run an unmodified OpenCL program on the cache", cli_exec},
     {"cache", "list, verify, prune or explain a cache", cli_cache},
     {"embed", "turn kernel files and their headers into C", cli_embed},
 };
@@ -33,11 +34,18 @@ static void print_usage(FILE *out)
     fputs("\nSee clkiln COMMAND --help. Exit status: 0 done, 1 failed, 2 wrong usage, 3 no such device here.\n", out);
 }
 
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
 int main(int argc, char **argv)
 {
     cli_watch_stdout();
-    /* A write past the limit on a file's size then fails, and is reported. */
-    signal(SIGXFSZ, SIG_IGN);
+    /* A write past the limit on a file's size then fails, and is reported. A program that clkiln exec starts would
+     * inherit SIG_IGN, but does not inherit a handler. */
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
     /* Every command may write a trace. Nothing has been declared yet, so this is not refused. */
     cli_will_write(getenv("CLKILN_TRACE"), &(clkiln_error *){NULL});
     const char *word = argc > 1 ? argv[1] : "";

@@ -37,6 +37,8 @@ static clkiln_status plan_shapes(task *t, clkiln_error **error)
         status = add_shapes(t, &t->signatures.kernels[i], &(clkiln_planned_launch){0}, error);
     for (size_t i = 0; status == CLKILN_OK && i < t->desc.launch_count; i++) {
         const clkiln_planned_launch *launch = &t->desc.launches[i];
+        if (launch->kernel && !*launch->kernel)
+            continue;
         const kiln_signature *signature = kiln_signatures_find(&t->signatures, launch->kernel ? launch->kernel : "",
                                                                kiln_unit_title(t->request.unit), error);
         status = signature ? add_shapes(t, signature, launch, error) : CLKILN_ERROR_NOT_FOUND;

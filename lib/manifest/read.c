@@ -198,12 +198,14 @@ static bool read_target(const kiln_location *at, const json_t *target, kiln_mani
     return !target || program->generated_for || kiln_refuse(KILN_AT_KEY(at, "generated_for"), "must be a string");
 }
 
-static bool read_launches(const kiln_location *at, json_t *launches, kiln_manifest_program *program)
+static bool read_launches(const kiln_location *at, json_t *launches, bool has_no_other, kiln_manifest_program *program)
 {
     program->launches = calloc(kiln_item_count(launches) + 1, sizeof *program->launches);
     if (!program->launches)
         kiln_raise_memory(at->error);
-    program->has_unknown_launches = launches && kiln_item_count(launches) == 0;
+    else if (has_no_other && kiln_item_count(launches) == 0)
+        program->launches[program->launch_count++].kernel = "";
+    program->has_unknown_launches = launches && kiln_item_count(launches) == 0 && !has_no_other;
     for (size_t i = 0; program->launches && !*at->error && i < kiln_item_count(launches); i++)
         read_launch(KILN_AT_INDEX(at, i), kiln_item_at(launches, i), program);
     return !*at->error;
@@ -214,8 +216,10 @@ static void read_program(const kiln_location *at, json_t *entry, clkiln_manifest
     kiln_manifest_program program = {.defines = json_object_get(entry, "defines"),
                                      .options = kiln_read_options(at, entry)};
     size_t variants = 0;
-    if (!*at->error && kiln_read_variants(KILN_AT_KEY(at, "defines"), program.defines, check_define, NULL, &variants) &&
-        read_launches(KILN_AT_KEY(at, "launches"), json_object_get(entry, "launches"), &program) &&
+    bool has_no_other = false;
+    if (!*at->error && kiln_read_flag(at, entry, "no_other_launches", &has_no_other) &&
+        kiln_read_variants(KILN_AT_KEY(at, "defines"), program.defines, check_define, NULL, &variants) &&
+        read_launches(KILN_AT_KEY(at, "launches"), json_object_get(entry, "launches"), has_no_other, &program) &&
         read_source(at, entry, &program) && read_target(at, json_object_get(entry, "generated_for"), &program) &&
         program.generated_for) {
         json_t *one = json_pack("{s{sn}}", kiln_recorded_name(program.title), program.generated_for);
@@ -299,7 +303,8 @@ void kiln_manifest_read(const kiln_location *top, clkiln_manifest *manifest)
         kiln_refuse(top, "needs a list of \"programs\", \"primitives\", \"calls\" or \"graphs\"");
     kiln_read_list(top, manifest, "recorded_on", "device, type", NULL);
     kiln_read_list(top, manifest, "omitted", "program, reason", NULL);
-    kiln_read_list(top, manifest, "programs", "source, include, headers, options, defines, launches, generated_for",
+    kiln_read_list(top, manifest, "programs",
+                   "source, include, headers, options, defines, launches, no_other_launches, generated_for",
                    read_program);
     find_winners(top, manifest);
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "context/trace.h"
 #include "program/compiler.h"
+#include "program/kernel-info.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -43,6 +44,7 @@ void kiln_build_free(kiln_build *build)
         clReleaseProgram(build->id);
     free(build->entry_points);
     free(build->log);
+    kiln_buffer_free(&build->kernel_info);
     kiln_signatures_free(&build->signatures);
     kiln_request_free(&build->request);
     pthread_mutex_destroy(&build->lock);
@@ -115,6 +117,8 @@ static clkiln_status load_entry(kiln_build *build, const kiln_entry *entry, miss
     build->origin = CLKILN_ORIGIN_DISK;
     build->from_binary = true;
     build->may_improve = entry->code == CLKILN_CODE_PORTABLE;
+    kiln_buffer_add(&build->kernel_info, entry->fields[KILN_FIELD_KERNEL_INFO].data,
+                    entry->fields[KILN_FIELD_KERNEL_INFO].size);
     build->log = strdup(entry->fields[KILN_FIELD_LOG].data);
     return build->log ? CLKILN_OK : KILN_FAIL_MEMORY(error);
 }
@@ -182,6 +186,9 @@ static clkiln_status compile(kiln_build *build, bool is_first, cl_program *progr
     }
     if (status == CLKILN_OK && is_first)
         status = kiln_signatures_query(*program, context->device, &build->signatures, error);
+    if (status == CLKILN_OK && is_first)
+        kiln_kernel_info_query(*program, &build->signatures,
+                               strstr(kiln_buffer_text(&input.flags), "-cl-kernel-arg-info"), &build->kernel_info);
     if (status == CLKILN_OK && is_first && !build->request.skips_types) {
         cl_int code = kiln_resolve_types(context, &input, &build->signatures);
         status = KILN_CHECK_CL(error, code, "cannot resolve the parameter types of %s", kiln_unit_title(unit));
@@ -220,6 +227,7 @@ static clkiln_status write_entry(kiln_build *build, kiln_bytes binary, miss miss
     kiln_entry entry = kiln_request_entry(&build->request);
     entry.fields[KILN_FIELD_SIGNATURES] = kiln_buffer_bytes(&signatures);
     entry.fields[KILN_FIELD_LOG] = kiln_bytes_of(build->log);
+    entry.fields[KILN_FIELD_KERNEL_INFO] = kiln_buffer_bytes(&build->kernel_info);
     entry.fields[KILN_FIELD_CODE] = binary;
     entry.fields[KILN_FIELD_REVISION] = kiln_bytes_of(KILN_ENTRY_REVISION);
     if (build->request.skips_types && kiln_has_types_to_resolve(&build->signatures))

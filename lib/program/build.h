@@ -56,6 +56,7 @@ typedef struct kiln_build {
     char *log;        /* as kiln_log_abstract makes it */
     cl_int rejection; /* the compiler's verdict, if it will not build the program */
     uint64_t compile_ns;
+    kiln_buffer kernel_info; /* as kiln_kernel_info_query makes it */
 
     pthread_mutex_t lock; /* for what follows */
     cl_program id;

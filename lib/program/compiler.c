@@ -63,7 +63,7 @@ cl_int kiln_compile_for(clkiln_context *context, kiln_device_ids devices, const 
     kiln_hash salt;
     char *flags = NULL;
     if (make_salt(context->device, input, log != NULL, &salt))
-        flags = kiln_format("%s -cl-kernel-arg-info -DCLKILN_INPUT_%s%s", kiln_buffer_text(&input->flags),
+        flags = kiln_format("%s -cl-kernel-arg-info " KILN_OWN_BUILD_MARK "%s%s", kiln_buffer_text(&input->flags),
                             kiln_hash_to_name(salt).text, appendix ? " -w" : "");
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     *program = flags ? clCreateProgramWithSource(context->id, appendix ? 2 : 1, texts, NULL, &code) : NULL;
@@ -91,8 +91,10 @@ cl_int kiln_load_for(cl_context context, kiln_device_ids devices, const size_t *
 {
     cl_int code = CL_SUCCESS;
     *program = clCreateProgramWithBinary(context, devices.count, devices.ids, sizes, binaries, NULL, &code);
+    char *marked = kiln_setting("OPENCL_LAYERS") ? kiln_format("%s " KILN_OWN_BUILD_MARK "BINARY", flags) : NULL;
     if (code == CL_SUCCESS)
-        code = clBuildProgram(*program, devices.count, devices.ids, flags, NULL, NULL);
+        code = clBuildProgram(*program, devices.count, devices.ids, marked ? marked : flags, NULL, NULL);
+    free(marked);
     return keep_if_built(program, code);
 }
 

@@ -6,6 +6,9 @@
 #include "program/signature.h"
 #include "source/input.h"
 
+/* It is among the options of the library's own builds, so that the layer does not cache them a second time. */
+#define KILN_OWN_BUILD_MARK "-DCLKILN_INPUT_"
+
 /* Compiles an input with some text after it. log, which may be NULL, gets what kiln_log_abstract makes. */
 cl_int kiln_compile(clkiln_context *context, const kiln_input *input, const char *appendix, cl_program *program,
                     char **log);

@@ -1,8 +1,9 @@
 /* Programs for a host that makes its own OpenCL calls. Each device gets a context that lasts only for the call, so
  * nothing but the cl_program is left to hold the host's cl_context. */
 #include "program/collect.h"
-#include "program/compiler.h"
+#include "program/join.h"
 #include "program/program.h"
+#include "program/record.h"
 
 #include <stdlib.h>
 
@@ -10,7 +11,7 @@
 typedef struct part {
     clkiln_context *context;
     clkiln_program *program; /* NULL if an earlier device is of the same kind */
-    kiln_buffer identity, binary;
+    kiln_buffer identity;
 } part;
 
 typedef struct request {
@@ -50,20 +51,6 @@ static part *first_alike(const request *r, const part *own)
     return first;
 }
 
-/* A driver may refuse a cached binary only when it is asked for a kernel. The host could not recover from that. */
-static clkiln_status try_a_kernel(kiln_build *build, clkiln_error **error)
-{
-    cl_kernel kernel = NULL;
-    pthread_mutex_lock(&build->lock);
-    clkiln_status status = build->from_binary && build->signatures.count
-                               ? kiln_build_create_kernel(build, build->signatures.kernels[0].name, &kernel, error)
-                               : CLKILN_OK;
-    pthread_mutex_unlock(&build->lock);
-    if (kernel)
-        clReleaseKernel(kernel);
-    return status;
-}
-
 static clkiln_status build_part(request *r, size_t index, clkiln_error **error)
 {
     part *own = &r->parts[index];
@@ -82,46 +69,30 @@ static clkiln_status build_part(request *r, size_t index, clkiln_error **error)
         return kiln_forward(error, failure);
     if (!own->program->use.unit->uncacheable_reason)
         kiln_collect_later(own->context, own->program->use.build->request.key);
-    return try_a_kernel(own->program->use.build, error);
+    return kiln_build_try_kernel(own->program->use.build, error);
 }
 
-/* An entry's code is preferred, because a driver need not give back the native code that it has loaded. */
-static cl_int read_binary(part *own)
+static cl_int load_for_all(const request *r, cl_program *program)
 {
-    kiln_entry entry = {0};
-    kiln_request_load(own->context, &own->program->use.build->request, 0, &entry);
-    kiln_buffer_add(&own->binary, entry.fields[KILN_FIELD_CODE].data, entry.fields[KILN_FIELD_CODE].size);
-    kiln_entry_free(&entry);
-    cl_program program = clkiln_program_cl(own->program);
-    return own->binary.size ? CL_SUCCESS : kiln_fetch_binary(program, own->context->device, &own->binary);
-}
-
-static cl_int load_for_all(const request *r, const kiln_unit *unit, cl_program *program)
-{
-    size_t *sizes = calloc(r->count, sizeof *sizes);
-    const unsigned char **binaries = calloc(r->count, sizeof *binaries);
-    cl_int code = sizes && binaries ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
-    for (size_t i = 0; code == CL_SUCCESS && i < r->count; i++) {
-        part *first = first_alike(r, &r->parts[i]);
-        if (first == &r->parts[i])
-            code = read_binary(first);
-        sizes[i] = first->binary.size;
-        binaries[i] = (const unsigned char *)first->binary.data;
+    kiln_build **builds = calloc(r->count, sizeof(kiln_build *));
+    if (!builds)
+        return CL_OUT_OF_HOST_MEMORY;
+    for (size_t i = 0; i < r->count; i++) {
+        builds[i] = first_alike(r, &r->parts[i])->program->use.build;
+        /* The host's launches are not seen. */
+        kiln_record(builds[i], &(kiln_kernel_shape){0});
     }
-    if (code == CL_SUCCESS)
-        code = kiln_load_for(r->context, (kiln_device_ids){KILN_ITEMS(&r->devices, cl_device_id), (cl_uint)r->count},
-                             sizes, binaries, kiln_buffer_text(&unit->options.flags), program);
-    free(sizes);
-    free(binaries);
+    cl_int code =
+        kiln_builds_join(builds, (kiln_device_ids){KILN_ITEMS(&r->devices, cl_device_id), (cl_uint)r->count}, program);
+    free(builds);
     return code;
 }
 
-/* OpenCL cannot join programs, so one for several devices is made from the binaries of the parts. */
 static clkiln_status join_parts(const request *r, cl_program *program, clkiln_origin *origin, clkiln_error **error)
 {
     clkiln_context *context = r->parts->context;
     const kiln_unit *unit = r->parts->program->use.unit;
-    cl_int code = load_for_all(r, unit, program);
+    cl_int code = load_for_all(r, program);
     clkiln_status status = CLKILN_OK;
     if (code != CL_SUCCESS && !kiln_is_shortage(code) && context->cache.mode != CLKILN_CACHE_FAIL_ON_MISS) {
         kiln_input input;
@@ -195,7 +166,6 @@ cl_program clkiln_cl_program_new(cl_context context, const char *text, const cha
         clkiln_program_unref(r.parts[i].program);
         clkiln_context_unref(r.parts[i].context);
         kiln_buffer_free(&r.parts[i].identity);
-        kiln_buffer_free(&r.parts[i].binary);
     }
     free(r.parts);
     kiln_buffer_free(&r.devices);

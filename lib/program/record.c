@@ -62,7 +62,8 @@ static json_t *describe_program(const kiln_recording *r, const kiln_build *build
     }
     const char *options = exact(kiln_buffer_text(&unit->options.canonical), "the text of the options", error);
     json_t *entry =
-        json_pack("{so so ss s[o*]}", "source", sources, "headers", headers, "options", options, "launches", launch);
+        json_pack("{so so ss so* s[o*]}", "source", sources, "headers", headers, "options", options,
+                  "no_other_launches", build->records_all_launches ? json_true() : NULL, "launches", launch);
     if (!entry)
         kiln_raise_memory(error);
     clkiln_program_source_unref(bundle);

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #define HELPER "clkiln-worker"
-#define INSTALLED KILN_HELPER_DIR "/" HELPER
 
 /* The file that this code was loaded from, or NULL. dladdr may give a relative path, which a chdir would spoil. */
 static char *own_file(void)
@@ -31,10 +30,10 @@ static char *own_file(void)
     return path;
 }
 
-/* Appends the way to the installed helper from a folder of the installation. */
-static void add_way_from(kiln_buffer *path, const char *folder)
+/* Appends the way to an installed file from a folder of the installation. */
+static void add_way_from(kiln_buffer *path, const char *folder, const char *installed)
 {
-    kiln_bytes from = kiln_bytes_of(folder), to = kiln_bytes_of(INSTALLED), step, other;
+    kiln_bytes from = kiln_bytes_of(folder), to = kiln_bytes_of(installed), step, other;
     bool is_shared = true;
     while (kiln_bytes_split(&from, '/', &step)) {
         kiln_bytes rest = to;
@@ -56,7 +55,7 @@ static bool is_trusted(const char *path, const char *own)
             (stat(own, &library) == 0 && library.st_uid == helper.st_uid));
 }
 
-static char *look_near(const char *own)
+static char *look_near(const char *own, const char *installed, const char *built)
 {
     kiln_buffer path = {0};
     size_t folder_size = (size_t)(kiln_base_name(own) - own);
@@ -65,9 +64,11 @@ static char *look_near(const char *own)
     for (size_t i = 0; i < KILN_COUNT(installed_in); i++) {
         kiln_buffer_add(&path, own, folder_size);
         if (installed_in[i])
-            add_way_from(&path, installed_in[i]);
+            add_way_from(&path, installed_in[i], installed);
+        else if (is_in_build_tree)
+            kiln_buffer_printf(&path, "../%s", built);
         else
-            kiln_buffer_puts(&path, is_in_build_tree ? "../" HELPER : HELPER);
+            kiln_buffer_puts(&path, kiln_base_name(installed));
         if (!path.failed && is_trusted(path.data, own))
             return kiln_buffer_take(&path);
         kiln_buffer_free(&path);
@@ -75,12 +76,15 @@ static char *look_near(const char *own)
     return NULL;
 }
 
+char *kiln_installed_file(const char *installed, const char *built)
+{
+    char *own = own_file(), *near = own ? look_near(own, installed, built) : NULL;
+    free(own);
+    return near ? near : strdup(installed);
+}
+
 char *kiln_helper_path(void)
 {
     const char *setting = kiln_setting("CLKILN_WORKER");
-    if (setting)
-        return strdup(setting);
-    char *own = own_file(), *near = own ? look_near(own) : NULL;
-    free(own);
-    return near ? near : strdup(INSTALLED);
+    return setting ? strdup(setting) : kiln_installed_file(KILN_HELPER_DIR "/" HELPER, HELPER);
 }

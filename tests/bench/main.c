@@ -180,6 +180,7 @@ static const struct {
     {"startup", bench_startup, true},
     {"steady", bench_steady, true},
     {"transfers", bench_transfers, true},
+    {"exec", bench_exec, true},
     {"precompile", bench_precompile, false},
     {"darktable", bench_darktable, false},
     {"sweep", bench_sweep, false},

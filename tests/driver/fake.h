@@ -8,6 +8,7 @@
  *   FAKE_CL_COMPILE_LOG       a file that gets a line for each compile
  *   FAKE_CL_COMPILE_MS        how long a compile takes
  *   FAKE_CL_COMPILE_SIGNAL    a signal that each compile raises
+ *   FAKE_CL_FAIL_CALL, FAKE_CL_REFUSAL   those fields of fake_state, as numbers
  *
  * A source is rejected, with a blank log, if it has #error or `#define FAKE_REJECT 1`. FAKE_CRASH and FAKE_HANG make
  * its compile do that.

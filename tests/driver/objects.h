@@ -18,6 +18,7 @@ typedef struct object {
     void *device;
     size_t size; /* of a buffer */
     char *text;  /* a program's source, a kernel's declaration, or a buffer's mapping */
+    char *name;  /* of a kernel */
     bool is_program, from_binary, is_timed;
 } object;
 

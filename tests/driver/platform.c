@@ -53,6 +53,7 @@ cl_int fake_release(void *handle)
         fake.live_programs -= o->is_program;
         fake.live_bytes -= (long)o->size;
         free(o->text);
+        free(o->name);
         free(o);
     }
     return CL_SUCCESS;
@@ -165,6 +166,10 @@ static void set_up(void)
         for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
             if (strncmp(at, kinds[i][0], strlen(kinds[i][0])) == 0)
                 devices[device_count++] = (object){.dispatch = &fake_dispatch, .text = (char *)kinds[i][1]};
+    if (getenv("FAKE_CL_FAIL_CALL"))
+        fake.fail_call = strtol(fake_setting("FAKE_CL_FAIL_CALL", ""), NULL, 10);
+    if (getenv("FAKE_CL_REFUSAL"))
+        fake.refusal = (fake_refusal)strtol(fake_setting("FAKE_CL_REFUSAL", ""), NULL, 10);
     DISPATCH(clGetPlatformInfo, platform_info);
     DISPATCH(clGetDeviceIDs, device_ids);
     DISPATCH(clGetDeviceInfo, device_info);

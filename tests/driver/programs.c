@@ -58,6 +58,12 @@ static void *from_binary(cl_context context, cl_uint count, const cl_device_id *
     return fake_refuse(code, CL_INVALID_BINARY);
 }
 
+/* Its IL is the source. */
+static void *from_il(cl_context context, const char *il, size_t size, cl_int *code)
+{
+    return new_program(context, strndup(il, size), false, code);
+}
+
 static cl_int build(cl_program id, cl_uint count, const cl_device_id *ids, const char *options, void *notify,
                     void *user)
 {
@@ -125,14 +131,18 @@ static void *create_kernel(cl_program id, const char *name, cl_int *code)
     if (!found || (OBJECT(id)->from_binary && fake.refusal == FAKE_REFUSE_AT_KERNEL))
         return fake_refuse(code, CL_INVALID_KERNEL_NAME);
     object *kernel = fake_new(id, code);
-    if (kernel)
+    if (kernel) {
         kernel->text = strndup(found + strlen(head), strcspn(found + strlen(head), ")"));
+        kernel->name = strdup(name);
+    }
     return kernel;
 }
 
 static cl_int kernel_info(cl_kernel id, cl_kernel_info what, size_t room, void *out, size_t *told)
 {
     ENTER();
+    if (what == CL_KERNEL_FUNCTION_NAME)
+        return ANSWER_TEXT(OBJECT(id)->name);
     cl_uint count = *OBJECT(id)->text != '\0';
     for (const char *at = OBJECT(id)->text; *at; at++)
         count += *at == ',';
@@ -184,9 +194,11 @@ void fake_add_programs(void)
 {
     DISPATCH(clCreateProgramWithSource, from_source);
     DISPATCH(clCreateProgramWithBinary, from_binary);
+    DISPATCH(clCreateProgramWithIL, from_il);
     DISPATCH(clBuildProgram, build);
     DISPATCH(clGetProgramBuildInfo, build_info);
     DISPATCH(clGetProgramInfo, program_info);
+    DISPATCH(clRetainProgram, fake_retain);
     DISPATCH(clReleaseProgram, fake_release);
     DISPATCH(clCreateKernel, create_kernel);
     DISPATCH(clGetKernelInfo, kernel_info);

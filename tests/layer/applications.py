@@ -1,0 +1,114 @@
+"""Other people's programs, unmodified, give the same results under clkiln exec as alone. It is optional, and run by
+
+    apt-get install python3-opencv libclblast1 darktable ffmpeg python3-pyopencl python3-pytest python3-mako
+    make check-exec PYOPENCL_TESTS=FOLDER
+
+where FOLDER is the test folder of the source of that version of PyOpenCL. A program that is missing is skipped. With
+KEEP_CACHES=FOLDER the driver's own cache is kept there, which saves a second run most of its compiling."""
+
+import os
+import re
+import resource
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import support
+from PIL import Image
+from support import CLKILN, Case, main
+
+HERE = Path(__file__).resolve().parent
+
+PYOPENCL_SCRIPT = """
+import numpy as np, pyopencl as cl, pyopencl.array as array
+queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+values = array.to_device(queue, np.arange(1000, dtype=np.int32))
+print(array.sum(values * 2 + 1).get())
+"""
+
+
+class Applications(Case):
+    def setUp(self):
+        super().setUp()
+        platform = support.device()["platform"]
+        self.env.update(HOST_PLATFORM=platform, OPENCV_OPENCL_DEVICE=f"{platform}:ALL:", PYOPENCL_CTX=platform, PYOPENCL_TEST=platform,
+                        POCL_CACHE_DIR=os.environ.get("KEEP_CACHES", str(self.folder / "driver")))
+        # Some of their kernels overflow the usual stack of PoCL's threads.
+        resource.setrlimit(resource.RLIMIT_STACK, (64 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1]))
+        coarse = np.random.default_rng(1).integers(0, 256, (12, 16, 3), np.uint8)
+        Image.fromarray(coarse).resize((128, 96), Image.BICUBIC).save("in.png")
+
+    def need_python(self, statement):
+        runs = subprocess.run([sys.executable, "-c", statement], capture_output=True).returncode == 0
+        self.skip_unless(runs, f"Python cannot run: {statement}")
+
+    def check(self, command, result=lambda done: done.stdout, strict=True):
+        """Runs it alone, with clkiln's cache cold, and twice with it warm. The program's own cache, which it must keep in
+        ./own, is emptied before each run but the last. Returns the result."""
+        results, outcomes = [], []
+        for run in "alone", "cold", "warm", "own cache":
+            if run != "own cache":
+                shutil.rmtree("own", ignore_errors=True)
+                os.mkdir("own")
+            env = {"XDG_CACHE_HOME": f"{self.folder}/own", "OPENCV_OPENCL_CACHE_DIR": f"{self.folder}/own",
+                   "CLKILN_CACHE": "fail-on-miss" if strict and run in ("warm", "own cache") else "on"}
+            prefix = [] if run == "alone" else [CLKILN, "exec", "--stats", "--"]
+            done = subprocess.run([*prefix, *command], env={**self.env, **env}, capture_output=True, text=True, errors="replace")
+            self.assertIn(done.returncode, (0,) if strict else (0, 1), f"{run}\n{done.stdout}\n{done.stderr}")
+            results.append(result(done))
+            self.assertEqual(results[-1], results[0], run)
+            outcomes.append(re.findall(r"^clkiln: (hit|miss|passed through|refused): ", done.stderr, re.M))
+            print(f"\n  {run}: {done.stderr.splitlines()[-1] if prefix else ''}", end="", file=sys.stderr, flush=True)
+        self.assertIn("miss", outcomes[1])
+        self.assertEqual(set(outcomes[2]) - (set() if strict else {"passed through", "miss"}), {"hit"})
+        return results[0]
+
+    def test_opencv(self):
+        self.need_python("import cv2")
+        self.check([sys.executable, HERE / "umat.py"])
+
+    def test_clblast(self):
+        self.need_python("import ctypes; ctypes.CDLL('libclblast.so.1')")
+        self.check([sys.executable, HERE / "clblast.py"])
+
+    def test_ffmpeg(self):
+        self.skip_unless(shutil.which("ffmpeg"), "there is no ffmpeg")
+        filters = "format=rgba,hwupload,avgblur_opencl=2,unsharp_opencl,sobel_opencl,transpose_opencl,hwdownload,format=rgba"
+        digest = self.check(["ffmpeg", "-v", "error", "-init_hw_device", "opencl=cl:0.0", "-filter_hw_device", "cl", "-i", "in.png",
+                             "-vf", filters, "-f", "md5", "-"])
+        self.assertRegex(digest, "^MD5=")
+
+    def test_darktable(self):
+        self.skip_unless(shutil.which("darktable-cli"), "there is no darktable-cli")
+
+        def pixels(done):
+            self.assertRegex(done.stdout, r"processed `\w+' on GPU")
+            picture = np.array(Image.open("out.png"))
+            os.remove("out.png")
+            return picture.tobytes()
+
+        settings = ["opencl=TRUE", "opencl_use_cpu_devices=TRUE", "opencl_disable_drivers_blacklist=TRUE"]
+        self.check(["darktable-cli", "in.png", "out.png", "--width", "100", "--core", "-d", "opencl", "-d", "perf", "--configdir", "config",
+                    "--cachedir", "own", *(word for setting in settings for word in ("--conf", setting))], pixels)
+
+    def test_pyopencl_arrays(self):
+        self.need_python("import pyopencl, mako")
+        self.assertEqual(self.check([sys.executable, "-c", PYOPENCL_SCRIPT]), "1000000\n")
+
+    def test_pyopencl_suite(self):
+        self.skip_unless("PYOPENCL_TESTS" in os.environ, "PYOPENCL_TESTS is not set")
+
+        def verdicts(done):
+            return {re.sub(r" at 0x\w+", "", f"{case.get('classname')}.{case.get('name')}"): [part.tag for part in case]
+                    for case in ElementTree.parse("results.xml").iter("testcase")}
+
+        command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--junitxml=results.xml", os.environ["PYOPENCL_TESTS"]]
+        found = self.check(command, verdicts, strict=False)
+        self.assertIn([], found.values())
+        print(f"\n  {list(found.values()).count([])} of {len(found)} pass", file=sys.stderr)
+
+
+main()
