@@ -243,6 +243,7 @@ static void choose_outputs(generator *g, script_step *step)
         /* Statistics of integers are exact, though they are given as floats. */
         step->rounds |= step->kind->gain > 0 && is_float(root->type) && (letter != 'r' || reads_floats);
         root->is_inexact |= reads_inexact || step->rounds;
+        root->is_kept |= letter == 'r' && chance(g, 80);
         taken[root->root] = true;
     }
 }
@@ -339,9 +340,8 @@ void generate_script(script *s, unsigned seed, bool has_gpu_shape)
     /* Results that are neither kept nor read stay in the script. */
     for (int i = 0; i < s->matrix_count; i++) {
         script_matrix *m = &s->matrices[i];
-        const bool is_statistic = m->rows <= 6 && m->cols <= 256 && m->origin == MADE;
-        m->is_kept =
-            s->matrices[m->root].origin != GIVEN && (i == last || i == g.head || chance(&g, is_statistic ? 70 : 15));
+        m->is_kept |= i == last || i == g.head || chance(&g, 12);
+        m->is_kept &= s->matrices[m->root].origin != GIVEN;
     }
     choose_alias(&g);
 }
