@@ -281,7 +281,9 @@ static int choose_first_input(generator *g)
     int first = g->head;
     if (chance(g, 22)) {
         const int other = (int)below(g, (size_t)g->s->matrix_count);
-        first = g->s->matrices[other].rows > 6 || chance(g, 30) ? other : first;
+        /* A statistic is seldom the input, and no common step takes one. */
+        const bool may_be_statistic = g->s->matrices[other].rows <= 6;
+        first = !may_be_statistic || (!g->is_common && chance(g, 30)) ? other : first;
     } else if (chance(g, 4)) {
         const script_matrix like = g->s->matrices[first];
         first = chance(g, 50) ? add_picture(g) : add_matrix(g, GIVEN, like.rows, like.cols, like.type);
@@ -325,8 +327,8 @@ static void choose_alias(generator *g)
 void generate_script(script *s, unsigned seed, bool has_gpu_shape)
 {
     *s = (script){.seed = seed};
-    generator g = {s, .is_common = seed < FIRST_TINY_SEED, .is_tiny = seed >= FIRST_TINY_SEED && seed < FIRST_FULL_SEED,
-                   .has_gpu_shape = has_gpu_shape};
+    generator g = {s, .is_common = seed < FIRST_VARIED_SEED,
+                   .is_tiny = seed >= FIRST_TINY_SEED && seed < FIRST_FULL_SEED, .has_gpu_shape = has_gpu_shape};
     g.oddity = (unsigned)below(&g, g.is_common ? 2 : 3);
     s->fusion = chance(&g, 60) ? CLKILN_FUSE_ALL : chance(&g, 75) ? CLKILN_FUSE_DEFAULT : CLKILN_FUSE_POINTWISE;
     g.head = add_picture(&g);

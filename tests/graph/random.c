@@ -16,8 +16,7 @@
 enum {
     RUNS = 3, /* as recorded, with swaps, and as recorded again; each has new data */
     SWAPPED_RUN = 1,
-    COMMON_GRAPHS = 8,
-    SIMULATED_GRAPHS = 8,
+    USUAL_GRAPHS = 4, /* in each shape; each costs a few seconds of compiling */
     MAX_FAILURES = 4
 };
 
@@ -390,8 +389,8 @@ static void check_seeds(int shape, unsigned first, unsigned last)
            seed - first, clkiln_device_name(clkiln_context_device(ctx)), shape_name, fused, inexact, failures);
     fflush(stdout);
     ck_assert_msg(failures == 0, "%u graphs failed, and are printed above", failures);
-    /* About four in five have something to fuse. */
-    if (seed - first >= COMMON_GRAPHS)
+    /* About five in six have something to fuse. A few that were not chosen for that may have nothing by chance. */
+    if (seed - first >= 12 || !getenv("GRAPH_SEEDS"))
         ck_assert_msg(fused * 2 >= seed - first, "only %u of %u graphs fused", fused, seed - first);
 }
 
@@ -406,7 +405,8 @@ TEST_CASES(random_graphs_match_their_separate_calls, "oclgrind", 2)
     /* The simulator's device is of every type. */
     setenv("CLKILN_KERNEL_SHAPE", _i ? "gpu" : "cpu", 1);
     open_context(CLKILN_CONTEXT(.cache_mode = CLKILN_CACHE_OFF));
-    const unsigned count = is_simulated() ? SIMULATED_GRAPHS : COMMON_GRAPHS;
-    const unsigned first = seeds ? strtoul(seeds, &seeds, 10) : (is_simulated() ? FIRST_TINY_SEED : 0) + _i * count;
-    check_seeds(_i, first, !seeds ? first + count - 1 : *seeds == '-' ? strtoul(seeds + 1, NULL, 10) : first);
+    /* The usual seeds include several tiles, views and swaps that need another plan. */
+    const unsigned usual = is_simulated() ? FIRST_TINY_SEED + _i * USUAL_GRAPHS : _i ? 15 : 1;
+    const unsigned first = seeds ? strtoul(seeds, &seeds, 10) : usual;
+    check_seeds(_i, first, !seeds ? first + USUAL_GRAPHS - 1 : *seeds == '-' ? strtoul(seeds + 1, NULL, 10) : first);
 }

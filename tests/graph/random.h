@@ -7,10 +7,11 @@
 
 #include <clkiln.h>
 
-/* The seeds below the first of these use only the common steps, in their first variants, so that they share their
- * separate programs. From there to the second, pictures are small enough for a simulator. */
+/* Seeds below FIRST_VARIED_SEED use only the common steps, in their first variants, so that they share their separate
+ * programs. From FIRST_TINY_SEED up to FIRST_FULL_SEED, pictures are small enough for a simulator. */
 enum {
-    FIRST_TINY_SEED = 100,
+    FIRST_TINY_SEED = 50,
+    FIRST_VARIED_SEED = 100,
     FIRST_FULL_SEED = 200
 };
 
