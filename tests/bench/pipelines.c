@@ -267,7 +267,7 @@ static void bench_pipeline(const pipeline *p, clkiln_mat *const *inputs, const c
     check_results(title, "the graph", runners[0], &calls, p->tolerance);
     for (size_t i = 0; i < COUNT(peers); i++) {
         const runner r = runners[1 + i] = start_peer(i, &calls, &graphs[1 + i]);
-        if (r.call && r.call != &calls)
+        if (r.peer && r.call && r.call != &calls)
             check_results(title, peers[i].name, r, &calls, fmax(peers[i].tolerance, p->tolerance));
     }
     for (size_t mode = 0; mode < COUNT(modes); mode++)

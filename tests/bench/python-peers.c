@@ -11,9 +11,9 @@ static FILE *requests, *replies;
 static void start_python(void)
 {
     const clkiln_device *device = clkiln_context_device(ctx);
-    const char *own = text_of("%s/tests/peers/venv/bin/python", build_dir);
+    const char *own = text_of("%s/tests/peers/venv/bin/python", build_dir), *python = getenv("PYTHON");
     const char *type = clkiln_device_get_type(device) == CLKILN_DEVICE_CPU ? "CPU" : "GPU";
-    setenv("PEERS_PYTHON", access(own, X_OK) == 0 ? own : getenv("PYTHON") ? getenv("PYTHON") : "python3", 1);
+    setenv("PEERS_PYTHON", access(own, X_OK) == 0 ? own : python ? python : "python3", 1);
     setenv("OPENCV_OPENCL_DEVICE", text_of("%s:%s:", clkiln_device_platform(device)->name, type), 1);
     setenv("DEVICE_NAME", clkiln_device_name(device), 1);
     mkfifo("requests", 0600);

@@ -226,7 +226,7 @@ static int choose_output(generator *g, const script_step *step, script_matrix li
 static void choose_outputs(generator *g, script_step *step)
 {
     script *s = g->s;
-    script_matrix shapes[MAX_OPERANDS];
+    script_matrix shapes[MAX_OPERANDS] = {{GIVEN}};
     bool taken[MAX_MATRICES] = {false}, reads_inexact = false, reads_floats = false;
     infer_outputs(s, step, shapes);
     /* A user's kernel has no protection from an output that overlaps its input. */
