@@ -152,6 +152,21 @@ public:
         return Mat(call(clkiln_mat_wrap, context, data, &layout));
     }
 
+    // These go to a kernel as a pointer alone; see clkiln/array.h.
+    static Mat array(clkiln_context *context, clkiln_type type, size_t length, const void *data = nullptr)
+    {
+        return Mat(call(clkiln_array_new, context, type, length, data));
+    }
+    template <class Struct> static Mat structs(clkiln_context *context, size_t length, const Struct *data = nullptr)
+    {
+        static_assert(std::is_trivially_copyable_v<Struct>, "a kernel gets only the bytes");
+        return Mat(call(clkiln_array_new_structs, context, sizeof(Struct), length, data));
+    }
+    Mat slice(size_t first, size_t length) const
+    {
+        return Mat(call(clkiln_array_slice, get(), first, length));
+    }
+
     Mat view(size_t x, size_t y, size_t cols, size_t rows) const
     {
         return Mat(call(clkiln_mat_view, get(), x, y, cols, rows));
@@ -266,6 +281,11 @@ inline Grid over(clkiln_mat *mat) noexcept
     Grid grid = desc<Grid>();
     grid.over = mat;
     return grid;
+}
+
+inline Grid at_least(size_t x, size_t y = 0, size_t z = 0) noexcept
+{
+    return desc<Grid>().with(&Grid::at_least, x, y, z);
 }
 
 inline Grid global(size_t x, size_t y = 0, size_t z = 0) noexcept

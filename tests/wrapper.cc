@@ -59,6 +59,21 @@ void arguments_are_set_one_by_one_on_a_view(const clkiln::Context &context, cons
     EXPECT(values_of<int>(queue, whole) == (std::vector<int>{0, 0, 0, 0, 42, 42}));
 }
 
+void arrays_and_slices_go_as_pointers(const clkiln::Context &context, const clkiln::Queue &queue)
+{
+    const struct {
+        int a, b;
+    } pairs[] = {{1, 2}, {3, 4}, {5, 6}};
+    const clkiln::Mat all = clkiln::Mat::structs(context, 3, pairs), out = clkiln::Mat::array(context, CLKILN_S32C1, 2);
+    const clkiln::Kernel kernel(context, "k", clkiln::ProgramSource(R"(
+        kernel void k(global const int2 *p, global int *out, int n) {
+            int i = get_global_id(0);
+            if (i < n) out[i] = p[i].x * p[i].y;
+        })"));
+    kernel.launch(queue, clkiln::at_least(2), all.slice(1, 2), out, 2);
+    EXPECT(values_of<int>(queue, out) == (std::vector<int>{12, 30}));
+}
+
 void primitives_and_maps_make_their_outputs(const clkiln::Context &context, const clkiln::Queue &queue)
 {
     const uint8_t pixels[] = {1, 2, 9};
@@ -148,9 +163,10 @@ try {
     auto settings = clkiln::desc<clkiln_context_desc>();
     settings.cache_mode = CLKILN_CACHE_OFF;
     const clkiln::Context context(settings);
-    for (auto test : {every_kind_of_argument_arrives, arguments_are_set_one_by_one_on_a_view,
-                      primitives_and_maps_make_their_outputs, errors_are_thrown_whole, the_last_copy_releases,
-                      a_graph_runs_with_swaps_and_explains_itself, a_recording_ends_whatever_is_thrown})
+    for (auto test :
+         {every_kind_of_argument_arrives, arguments_are_set_one_by_one_on_a_view, arrays_and_slices_go_as_pointers,
+          primitives_and_maps_make_their_outputs, errors_are_thrown_whole, the_last_copy_releases,
+          a_graph_runs_with_swaps_and_explains_itself, a_recording_ends_whatever_is_thrown})
         test(context, clkiln::Queue(context));
 } catch (const std::exception &error) {
     std::cerr << error.what() << '\n';
