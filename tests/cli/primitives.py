@@ -123,7 +123,7 @@ class Chains(WithPictures):
 
     def test_an_explanation_runs_nothing(self):
         words = "op", "invert", "--then", "add-constant", "--value", "-5", "a.png"
-        self.assertRegex(self.clkiln(*words, "y.png", "--explain").stdout, "(?s)invert.*add-constant")
+        self.assertRegex(self.clkiln(*words, "y.png", "--explain").stdout, "(?s)^2 steps in 1 launch.*invert.*add-constant")
         self.assertRegex(self.clkiln(*words, "--graphviz").stdout, "(?s)^digraph.*invert")
         self.assertFalse(Path("y.png").exists())
 
@@ -231,6 +231,11 @@ class Preparing(WithPictures):
         self.assertEqual(len(list(Path("cache").glob("*.tuned"))), 1)
         self.clkiln("op", "invert", "a.png", "y.png", env={"CLKILN_CACHE": "fail-on-miss"})
         np.testing.assert_array_equal(picture("y.png"), 255 - self.a)
+
+    def test_tune_a_manifest(self):
+        write("m.json", {"calls": [{"name": "mine", "call": "not", "matrices": {"a": "2x3x5 u8"}, "inputs": "a", "outputs": "a"}],
+                         "graphs": [{"steps": [{"call": "launch"}]}]})
+        self.assertRegex(self.clkiln("tune", "--manifest", "m.json", "--trials", "1").stdout, r"^mine \(calls.0.\), kernel map: .*\n$")
 
     def test_tune_a_chain(self):
         steps = "invert", "--then", "absdiff"

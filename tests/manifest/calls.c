@@ -196,6 +196,13 @@ static size_t count_recorded(const char *text)
     return count_of(read_file("seen/manifest.json", NULL), text);
 }
 
+/* The application's own entries may lack only code for the grids that it has not launched. */
+static void assert_cache_has_recorded_programs(void)
+{
+    precompile("seen/manifest.json", "cache", true);
+    ck_assert_msg(count_of(notes, "\n") == count_of(notes, ": it has no code for"), "%s", notes);
+}
+
 TEST(similar_calls_are_recorded_once_and_each_plan_of_a_graph_is, "")
 {
     open_context(CLKILN_CONTEXT(.record_path = "seen"));
@@ -217,8 +224,29 @@ TEST(similar_calls_are_recorded_once_and_each_plan_of_a_graph_is, "")
     clkiln_graph_unref(graph);
     ck_assert(count_recorded("\"steps\"") == 2 && count_recorded("\"step\": 333") == 1);
     release_all();
-    precompile("seen/manifest.json", "cache", true);
-    ck_assert_ptr_null(strstr(notes, "not in the cache"));
+    assert_cache_has_recorded_programs();
+}
+
+TEST(lists_slices_and_views_of_intermediates_come_back_from_a_recording, "")
+{
+    open_context(CLKILN_CONTEXT(.record_path = "seen"));
+    clkiln_mat *cube = KEEP(clkiln_mat_new(ctx, CLKILN_MAT(.slices = 4, .rows = 3, .cols = 5, .step = 7), &err));
+    clkiln_mat *halves[] = {KEEP(clkiln_mat_view_slices(cube, 0, 2, &err)),
+                            KEEP(clkiln_mat_view_slices(cube, 2, 2, &err))};
+    clkiln_op_run(queue, clkiln_op_find("not", &err),
+                  CLKILN_OP(.inputs = halves, .input_count = 1, .outputs = halves, .output_count = 1, .list_length = 2),
+                  &err);
+
+    clkiln_mat *a = filled(1), *inverse = NULL, *small = matrix(2, 4, CLKILN_U8C1, (uint8_t[8]){0});
+    clkiln_graph_begin(queue, &err);
+    clkiln_invert(queue, a, &inverse, &err);
+    clkiln_mat *part = KEEP(clkiln_mat_view_in_parent(KEEP(inverse), 3, 1, 4, 2, &err));
+    clkiln_dilate(queue, part, 3, 3, 1, CLKILN_BORDER_DEFAULT, &small, &err);
+    clkiln_graph_unref(clkiln_graph_end(queue, CLKILN_GRAPH(.fusion = CLKILN_FUSE_ALL), &err));
+    ck_assert(count_recorded("\"is\": \"2x3x5 u8c1\"") == 2 && count_recorded("\"in_parent\": true") == 1);
+    ck_assert_uint_eq(count_recorded("\"fusion\": \"all\""), 1);
+    release_all();
+    assert_cache_has_recorded_programs();
 }
 
 TEST(a_formula_that_is_not_utf_8_is_listed_as_omitted, "")
