@@ -263,11 +263,12 @@ static void bench_pipeline(const pipeline *p, clkiln_mat *const *inputs, const c
     time_own(&calls, 1, true);
     give_views(&calls, &calls);
     time_own(&calls, 1, true);
-    runner runners[1 + COUNT(peers)] = {start_graph(graphs, &calls, CLKILN_FUSE_DEFAULT)};
+    runner runners[1 + COUNT(peers)];
+    runners[0] = start_graph(graphs, &calls, CLKILN_FUSE_DEFAULT);
     check_results(title, "the graph", runners[0], &calls, p->tolerance);
     for (size_t i = 0; i < COUNT(peers); i++) {
         const runner r = runners[1 + i] = start_peer(i, &calls, &graphs[1 + i]);
-        if (r.peer && r.call && r.call != &calls)
+        if (r.call && r.call != &calls)
             check_results(title, peers[i].name, r, &calls, fmax(peers[i].tolerance, p->tolerance));
     }
     for (size_t mode = 0; mode < COUNT(modes); mode++)
