@@ -87,7 +87,7 @@ def primitive_row(name: str, summary: str) -> str:
     flags = [pair for pair in flags_of(text) if not is_shared(pair[0]) and pair[0].split("=")[0] not in OP_FLAGS]
     files = re.search(r"\[OPTION...\] (.*)", text)[1]
     takes, details = re.search(r"^It takes (.*?)\.(.*)", text, re.M | re.S).groups()
-    takes = takes.replace("u8 s8 u16 s16 u32 s32 f32 f64", "any").replace(" with 1 to 4 channels", "")
+    takes = takes.replace("u8 s8 u16 s16 u32 s32 f32 f64", "any").replace("any u64 s64", "any, and u64 s64").replace(" with 1 to 4 channels", "")
     gives = "<br>".join(cell(line.strip()) for line in [summary, *details.splitlines()] if line.strip())
     parameters = "<br>".join(parameter(*pair) for pair in flags)
     return f"| `{name}` {files} | {gives} | {takes} | {parameters} |"

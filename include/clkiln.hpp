@@ -335,6 +335,14 @@ inline clkiln_operand scalar(const char *name, const double &value, clkiln_depth
     return {name, CLKILN_ROLE_SCALAR, depth, nullptr, &value, 1};
 }
 
+// A 64-bit integer stays exact, where a double would round it.
+template <class Integer, std::enable_if_t<std::is_integral_v<Integer> && sizeof(Integer) == 8, int> = 0>
+clkiln_operand scalar(const char *name, const Integer &value, clkiln_depth depth = clkiln_depth{}) noexcept
+{
+    const uint32_t type = depth | CLKILN_VALUES_ARE(std::is_signed_v<Integer> ? CLKILN_S64 : CLKILN_U64);
+    return {name, CLKILN_ROLE_SCALAR, type, nullptr, reinterpret_cast<const double *>(&value), 1};
+}
+
 // Changes to one run of a graph; see clkiln/graph.h. Each refers to its value until the end of the statement.
 inline clkiln_swap replace(clkiln_mat *from, clkiln_mat *to) noexcept
 {

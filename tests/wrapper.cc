@@ -82,6 +82,10 @@ void primitives_and_maps_make_their_outputs(const clkiln::Context &context, cons
     clkiln::Mat y;
     queue.map("a * k", {clkiln::in("a", apart), clkiln::scalar("k", -0.25), clkiln::out("y", y, CLKILN_F32)});
     EXPECT(y.type() == CLKILN_F32C1 && values_of<float>(queue, y) == (std::vector<float>{-2, 0, -2}));
+    const int64_t odd = (int64_t{1} << 62) + 1;
+    clkiln::Mat longs;
+    queue.map("k - a", {clkiln::in("a", apart), clkiln::scalar("k", odd), clkiln::out("y", longs, CLKILN_S64)});
+    EXPECT(values_of<int64_t>(queue, longs) == (std::vector<int64_t>{odd - 8, odd, odd - 8}));
 }
 
 void errors_are_thrown_whole(const clkiln::Context &context, const clkiln::Queue &)

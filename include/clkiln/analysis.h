@@ -23,16 +23,16 @@ typedef enum clkiln_match {
 
 /* Family: integral */
 
-/* Gives the sum of all values above and to the left. The output starts with an extra row and column of zeros. Its
- * depth is U32, S32, F32 or F64; in C, an output that is given sets the default. Integers wrap around, so a window's
- * sum is right if it fits.
- *   depth: the output's depth (default: s32 for bytes if that cannot overflow, else f64) */
+/* Gives the sum of all values above and to the left. It takes any depth (also U64 and S64). The output starts with
+ * an extra row and column of zeros. Its depth is U32, S32, U64, S64, F32 or F64; in C, an output that is given sets
+ * the default. Integers wrap around, so a window's sum is right if it fits.
+ *   depth: the output's depth (default: s32 for bytes if that cannot overflow, A's for 64-bit integers, else f64) */
 CLKILN_API clkiln_status clkiln_integral(clkiln_queue *queue, clkiln_mat *a, clkiln_depth depth, clkiln_mat **out,
                                          clkiln_error **error);
 
 /* Gives the sum of the squares of all values above and to the left. The output starts with an extra row and column
- * of zeros. Its depth is U32, S32, F32 or F64; in C, an output that is given sets the default. Integers wrap around,
- * so a window's sum is right if it fits.
+ * of zeros. Its depth is U32, S32, U64, S64, F32 or F64; in C, an output that is given sets the default. Integers
+ * wrap around, so a window's sum is right if it fits.
  *   depth: the output's depth (default: f64) */
 CLKILN_API clkiln_status clkiln_integral_squares(clkiln_queue *queue, clkiln_mat *a, clkiln_depth depth,
                                                  clkiln_mat **out, clkiln_error **error);

@@ -35,7 +35,7 @@ typedef enum clkiln_arg_kind {
     CLKILN_ARG_INT,     /* value.i */
     CLKILN_ARG_UINT,    /* value.u */
     CLKILN_ARG_REAL,    /* value.real */
-    CLKILN_ARG_VECTOR,  /* value.lanes: size numbers */
+    CLKILN_ARG_VECTOR,  /* value.lanes: size doubles, or integers if flags is CLKILN_S64 or CLKILN_U64 */
     CLKILN_ARG_BYTES,   /* value.bytes: size bytes */
     CLKILN_ARG_LOCAL,   /* size bytes */
     CLKILN_ARG_NULL,
@@ -118,6 +118,23 @@ static inline clkiln_arg clkiln_arg_vector(const double *lanes, size_t count)
 {
     clkiln_arg arg = clkiln_arg_of_kind(CLKILN_ARG_VECTOR, count);
     arg.value.lanes = lanes;
+    return arg;
+}
+
+/* A double gives a 64-bit integer only below 2^53, and these two give any. */
+static inline clkiln_arg clkiln_arg_vector_s64(const int64_t *lanes, size_t count)
+{
+    clkiln_arg arg = clkiln_arg_vector(NULL, count);
+    arg.flags = CLKILN_S64;
+    arg.value.bytes = lanes;
+    return arg;
+}
+
+static inline clkiln_arg clkiln_arg_vector_u64(const uint64_t *lanes, size_t count)
+{
+    clkiln_arg arg = clkiln_arg_vector(NULL, count);
+    arg.flags = CLKILN_U64;
+    arg.value.bytes = lanes;
     return arg;
 }
 

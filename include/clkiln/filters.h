@@ -55,9 +55,9 @@ CLKILN_API clkiln_status clkiln_sharpen(clkiln_queue *queue, clkiln_mat *a, int 
 CLKILN_API clkiln_status clkiln_high_pass(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_depth depth,
                                           clkiln_border border, clkiln_mat **out, clkiln_error **error);
 
-/* Gives the median of each window. NaN sorts beyond infinity. The size may be up to 511, or up to twice the
- * picture's shorter side plus 1 if that is more. Except for bytes with a size of up to 255, the time grows with the
- * window's area.
+/* Gives the median of each window. It takes any depth (also U64 and S64). NaN sorts beyond infinity. The size may be
+ * up to 511, or up to twice the picture's shorter side plus 1 if that is more. Except for bytes with a size of up to
+ * 255, the time grows with the window's area.
  *   size: the side of the window, which is odd
  *   border: what lies outside the picture, by default replicate */
 CLKILN_API clkiln_status clkiln_median(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_border border,
@@ -114,49 +114,49 @@ CLKILN_API clkiln_status clkiln_separable_filter(clkiln_queue *queue, clkiln_mat
 
 /* Family: morphology */
 
-/* Gives the minimum of each window.
+/* Gives the minimum of each window. It takes any depth (also U64 and S64).
  *   width, height: the size of the window
  *   iterations: how often each erosion and dilation is repeated
  *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_erode(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                       clkiln_border border, clkiln_mat **out, clkiln_error **error);
 
-/* Gives the maximum of each window.
+/* Gives the maximum of each window. It takes any depth (also U64 and S64).
  *   width, height: the size of the window
  *   iterations: how often each erosion and dilation is repeated
  *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_dilate(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                        clkiln_border border, clkiln_mat **out, clkiln_error **error);
 
-/* Gives the dilation minus the erosion.
+/* Gives the dilation minus the erosion. It takes any depth (also U64 and S64).
  *   width, height: the size of the window
  *   iterations: how often each erosion and dilation is repeated
  *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_gradient(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                          clkiln_border border, clkiln_mat **out, clkiln_error **error);
 
-/* Gives an erosion followed by a dilation.
+/* Gives an erosion followed by a dilation. It takes any depth (also U64 and S64).
  *   width, height: the size of the window
  *   iterations: how often each erosion and dilation is repeated
  *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_open(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                      clkiln_border border, clkiln_mat **out, clkiln_error **error);
 
-/* Gives a dilation followed by an erosion.
+/* Gives a dilation followed by an erosion. It takes any depth (also U64 and S64).
  *   width, height: the size of the window
  *   iterations: how often each erosion and dilation is repeated
  *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_close(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                       clkiln_border border, clkiln_mat **out, clkiln_error **error);
 
-/* Gives A minus its opening.
+/* Gives A minus its opening. It takes any depth (also U64 and S64).
  *   width, height: the size of the window
  *   iterations: how often each erosion and dilation is repeated
  *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_top_hat(clkiln_queue *queue, clkiln_mat *a, int width, int height, int iterations,
                                         clkiln_border border, clkiln_mat **out, clkiln_error **error);
 
-/* Gives the closing of A, minus A.
+/* Gives the closing of A, minus A. It takes any depth (also U64 and S64).
  *   width, height: the size of the window
  *   iterations: how often each erosion and dilation is repeated
  *   border: what lies outside the picture, by default constant */

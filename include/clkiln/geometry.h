@@ -27,18 +27,18 @@ typedef enum clkiln_flip_direction {
 
 /* Family: geometry */
 
-/* Gives A with left and right exchanged. */
+/* Gives A with left and right exchanged. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_mirror(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error);
 
-/* Gives A upside down, or mirrored, or both.
+/* Gives A upside down, or mirrored, or both. It takes any depth (also U64 and S64).
  *   direction: the direction in which pixels move */
 CLKILN_API clkiln_status clkiln_flip(clkiln_queue *queue, clkiln_mat *a, clkiln_flip_direction direction,
                                      clkiln_mat **out, clkiln_error **error);
 
-/* Gives A's rows as columns. */
+/* Gives A's rows as columns. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_transpose(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error);
 
-/* Gives A rotated about its centre, which goes to the output's centre.
+/* Gives A rotated about its centre, which goes to the output's centre. It takes any depth (also U64 and S64).
  * An output that is given may have any size, and one that is made has A's.
  *   degrees: the angle in degrees, anticlockwise
  *   interpolation: how to read between pixels
@@ -47,7 +47,7 @@ CLKILN_API clkiln_status clkiln_rotate(clkiln_queue *queue, clkiln_mat *a, doubl
                                        clkiln_interpolation interpolation, clkiln_border border, clkiln_mat **out,
                                        clkiln_error **error);
 
-/* Gives A sheared about its top left pixel.
+/* Gives A sheared about its top left pixel. It takes any depth (also U64 and S64).
  * An output that is given may have any size, and one that is made has A's.
  *   x: a pixel moves right by this times its row
  *   y: a pixel moves down by this times its column
@@ -57,7 +57,7 @@ CLKILN_API clkiln_status clkiln_shear(clkiln_queue *queue, clkiln_mat *a, double
                                       clkiln_interpolation interpolation, clkiln_border border, clkiln_mat **out,
                                       clkiln_error **error);
 
-/* Gives A moved by an affine transform.
+/* Gives A moved by an affine transform. It takes any depth (also U64 and S64).
  * An output that is given may have any size, and one that is made has A's.
  *   matrix: two rows of three, which take the input's x, y, 1 to the output's x, y
  *   interpolation: how to read between pixels
@@ -66,18 +66,18 @@ CLKILN_API clkiln_status clkiln_warp_affine(clkiln_queue *queue, clkiln_mat *a, 
                                             clkiln_interpolation interpolation, clkiln_border border, clkiln_mat **out,
                                             clkiln_error **error);
 
-/* Gives A at the coordinates that the maps X and Y give. The maps are F32C1, and the output has their shape. As in
- * OpenCV, the nearest pixel to a coordinate halfway between two is the even one. A coordinate beyond 2^30 counts as
- * 2^30.
+/* Gives A at the coordinates that the maps X and Y give. It takes any depth (also U64 and S64). The maps are F32C1,
+ * and the output has their shape. As in OpenCV, the nearest pixel to a coordinate halfway between two is the even
+ * one. A coordinate beyond 2^30 counts as 2^30.
  *   interpolation: how to read between pixels
  *   border: what lies outside the picture, by default constant */
 CLKILN_API clkiln_status clkiln_remap(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *x, clkiln_mat *y,
                                       clkiln_interpolation interpolation, clkiln_border border, clkiln_mat **out,
                                       clkiln_error **error);
 
-/* Gives A at another size. Area interpolation takes the mean of what each pixel covers. But as in OpenCV, where one
- * side shrinks and the other grows, it blends only two pixels each way; for the true mean, resize one side at a
- * time.
+/* Gives A at another size. It takes any depth (also U64 and S64). Area interpolation takes the mean of what each
+ * pixel covers. But as in OpenCV, where one side shrinks and the other grows, it blends only two pixels each way;
+ * for the true mean, resize one side at a time.
  *   width, height: the size of the output; a side of 0 is A's, times any scale
  *   interpolation: how to read between pixels */
 CLKILN_API clkiln_status clkiln_resize(clkiln_queue *queue, clkiln_mat *a, size_t width, size_t height,

@@ -88,8 +88,8 @@ typedef struct clkiln_swap {
     const char *name;
     const double *values;
     size_t value_count;
-    /* Instead of the values, for a launch or a fill: an argument such as a struct or a 64-bit integer, but not a
-     * matrix. */
+    /* Instead of the values: a number or a vector, whose integers are exact in all 64 bits. For a launch it may be any
+     * argument but a matrix, such as a struct. */
     const clkiln_arg *arg;
 } clkiln_swap;
 /* clang-format off */

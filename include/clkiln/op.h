@@ -3,13 +3,17 @@
  * there write a matrix argument in capitals, so A is the argument `a`. These rules hold for all primitives.
  *
  * A call queues its work and returns. Unless the primitive says otherwise, matrices have 1 to 4 channels of any depth
- * but F16, and all of them have the same shape and type. They may be any views.
+ * but F16, U64 and S64, and all of them have the same shape and type. They may be any views.
  *
  * An output that is NULL is made, and the caller must release it; after an error it is NULL again. An output that is
  * given must have the right shape and type. It may also be an input, or overlap one.
  *
  * Results are rounded to the nearest, with ties to even, and saturated; NaN becomes 0 in an integer. Where OpenCV has
  * the operation, its definition holds, except that 32-bit integers saturate too.
+ *
+ * The primitives that take 64-bit integers say so, and are exact on them. They therefore refuse a scale, a factor that
+ * is not an integer, and any interpolation but the nearest. They also refuse a double of magnitude 2^53 or more, which
+ * may not be the integer that was meant; clkiln_op_run takes such a number as an integer.
  */
 #ifndef CLKILN_OP_H
 #define CLKILN_OP_H
@@ -71,6 +75,10 @@ CLKILN_API char *clkiln_op_types(const clkiln_op *op, clkiln_error **error);
 CLKILN_API double *clkiln_op_param_parse(const clkiln_op_param *param, const char *text, size_t *count,
                                          clkiln_error **error);
 
+/* Reads the same spelling where doubles would not do: up to `capacity` integers, of which one has a magnitude of 2^53
+ * or more. Returns CLKILN_S64 or CLKILN_U64, whichever it has stored. For any other text it returns 0. */
+CLKILN_API clkiln_depth clkiln_parse_large_integers(const char *text, uint64_t *integers, size_t capacity);
+
 /* For trying or precompiling a primitive: fills in the shapes of inputs that go with a picture of the given shape.
  * Returns how many there are, or 0 if the primitive takes no such picture. For a primitive without inputs, it fills in
  * the output's shape and returns 1. output_count may be NULL. */
@@ -101,6 +109,10 @@ typedef struct clkiln_op_desc {
     clkiln_mat *mask;
     size_t list_length;
     const clkiln_preparation *prepare;
+    /* Each is NULL, or has a pointer for each of the values. Where that is not NULL, it gives the value's .count
+     * numbers as integers, and the value's .numbers is not read. */
+    const int64_t *const *s64;
+    const uint64_t *const *u64;
 } clkiln_op_desc;
 #define CLKILN_OP(...) CLKILN_DESC(clkiln_op_desc, __VA_ARGS__)
 

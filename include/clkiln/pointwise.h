@@ -29,7 +29,7 @@ typedef enum clkiln_relation {
 
 /* Family: conversion */
 
-/* Gives A * scale + offset, in another depth. It takes u8 s8 u16 s16 u32 s32 f16 f32 f64.
+/* Gives A * scale + offset, in another depth. It takes u8 s8 u16 s16 u32 s32 f16 f32 f64 u64 s64.
  *   depth: the output's depth
  *   scale: the factor
  *   offset: what is added after scaling */
@@ -48,37 +48,39 @@ CLKILN_API clkiln_status clkiln_scale_to_type(clkiln_queue *queue, clkiln_mat *a
 CLKILN_API clkiln_status clkiln_scale_range(clkiln_queue *queue, clkiln_mat *a, double from_low, double from_high,
                                             double to_low, double to_high, clkiln_mat **out, clkiln_error **error);
 
-/* Gives a copy of A. */
+/* Gives a copy of A. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_copy(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                      clkiln_error **error);
 
-/* Gives one value in every pixel, or in those of the mask. In C there is no input, so the output must exist already.
+/* Gives one value in every pixel, or in those of the mask. It takes any depth (also U64 and S64). In C there is no
+ * input, so the output must exist already.
  *   value, count: the pixel */
 CLKILN_API clkiln_status clkiln_set(clkiln_queue *queue, const double *value, size_t count, clkiln_mat *mask,
                                     clkiln_mat **out, clkiln_error **error);
 
-/* Gives A where the U8C1 CONDITION is not 0, and B elsewhere. */
+/* Gives A where the U8C1 CONDITION is not 0, and B elsewhere. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_select(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat *condition,
                                        clkiln_mat **out, clkiln_error **error);
 
-/* Gives one channel of A.
+/* Gives one channel of A. It takes any depth (also U64 and S64).
  *   index: the channel, counted from 0 */
 CLKILN_API clkiln_status clkiln_select_channel(clkiln_queue *queue, clkiln_mat *a, int index, clkiln_mat **out,
                                                clkiln_error **error);
 
-/* Gives any of A's channels, in any order.
+/* Gives any of A's channels, in any order. It takes any depth (also U64 and S64).
  *   order, count: for each of 1 to 4 channels, its index in A, or -1 for an opaque alpha */
 CLKILN_API clkiln_status clkiln_reorder_channels(clkiln_queue *queue, clkiln_mat *a, const double *order, size_t count,
                                                  clkiln_mat **out, clkiln_error **error);
 
-/* Gives BGR from RGB, or the reverse; a fourth channel is kept. It takes any depth with 3 to 4 channels. */
+/* Gives BGR from RGB, or the reverse; a fourth channel is kept. It takes any depth (also U64 and S64) with 3 to 4
+ * channels. */
 CLKILN_API clkiln_status clkiln_swap_red_blue(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out,
                                               clkiln_error **error);
 
-/* Gives each channel of A as a matrix of its own. It takes any depth with 2 to 4 channels. */
+/* Gives each channel of A as a matrix of its own. It takes any depth (also U64 and S64) with 2 to 4 channels. */
 CLKILN_API clkiln_status clkiln_split(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **planes, clkiln_error **error);
 
-/* Gives one matrix whose channels are the 2 to 4 inputs. It takes any depth with 1 channel. */
+/* Gives one matrix whose channels are the 2 to 4 inputs. It takes any depth (also U64 and S64) with 1 channel. */
 CLKILN_API clkiln_status clkiln_merge(clkiln_queue *queue, clkiln_mat *const *planes, size_t count, clkiln_mat **out,
                                       clkiln_error **error);
 
@@ -130,65 +132,65 @@ CLKILN_API clkiln_status clkiln_ycrcb_to_bgr(clkiln_queue *queue, clkiln_mat *a,
 
 /* Family: arithmetic */
 
-/* Gives A + B. */
+/* Gives A + B. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_add(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat **out,
                                     clkiln_error **error);
 
-/* Gives A + value.
+/* Gives A + value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_add_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                              clkiln_mat **out, clkiln_error **error);
 
-/* Gives A - B. */
+/* Gives A - B. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_subtract(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat **out,
                                          clkiln_error **error);
 
-/* Gives A - value.
+/* Gives A - value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_subtract_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                                   clkiln_mat **out, clkiln_error **error);
 
-/* Gives |A - B|. */
+/* Gives |A - B|. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_absdiff(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat **out,
                                         clkiln_error **error);
 
-/* Gives |A - value|.
+/* Gives |A - value|. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_absdiff_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                                  clkiln_mat **out, clkiln_error **error);
 
-/* Gives the smaller of A and B. */
+/* Gives the smaller of A and B. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_min(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat **out,
                                     clkiln_error **error);
 
-/* Gives the smaller of A and value.
+/* Gives the smaller of A and value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_min_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                              clkiln_mat **out, clkiln_error **error);
 
-/* Gives the larger of A and B. */
+/* Gives the larger of A and B. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_max(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat **out,
                                     clkiln_error **error);
 
-/* Gives the larger of A and value.
+/* Gives the larger of A and value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_max_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                              clkiln_mat **out, clkiln_error **error);
 
-/* Gives the mean of A and B. */
+/* Gives the mean of A and B. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_average(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat **out,
                                         clkiln_error **error);
 
-/* Gives the mean of A and value.
+/* Gives the mean of A and value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_average_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                                  clkiln_mat **out, clkiln_error **error);
 
-/* Gives A + B * B. */
+/* Gives A + B * B. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_add_square(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat **out,
                                            clkiln_error **error);
 
-/* Gives A + value * value.
+/* Gives A + value * value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_add_square_constant(clkiln_queue *queue, clkiln_mat *a, const double *value,
                                                     size_t count, clkiln_mat **out, clkiln_error **error);
@@ -202,32 +204,32 @@ CLKILN_API clkiln_status clkiln_magnitude(clkiln_queue *queue, clkiln_mat *a, cl
 CLKILN_API clkiln_status clkiln_magnitude_constant(clkiln_queue *queue, clkiln_mat *a, const double *value,
                                                    size_t count, clkiln_mat **out, clkiln_error **error);
 
-/* Gives scale * A * B.
+/* Gives scale * A * B. It takes any depth (also U64 and S64).
  *   scale: a factor on the result */
 CLKILN_API clkiln_status clkiln_multiply(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, double scale,
                                          clkiln_mat **out, clkiln_error **error);
 
-/* Gives A * value.
+/* Gives A * value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_multiply_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                                   clkiln_mat **out, clkiln_error **error);
 
-/* Gives scale * A / B, or for integers 0 where B is 0.
+/* Gives scale * A / B, or for integers 0 where B is 0. It takes any depth (also U64 and S64).
  *   scale: a factor on the result */
 CLKILN_API clkiln_status clkiln_divide(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, double scale,
                                        clkiln_mat **out, clkiln_error **error);
 
-/* Gives A / value.
+/* Gives A / value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_divide_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                                 clkiln_mat **out, clkiln_error **error);
 
-/* Gives scale * B / A, or for integers 0 where A is 0.
+/* Gives scale * B / A, or for integers 0 where A is 0. It takes any depth (also U64 and S64).
  *   scale: a factor on the result */
 CLKILN_API clkiln_status clkiln_reverse_divide(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, double scale,
                                                clkiln_mat **out, clkiln_error **error);
 
-/* Gives value / A.
+/* Gives value / A. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_reverse_divide_constant(clkiln_queue *queue, clkiln_mat *a, const double *value,
                                                         size_t count, clkiln_mat **out, clkiln_error **error);
@@ -250,13 +252,13 @@ CLKILN_API clkiln_status clkiln_add_weighted_constant(clkiln_queue *queue, clkil
 
 /* Family: unary */
 
-/* Gives |A|. */
+/* Gives |A|. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_abs(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error);
 
-/* Gives A mirrored within its depth's range; for floats, 1 - A. */
+/* Gives A mirrored within its depth's range; for floats, 1 - A. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_invert(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error);
 
-/* Gives A * A. */
+/* Gives A * A. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_square(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error);
 
 /* Gives e to the power of A. */
@@ -276,34 +278,34 @@ CLKILN_API clkiln_status clkiln_cos(clkiln_queue *queue, clkiln_mat *a, clkiln_m
 
 /* Family: logic */
 
-/* Gives the bits of A & B. */
+/* Gives the bits of A & B. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_and(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat **out,
                                     clkiln_error **error);
 
-/* Gives the bits of A & value.
+/* Gives the bits of A & value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_and_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                              clkiln_mat **out, clkiln_error **error);
 
-/* Gives the bits of A | B. */
+/* Gives the bits of A | B. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_or(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat **out,
                                    clkiln_error **error);
 
-/* Gives the bits of A | value.
+/* Gives the bits of A | value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_or_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                             clkiln_mat **out, clkiln_error **error);
 
-/* Gives the bits of A ^ B. */
+/* Gives the bits of A ^ B. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_xor(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat **out,
                                     clkiln_error **error);
 
-/* Gives the bits of A ^ value.
+/* Gives the bits of A ^ value. It takes any depth (also U64 and S64).
  *   value, count: the constant */
 CLKILN_API clkiln_status clkiln_xor_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                              clkiln_mat **out, clkiln_error **error);
 
-/* Gives the bits of A, flipped. */
+/* Gives the bits of A, flipped. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_not(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error);
 
 /* Family: lookup */
@@ -328,26 +330,27 @@ CLKILN_API clkiln_status clkiln_levels_linear(clkiln_queue *queue, clkiln_mat *a
 
 /* Family: threshold */
 
-/* Gives value where A has the relation to the level, and 0 elsewhere.
+/* Gives value where A has the relation to the level, and 0 elsewhere. It takes any depth (also U64 and S64).
  *   level: what A is compared with
  *   value: what those pixels become
  *   relation: how A is compared */
 CLKILN_API clkiln_status clkiln_threshold(clkiln_queue *queue, clkiln_mat *a, double level, double value,
                                           clkiln_relation relation, clkiln_mat **out, clkiln_error **error);
 
-/* Gives value where A is above the level, and A elsewhere.
+/* Gives value where A is above the level, and A elsewhere. It takes any depth (also U64 and S64).
  *   level: what A is compared with
  *   value: what those pixels become */
 CLKILN_API clkiln_status clkiln_threshold_greater(clkiln_queue *queue, clkiln_mat *a, double level, double value,
                                                   clkiln_mat **out, clkiln_error **error);
 
-/* Gives value where A is below the level, and A elsewhere.
+/* Gives value where A is below the level, and A elsewhere. It takes any depth (also U64 and S64).
  *   level: what A is compared with
  *   value: what those pixels become */
 CLKILN_API clkiln_status clkiln_threshold_less(clkiln_queue *queue, clkiln_mat *a, double level, double value,
                                                clkiln_mat **out, clkiln_error **error);
 
-/* Gives one value where A is below low, another where it is above high, and A elsewhere.
+/* Gives one value where A is below low, another where it is above high, and A elsewhere. It takes any depth (also
+ * U64 and S64).
  *   low: the lower level
  *   low_value: what those pixels become
  *   high: the upper level
@@ -355,23 +358,24 @@ CLKILN_API clkiln_status clkiln_threshold_less(clkiln_queue *queue, clkiln_mat *
 CLKILN_API clkiln_status clkiln_threshold_both(clkiln_queue *queue, clkiln_mat *a, double low, double low_value,
                                                double high, double high_value, clkiln_mat **out, clkiln_error **error);
 
-/* Gives A where it has the relation to B, and B elsewhere.
+/* Gives A where it has the relation to B, and B elsewhere. It takes any depth (also U64 and S64).
  *   relation: how A is compared */
 CLKILN_API clkiln_status clkiln_threshold_matrix(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b,
                                                  clkiln_relation relation, clkiln_mat **out, clkiln_error **error);
 
-/* Gives 255 where A has the relation to B, and 0 elsewhere, as U8.
+/* Gives 255 where A has the relation to B, and 0 elsewhere, as U8. It takes any depth (also U64 and S64).
  *   relation: how A is compared */
 CLKILN_API clkiln_status clkiln_compare(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_relation relation,
                                         clkiln_mat **out, clkiln_error **error);
 
-/* Gives 255 where A has the relation to the value, and 0 elsewhere, as U8.
+/* Gives 255 where A has the relation to the value, and 0 elsewhere, as U8. It takes any depth (also U64 and S64).
  *   value, count: what A is compared with
  *   relation: how A is compared */
 CLKILN_API clkiln_status clkiln_compare_constant(clkiln_queue *queue, clkiln_mat *a, const double *value, size_t count,
                                                  clkiln_relation relation, clkiln_mat **out, clkiln_error **error);
 
-/* Gives 255 where every channel is from low to high, and 0 elsewhere, as U8C1.
+/* Gives 255 where every channel is from low to high, and 0 elsewhere, as U8C1. It takes any depth (also U64 and
+ * S64).
  *   low, low_count: the minimum
  *   high, high_count: the maximum */
 CLKILN_API clkiln_status clkiln_in_range(clkiln_queue *queue, clkiln_mat *a, const double *low, size_t low_count,

@@ -46,7 +46,8 @@ typedef struct clkiln_operand {
     uint32_t role; /* a clkiln_role */
     /* A clkiln_type or a clkiln_depth. An output that exists has its own type by default, and a new one has the first
      * input's. A depth alone takes that input's channels. For values this is their depth, which they must fit. By
-     * default they are floats or doubles, whichever the values that they are used with need. */
+     * default they are floats or doubles, whichever the values that they are used with need. The
+     * values are doubles, unless CLKILN_VALUES_ARE(CLKILN_S64) or CLKILN_VALUES_ARE(CLKILN_U64) is added to this. */
     uint32_t type;
     /* One matrix, or .list_length matrices for an input or an output. An output that is NULL is made, and the caller
      * must release it. After an error it is NULL again. */
@@ -64,6 +65,19 @@ typedef struct clkiln_operand {
 #define CLKILN_SCALAR_OF(name, depth, ...) {name, CLKILN_ROLE_SCALAR, depth, NULL, CLKILN_VALUES(__VA_ARGS__)}
 #define CLKILN_TABLE(name, mat) {name, CLKILN_ROLE_TABLE, 0, (clkiln_mat *[]){mat}, NULL, 0}
 #define CLKILN_TABLE_OF(name, depth, values, count) {name, CLKILN_ROLE_TABLE, depth, NULL, values, count}
+/* A double of magnitude 2^53 or more is refused for a 64-bit integer, since it may not be the integer that was meant.
+ * These take int64_t or uint64_t values, and so give any such integer exactly. */
+#define CLKILN_SCALAR_S64(name, ...) \
+    CLKILN_INTEGERS_(name, CLKILN_ROLE_SCALAR, CLKILN_S64, ((const int64_t[]){__VA_ARGS__}), CLKILN_COUNT_(__VA_ARGS__))
+#define CLKILN_SCALAR_U64(name, ...) \
+    CLKILN_INTEGERS_(name, CLKILN_ROLE_SCALAR, CLKILN_U64, ((const uint64_t[]){__VA_ARGS__}), CLKILN_COUNT_(__VA_ARGS__))
+#define CLKILN_TABLE_S64(name, values, count) \
+    CLKILN_INTEGERS_(name, CLKILN_ROLE_TABLE, CLKILN_S64, *(const int64_t *[]){values}, count)
+#define CLKILN_TABLE_U64(name, values, count) \
+    CLKILN_INTEGERS_(name, CLKILN_ROLE_TABLE, CLKILN_U64, *(const uint64_t *[]){values}, count)
+#define CLKILN_VALUES_ARE(depth) ((uint32_t)(depth) << 16)
+#define CLKILN_INTEGERS_(name, role, depth, values, count) \
+    {name, role, (depth) | CLKILN_VALUES_ARE(depth), NULL, (const double *)(const void *)(values), count}
 #define CLKILN_LIST_(field, count, type, ...) \
     .field = (const type[]){__VA_ARGS__}, .count = sizeof((const type[]){__VA_ARGS__}) / sizeof(type)
 /* clang-format on */
@@ -126,8 +140,11 @@ typedef enum clkiln_combiner {
 typedef struct clkiln_total {
     const char *name;
     uint32_t combiner; /* a clkiln_combiner */
-    /* The depth of one value, not of the total. The default is F64. A narrower one is faster. Sums cannot overflow: 8-
-     * and 16-bit values are added as 64-bit integers, and others as doubles. */
+    /* The depth of one value, not of the total. A narrower one is faster. The default is F64; but in a formula with
+     * 64-bit integers it is S64 or U64, if the code gives the total only integers that one of those holds.
+     *
+     * Sums cannot overflow. Floats are added as doubles, and so are 32-bit integers unless the results are integers.
+     * All other sums are exact, and are rounded or saturated only when they become results. */
     uint32_t depth;
     /* For CLKILN_CUSTOM: an expression that combines a and b, which have that depth and whose order must not matter;
      * and the value that leaves a total unchanged. */
@@ -152,16 +169,24 @@ typedef struct clkiln_reduce_desc {
 
     const clkiln_total *totals;
     size_t total_count;
-    /* An expression on doubles for each result. It may use the totals, NAME_col and NAME_row of a total that has a
-     * location, and `count`, the number of pixels that were included. By default the results are the totals, each
-     * followed by its col and row if it has them. */
+    /* An expression for each result. It may use the totals, NAME_col and NAME_row of a total that has a location, and
+     * `count`, the number of pixels that were included. These are all doubles, unless the results are integers. By
+     * default the results are the totals, each followed by its col and row if it has them. */
     const char *const *results;
     size_t result_count;
     /* Give either or both. to_device is like an output. It has a row for each result and a column for each channel, or
-     * one column with .per_pixel. It is F64C1, or F32C1 on a device without doubles. to_host receives the same numbers
-     * without gaps, and makes the call wait for them. */
+     * one column with .per_pixel. to_host receives the same numbers without gaps, and makes the call wait for them. */
     clkiln_mat **to_device;
     double *to_host;
+
+    /* CLKILN_F64 gives doubles, or floats on a device without doubles. CLKILN_S64 and CLKILN_U64 give exact integers,
+     * which saturate; a location of -1 is then UINT64_MAX in a U64. The default follows the pointer to the host, or a
+     * to_device that exists. Without either it is F64, unless there are no expressions and the totals are 64-bit
+     * integers of one sign, perhaps beside narrower integers; it is then their depth. */
+    clkiln_depth result_depth;
+    /* Either may take the place of to_host. */
+    int64_t *to_host_s64;
+    uint64_t *to_host_u64;
 } clkiln_reduce_desc;
 #define CLKILN_REDUCE(...) CLKILN_DESC(clkiln_reduce_desc, __VA_ARGS__)
 #define CLKILN_RESULTS(...) CLKILN_LIST_(results, result_count, char *const, __VA_ARGS__)

@@ -9,8 +9,12 @@
  *   clkiln_sum(queue, picture, NULL, &result, &err);
  *   clkiln_read_doubles(queue, result, sums, 3, &err);
  *
- * Sums cannot overflow, and the same call gives the same bits every time. Minima and maxima skip NaN. If there are no
- * pixels, values are 0 and locations are -1.
+ * The sums and extremes of 64-bit integers are exact integers instead, which clkiln_mat_read reads. They have the
+ * matrix's depth, or U64 for magnitudes, in which a location of -1 is UINT64_MAX. Such a sum saturates once, at the
+ * end.
+ *
+ * Other sums cannot overflow, and the same call gives the same bits every time. Minima and maxima skip NaN. If there
+ * are no pixels, values are 0 and locations are -1.
  */
 #ifndef CLKILN_STATISTICS_H
 #define CLKILN_STATISTICS_H
@@ -19,8 +23,8 @@
 
 CLKILN_BEGIN_DECLS
 
-/* Waits for the queue, and gives a matrix's values as doubles, row by row, whatever its depth. It is refused if there
- * are more than `capacity`. */
+/* Waits for the queue, and gives a matrix's values as doubles, row by row, whatever its depth. A 64-bit integer is
+ * rounded to the nearest. It is refused if there are more than `capacity`. */
 CLKILN_API clkiln_status clkiln_read_doubles(clkiln_queue *queue, clkiln_mat *mat, double *values, size_t capacity,
                                              clkiln_error **error);
 
@@ -28,48 +32,52 @@ CLKILN_API clkiln_status clkiln_read_doubles(clkiln_queue *queue, clkiln_mat *ma
 
 /* Family: statistics */
 
-/* Gives the smallest value. */
+/* Gives the smallest value. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_minimum(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                         clkiln_error **error);
 
-/* Gives the largest value. */
+/* Gives the largest value. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_maximum(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                         clkiln_error **error);
 
-/* Gives the smallest magnitude. */
+/* Gives the smallest magnitude. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_min_abs(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                         clkiln_error **error);
 
-/* Gives the largest magnitude. */
+/* Gives the largest magnitude. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_max_abs(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                         clkiln_error **error);
 
-/* Gives the smallest value, and the col and row where it first occurs. Its rows are: min, col, row. */
+/* Gives the smallest value, and the col and row where it first occurs. It takes any depth (also U64 and S64). Its
+ * rows are: min, col, row. */
 CLKILN_API clkiln_status clkiln_min_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                           clkiln_error **error);
 
-/* Gives the largest value, and the col and row where it first occurs. Its rows are: max, col, row. */
+/* Gives the largest value, and the col and row where it first occurs. It takes any depth (also U64 and S64). Its
+ * rows are: max, col, row. */
 CLKILN_API clkiln_status clkiln_max_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                           clkiln_error **error);
 
-/* Gives the smallest magnitude, and the col and row where it first occurs. Its rows are: min-abs, col, row. */
+/* Gives the smallest magnitude, and the col and row where it first occurs. It takes any depth (also U64 and S64).
+ * Its rows are: min-abs, col, row. */
 CLKILN_API clkiln_status clkiln_min_abs_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                               clkiln_error **error);
 
-/* Gives the largest magnitude, and the col and row where it first occurs. Its rows are: max-abs, col, row. */
+/* Gives the largest magnitude, and the col and row where it first occurs. It takes any depth (also U64 and S64). Its
+ * rows are: max-abs, col, row. */
 CLKILN_API clkiln_status clkiln_max_abs_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                               clkiln_error **error);
 
-/* Gives the smallest and the largest value. Its rows are: min, max. */
+/* Gives the smallest and the largest value. It takes any depth (also U64 and S64). Its rows are: min, max. */
 CLKILN_API clkiln_status clkiln_min_max(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                         clkiln_error **error);
 
-/* Gives the smallest and the largest value, and where each first occurs. Its rows are: min, min-col, min-row, max,
- * max-col, max-row. */
+/* Gives the smallest and the largest value, and where each first occurs. It takes any depth (also U64 and S64). Its
+ * rows are: min, min-col, min-row, max, max-col, max-row. */
 CLKILN_API clkiln_status clkiln_min_max_place(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                               clkiln_error **error);
 
-/* Gives the sum. */
+/* Gives the sum. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_sum(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                     clkiln_error **error);
 
@@ -77,7 +85,7 @@ CLKILN_API clkiln_status clkiln_sum(clkiln_queue *queue, clkiln_mat *a, clkiln_m
 CLKILN_API clkiln_status clkiln_sum_squares(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                             clkiln_error **error);
 
-/* Gives the mean. */
+/* Gives the mean. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_mean(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                      clkiln_error **error);
 
@@ -85,7 +93,7 @@ CLKILN_API clkiln_status clkiln_mean(clkiln_queue *queue, clkiln_mat *a, clkiln_
 CLKILN_API clkiln_status clkiln_mean_square(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                             clkiln_error **error);
 
-/* Gives the number of values that are not 0. */
+/* Gives the number of values that are not 0. It takes any depth (also U64 and S64). */
 CLKILN_API clkiln_status clkiln_count_non_zero(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                                clkiln_error **error);
 

@@ -53,6 +53,9 @@ typedef struct clkiln_stencil_desc {
      * WINDOW_WIDTH and WINDOW_HEIGHT are macros. */
     size_t width, height;
     const char *across; /* for clkiln_separable */
+    /* NULL, or four integers that take the place of .fill, which gives a 64-bit integer only below 2^53. */
+    const int64_t *fill_s64;
+    const uint64_t *fill_u64;
 } clkiln_stencil_desc;
 #define CLKILN_STENCIL(...) CLKILN_DESC(clkiln_stencil_desc, __VA_ARGS__)
 
@@ -99,13 +102,15 @@ typedef struct clkiln_resample_desc {
     clkiln_interpolation interpolation;
     /* The shape of the outputs. The default is that of an input, or of an output that exists, or else of the source. */
     size_t rows, cols;
+    const int64_t *fill_s64; /* these two are as in clkiln_stencil_desc */
+    const uint64_t *fill_u64;
 } clkiln_resample_desc;
 #define CLKILN_RESAMPLE(...) CLKILN_DESC(clkiln_resample_desc, __VA_ARGS__)
 
 /* The code reads a(x, y) at any coordinates, as in "y = a(col * 0.5f, row + 3)". The centres of pixels are at integers,
  * and nothing is interpolated along an axis whose coordinate is an int. With CLKILN_NEAREST the value has the source's
  * depth, and a point halfway between two pixels takes the later one. Otherwise the value is a float, or a double for
- * 32-bit integers and F64. */
+ * 32- and 64-bit integers and F64. */
 CLKILN_API clkiln_status clkiln_resample_sized(clkiln_queue *queue, const clkiln_resample_desc *desc,
                                                size_t operand_size, clkiln_error **error);
 static inline clkiln_status clkiln_resample(clkiln_queue *queue, const clkiln_resample_desc *desc, clkiln_error **error)
@@ -136,10 +141,11 @@ typedef struct clkiln_scan_desc {
 } clkiln_scan_desc;
 #define CLKILN_SCAN(...) CLKILN_DESC(clkiln_scan_desc, __VA_ARGS__)
 
-/* Computes running sums. A scan has inputs and no source. .summand assigns the partials, which are U32, S32, F32 or
- * F64: "s = a * a". In the code they are the running sums up to and including the pixel: "y = s". A partial with no
- * depth is a float or a double that holds sums of integers exactly, up to 2^53. One that is given an integer depth
- * wraps around, so differences between sums stay correct. With .per_pixel a partial has one channel. */
+/* Computes running sums. A scan has inputs and no source. .summand assigns the partials, which have 32 or 64 bits:
+ * "s = a * a". In the code they are the running sums up to and including the pixel: "y = s". A partial with no depth
+ * holds sums of integers exactly: up to 2^53, or in a formula with 64-bit integers for any values below 2^80. One that
+ * is given an integer depth wraps around, so differences between sums stay correct. With .per_pixel a partial has one
+ * channel. */
 CLKILN_API clkiln_status clkiln_scan_sized(clkiln_queue *queue, const clkiln_scan_desc *desc, size_t operand_size,
                                            clkiln_error **error);
 static inline clkiln_status clkiln_scan(clkiln_queue *queue, const clkiln_scan_desc *desc, clkiln_error **error)

@@ -30,9 +30,9 @@ typedef struct {
 
 /* What the results' expressions see of one channel, besides the values. */
 typedef struct {
-    kiln_wide_float count;
+    long count;
 #if KILN_LOCATED
-    kiln_wide_float located_col[KILN_LOCATED], located_row[KILN_LOCATED];
+    long located_col[KILN_LOCATED], located_row[KILN_LOCATED];
 #endif
 } kiln_summary;
 
@@ -48,7 +48,7 @@ KILN_INLINE void kiln_write_results(const kiln_operands *o, local const kiln_val
 /* Generated: whether the pixel has the value of one of the located totals. */
 KILN_INLINE bool kiln_has_value(const kiln_pixel *pixel, local const kiln_values *values, int located, int c);
 
-/* The generated functions call kiln_plus, kiln_merge_location and kiln_store_result. */
+/* The generated functions call kiln_plus, kiln_merge_location, and kiln_store_result or kiln_store_integer. */
 KILN_OVERLOAD int kiln_plus(int a, int b)
 {
     return a + b;
@@ -57,6 +57,16 @@ KILN_OVERLOAD int kiln_plus(int a, int b)
 KILN_OVERLOAD long kiln_plus(long a, long b)
 {
     return a + b;
+}
+
+KILN_OVERLOAD kiln_split_sum kiln_plus(kiln_split_sum a, kiln_split_sum b)
+{
+    return (kiln_split_sum){a.wrapped + b.wrapped, a.high + b.high};
+}
+
+KILN_OVERLOAD kiln_int128 kiln_plus(kiln_int128 a, kiln_int128 b)
+{
+    return kiln_exact_add(a, b);
 }
 
 /* A CPU's compiler keeps a sum in several lanes only if it may reorder it. The order is still fixed by the code. */
@@ -78,6 +88,11 @@ KILN_INLINE void kiln_merge_location(long *into, long from, bool is_equal, bool 
 KILN_INLINE void kiln_store_result(const kiln_operands *o, int row, int channel, kiln_wide_float value)
 {
     ((global kiln_wide_float *)kiln_address(&o->result, 0, row, 0))[channel] = value;
+}
+
+KILN_INLINE void kiln_store_integer(const kiln_operands *o, int row, int channel, ulong bits)
+{
+    ((global ulong *)kiln_address(&o->result, 0, row, 0))[channel] = bits;
 }
 
 KILN_INLINE void kiln_set_count_and_locations(kiln_totals *totals, long count, long location)

@@ -2,9 +2,11 @@
 
 #include "base/error.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
-const kiln_scalar_info kiln_scalars[KILN_SCALAR_END] = {
+const kiln_scalar_info kiln_scalars[KILN_INT128 + 1] = {
     [KILN_UCHAR] = {"uchar", 1, true, 0, UINT8_MAX},
     [KILN_CHAR] = {"char", 1, true, INT8_MIN, INT8_MAX},
     [KILN_USHORT] = {"ushort", 2, true, 0, UINT16_MAX},
@@ -16,6 +18,7 @@ const kiln_scalar_info kiln_scalars[KILN_SCALAR_END] = {
     [KILN_DOUBLE] = {"double", 8, false, 0, 0},
     [KILN_ULONG] = {"ulong", 8, true, 0, UINT64_MAX},
     [KILN_LONG] = {"long", 8, true, INT64_MIN, INT64_MAX},
+    [KILN_INT128] = {"ulong2", 16, true, INT64_MIN, UINT64_MAX},
 };
 
 /* Ties to even, for magnitudes under 2^51, with no call: the sum has no bits left for a fraction. */
@@ -138,6 +141,37 @@ void kiln_convert_value(clkiln_depth from, const void *value, clkiln_depth to, v
         convert_long(from == CLKILN_S64, value, to, converted);
     else
         kiln_store_depth(to, converted, kiln_load_depth(from, value));
+}
+
+void kiln_carry(clkiln_depth given, const void *number, clkiln_depth depth, double *carrier)
+{
+    uint64_t stored;
+    kiln_convert_value(given, number, depth, &stored);
+    kiln_convert_value(depth, &stored, kiln_carrier_depth(depth), carrier);
+}
+
+bool kiln_holds(clkiln_depth depth, clkiln_depth from, const void *value)
+{
+    uint64_t converted, back = 0;
+    kiln_convert_value(from, value, depth, &converted);
+    if (kiln_is_float_depth(from))
+        return kiln_load_depth(depth, &converted) == kiln_load_depth(from, value);
+    kiln_convert_value(depth, &converted, from, &back);
+    return memcmp(&back, value, kiln_scalars[from].size) == 0;
+}
+
+kiln_number_text kiln_number_text_of(clkiln_depth depth, const void *value)
+{
+    kiln_number_text number;
+    int64_t integer;
+    kiln_convert_value(depth, value, depth == CLKILN_U64 ? depth : CLKILN_S64, &integer);
+    if (kiln_is_float_depth(depth))
+        snprintf(number.text, sizeof number.text, "%.*g", depth == CLKILN_F64 ? 15 : 9, kiln_load_depth(depth, value));
+    else if (depth == CLKILN_U64)
+        snprintf(number.text, sizeof number.text, "%" PRIu64, (uint64_t)integer);
+    else
+        snprintf(number.text, sizeof number.text, "%" PRId64, integer);
+    return number;
 }
 
 clkiln_status clkiln_depth_convert(clkiln_depth from, const void *values, clkiln_depth to, void *converted,

@@ -21,6 +21,8 @@ static bool parse_numbers(const char *text, cli_argument *argument)
 {
     if (parse_integer(text, &argument->value))
         return true;
+    uint64_t integers[CLI_COUNT(argument->lanes)];
+    clkiln_depth depth = clkiln_parse_large_integers(text, integers, CLI_COUNT(integers));
     for (size_t count = 0; count < CLI_COUNT(argument->lanes); count++) {
         char *end;
         errno = 0;
@@ -29,6 +31,9 @@ static bool parse_numbers(const char *text, cli_argument *argument)
             return false;
         end += *end == 'f';
         argument->value = count ? clkiln_arg_vector(NULL, count + 1) : clkiln_arg_real(argument->lanes[0]);
+        if (depth)
+            memcpy(&argument->lanes[count], &integers[count], sizeof *integers);
+        argument->value.flags = depth;
         if (*end != ',')
             return !*end;
         text = end + 1;

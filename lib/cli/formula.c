@@ -140,8 +140,11 @@ static void read_fill(const struct argp_state *state, cli_formula *f, const char
         f->fill[count] = number;
         at = *end ? end + 1 : NULL;
     }
-    for (size_t c = count; c < CLI_COUNT(f->fill); c++)
+    f->fill_depth = clkiln_parse_large_integers(text, f->integer_fill, count);
+    for (size_t c = count; c < CLI_COUNT(f->fill); c++) {
         f->fill[c] = f->fill[c - count];
+        f->integer_fill[c] = f->integer_fill[c - count];
+    }
 }
 
 static error_t parse_border(int key, char *arg, struct argp_state *state)
@@ -172,8 +175,15 @@ const struct argp_child cli_source_formula_children[] = {{.argp = &border_argp},
 static void point_at_values(cli_argument *argument, clkiln_operand *operand)
 {
     const clkiln_arg *value = &argument->value;
-    if (value->kind == CLKILN_ARG_INT || value->kind == CLKILN_ARG_UINT)
+    clkiln_depth depth = value->flags;
+    if (value->kind == CLKILN_ARG_INT || value->kind == CLKILN_ARG_UINT) {
+        uint64_t integer;
+        depth = clkiln_parse_large_integers(argument->text, &integer, 1);
         argument->lanes[0] = value->kind == CLKILN_ARG_INT ? (double)value->value.i : (double)value->value.u;
+        if (depth)
+            memcpy(argument->lanes, &integer, sizeof integer);
+    }
+    operand->type |= CLKILN_VALUES_ARE(depth);
     operand->values = argument->lanes;
     operand->value_count = value->kind == CLKILN_ARG_VECTOR ? value->size : 1;
 }

@@ -24,6 +24,8 @@ typedef struct cli_formula {
     size_t text_count;
     clkiln_border border;
     double fill[4];
+    uint64_t integer_fill[4];
+    clkiln_depth fill_depth; /* of that, if it is to be used */
 
     clkiln_context *context;
     clkiln_queue *queue;
@@ -55,7 +57,9 @@ int cli_formula_finish(cli_formula *formula, clkiln_error *error);
     .code = (f)->code, .header = (f)->desc.header, .options = (f)->desc.options, .operands = (f)->operands, \
     .operand_count = (f)->desc.operand_count, .per_pixel = (f)->per_pixel, .mask = (f)->desc.mask,          \
     .prepare = (f)->desc.prepare
-#define CLI_SOURCE_FORMULA_FIELDS(f) \
-    CLI_FORMULA_FIELDS(f), .border = (f)->border, .fill = {(f)->fill[0], (f)->fill[1], (f)->fill[2], (f)->fill[3]}
+#define CLI_SOURCE_FORMULA_FIELDS(f)                                                                                \
+    CLI_FORMULA_FIELDS(f), .border = (f)->border, .fill = {(f)->fill[0], (f)->fill[1], (f)->fill[2], (f)->fill[3]}, \
+        .fill_s64 = (f)->fill_depth == CLKILN_S64 ? (const int64_t *)(f)->integer_fill : NULL,                      \
+        .fill_u64 = (f)->fill_depth == CLKILN_U64 ? (f)->integer_fill : NULL
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/results.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,22 +89,39 @@ static json_t *json_of(double number)
                                                              : json_real(number);
 }
 
+/* Jansson's integers are signed, so a larger one is a string of its digits. */
+static json_t *describe_number(const cli_array *array, size_t index, cli_number_text *shown)
+{
+    uint64_t bits;
+    memcpy(&bits, (const uint64_t *)array->data + index, sizeof bits);
+    if (array->type == CLKILN_S64C1 || (array->type == CLKILN_U64C1 && bits <= INT64_MAX)) {
+        snprintf(shown->text, sizeof shown->text, "%" PRId64, (int64_t)bits);
+        return json_integer((int64_t)bits);
+    }
+    if (array->type == CLKILN_U64C1) {
+        snprintf(shown->text, sizeof shown->text, "%" PRIu64, bits);
+        return json_string(shown->text);
+    }
+    *shown = cli_real(((const double *)array->data)[index]);
+    return json_of(((const double *)array->data)[index]);
+}
+
 void cli_numbers_print(clkiln_queue *queue, clkiln_mat *numbers, const char *const *labels, bool as_json,
                        clkiln_error **error)
 {
     cli_array array = fetch(queue, numbers, "the result", error);
     json_t *all = cli_need(labels ? json_object() : json_array());
-    if (!*error)
+    if (!*error && array.type != CLKILN_S64C1 && array.type != CLKILN_U64C1)
         cli_array_convert(&array, CLKILN_F64, "the result", error);
     for (size_t row = 0; !*error && row < array.rows; row++) {
         json_t *line = cli_need(json_array());
         if (labels && !as_json)
             printf("%s: ", labels[row]);
         for (size_t col = 0; col < array.cols; col++) {
-            double number = ((const double *)array.data)[row * array.cols + col];
-            json_array_append_new(line, json_of(number));
+            cli_number_text shown;
+            json_array_append_new(line, describe_number(&array, row * array.cols + col, &shown));
             if (!as_json)
-                printf("%s%c", cli_real(number).text, col + 1 < array.cols ? ' ' : '\n');
+                printf("%s%c", shown.text, col + 1 < array.cols ? ' ' : '\n');
         }
         if (!labels)
             json_array_append_new(all, line);

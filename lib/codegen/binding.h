@@ -25,6 +25,10 @@ typedef struct kiln_binding {
     bool has_window;
     bool is_untyped;  /* a scalar that is a float or a double as its neighbours need */
     bool is_integral; /* and whose values are known to be integers */
+    /* It has no type of the caller's, and is an integer only so that it stays exact beside 64-bit ones. Like the float
+     * that it would be otherwise, it makes a division keep its fraction. */
+    bool stands_for_float;
+    bool is_int128; /* its variable is a KILN_INT128, and `type` is long */
 
     /* The translation fills these in. */
     bool needs_double;      /* an untyped scalar is used as a double, or a target is given one */

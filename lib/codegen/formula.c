@@ -56,12 +56,12 @@ kiln_member kiln_member_of(const kiln_formula *formula, const kiln_term *term)
 
 const char *kiln_stored_type(clkiln_depth depth)
 {
-    return clkiln_type_cl_name(clkiln_type_make(depth == CLKILN_F16 ? CLKILN_U16 : depth, 1));
+    return kiln_scalars[depth == CLKILN_F16 ? CLKILN_U16 : depth].name;
 }
 
 const char *kiln_value_type(clkiln_depth depth)
 {
-    return clkiln_type_cl_name(clkiln_type_make(depth == CLKILN_F16 ? CLKILN_F32 : depth, 1));
+    return kiln_scalars[depth == CLKILN_F16 ? CLKILN_F32 : depth].name;
 }
 
 kiln_formula kiln_first_stage(const kiln_formula *f)

@@ -4,6 +4,7 @@
 #define KILN_CODEGEN_FORMULA_H
 
 #include "base/buffer.h"
+#include "base/scalar.h"
 
 #include <clkiln/skeleton.h>
 #include <xxhash.h>
@@ -30,12 +31,12 @@ typedef struct kiln_term {
     clkiln_depth depth;
     size_t channels;
     const clkiln_total *total; /* in a reduction */
-    bool is_untyped;           /* values or a partial whose depth the caller left open */
+    bool is_untyped;           /* values, a partial or a total whose depth the caller left open */
     bool passes_length;        /* a table: the kernel is told how many values it has */
 
     /* These do not bear on the text, but for the number of taps. */
     clkiln_mat **mats;
-    const double *values;
+    const double *values; /* in the kiln_carrier_depth of its depth */
     size_t value_count;
 } kiln_term;
 
@@ -110,10 +111,27 @@ static inline size_t kiln_index_in_role(const kiln_formula *formula, const kiln_
     return index;
 }
 
-/* The floating-point depth that holds every value of a depth exactly. */
+/* The floating-point depth that holds every value of a depth exactly, or for a 64-bit integer comes nearest. */
 static inline clkiln_depth kiln_work_depth(clkiln_depth depth)
 {
-    return depth == CLKILN_U32 || depth == CLKILN_S32 || depth == CLKILN_F64 ? CLKILN_F64 : CLKILN_F32;
+    return depth <= CLKILN_S16 || depth == CLKILN_F16 || depth == CLKILN_F32 ? CLKILN_F32 : CLKILN_F64;
+}
+
+static inline bool kiln_has_longs(const kiln_formula *formula)
+{
+    KILN_EACH_TERM(term, formula)
+        if (kiln_is_long_depth(term->depth))
+            return true;
+    return false;
+}
+
+/* CLKILN_S64 or CLKILN_U64 for a reduction whose results are integers, and otherwise 0. */
+static inline clkiln_depth kiln_integer_results(const kiln_formula *formula)
+{
+    KILN_EACH_TERM(term, formula)
+        if (term->role == KILN_RESULT && kiln_is_long_depth(term->depth))
+            return term->depth;
+    return 0;
 }
 
 /* Whether the code knows it by its name. */
@@ -136,8 +154,14 @@ static inline bool kiln_has_location(const kiln_term *term)
 /* A minimum or a maximum of floats is found among their ranks; see kernels/skeletons/rank.clh. */
 static inline bool kiln_is_ranked(const kiln_term *term)
 {
-    return term->depth >= CLKILN_F16 && term->total->combiner != CLKILN_SUM && term->total->combiner != CLKILN_CUSTOM;
+    return kiln_is_float_depth(term->depth) && term->total->combiner != CLKILN_SUM &&
+           term->total->combiner != CLKILN_CUSTOM;
 }
+
+/* Whether a total is a sum that is kept in 128 bits. */
+bool kiln_is_int128_sum(const kiln_formula *formula, const kiln_term *total);
+/* The type that a total has in the expressions for the results. KILN_DOUBLE stands for the device's widest float. */
+kiln_scalar kiln_type_in_results(const kiln_formula *formula, const kiln_term *total);
 
 /* Whether the code may read one of `col`, `row` and `channel`. */
 bool kiln_formula_mentions(const kiln_formula *formula, const char *name);

@@ -122,11 +122,25 @@ static kiln_interval apply_exactly(int op, kiln_interval a, kiln_interval b)
     }
 }
 
+/* Rounding the bounds outwards would hide that some operators never leave a type that holds their operands. */
+static bool stays_within(kiln_interval type, int op, kiln_interval a, kiln_interval b)
+{
+    if (op == '&' && type.min == 0)
+        return kiln_is_within(a, type) || kiln_is_within(b, type);
+    if (op == '&' || op == '|' || op == '^')
+        return kiln_is_within(kiln_hull(a, b), type);
+    return (op == '%' || ((op == '/' || op == KILN_SHIFT_RIGHT) && b.min >= 0)) && kiln_is_within(a, type);
+}
+
 kiln_interval kiln_interval_apply(int op, kiln_interval a, kiln_interval b, bool is_integer)
 {
     if (is_integer) {
-        const kiln_interval result = apply_exactly(op, a, b);
-        return result.min <= result.max ? kiln_round_outwards(result, true) : KILN_ANY_VALUE;
+        kiln_interval result = apply_exactly(op, a, b);
+        result = result.min <= result.max ? kiln_round_outwards(result, true) : KILN_ANY_VALUE;
+        for (kiln_scalar type = KILN_ULONG; type <= KILN_LONG; type++)
+            if (stays_within(kiln_interval_of(type), op, a, b))
+                result = kiln_intersection(result, kiln_interval_of(type));
+        return result;
     }
     if (!kiln_is_bounded(kiln_hull(a, b)))
         return KILN_ANY_VALUE;

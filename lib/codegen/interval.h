@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-/* Past 2^53 the bounds of an integer are rounded outwards. A float may be NaN only if both bounds are infinite. */
+/* Past 2^53 the bounds of an integer are rounded outwards. A float may be NaN only if both bounds are infinite.
+ * No double is the largest long or ulong, so an upper bound of 2^63 or 2^64 stands for the integer before it. */
 typedef struct kiln_interval {
     double min, max;
 } kiln_interval;

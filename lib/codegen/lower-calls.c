@@ -118,7 +118,7 @@ static void lower_conversion(kiln_translator *t, kiln_ast *node)
     } else if (memmem(node->sign->text.data, node->sign->text.size, "_sat", 4) || !kiln_is_integer(node->type)) {
         kiln_lower(t, value, (kiln_demand){.takes_double = node->type.scalar == KILN_DOUBLE});
         if (value->info->work == KILN_WORK_INT128 && kiln_is_integer(node->type))
-            kiln_clamp_to(t, value, kiln_interval_of(KILN_LONG), NULL);
+            kiln_saturate_int128(t, value, node->type.scalar);
         else if (value->info->work == KILN_WORK_INT128)
             kiln_convert(t, value, node->info->work);
     } else {

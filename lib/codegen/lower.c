@@ -46,7 +46,8 @@ kiln_work_type kiln_lower_floats(kiln_translator *t, kiln_ast *const *nodes, siz
         for (size_t i = 0; i < count; i++) {
             if (nodes[i]->info->is_untyped != untyped)
                 continue;
-            kiln_lower(t, nodes[i], (kiln_demand){0, demand.takes_double || (untyped && is_double), true});
+            kiln_lower(t, nodes[i],
+                       (kiln_demand){.takes_double = demand.takes_double || (untyped && is_double), .may_round = true});
             is_double |= needs_double(t, nodes[i]);
             are_integers &= kiln_is_integer(nodes[i]->type);
         }
@@ -99,7 +100,7 @@ static void lower_for_c(kiln_translator *t, kiln_ast *node)
     kiln_lower(t, node, KILN_EXACT);
     if (kiln_is_integer(node->type) && kiln_is_within(kiln_values_of(node), kiln_interval_of(node->type.scalar)))
         kiln_convert(t, node, kiln_work_type_of(node->type));
-    else if (node->info->work == KILN_WORK_INT128)
+    else if (node->info->work == KILN_WORK_INT128 || node->info->work == KILN_WORK_ULONG)
         kiln_convert(t, node, widest_float(t));
     else if (node->info->work == KILN_WORK_UINT)
         kiln_convert(t, node, KILN_WORK_LONG);
@@ -118,7 +119,7 @@ void kiln_lower_as(kiln_translator *t, kiln_ast *node, kiln_c_type type)
     } else if (!work || !kiln_is_number(node->type)) {
         lower_for_c(t, node);
     } else if (is_float_work(work)) {
-        kiln_lower(t, node, (kiln_demand){0, work == KILN_WORK_DOUBLE, true});
+        kiln_lower(t, node, (kiln_demand){.takes_double = work == KILN_WORK_DOUBLE, .may_round = true});
         kiln_convert(t, node, work);
     } else if (kiln_is_integer(node->type)) {
         lower_low_bits(t, node, work);
@@ -218,7 +219,8 @@ static void lower_shift(kiln_translator *t, kiln_ast *node, kiln_demand demand)
         return;
     }
     /* Shifted far enough to the right, a signed type leaves its sign alone, as it should. */
-    const kiln_interval sign = kiln_exactly(!is_left && count.max > 31 ? -1 : 0);
+    int own_bits = kiln_work_bits(kiln_work_type_holding(kiln_values_of(node->a)));
+    const kiln_interval sign = kiln_exactly(!is_left && count.max >= own_bits ? -1 : 0);
     node->info->work = kiln_lower_integers(t, &node->a, 1, kiln_hull(kiln_values_of(node), sign), node->sign);
     const kiln_interval counts = {0, kiln_work_bits(node->info->work) - 1};
     kiln_lower(t, node->b, KILN_EXACT);
@@ -237,6 +239,17 @@ static bool can_be_double(const kiln_translator *t, const kiln_ast *node, kiln_d
            !kiln_is_within(x, kiln_interval_of(KILN_LONG));
 }
 
+/* The same holds for one that is held at a large number with the right sign. */
+static void lower_saturating_product(kiln_translator *t, kiln_ast *node)
+{
+    for (kiln_ast *const *factor = (kiln_ast *const[]){node->a, node->b, NULL}; *factor; factor++) {
+        kiln_lower(t, *factor, (kiln_demand){.saturates = true});
+        kiln_convert(t, *factor, KILN_WORK_INT128);
+    }
+    node->info->work = KILN_WORK_INT128;
+    call_helper(t, node, "kiln_saturating_multiply");
+}
+
 static void lower_integer_operator(kiln_translator *t, kiln_ast *node, kiln_demand demand)
 {
     kiln_ast *const both[] = {node->a, node->b};
@@ -253,6 +266,9 @@ static void lower_integer_operator(kiln_translator *t, kiln_ast *node, kiln_dema
         node->info->work = KILN_WORK_DOUBLE;
         kiln_lower_as(t, node->a, (kiln_c_type){.scalar = KILN_DOUBLE});
         kiln_lower_as(t, node->b, (kiln_c_type){.scalar = KILN_DOUBLE});
+    } else if (demand.saturates && node->op == '*' && !kiln_work_type_holding(kiln_values_of(node))) {
+        lower_saturating_product(t, node);
+        return;
     } else {
         /* A remainder is undefined where the quotient overflows. */
         const kiln_interval quotient = kiln_interval_apply('/', kiln_values_of(node->a), kiln_values_of(node->b), true);
@@ -344,9 +360,10 @@ void kiln_lower_result(kiln_translator *t, kiln_ast *node, kiln_scalar type)
                     "~x is -x - 1, which is negative here and would always saturate to 0; to invert the bits, write "
                     "(%s)~x",
                     to->name);
-    kiln_lower(t, node, (kiln_demand){.may_round = true});
+    kiln_lower(t, node,
+               (kiln_demand){.may_round = !kiln_is_long_depth((clkiln_depth)type), .saturates = to->is_integer});
     if (node->info->work == KILN_WORK_INT128 && to->is_integer)
-        kiln_clamp_to(t, node, kiln_interval_of(KILN_LONG), NULL);
+        kiln_saturate_int128(t, node, type);
     else if (node->info->work == KILN_WORK_INT128)
         kiln_convert(t, node, widest_float(t));
     else if (node->info->work == KILN_WORK_LONG && kiln_work_type_holding(kiln_values_of(node)) == KILN_WORK_INT)
@@ -360,7 +377,7 @@ static void lower_compound(kiln_translator *t, kiln_ast *node)
     if (!kiln_is_number(node->type)) {
         kiln_lower_as(t, node->b, node->type.indirection ? (kiln_c_type){0} : node->type);
     } else if (kiln_is_float(node->type) || kiln_is_float(node->b->type)) {
-        kiln_lower(t, node->b, (kiln_demand){0, node->info->work == KILN_WORK_DOUBLE, true});
+        kiln_lower(t, node->b, (kiln_demand){.takes_double = node->info->work == KILN_WORK_DOUBLE, .may_round = true});
         if (node->b->info->work == KILN_WORK_INT128)
             kiln_convert(t, node->b, node->info->work);
     } else if (is_ring && !node->type.is_bool) {
@@ -370,8 +387,10 @@ static void lower_compound(kiln_translator *t, kiln_ast *node)
         lower_low_bits(t, node->b, may_overflow ? unsigned_of(kiln_work_bits(node->info->work)) : node->info->work);
     } else {
         kiln_lower(t, node->b, KILN_EXACT);
+        if (node->b->info->work == KILN_WORK_ULONG && node->b->type.scalar != KILN_ULONG)
+            kiln_convert(t, node->b, KILN_WORK_INT128);
         if (node->b->info->work == KILN_WORK_INT128)
-            kiln_clamp_to(t, node->b, kiln_interval_of(KILN_LONG), NULL);
+            kiln_saturate_int128(t, node->b, kiln_values_of(node->b).min >= 0 ? node->type.scalar : KILN_LONG);
         else if (node->b->info->work == KILN_WORK_UINT && node->info->work == KILN_WORK_INT)
             kiln_convert(t, node->b, KILN_WORK_LONG);
     }
@@ -380,10 +399,14 @@ static void lower_compound(kiln_translator *t, kiln_ast *node)
 static void lower_assignment(kiln_translator *t, kiln_ast *node)
 {
     kiln_binding *target = kiln_binding_of(node->a);
-    if (node->sign)
+    bool is_int128 = target && target->is_int128;
+    if (node->sign && !is_int128)
         kiln_lower(t, node->a, KILN_EXACT);
     if (target) {
-        kiln_lower_result(t, node->b, target->type);
+        if (is_int128)
+            kiln_lower_integers(t, &node->b, 1, (kiln_interval){-0x1p64, 0}, node->b->first);
+        else
+            kiln_lower_result(t, node->b, target->type);
         target->is_given_floats |= !kiln_is_integer(node->b->type);
         target->needs_double |= node->b->info->work == KILN_WORK_DOUBLE;
         if (!node->sign)
@@ -423,6 +446,17 @@ static void lower_untyped(kiln_translator *t, kiln_ast *node, kiln_demand demand
         kiln_wrap(t, node, "(float)", "");
 }
 
+static void lower_int128(kiln_translator *t, kiln_ast *node)
+{
+    if (kiln_binding_of(node)->kind == KILN_BINDING_TARGET)
+        kiln_reject(&t->parser, CLKILN_ERROR_BUILD, node->first,
+                    "%s is a sum of 128 bits, which this code can only assign; compute in a variable of your own",
+                    kiln_binding_of(node)->name);
+    kiln_wrap(t, node, "kiln_from_pair(", ")");
+    node->info->work = KILN_WORK_INT128;
+    t->code->uses_helpers = true;
+}
+
 void kiln_lower(kiln_translator *t, kiln_ast *node, kiln_demand demand)
 {
     node->info->work = kiln_work_type_of(node->type);
@@ -439,6 +473,8 @@ void kiln_lower(kiln_translator *t, kiln_ast *node, kiln_demand demand)
     case KILN_AST_NAME:
         if (node->info->is_untyped && node->info->work)
             lower_untyped(t, node, demand);
+        else if (kiln_binding_of(node) && kiln_binding_of(node)->is_int128)
+            lower_int128(t, node);
         break;
     case KILN_AST_COMMA:
         kiln_lower(t, node->a, KILN_EXACT);
@@ -494,8 +530,7 @@ void kiln_lower_statement(kiln_translator *t, kiln_ast *node)
             kiln_lower_as(t, node->a, is_pointer ? (kiln_c_type){0} : node->symbol->type);
         } else if (node->kind == KILN_AST_SWITCH) {
             kiln_lower(t, node->a, KILN_EXACT);
-            if (node->a->info->work == KILN_WORK_INT128)
-                kiln_clamp_to(t, node->a, kiln_interval_of(KILN_LONG), NULL);
+            kiln_saturate_int128(t, node->a, KILN_LONG);
             kiln_lower_statement(t, node->b);
         } else if (node->kind == KILN_AST_RETURN) {
             node->first->text = kiln_bytes_of("goto kiln_done");

@@ -10,6 +10,7 @@ typedef struct kiln_demand {
     int low_bits;      /* of an integer, only so many: 32 or 64. 0 is all */
     bool takes_double; /* an untyped scalar must have a double's precision */
     bool may_round;    /* it is about to become a float or to saturate, so a large product can be a double's */
+    bool saturates;    /* to an integer of at most 64 bits, so a product beyond 128 bits need only stay large */
 } kiln_demand;
 
 #define KILN_EXACT ((kiln_demand){0})

@@ -37,11 +37,12 @@ int kiln_work_bits(kiln_work_type type)
 
 kiln_work_type kiln_work_type_holding(kiln_interval values)
 {
-    return kiln_is_within(values, kiln_interval_of(KILN_INT))    ? KILN_WORK_INT
-           : kiln_is_within(values, kiln_interval_of(KILN_UINT)) ? KILN_WORK_UINT
-           : kiln_is_within(values, kiln_interval_of(KILN_LONG)) ? KILN_WORK_LONG
-           : kiln_magnitude(values) < 0x1p127                    ? KILN_WORK_INT128
-                                                                 : KILN_WORK_OTHER;
+    return kiln_is_within(values, kiln_interval_of(KILN_INT))     ? KILN_WORK_INT
+           : kiln_is_within(values, kiln_interval_of(KILN_UINT))  ? KILN_WORK_UINT
+           : kiln_is_within(values, kiln_interval_of(KILN_LONG))  ? KILN_WORK_LONG
+           : kiln_is_within(values, kiln_interval_of(KILN_ULONG)) ? KILN_WORK_ULONG
+           : kiln_magnitude(values) < 0x1p127                     ? KILN_WORK_INT128
+                                                                  : KILN_WORK_OTHER;
 }
 
 void kiln_convert(kiln_translator *t, kiln_ast *node, kiln_work_type to)
@@ -60,16 +61,19 @@ void kiln_convert(kiln_translator *t, kiln_ast *node, kiln_work_type to)
     node->info->work = to;
 }
 
+void kiln_saturate_int128(kiln_translator *t, kiln_ast *node, kiln_scalar type)
+{
+    if (node->info->work != KILN_WORK_INT128)
+        return;
+    kiln_wrap(t, node, type == KILN_ULONG ? "kiln_to_ulong((" : "kiln_to_long((", "))");
+    node->info->work = type == KILN_ULONG ? KILN_WORK_ULONG : KILN_WORK_LONG;
+}
+
 void kiln_clamp_to(kiln_translator *t, kiln_ast *node, kiln_interval bounds, const char *max_code)
 {
     if (node->info->work == KILN_WORK_ULONG)
         kiln_convert(t, node, KILN_WORK_INT128);
-    if (node->info->work == KILN_WORK_INT128) {
-        kiln_wrap(t, node, "kiln_saturate_to_long((", "))");
-        node->info->work = KILN_WORK_LONG;
-    }
-    if (!kiln_is_within(bounds, kiln_interval_of(KILN_INT)) && !max_code)
-        return;
+    kiln_saturate_int128(t, node, KILN_LONG);
     if (node->info->work != KILN_WORK_INT)
         kiln_convert(t, node, KILN_WORK_LONG);
     const char *name = kiln_work_type_name(node->info->work);

@@ -39,7 +39,7 @@ size_t kiln_count_selected(const kiln_formula *formula, kiln_selection selection
 /* A block is at most 2^15 pixels, so an int holds its sum of 16-bit values. */
 static const char *total_type(const kiln_term *term, bool is_of_block)
 {
-    bool is_float = term->depth >= CLKILN_F16, is_narrow = term->depth < CLKILN_U32;
+    bool is_float = kiln_is_float_depth(term->depth), is_narrow = term->depth < CLKILN_U32;
     if (term->total->combiner == CLKILN_SUM && is_of_block)
         return is_float ? "kiln_wide_float" : is_narrow ? "int" : "long";
     if (term->total->combiner == CLKILN_SUM)
@@ -47,6 +47,22 @@ static const char *total_type(const kiln_term *term, bool is_of_block)
     if (kiln_is_ranked(term))
         return term->depth == CLKILN_F64 ? "long" : "int";
     return kiln_value_type(term->depth);
+}
+
+/* See kernels/skeletons/int128.clh. */
+static void write_int128_field(const kiln_term *term, const char *member, char field, kiln_buffer *out)
+{
+    bool is_split = kiln_is_long_depth(term->depth);
+    if (field == 'B' || field == 'S')
+        kiln_buffer_puts(out, field == 'S' ? "kiln_int128" : is_split ? "kiln_split_sum" : "long");
+    else if (field == 'V')
+        kiln_buffer_printf(out, "%s(pixel->%s[c])", is_split ? "kiln_split" : "", member);
+    else if (field == 'D')
+        kiln_buffer_printf(out, "%s(block->%s[c])", is_split ? "kiln_join" : "kiln_from_long", member);
+    else if (field == 'Z')
+        kiln_buffer_puts(out, is_split ? "kiln_split(0L)" : "0");
+    else
+        kiln_buffer_puts(out, field == 'C' ? "kiln_plus" : "kiln_from_long(0)");
 }
 
 static void write_total_field(const kiln_term *term, const char *member, char field, kiln_buffer *out)
@@ -58,8 +74,8 @@ static void write_total_field(const kiln_term *term, const char *member, char fi
     } else if (field == 'V' && kiln_is_ranked(term)) {
         kiln_buffer_printf(out, "kiln_rank(pixel->%s[c], KILN_%s(%s))", member, is_min ? "HIGHEST" : "LOWEST",
                            total_type(term, true));
-    } else if (field == 'V') {
-        kiln_buffer_printf(out, "pixel->%s[c]", member);
+    } else if (field == 'V' || field == 'D') {
+        kiln_buffer_printf(out, "%s->%s[c]", field == 'V' ? "pixel" : "block", member);
     } else if (combiner == CLKILN_CUSTOM) {
         kiln_buffer_printf(out, field == 'C' ? "kiln_combine_%s" : "kiln_identity_%s()", member);
     } else if (combiner == CLKILN_SUM) {
@@ -71,12 +87,27 @@ static void write_total_field(const kiln_term *term, const char *member, char fi
     }
 }
 
-static void write_field(const kiln_term *term, const char *member, size_t index, char field, kiln_buffer *out)
+/* Signed integers are added as unsigned ones, which wrap around. */
+static void write_sum(const kiln_term *term, const char *member, kiln_buffer *out)
+{
+    const char *type = term->depth == CLKILN_S32   ? "uint"
+                       : term->depth == CLKILN_S64 ? "ulong"
+                                                   : kiln_stored_type(term->depth);
+    if ((kiln_scalar)term->depth == KILN_INT128)
+        kiln_buffer_printf(out, "kiln_add_pairs(a.%s[c], b.%s[c])", member, member);
+    else
+        kiln_buffer_printf(out, "(%s)a.%s[c] + (%s)b.%s[c]", type, member, type, member);
+}
+
+static void write_field(const kiln_formula *f, const kiln_term *term, const char *member, size_t index, char field,
+                        kiln_buffer *out)
 {
     if (field == 'm')
         kiln_buffer_puts(out, member);
-    else if (field == 'T' || field == 'W')
-        kiln_buffer_puts(out, kiln_stored_type(field == 'W' && term->depth == CLKILN_S32 ? CLKILN_U32 : term->depth));
+    else if (field == 'T')
+        kiln_buffer_puts(out, kiln_stored_type(term->depth));
+    else if (field == 'A')
+        write_sum(term, member, out);
     else if (field == 'n' || field == 'i')
         kiln_buffer_printf(out, "%zu", field == 'n' ? term->channels : index);
     else if (field == 's')
@@ -85,6 +116,8 @@ static void write_field(const kiln_term *term, const char *member, size_t index,
         kiln_buffer_puts(out, term->role == KILN_OUT ? "" : "const ");
     else if (field == 'r')
         kiln_buffer_puts(out, term->role == KILN_OUT ? "restrict " : "");
+    else if (kiln_is_int128_sum(f, term))
+        write_int128_field(term, member, field, out);
     else
         write_total_field(term, member, field, out);
 }
@@ -102,7 +135,7 @@ void kiln_write_snippets(const kiln_formula *formula, const kiln_snippet *snippe
             kiln_buffer_puts(out, index && snippet->separator ? snippet->separator : "");
             for (const char *field; (field = strchr(rest, '$')); rest = field + 2) {
                 kiln_buffer_add(out, rest, (size_t)(field - rest));
-                write_field(term, member.text, index, field[1], out);
+                write_field(formula, term, member.text, index, field[1], out);
             }
             kiln_buffer_puts(out, rest);
             index++;

@@ -21,7 +21,7 @@ typedef enum kiln_selection {
 /* A line has fields, each a dollar sign and a letter:
  *
  *   $m   the operand's member in the generated structs
- *   $T   the type of its values in memory; $W is that in which their sums wrap around
+ *   $T   the type of its values in memory; $A is the sum of channel c in the kiln_sums a and b
  *   $n   its channels; $s is the bytes in a pixel
  *   $i   its index among the selected operands
  *   $c   "const " unless it is an output; $r is "restrict " if it is one
@@ -29,7 +29,8 @@ typedef enum kiln_selection {
  * A total has these too:
  *
  *   $B   the type in which a block is combined; $S is that of the whole total
- *   $C   the function that combines two values; $I is its identity
+ *   $C   the function that combines two values; $I is its identity in the whole total, and $Z in a block
+ *   $D   the value of channel c in `block`, as the type of the whole total
  *   $V   the value of channel c in `pixel`, ready to be combined
  */
 typedef struct kiln_snippet {

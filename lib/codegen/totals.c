@@ -11,30 +11,73 @@ static void write_combiner(const kiln_formula *f, const kiln_term *term, kiln_bu
                        type, type, type, term->total->combine);
 }
 
+bool kiln_is_int128_sum(const kiln_formula *f, const kiln_term *total)
+{
+    bool has_32_bits = total->depth == CLKILN_U32 || total->depth == CLKILN_S32;
+    return total->total->combiner == CLKILN_SUM &&
+           (kiln_is_long_depth(total->depth) || (has_32_bits && kiln_integer_results(f)));
+}
+
+kiln_scalar kiln_type_in_results(const kiln_formula *f, const kiln_term *total)
+{
+    return !kiln_integer_results(f) || kiln_is_float_depth(total->depth) ? KILN_DOUBLE
+           : kiln_is_int128_sum(f, total)                                ? KILN_INT128
+           : total->depth == CLKILN_U64                                  ? KILN_ULONG
+                                                                         : KILN_LONG;
+}
+
+static const char *name_of(kiln_scalar type)
+{
+    return type == KILN_DOUBLE ? "kiln_wide_float" : kiln_scalars[type].name;
+}
+
+static void declare_total(const kiln_formula *f, const kiln_term *term, kiln_buffer *out)
+{
+    kiln_scalar type = kiln_type_in_results(f, term);
+    const char *reader = kiln_is_ranked(term)          ? "kiln_unrank"
+                         : type == KILN_INT128         ? "kiln_to_ulong2"
+                         : kiln_is_int128_sum(f, term) ? "kiln_as_wide_float"
+                                                       : "";
+    kiln_buffer_printf(out, "const %s %s = %s(kiln_v->%s[channel]);\n", name_of(type), term->name, reader,
+                       kiln_member_of(f, term).text);
+}
+
+/* The value is the three texts together. */
+static void write_store(clkiln_depth integers, size_t row, const char *start, const char *middle, const char *end,
+                        kiln_buffer *out)
+{
+    if (integers)
+        kiln_buffer_printf(out, "kiln_store_integer(kiln_o, %zu, channel, kiln_to_%s(%s%s%s));\n", row,
+                           kiln_value_type(integers), start, middle, end);
+    else
+        kiln_buffer_printf(out, "kiln_store_result(kiln_o, %zu, channel, %s%s%s);\n", row, start, middle, end);
+}
+
 /* Without expressions for them, the results are the totals, each followed by its location if it has one. */
 static void write_results(const kiln_formula *f, kiln_buffer *out)
 {
     static const char *const suffixes[] = {"", "_col", "_row"};
+    const clkiln_depth integers = kiln_integer_results(f);
     size_t row = 0, located = 0;
-    kiln_buffer_puts(out, "KILN_INLINE void kiln_write_results(const kiln_operands *kiln_o, local const kiln_values "
-                          "*kiln_v, const kiln_summary *kiln_s, int channel)\n{\n"
-                          "const kiln_wide_float count = kiln_s->count;\n");
+    kiln_buffer_printf(out,
+                       "KILN_INLINE void kiln_write_results(const kiln_operands *kiln_o, local const kiln_values "
+                       "*kiln_v, const kiln_summary *kiln_s, int channel)\n{\nconst %s count = kiln_s->count;\n",
+                       name_of(integers ? KILN_LONG : KILN_DOUBLE));
     KILN_EACH_TERM(term, f) {
         for (size_t i = 0; term->total && i < (kiln_has_location(term) ? 3 : 1); i++) {
-            kiln_buffer_printf(out, "const kiln_wide_float %s%s = ", term->name, suffixes[i]);
             if (i == 0)
-                kiln_buffer_printf(out, "%s(kiln_v->%s[channel]);\n", kiln_is_ranked(term) ? "kiln_unrank" : "",
-                                   kiln_member_of(f, term).text);
+                declare_total(f, term, out);
             else
-                kiln_buffer_printf(out, "kiln_s->located%s[%zu];\n", suffixes[i], located);
+                kiln_buffer_printf(out, "const %s %s%s = kiln_s->located%s[%zu];\n",
+                                   name_of(integers ? (kiln_scalar)integers : KILN_DOUBLE), term->name, suffixes[i],
+                                   suffixes[i], located);
             if (!f->result_count)
-                kiln_buffer_printf(out, "kiln_store_result(kiln_o, %zu, channel, %s%s);\n", row++, term->name,
-                                   suffixes[i]);
+                write_store(integers, row++, term->name, suffixes[i], "", out);
         }
         located += kiln_has_location(term);
     }
     for (; row < f->result_count; row++)
-        kiln_buffer_printf(out, "kiln_store_result(kiln_o, %zu, channel, (%s\n));\n", row, f->results[row]);
+        write_store(integers, row, "(", f->results[row], "\n)", out);
     kiln_buffer_puts(out, "}\n");
 }
 

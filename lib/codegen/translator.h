@@ -19,10 +19,11 @@ typedef enum kiln_work_type {
 
 typedef struct kiln_ast_info {
     const struct kiln_builtin *builtin;
-    bool has_effects; /* it may change a variable */
-    bool is_declared; /* the user chose its type, by a declaration, a cast or a function of the header */
-    bool is_untyped;  /* it is made of untyped scalars and integer constants */
-    bool has_c_rules; /* it is computed in its C type, and so wraps around */
+    bool has_effects;      /* it may change a variable */
+    bool is_declared;      /* the user chose its type, by a declaration, a cast or a function of the header */
+    bool is_untyped;       /* it is made of untyped scalars and integer constants */
+    bool stands_for_float; /* it is arithmetic on such a binding */
+    bool has_c_rules;      /* it is computed in its C type, and so wraps around */
 
     kiln_interval latest, values; /* from the analysis: at its latest visit, and over all visits */
     bool is_in_bounds;            /* for an index or an offset, at every visit */

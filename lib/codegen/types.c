@@ -98,6 +98,7 @@ static void type_unary(kiln_translator *t, kiln_ast *node)
     node->type = kiln_promoted(a->type);
     node->info->is_declared = a->info->is_declared;
     node->info->is_untyped = a->info->is_untyped;
+    node->info->stands_for_float = a->info->stands_for_float && node->op != '~';
     /* ~0u is how C spells a word of ones. */
     node->info->has_c_rules =
         asks_to_wrap(a, node->type) || (node->op == '~' && is_plain_constant(a) && is_unsigned(a->type));
@@ -106,7 +107,8 @@ static void type_unary(kiln_translator *t, kiln_ast *node)
 static void type_binary(kiln_translator *t, kiln_ast *node)
 {
     int op = node->op;
-    if (kiln_is_shift(op) || op == '&' || op == '|' || op == '^') {
+    bool is_on_bits = kiln_is_shift(op) || op == '&' || op == '|' || op == '^';
+    if (is_on_bits) {
         require_integer(t, &node->a, node);
         require_integer(t, &node->b, node);
     }
@@ -121,6 +123,9 @@ static void type_binary(kiln_translator *t, kiln_ast *node)
         return;
     }
     node->type = kiln_is_shift(op) && are_numbers ? kiln_promoted(a->type) : common_type(a->type, b->type);
+    node->info->stands_for_float = !is_on_bits && (a->info->stands_for_float || b->info->stands_for_float);
+    if (op == '/' && node->info->stands_for_float && kiln_is_integer(node->type))
+        node->type = plain_float;
     node->info->has_c_rules = asks_to_wrap(a, node->type) || (!kiln_is_shift(op) && asks_to_wrap(b, node->type));
     node->info->is_declared =
         is_unsigned(node->type) ? node->info->has_c_rules : a->info->is_declared || b->info->is_declared;
@@ -135,6 +140,7 @@ static void type_choice(kiln_ast *node, const kiln_ast *a, const kiln_ast *b)
     node->info->is_declared = (a->info->is_declared || is_plain_constant(a)) &&
                               (b->info->is_declared || is_plain_constant(b)) &&
                               (a->info->is_declared || b->info->is_declared);
+    node->info->stands_for_float = a->info->stands_for_float || b->info->stands_for_float;
 }
 
 static kiln_c_type type_of_member(kiln_c_type owner, kiln_bytes name)
@@ -195,6 +201,8 @@ static void type_builtin(kiln_translator *t, kiln_ast *node)
         if (argument->next || f->kind != KILN_BUILTIN_TWO_RESULTS) {
             common = common_type(common, argument->type);
             are_numbers &= kiln_is_number(argument->type);
+            node->info->stands_for_float |=
+                argument->info->stands_for_float && f->kind != KILN_BUILTIN_BITS && f->kind != KILN_BUILTIN_TEST;
         }
     }
     if (!are_numbers || (f->kind == KILN_BUILTIN_BITS && !kiln_is_integer(common))) {
@@ -230,6 +238,7 @@ void kiln_assign_type(kiln_translator *t, kiln_ast *node)
         node->type = symbol ? symbol->type : unknown;
         node->info->is_declared = symbol && !kiln_binding_for(symbol);
         node->info->is_untyped = kiln_binding_for(symbol) && kiln_binding_for(symbol)->is_untyped;
+        node->info->stands_for_float = kiln_binding_for(symbol) && kiln_binding_for(symbol)->stands_for_float;
         break;
     case KILN_AST_INDEX:
         require_integer(t, &node->b, node);
@@ -241,6 +250,7 @@ void kiln_assign_type(kiln_translator *t, kiln_ast *node)
         node->type = node->kind == KILN_AST_INDEX ? pointed_to(same->type) : same->type;
         node->info->is_declared = same->info->is_declared;
         node->info->is_untyped = same->info->is_untyped && node->kind != KILN_AST_COMMA;
+        node->info->stands_for_float = same->info->stands_for_float;
         break;
     case KILN_AST_UNARY:
         type_unary(t, node);

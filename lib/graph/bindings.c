@@ -22,9 +22,9 @@ static void assume_values(const kiln_term *term, bool by_value, kiln_assumptions
     kiln_interval given = KILN_NO_VALUE;
     bool are_integers = true;
     for (size_t i = 0; i < term->value_count; i++) {
-        double value = term->values[i], size = fabs(value);
+        double value = kiln_load_depth(kiln_carrier_depth(term->depth), &term->values[i]), size = fabs(value);
         given = kiln_hull(given, kiln_exactly(value));
-        are_integers &= value == trunc(value) && size <= 0x1p53;
+        are_integers &= value == trunc(value) && size <= 0x1p53 && !kiln_is_too_coarse(term->depth, value);
         assumed->terms[index].exceeds_float |=
             isfinite(size) && (size > (double)FLT_MAX || (size > 0 && size < (double)FLT_MIN));
     }
@@ -33,7 +33,7 @@ static void assume_values(const kiln_term *term, bool by_value, kiln_assumptions
         *values = given;
         assumed->terms[index].is_integral = true;
         assumed->terms[index].exceeds_float = kiln_magnitude(given) > 0x1p24;
-    } else if (term->depth >= CLKILN_U32 && term->depth <= CLKILN_S32 && kiln_magnitude(given) <= SMALL) {
+    } else if (term->depth >= CLKILN_U32 && !kiln_is_float_depth(term->depth) && kiln_magnitude(given) <= SMALL) {
         *values = kiln_intersection(*values, (kiln_interval){-SMALL_BOUND, SMALL_BOUND});
     }
 }
@@ -75,7 +75,9 @@ size_t kiln_assume(const kiln_call *call, const kiln_node *node, bool by_value, 
 
 static kiln_binding *add(kiln_bindings *to, const char *name, kiln_scalar type, kiln_interval values)
 {
-    to->items[to->count] = (kiln_binding){.name = name, .type = type, .values = values};
+    bool is_int128 = type == KILN_INT128;
+    to->items[to->count] =
+        (kiln_binding){.name = name, .type = is_int128 ? KILN_LONG : type, .values = values, .is_int128 = is_int128};
     return &to->items[to->count++];
 }
 
@@ -107,7 +109,9 @@ void kiln_bind_code(const kiln_call *call, const kiln_formula *f, const kiln_ass
         size_t i = (size_t)(term - f->terms);
         kiln_binding *b = to->of_term[i] = add(to, term->name, kiln_scalar_for(term->depth), assumed->terms[i].values);
         b->length = f->per_pixel && term->channels > 1 ? term->channels : 0;
-        b->is_untyped = term->is_untyped && term->values;
+        b->is_untyped = term->is_untyped && term->values && kiln_is_float_depth(term->depth);
+        b->stands_for_float =
+            term->is_untyped && !kiln_is_float_depth(term->depth) && (term->values || term->role == KILN_PARTIAL);
         b->is_integral = assumed->terms[i].is_integral;
         if (b->is_untyped && assumed->terms[i].exceeds_float)
             b->type = KILN_DOUBLE;
@@ -129,20 +133,30 @@ void kiln_bind_code(const kiln_call *call, const kiln_formula *f, const kiln_ass
     }
 }
 
+static void add_result(const kiln_call *call, kiln_bindings *to, const char *name, kiln_scalar type)
+{
+    const kiln_interval sums = {-0x1p64 * KILN_MAX_SUMMANDS, 0x1p64 * KILN_MAX_SUMMANDS};
+    add(to, name, type == KILN_DOUBLE && !call->has_doubles ? KILN_FLOAT : type,
+        type == KILN_INT128 ? sums : kiln_interval_of(type));
+}
+
 void kiln_bind_results(const kiln_call *call, const kiln_formula *f, kiln_bindings *to)
 {
-    const kiln_scalar type = call->has_doubles ? KILN_DOUBLE : KILN_FLOAT;
+    const kiln_scalar integers = (kiln_scalar)kiln_integer_results(f);
     add(to, "channel", KILN_INT, (kiln_interval){0, (double)f->channels - 1});
-    add(to, "count", type, KILN_ANY_VALUE);
+    if (integers)
+        add(to, "count", KILN_LONG, (kiln_interval){0, KILN_MAX_SUMMANDS});
+    else
+        add_result(call, to, "count", KILN_DOUBLE);
     KILN_EACH_TERM(term, f) {
         if (term->total)
-            add(to, term->name, type, KILN_ANY_VALUE);
+            add_result(call, to, term->name, kiln_type_in_results(f, term));
         if (kiln_has_location(term))
             kiln_buffer_printf(&to->names, "%s_col %s_row ", term->name, term->name);
     }
     char *rest = NULL;
     for (char *name = to->names.data; to->names.size && (name = strtok_r(name, " ", &rest)); name = NULL)
-        add(to, name, type, KILN_ANY_VALUE);
+        add_result(call, to, name, integers ? integers : KILN_DOUBLE);
 }
 
 void kiln_bind_combiner(const kiln_term *total, kiln_bindings *to)

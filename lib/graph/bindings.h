@@ -5,6 +5,9 @@
 #include "codegen/translate.h"
 #include "graph/graph.h"
 
+/* No device holds so many pixels. */
+#define KILN_MAX_SUMMANDS 0x1p40
+
 /* What a translation may assume besides the formula's types. It is coarse, so that one program serves many calls. */
 typedef struct kiln_assumptions {
     kiln_interval locations[2]; /* col and row */

@@ -41,11 +41,11 @@ static int add_matrix(composer *c, kiln_role role, clkiln_mat *mat)
                                    .mats = kiln_call_copy(c->call, &mat, sizeof(clkiln_mat *))});
 }
 
-static int add_scalar(composer *c, clkiln_depth depth, const double *values, size_t count)
+static int add_scalar(composer *c, clkiln_depth depth, clkiln_depth given, const double *values, size_t count)
 {
     double *kept = kiln_call_copy(c->call, values, count * sizeof *values);
     for (size_t i = 0; kept && i < count; i++)
-        kept[i] = kiln_saturate(depth, kept[i]);
+        kiln_carry(given, &values[i], depth, &kept[i]);
     return add_term(
         c, (kiln_term){.role = KILN_SCALAR, .depth = depth, .channels = count, .values = kept, .value_count = count});
 }
@@ -92,10 +92,10 @@ static int add_tiled_source(composer *c, int stage, const kiln_term *term, const
         const double extent[] = {(double)clkiln_mat_rows(source.pixels), (double)clkiln_mat_cols(source.pixels),
                                  (double)source.x, (double)source.y};
         add_matrix(c, KILN_SAMPLED, resamples && link->value != KILN_NONE ? *stand_in(c) : source.pixels);
-        add_scalar(c, CLKILN_S32, extent, KILN_COUNT(extent));
+        add_scalar(c, CLKILN_S32, CLKILN_F64, extent, KILN_COUNT(extent));
     }
     if (count && !c->call->error)
-        add_scalar(c, term->depth, params->fill, term->channels);
+        add_scalar(c, term->depth, kiln_carrier_depth(params->fill_depth), params->fill, term->channels);
     if (resamples && kiln_source_has_pixels(c->call, &source))
         kiln_define_sampling(c->call, &c->macros, &source, params->interpolation, link->value != KILN_NONE);
     return count ? first : KILN_NONE;
@@ -190,7 +190,7 @@ kiln_node *kiln_compose(kiln_call *call, const kiln_group *group)
     const int leader = fused->is_tiled || fused->head == KILN_NONE ? fused->tail : fused->head;
     start_operands(&c, leader);
     add_values(&c);
-    fused->zero_term = passes_floats(fused) ? add_scalar(&c, CLKILN_S32, &(double){0}, 1) : KILN_NONE;
+    fused->zero_term = passes_floats(fused) ? add_scalar(&c, CLKILN_S32, CLKILN_F64, &(double){0}, 1) : KILN_NONE;
     for (int s = 0; s < fused->stage_count; s++)
         add_stage_terms(&c, s);
     if (fused->is_tiled)

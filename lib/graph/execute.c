@@ -81,7 +81,10 @@ static void execute_command(executor *e, const kiln_command *command)
         clkiln_mat_copy(queue, command->args[0].value.mat, command->args[1].value.mat, error);
         break;
     case KILN_READ:
-        clkiln_read_doubles(queue, command->args[0].value.mat, command->to_host, SIZE_MAX, error);
+        if (command->args[0].flags & CLKILN_REINTERPRET)
+            clkiln_mat_read(queue, command->args[0].value.mat, command->to_host, 0, error);
+        else
+            clkiln_read_doubles(queue, command->args[0].value.mat, command->to_host, SIZE_MAX, error);
         break;
     case KILN_SETUP:
         execute_setup(e, command);

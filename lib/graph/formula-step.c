@@ -4,6 +4,7 @@
 #include "graph/passes.h"
 #include "graph/record.h"
 #include "graph/transcript.h"
+#include "skeleton/operands.h"
 
 static void add_formula(kiln_graph *graph, const kiln_skeleton_desc *desc)
 {
@@ -23,8 +24,10 @@ static void replay(kiln_graph *graph, const kiln_graph_step *step, clkiln_mat **
         operands[i] = desc.operands[i];
         if (operands[i].mats)
             operands[i].mats = mats + (operands[i].mats - step->mats);
-        if (operands[i].values)
+        if (operands[i].values) {
+            operands[i].type = operands[i].type % CLKILN_VALUES_ARE(1) | CLKILN_VALUES_ARE(scalar->flags);
             operands[i].values = scalar++->value.lanes;
+        }
     }
     desc.operands = operands;
     desc.to_device = desc.to_device ? mats + (desc.to_device - step->mats) : NULL;
@@ -42,7 +45,8 @@ static void copy_operand(kiln_step_builder *builder, clkiln_operand *operand, si
     if (given.role == CLKILN_ROLE_SCALAR || given.role == CLKILN_ROLE_TAPS ||
         (given.role == CLKILN_ROLE_TABLE && !given.mats))
         operand->values =
-            kiln_step_keep_scalar(builder, operand->name, clkiln_arg_vector(given.values, given.value_count))
+            kiln_step_keep_scalar(builder, operand->name,
+                                  kiln_vector_of(kiln_integers_in(&given), given.values, given.value_count))
                 .value.lanes;
     else if (given.role != CLKILN_ROLE_PARTIAL)
         operand->mats = kiln_step_keep_mats(builder, given.mats, given.role == CLKILN_ROLE_TABLE ? 1 : list_length,

@@ -80,12 +80,14 @@ static bool is_small_integer(double number)
 }
 
 /* As a string, since JSON has no infinity or NaN, and since Jansson writes 0.1 with 17 digits. */
-static json_t *spell_numbers(const double *numbers, size_t count)
+static json_t *spell_numbers(const double *numbers, size_t count, clkiln_depth depth)
 {
     kiln_buffer text = {0};
     for (size_t i = 0; i < count; i++) {
         kiln_buffer_puts(&text, i ? "," : "");
-        if (is_small_integer(numbers[i]))
+        if (depth != CLKILN_F64)
+            kiln_buffer_puts(&text, kiln_number_text_of(depth, &numbers[i]).text);
+        else if (is_small_integer(numbers[i]))
             kiln_buffer_printf(&text, "%lld", (long long)numbers[i]);
         else
             kiln_spell_float(&text, numbers[i]);
@@ -95,19 +97,22 @@ static json_t *spell_numbers(const double *numbers, size_t count)
     return spelled;
 }
 
-void kiln_write_numbers(kiln_item_writer *w, json_t *object, const char *key, const double *numbers, size_t count,
-                        bool are_sizes)
+void kiln_write_numbers(kiln_item_writer *w, json_t *object, const char *key, clkiln_arg vector, bool are_sizes)
 {
+    const double *numbers = vector.value.lanes;
+    size_t count = vector.size;
+    clkiln_depth depth = kiln_carrier_depth(vector.flags);
     if (!numbers || !count)
         return;
     if (w->is_outline) {
         size_t sizes[2] = {0};
         for (size_t i = 0; are_sizes && count <= KILN_COUNT(sizes) && i < count; i++)
-            sizes[i] = shown_size(w, (size_t)fmin(fabs(numbers[i]), 0x1p31));
+            sizes[i] = shown_size(w, (size_t)fmin(fabs(kiln_load_depth(depth, &numbers[i])), 0x1p31));
         kiln_write_key(w, object, key, json_sprintf("%zu %zu %zu", count, sizes[0], sizes[1]));
     } else {
-        bool is_integer = count == 1 && is_small_integer(*numbers);
-        kiln_write_key(w, object, key, is_integer ? json_integer((json_int_t)*numbers) : spell_numbers(numbers, count));
+        bool is_integer = count == 1 && depth == CLKILN_F64 && is_small_integer(*numbers);
+        kiln_write_key(w, object, key,
+                       is_integer ? json_integer((json_int_t)*numbers) : spell_numbers(numbers, count, depth));
     }
 }
 

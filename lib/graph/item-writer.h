@@ -29,8 +29,7 @@ void kiln_write_word(kiln_item_writer *w, json_t *object, const char *key, const
 /* A clkiln_type or a clkiln_depth. */
 void kiln_write_type(kiln_item_writer *w, json_t *object, const char *key, uint32_t type);
 /* In an outline only their count is written, unless they are sizes. */
-void kiln_write_numbers(kiln_item_writer *w, json_t *object, const char *key, const double *numbers, size_t count,
-                        bool are_sizes);
+void kiln_write_numbers(kiln_item_writer *w, json_t *object, const char *key, clkiln_arg vector, bool are_sizes);
 void kiln_write_matrices(kiln_item_writer *w, json_t *object, const char *key, clkiln_mat *const *mats, size_t count);
 
 /* A matrix's name, or a list of names for several. */

@@ -19,7 +19,7 @@ static clkiln_arg own_scalar(kiln_call *call, clkiln_arg arg)
         arg.size = (size_t)arg.value.sampler->serial;
     if (arg.kind != CLKILN_ARG_VECTOR || !arg.value.lanes)
         return arg;
-    if (arg.size == 1)
+    if (arg.size == 1 && !arg.flags)
         return clkiln_arg_real(*arg.value.lanes);
     arg.value.lanes = kiln_call_copy(call, arg.value.lanes, kiln_pointed_size(&arg));
     return arg;
@@ -149,22 +149,10 @@ clkiln_status kiln_record_opaque_step(clkiln_queue *queue, const clkiln_arg *arg
     return kiln_record_end(&builder, error);
 }
 
-/* A run gives doubles, or one number as an argument. */
-static kiln_fill_values values_now(const kiln_graph_step *step)
-{
-    const clkiln_arg *arg = step->scalars_now;
-    if (arg->kind == CLKILN_ARG_VECTOR)
-        return (kiln_fill_values){arg->value.lanes == step->scalars->value.lanes ? step->fill_depth : CLKILN_F64,
-                                  arg->value.lanes, arg->size};
-    clkiln_depth depth = arg->kind == CLKILN_ARG_INT    ? CLKILN_S64
-                         : arg->kind == CLKILN_ARG_UINT ? CLKILN_U64
-                                                        : CLKILN_F64;
-    return (kiln_fill_values){depth, &arg->value, 1};
-}
-
 static void replay_fill(kiln_graph *graph, const kiln_graph_step *step, clkiln_mat **mats)
 {
-    const kiln_fill_values values = values_now(step);
+    const clkiln_arg *now = step->scalars_now;
+    const kiln_fill_values values = {kiln_carrier_depth(now->flags), now->value.lanes, now->size};
     kiln_pixel pixel;
     if (kiln_fill_read(graph->queue, *mats, &values, &pixel, &graph->call.error) != CLKILN_OK)
         return;
@@ -180,9 +168,8 @@ clkiln_status kiln_record_fill(clkiln_queue *queue, clkiln_mat *mat, const kiln_
     kiln_graph_open(&graph, "fill", queue);
     kiln_fill_read(queue, mat, values, &(kiln_pixel){0}, &graph.call.error);
     if (kiln_record_begin(&builder, &graph) && kiln_step_start(&builder, KILN_STEP_FILL, replay_fill, 1, 1)) {
-        builder.step->fill_depth = values->depth;
         kiln_step_keep_mats(&builder, &mat, 1, false);
-        kiln_step_keep_scalar(&builder, "value", clkiln_arg_vector(values->values, values->count));
+        kiln_step_keep_scalar(&builder, "value", kiln_vector_of(values->depth, values->values, values->count));
     }
     return kiln_record_end(&builder, error);
 }

@@ -45,7 +45,7 @@ void kiln_step_hash_scalars(kiln_graph_step *step)
 {
     uint64_t hash = 0;
     for (const clkiln_arg *arg = step->scalars_now; arg < step->scalars_now + step->scalar_count; arg++) {
-        uint64_t words[] = {arg->kind, arg->size, arg->value.u};
+        uint64_t words[] = {arg->kind | (uint64_t)arg->flags << 32, arg->size, arg->value.u};
         if (arg->kind == CLKILN_ARG_IMAGE && arg->value.image)
             words[2] = arg->value.image->serial;
         else if (arg->kind == CLKILN_ARG_SAMPLER && arg->value.sampler)
@@ -123,4 +123,15 @@ kiln_node *kiln_step_add(kiln_graph *graph, const kiln_graph_step *step, clkiln_
     kiln_node *nodes = graph->nodes;
     graph->nodes = NULL;
     return nodes;
+}
+
+clkiln_arg kiln_given_value(const clkiln_op_desc *desc, size_t index)
+{
+    size_t count = desc->values && index < desc->value_count ? desc->values[index].count : 0;
+    if (count && desc->s64 && desc->s64[index])
+        return clkiln_arg_vector_s64(desc->s64[index], count);
+    if (count && desc->u64 && desc->u64[index])
+        return clkiln_arg_vector_u64(desc->u64[index], count);
+    return count && desc->values[index].numbers ? clkiln_arg_vector(desc->values[index].numbers, count)
+                                                : clkiln_arg_vector(NULL, 0);
 }

@@ -56,7 +56,6 @@ struct kiln_graph_step {
             clkiln_op_desc desc;
         } primitive;
         kiln_skeleton_desc formula;
-        clkiln_depth fill_depth; /* of the lanes of its scalar: F64, S64 or U64 */
         struct {
             clkiln_kernel *kernel;
             clkiln_launch_desc desc;
@@ -96,6 +95,9 @@ static inline kiln_graph_mat *kiln_graph_mat_at(const kiln_steps *steps, size_t 
 {
     return KILN_ITEMS(&steps->mats, kiln_graph_mat *)[index];
 }
+
+/* The numbers that a primitive's call gives for a parameter, as a vector, which is empty if it gives none. */
+clkiln_arg kiln_given_value(const clkiln_op_desc *desc, size_t index);
 
 /* Makes .now a copy of a matrix. */
 void kiln_graph_mat_set(kiln_graph_mat *entry, const clkiln_mat *mat);

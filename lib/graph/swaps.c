@@ -194,11 +194,19 @@ static clkiln_status set_scalar(kiln_graph_step *step, size_t index, const clkil
                                 size_t number, clkiln_error **error)
 {
     bool is_number = value->kind == CLKILN_ARG_INT || value->kind == CLKILN_ARG_UINT || value->kind == CLKILN_ARG_REAL;
-    if (swap->arg &&
-        !(step->kind == KILN_STEP_LAUNCH ? value->kind != CLKILN_ARG_MAT : step->kind == KILN_STEP_FILL && is_number))
+    clkiln_arg vector;
+    if (is_number && step->kind != KILN_STEP_LAUNCH) {
+        clkiln_depth depth = value->kind == CLKILN_ARG_INT    ? CLKILN_S64
+                             : value->kind == CLKILN_ARG_UINT ? CLKILN_U64
+                                                              : CLKILN_F64;
+        vector = kiln_vector_of(depth, &swap->arg->value, 1);
+        value = &vector;
+    }
+    bool is_vector = value->kind == CLKILN_ARG_VECTOR && value->value.lanes && value->size;
+    if (step->kind == KILN_STEP_LAUNCH ? value->kind == CLKILN_ARG_MAT : !is_vector)
         return REFUSE_SWAP(error, number,
-                           "gives step %zu (%s) an .arg that it cannot take; a launch takes any but a matrix, and a "
-                           "fill takes a number",
+                           "gives step %zu (%s) an .arg that it cannot take; a launch takes any but a matrix, and "
+                           "other steps take a number or a vector",
                            step->number, step->title);
     if (step->kind == KILN_STEP_FORMULA && value->size != step->scalars[index].size)
         return REFUSE_SWAP(error, number, "gives %zu values for %s, which has %zu in step %zu (%s)", value->size,

@@ -3,6 +3,7 @@
 #include "graph/item-writer.h"
 #include "manifest/words.h"
 #include "program/record.h"
+#include "skeleton/operands.h"
 
 /* A plain call has a primitive or a formula, and a graph has steps. */
 typedef struct transcript {
@@ -18,24 +19,26 @@ typedef struct transcript {
 } transcript;
 
 /* A run may have changed a step's numbers. step is NULL for a plain call. */
-static clkiln_value value_now(const kiln_graph_step *step, const char *name, const double *numbers, size_t count)
+static clkiln_arg value_now(const kiln_graph_step *step, const char *name, clkiln_arg given)
 {
     for (size_t i = 0; step && i < step->scalar_count; i++)
         if (strcmp(step->names[i], name) == 0)
-            return (clkiln_value){.numbers = step->scalars_now[i].value.lanes, .count = step->scalars_now[i].size};
-    return (clkiln_value){.numbers = numbers, .count = count};
+            return step->scalars_now[i];
+    return given;
 }
 
-static void write_parameter(kiln_item_writer *w, json_t *parameters, const clkiln_op_param *param, clkiln_value value)
+static void write_parameter(kiln_item_writer *w, json_t *parameters, const clkiln_op_param *param, clkiln_arg value)
 {
-    if (!value.numbers || !value.count || (param->is_optional && value.count == 1 && *value.numbers == param->preset))
+    double first =
+        value.size && value.value.lanes ? kiln_load_depth(kiln_carrier_depth(value.flags), value.value.lanes) : 0;
+    if (!value.value.lanes || !value.size || (param->is_optional && value.size == 1 && first == param->preset))
         return;
     if (param->kind == CLKILN_PARAM_CHOICE)
-        kiln_write_text(w, parameters, param->name, param->choices[(size_t)*value.numbers]);
+        kiln_write_text(w, parameters, param->name, param->choices[(size_t)first]);
     else if (param->kind == CLKILN_PARAM_DEPTH)
-        kiln_write_type(w, parameters, param->name, (uint32_t)*value.numbers);
+        kiln_write_type(w, parameters, param->name, (uint32_t)first);
     else
-        kiln_write_numbers(w, parameters, param->name, value.numbers, value.count,
+        kiln_write_numbers(w, parameters, param->name, value,
                            param->kind == CLKILN_PARAM_WHOLE || param->kind == CLKILN_PARAM_LIST);
 }
 
@@ -65,10 +68,8 @@ static void write_primitive(kiln_item_writer *w, json_t *entry, const clkiln_op 
                             const kiln_graph_step *step)
 {
     json_t *parameters = json_object();
-    for (size_t i = 0; op->params[i]; i++) {
-        clkiln_value given = desc->values && i < desc->value_count ? desc->values[i] : (clkiln_value){0};
-        write_parameter(w, parameters, op->params[i], value_now(step, op->params[i]->name, given.numbers, given.count));
-    }
+    for (size_t i = 0; op->params[i]; i++)
+        write_parameter(w, parameters, op->params[i], value_now(step, op->params[i]->name, kiln_given_value(desc, i)));
     write_unless_empty(w, entry, "parameters", parameters);
     write_lists(w, entry, "inputs", desc->inputs, desc->input_count, desc->list_length);
     kiln_write_matrices(w, entry, "mask", &desc->mask, 1);
@@ -81,11 +82,11 @@ static json_t *describe_operand(kiln_item_writer *w, const clkiln_operand *opera
     json_t *entry = json_object();
     kiln_write_text(w, entry, "name", operand->name);
     kiln_write_word(w, entry, "role", kiln_role_words, operand->role);
-    kiln_write_type(w, entry, "type", operand->type);
+    kiln_write_type(w, entry, "type", operand->type % CLKILN_VALUES_ARE(1));
     bool is_table = operand->role == CLKILN_ROLE_TABLE;
     if (operand->role == CLKILN_ROLE_SCALAR || operand->role == CLKILN_ROLE_TAPS || (is_table && !operand->mats)) {
-        clkiln_value value = value_now(step, operand->name, operand->values, operand->value_count);
-        kiln_write_numbers(w, entry, "values", value.numbers, value.count, false);
+        const clkiln_arg given = kiln_vector_of(kiln_integers_in(operand), operand->values, operand->value_count);
+        kiln_write_numbers(w, entry, "values", value_now(step, operand->name, given), false);
     } else if (operand->role != CLKILN_ROLE_PARTIAL) {
         kiln_write_matrices(w, entry, "matrix", operand->mats, is_table ? 1 : list_length);
     }
@@ -109,6 +110,7 @@ static void write_totals(kiln_item_writer *w, json_t *entry, const kiln_skeleton
     write_unless_empty(w, entry, "totals", totals);
     write_unless_empty(w, entry, "results", results);
     kiln_write_matrices(w, entry, "to_device", desc->to_device, desc->list_length ? desc->list_length : 1);
+    kiln_write_type(w, entry, "result_depth", desc->params.result_depth);
     kiln_write_flag(w, entry, "to_host", desc->params.to_host != NULL);
 }
 
@@ -136,7 +138,9 @@ static void write_formula(kiln_item_writer *w, json_t *entry, const kiln_skeleto
     kiln_write_size(w, entry, "rows", desc->size ? desc->size->rows : 0);
     kiln_write_size(w, entry, "cols", desc->size ? desc->size->cols : 0);
     kiln_write_word(w, entry, "border", kiln_border_words, params->border);
-    kiln_write_numbers(w, entry, "fill", params->fill, params->border == CLKILN_BORDER_CONSTANT ? 4 : 0, false);
+    kiln_write_numbers(
+        w, entry, "fill",
+        kiln_vector_of(params->fill_depth, params->fill, params->border == CLKILN_BORDER_CONSTANT ? 4 : 0), false);
     kiln_write_word(w, entry, "interpolation", kiln_interpolation_words, params->interpolation);
     kiln_write_word(w, entry, "direction", kiln_direction_words, params->direction);
 }
@@ -171,7 +175,7 @@ static json_t *describe_step(kiln_item_writer *w, const kiln_graph_step *step)
         break;
     case KILN_STEP_FILL:
         kiln_write_matrices(w, entry, "matrix", step->mats, 1);
-        kiln_write_numbers(w, entry, "values", step->scalars_now->value.lanes, step->scalars_now->size, false);
+        kiln_write_numbers(w, entry, "values", *step->scalars_now, false);
         break;
     case KILN_STEP_COPY:
         kiln_write_matrices(w, entry, "from", &step->mats[0], 1);

@@ -112,11 +112,41 @@ static bool outgrows_float(const translator *t, const kiln_binding *partial)
     return largest > (t->assumed.has_window && t->prelude.has_wide_operands && t->call->has_doubles ? 0x1p16 : 0x1p24);
 }
 
+static bool fits(kiln_interval values, clkiln_depth depth)
+{
+    return kiln_is_within(values, kiln_interval_of((kiln_scalar)depth));
+}
+
+/* Beside 64-bit integers, a partial that is given only integers is one too. False if they are too large for that. */
+static bool choose_integer_partial(translator *t, size_t index)
+{
+    kiln_term *term = &t->formula.terms[index];
+    double count = t->assumed.summand_count < INT32_MAX ? t->assumed.summand_count : KILN_MAX_SUMMANDS;
+    const kiln_interval each = t->bindings.of_term[index]->assigned;
+    const kiln_interval all = count > 1 ? kiln_interval_apply('*', each, kiln_exactly(count), true) : each;
+    clkiln_depth depth = fits(all, CLKILN_S64)   ? CLKILN_S64
+                         : fits(all, CLKILN_U64) ? CLKILN_U64
+                                                 : (clkiln_depth)KILN_INT128;
+    if (!kiln_is_long_depth(depth) && t->assumed.has_window)
+        kiln_raise(
+            &t->error, CLKILN_ERROR_UNSUPPORTED,
+            "no type holds every value of %s exactly; give it the depth s64 or u64 to let it saturate, or f64 to "
+            "let it round",
+            term->name);
+    if (kiln_magnitude(each) > 0x1p80)
+        return false;
+    t->result->depths[index] = term->depth = depth;
+    t->assumed.terms[index].values = all;
+    return true;
+}
+
 static void choose_partial_depth(translator *t, size_t index)
 {
     kiln_term *term = &t->formula.terms[index];
     const kiln_binding *b = t->bindings.of_term[index];
     kiln_interval *values = &t->assumed.terms[index].values;
+    if (term->is_untyped && !b->is_given_floats && kiln_has_longs(&t->formula) && choose_integer_partial(t, index))
+        return;
     if (term->is_untyped && outgrows_float(t, b) && t->call->has_doubles)
         t->result->depths[index] = term->depth = CLKILN_F64;
     else if (term->is_untyped && outgrows_float(t, b) && !b->is_given_floats)
@@ -124,8 +154,69 @@ static void choose_partial_depth(translator *t, size_t index)
                    "a float cannot hold every value of %s exactly, and the device lacks doubles; give it an integer "
                    "type, or f32 to accept the rounding",
                    term->name);
-    else if (t->assumed.has_window && term->depth < CLKILN_F16 && !b->is_given_floats)
+    else if (t->assumed.has_window && !kiln_is_float_depth(term->depth) && !b->is_given_floats)
         *values = kiln_intersection(*values, b->assigned);
+}
+
+/* Beside 64-bit integers, partials with no depth are first taken to be S64, and the code is translated again once they
+ * have their depths. */
+static void translate_first(translator *t)
+{
+    const kiln_formula *f = &t->formula;
+    kiln_formula first = kiln_first_stage(f);
+    bool is_trial = false;
+    for (size_t i = 0; kiln_has_longs(f) && i < f->term_count; i++) {
+        if (f->terms[i].role == KILN_PARTIAL && f->terms[i].is_untyped) {
+            first.terms[i].depth = CLKILN_S64;
+            is_trial = true;
+        }
+    }
+    t->result->first = translate_stage(t, kiln_first_code_name(t->node), &first);
+    for (size_t i = 0; !t->error && i < f->term_count; i++)
+        if (f->terms[i].role == KILN_PARTIAL)
+            choose_partial_depth(t, i);
+    if (!is_trial)
+        return;
+    free(t->result->first);
+    first = kiln_first_stage(f);
+    t->result->first = translate_stage(t, kiln_first_code_name(t->node), &first);
+}
+
+/* For a total that has no depth, beside 64-bit integers. Where either sign would do, it follows those integers. */
+static clkiln_depth total_depth(const translator *t, const kiln_formula *original, size_t index)
+{
+    const kiln_binding *b = t->bindings.of_term[index];
+    bool has_unsigned = false;
+    KILN_EACH_TERM(term, original)
+        has_unsigned |= term->depth == CLKILN_U64;
+    if (b->is_given_floats)
+        return original->terms[index].depth;
+    if (fits(b->assigned, CLKILN_U64) && (has_unsigned || !fits(b->assigned, CLKILN_S64)))
+        return CLKILN_U64;
+    if (fits(b->assigned, CLKILN_S64))
+        return CLKILN_S64;
+    return kiln_integer_results(original) ? kiln_integer_results(original) : original->terms[index].depth;
+}
+
+/* Such totals are first taken to be S64, and the code is translated again if that turns out to be wrong. */
+static void translate_code(translator *t)
+{
+    const kiln_formula *original = &t->node->operands->formula;
+    kiln_formula *f = &t->formula;
+    bool has_longs = kiln_has_longs(original), is_wrong = false;
+    for (size_t i = 0; has_longs && i < f->term_count; i++)
+        f->terms[i].depth = f->terms[i].total && f->terms[i].is_untyped ? CLKILN_S64 : f->terms[i].depth;
+    t->result->code = translate_stage(t, "code", f);
+    for (size_t i = 0; !t->error && has_longs && i < f->term_count; i++) {
+        if (f->terms[i].total && f->terms[i].is_untyped) {
+            t->result->depths[i] = f->terms[i].depth = total_depth(t, original, i);
+            is_wrong |= f->terms[i].depth != CLKILN_S64;
+        }
+    }
+    if (!is_wrong)
+        return;
+    free(t->result->code);
+    t->result->code = translate_stage(t, "code", f);
 }
 
 static void translate_totals(translator *t)
@@ -147,7 +238,7 @@ static void translate_totals(translator *t)
     t->prelude.has_wide_operands = true;
     kiln_bind_results(t->call, f, clear_bindings(t));
     for (size_t i = 0; i < f->result_count; i++) {
-        char *code = translate(t, "result", f->results[i], KILN_DOUBLE);
+        char *code = translate(t, "result", f->results[i], (kiln_scalar)kiln_carrier_depth(kiln_integer_results(f)));
         kiln_buffer_add(&result->results, &code, sizeof code);
         if (kiln_buffer_check(&result->results, &t->error) != CLKILN_OK && result->results.failed)
             free(code);
@@ -169,14 +260,9 @@ static void translate_all(translator *t, const char *prelude)
                                          (is_wide && (is_input || term->role == KILN_OUT || term->role == KILN_TOTAL));
         t->result->depths[term - f->terms] = term->depth;
     }
-    if (f->first) {
-        const kiln_formula first = kiln_first_stage(f);
-        t->result->first = translate_stage(t, kiln_first_code_name(t->node), &first);
-    }
-    for (size_t i = 0; !t->error && f->first && i < f->term_count; i++)
-        if (f->terms[i].role == KILN_PARTIAL)
-            choose_partial_depth(t, i);
-    t->result->code = translate_stage(t, "code", f);
+    if (f->first)
+        translate_first(t);
+    translate_code(t);
     translate_totals(t);
     clear_bindings(t);
 }
@@ -252,13 +338,50 @@ static void translate_node(kiln_graph *graph, const kiln_node *node)
         if (term->passes_length && !kiln_table_length(term) && o->shape.rows && o->shape.cols)
             kiln_call_raise(&graph->call, CLKILN_ERROR_INVALID, "the table %s is empty", term->name);
         if (term->role == KILN_SOURCE && o->params.interpolation != CLKILN_NEAREST)
-            kiln_require_depth(&graph->call, "interpolating 32-bit integers", kiln_work_depth(term->depth));
+            kiln_require_depth(&graph->call, "interpolating 32- or 64-bit integers", kiln_work_depth(term->depth));
     }
     const translation *found = find_translation(graph, node, false);
     if (found && found->depends_on_values)
         found = find_translation(graph, node, true);
     if (found)
         apply(found, &o->formula);
+}
+
+static bool names_longs(const kiln_skeleton_desc *desc)
+{
+    bool has_longs = false;
+    for (size_t i = 0; desc->operands && i < desc->operand_count && i < CLKILN_MAX_OPERANDS; i++) {
+        const clkiln_operand *operand = &desc->operands[i];
+        uint32_t type = operand->mats && *operand->mats ? clkiln_mat_type(*operand->mats) : operand->type;
+        has_longs |= kiln_is_long_depth(type % 256);
+    }
+    for (size_t i = 0; desc->totals && i < desc->total_count && i < CLKILN_MAX_TOTALS; i++)
+        has_longs |= kiln_is_long_depth(desc->totals[i].depth);
+    return has_longs;
+}
+
+clkiln_depth kiln_depth_of_totals(kiln_graph *graph, const kiln_skeleton_desc *desc)
+{
+    kiln_operands *o = names_longs(desc) ? kiln_call_allocate(&graph->call, sizeof *o) : NULL;
+    if (!o)
+        return 0;
+    /* This node never runs. It has results of its own, which are never given memory. */
+    kiln_skeleton_desc trial = *desc;
+    trial.to_device = NULL;
+    trial.params.to_host = o;
+    kiln_reduce.read(&graph->call, &trial, o);
+    if (!graph->call.error)
+        translate_node(graph, &(kiln_node){.skeleton = &kiln_reduce, .operands = o});
+    if (graph->call.error)
+        return 0;
+    bool has_floats = false, has_signed = false;
+    clkiln_depth depth = 0;
+    KILN_EACH_TERM(term, &o->formula) {
+        has_floats |= term->total && kiln_is_float_depth(term->depth);
+        has_signed |= term->total && kiln_scalars[term->depth].min < 0;
+        depth = term->total && kiln_is_long_depth(term->depth) && depth != CLKILN_U64 ? term->depth : depth;
+    }
+    return has_floats || (depth == CLKILN_U64 && has_signed) ? 0 : depth;
 }
 
 void kiln_translate_formulas(kiln_graph *graph)

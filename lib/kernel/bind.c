@@ -119,13 +119,22 @@ static clkiln_status bind_number(kiln_binding *b, const clkiln_arg *arg)
     return set(b, word, param->size, &word);
 }
 
+static bool fit_lane(kiln_scalar scalar, const clkiln_arg *vector, size_t lane, void *to)
+{
+    if (!kiln_is_long_depth(vector->flags))
+        return fit_float(scalar, vector->value.lanes[lane], to);
+    uint64_t bits;
+    memcpy(&bits, vector->value.lanes + lane, sizeof bits);
+    return fit_integer(scalar, bits, vector->flags == CLKILN_S64 && bits >> 63, to);
+}
+
 static clkiln_status bind_vector(kiln_binding *b, const clkiln_arg *arg)
 {
     const kiln_param *param = next_param(b);
     unsigned char bytes[16 * sizeof(double)] = {0};
     bool fits = param->kind == KILN_PARAM_NUMBER && param->lanes == arg->size && arg->value.lanes;
     for (size_t i = 0; fits && i < arg->size; i++)
-        fits = fit_float(param->scalar, arg->value.lanes[i], bytes + i * kiln_scalars[param->scalar].size);
+        fits = fit_lane(param->scalar, arg, i, bytes + i * kiln_scalars[param->scalar].size);
     return fits ? set_bytes(b, bytes, param->size) : kiln_wrong_kind(b, arg, NULL);
 }
 

@@ -41,7 +41,8 @@ static void describe_arg(kiln_buffer *out, const clkiln_arg *arg)
     case CLKILN_ARG_VECTOR:
         kiln_buffer_printf(out, "a vector of %zu:", arg->size);
         for (size_t i = 0; arg->value.lanes && i < arg->size && i < 16; i++)
-            kiln_buffer_printf(out, " %.15g", arg->value.lanes[i]);
+            kiln_buffer_printf(out, " %s",
+                               kiln_number_text_of(kiln_carrier_depth(arg->flags), arg->value.lanes + i).text);
         return;
     case CLKILN_ARG_BYTES:
     case CLKILN_ARG_CONSTANT:

@@ -1,4 +1,4 @@
-#include "base/error.h"
+#include "context/queue.h"
 
 #include <clkiln/statistics.h>
 #include <stdlib.h>
@@ -6,7 +6,8 @@
 clkiln_status clkiln_read_doubles(clkiln_queue *queue, clkiln_mat *mat, double *values, size_t capacity,
                                   clkiln_error **error)
 {
-    clkiln_status status = KILN_ENTER(error, queue && mat && values, "a queue, a matrix and a place for its values");
+    clkiln_status status =
+        KILN_ENTER_QUEUE(error, queue, queue && mat && values, "a queue, a matrix and a place for its values");
     if (status != CLKILN_OK)
         return status;
     clkiln_type type = clkiln_mat_type(mat);

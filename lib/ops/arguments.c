@@ -1,5 +1,7 @@
 #include "ops/arguments.h"
 
+#include "base/scalar.h"
+#include "graph/step.h"
 #include "ops/registry.h"
 
 static bool check_type(kiln_call *call, const clkiln_op *primitive, clkiln_type type)
@@ -10,7 +12,7 @@ static bool check_type(kiln_call *call, const clkiln_op *primitive, clkiln_type 
         return true;
     bool is_depth = !(primitive->depths & KILN_BIT(clkiln_type_depth(type)));
     kiln_buffer taken = {0};
-    for (unsigned n = 1; n <= CLKILN_F64; n++) {
+    for (unsigned n = 1; n <= CLKILN_S64; n++) {
         const char *name = is_depth ? clkiln_type_name(clkiln_type_make(n, 1)) : (const char[]){(char)('0' + n), 0};
         if ((is_depth ? primitive->depths : primitive->channels) & KILN_BIT(n))
             kiln_buffer_printf(&taken, "%s%.*s", taken.size ? ", " : "", (int)strcspn(name, "c"), name);
@@ -33,7 +35,7 @@ static bool check_count(kiln_call *call, const char *what, const char *name, siz
 static bool check_value(const kiln_operation *op, const clkiln_op_param *param, clkiln_value value)
 {
     double min = param->kind == CLKILN_PARAM_DEPTH ? CLKILN_U8 : param->least;
-    double max = param->kind == CLKILN_PARAM_DEPTH ? CLKILN_F64 : param->most, number = value.numbers[0];
+    double max = param->kind == CLKILN_PARAM_DEPTH ? CLKILN_S64 : param->most, number = value.numbers[0];
     for (size_t i = 0; param->choices && param->choices[i]; i++)
         max = (double)i;
     if (param->kind == CLKILN_PARAM_LIST)
@@ -51,18 +53,47 @@ static clkiln_value default_of(const clkiln_op_param *param)
     return isnan(param->preset) ? (clkiln_value){0} : (clkiln_value){&param->preset, 1};
 }
 
+/* Integers become doubles too, for the steps that need no more than that. */
+static clkiln_value read_value(kiln_operation *op, const clkiln_op_desc *desc, size_t index)
+{
+    const clkiln_arg given = kiln_given_value(desc, index);
+    op->given[index].depth = kiln_carrier_depth(given.flags);
+    op->given[index].numbers = given.value.bytes;
+    if (!given.flags)
+        return (clkiln_value){given.value.lanes, given.size};
+    double *numbers = kiln_call_allocate(op->call, given.size * sizeof *numbers);
+    clkiln_depth_convert(given.flags, given.value.bytes, CLKILN_F64, numbers, given.size, &op->call->error);
+    return (clkiln_value){numbers, given.size};
+}
+
+/* The numbers that meet 64-bit pixels are those that can be given for each channel. */
+static bool check_precision(const kiln_operation *op, const clkiln_op_param *param, size_t index)
+{
+    const clkiln_value value = op->values[index];
+    for (size_t i = 0;
+         param->kind == CLKILN_PARAM_PER_CHANNEL && op->given[index].depth == CLKILN_F64 && i < value.count; i++)
+        if (kiln_is_too_coarse(op->depth, value.numbers[i]))
+            return KILN_REFUSE(op->call, "for %s, " KILN_TOO_COARSE "; give it as an integer", param->name,
+                               value.numbers[i]);
+    return true;
+}
+
 static bool read_values(kiln_operation *op, const clkiln_op_desc *desc)
 {
     const clkiln_op_param *const *params = op->primitive->info.params;
     size_t i = 0;
     for (op->has_defaults = true; params[i]; i++) {
-        clkiln_value value = desc->values && i < desc->value_count ? desc->values[i] : (clkiln_value){0};
+        clkiln_value value = read_value(op, desc, i);
         bool is_given = value.numbers && value.count;
         if (!is_given && !params[i]->is_optional)
             return KILN_REFUSE(op->call, "needs %s: %s", params[i]->name, params[i]->summary);
         if (is_given && !check_value(op, params[i], value))
             return false;
         op->values[i] = is_given ? value : default_of(params[i]);
+        if (!is_given)
+            op->given[i].depth = CLKILN_F64, op->given[i].numbers = op->values[i].numbers;
+        else if (kiln_is_long_depth(op->depth) && !check_precision(op, params[i], i))
+            return false;
         op->has_defaults &= !is_given || !params[i]->is_optional || value.numbers[0] == params[i]->preset;
     }
     return check_count(op->call, "parameters", "", desc->value_count, 0, i);

@@ -90,9 +90,66 @@ static const char *name_in_code(kiln_call *call, const kiln_op_param *param)
     return name ? name : "";
 }
 
-static void add_parameter(kiln_builder *builder, const kiln_op_param *param, clkiln_value value)
+/* Rounds a double that is used with 64-bit integers, or refuses it if the result would then not be exact. */
+static double round_for_longs(const kiln_operation *op, const kiln_op_param *param, double value)
+{
+    if (param->cast == KILN_AS_WORK_TYPE ? value != rint(value) : isnan(value) && param->cast != KILN_AS_SOURCE)
+        kiln_call_raise(op->call, CLKILN_ERROR_INVALID,
+                        "with 64-bit integers, %s must be %s, not %g; convert the matrix to f64 first",
+                        param->info.name, param->cast == KILN_AS_WORK_TYPE ? "an integer" : "a number", value);
+    return param->cast == KILN_AS_CEILING                                 ? ceil(value)
+           : param->cast == KILN_AS_FLOOR || param->cast == KILN_AS_LEVEL ? floor(value)
+                                                                          : rint(value);
+}
+
+static void add_fractions(kiln_builder *builder, const char *name, clkiln_value level)
+{
+    static const char suffix[] = "_has_fraction";
+    size_t size = strlen(name) + sizeof suffix;
+    char *own_name = kiln_call_allocate(builder->op->call, size);
+    double *flags = kiln_call_allocate(builder->op->call, level.count * sizeof *flags);
+    if (!own_name || !flags)
+        return;
+    snprintf(own_name, size, "%s%s", name, suffix);
+    for (size_t c = 0; c < level.count; c++)
+        flags[c] = level.numbers[c] != floor(level.numbers[c]);
+    kiln_builder_add(builder, (clkiln_operand){own_name, CLKILN_ROLE_SCALAR, CLKILN_S32, .values = flags,
+                                               .value_count = level.count});
+}
+
+/* It has the matrix's depth, or the other 64-bit one if it is not to saturate and lies outside that. */
+static void add_long_parameter(kiln_builder *builder, const kiln_op_param *param, size_t index, const char *name,
+                               size_t count)
 {
     const kiln_operation *op = builder->op;
+    const clkiln_value value = op->values[index];
+    if (param->info.is_optional) {
+        if (value.numbers[0] != param->info.preset)
+            kiln_call_raise(op->call, CLKILN_ERROR_INVALID,
+                            "takes no %s for 64-bit integers; convert the matrix to f64 first", name);
+        return;
+    }
+    double *kept = kiln_call_allocate(op->call, count * sizeof *kept);
+    clkiln_depth given = op->given[index].depth, depth = op->depth;
+    for (size_t c = 0; kept && c < count; c++) {
+        memcpy(&kept[c], (const double *)op->given[index].numbers + c % value.count, sizeof *kept);
+        if (given == CLKILN_F64)
+            kept[c] = round_for_longs(op, param, kept[c]);
+        if (param->cast != KILN_AS_SOURCE && !kiln_holds(op->depth, given, &kept[c]))
+            depth = op->depth == CLKILN_S64 ? CLKILN_U64 : CLKILN_S64;
+    }
+    for (size_t c = 0; kept && c < count; c++)
+        kiln_convert_value(given, &kept[c], depth, &kept[c]);
+    kiln_builder_add(builder, (clkiln_operand){name, CLKILN_ROLE_SCALAR, depth | CLKILN_VALUES_ARE(depth),
+                                               .values = kept, .value_count = count});
+    if (param->cast == KILN_AS_LEVEL)
+        add_fractions(builder, name, value);
+}
+
+static void add_parameter(kiln_builder *builder, const kiln_op_param *param, size_t index)
+{
+    const kiln_operation *op = builder->op;
+    const clkiln_value value = op->values[index];
     bool uses_default_code = op->primitive->default_code && op->has_defaults;
     if (param->cast == KILN_NOT_PASSED || !value.count || (param->info.is_optional && uses_default_code))
         return;
@@ -104,6 +161,10 @@ static void add_parameter(kiln_builder *builder, const kiln_op_param *param, clk
     /* Code that works per pixel takes an array. */
     size_t count =
         op->primitive->per_pixel && param->info.kind == CLKILN_PARAM_PER_CHANNEL ? op->channels : value.count;
+    if (kiln_is_long_depth(op->depth)) {
+        add_long_parameter(builder, param, index, name, count);
+        return;
+    }
     double *kept = kiln_call_allocate(op->call, count * sizeof *kept);
     for (size_t c = 0; kept && c < count; c++)
         kept[c] = cast_value(param->cast, op->depth, value.numbers[c % value.count]);
@@ -124,7 +185,10 @@ void kiln_builder_start(kiln_builder *builder, const kiln_operation *op)
     static const char *const names[] = {"a", "b", "c", "d"};
     const kiln_primitive *row = op->primitive;
     kiln_call *call = op->call;
-    start_map(builder, op, row->default_code && op->has_defaults ? row->default_code : row->code, row->header);
+    const char *code = row->long_code && kiln_is_long_depth(op->depth) ? row->long_code
+                       : row->default_code && op->has_defaults         ? row->default_code
+                                                                       : row->code;
+    start_map(builder, op, code, row->header);
     builder->desc.per_pixel = row->per_pixel;
     builder->desc.params.is_costly = row->is_costly;
     if (op->depth == CLKILN_F32 && kiln_call_property(call, CLKILN_PROPERTY_FLOAT_CONFIG) & FP_CORRECTLY_ROUNDED)
@@ -133,8 +197,9 @@ void kiln_builder_start(kiln_builder *builder, const kiln_operation *op)
     for (size_t i = 0; i < op->input_count; i++)
         kiln_builder_add(builder, (clkiln_operand)CLKILN_IN_LIST(names[i], op->inputs[i]));
     for (size_t i = 0; row->info.params[i]; i++)
-        add_parameter(builder, (const kiln_op_param *)row->info.params[i], op->values[i]);
-    if (!call->has_doubles && (!row->code || strstr(builder->desc.code, "WORK_T")) && row->header)
+        add_parameter(builder, (const kiln_op_param *)row->info.params[i], i);
+    /* Code that is chosen later is taken to need floats, unless it is exact even for 64-bit integers. */
+    if (!call->has_doubles && row->header && (code ? strstr(code, "WORK_T") != NULL : !(row->info.depths & KILN_LONGS)))
         kiln_require_depth(call, "this depth", kiln_work_depth(op->depth));
 }
 

@@ -1,5 +1,7 @@
 #include "ops/neighbourhood.h"
 
+#include "base/scalar.h"
+
 size_t kiln_side(const kiln_operation *op, double number, size_t max, bool must_be_odd)
 {
     if (number >= 1 && number <= (double)max && number == floor(number) && ((size_t)number % 2 || !must_be_odd))
@@ -13,6 +15,16 @@ kiln_window kiln_window_param(const kiln_operation *op, bool must_be_odd)
 {
     size_t width = kiln_side(op, kiln_pair(op, "size", 0), CLKILN_MAX_WINDOW, must_be_odd);
     return kiln_window_of(width, kiln_side(op, kiln_pair(op, "size", 1), CLKILN_MAX_WINDOW, must_be_odd));
+}
+
+clkiln_interpolation kiln_interpolation_param(const kiln_operation *op)
+{
+    clkiln_interpolation interpolation = (clkiln_interpolation)kiln_integer(op, "interpolation");
+    if (interpolation != CLKILN_NEAREST && kiln_is_long_depth(op->depth))
+        kiln_call_raise(op->call, CLKILN_ERROR_INVALID,
+                        "cannot interpolate %s exactly; set the interpolation to nearest, or convert the matrix to f64",
+                        clkiln_type_name(clkiln_mat_type(*op->inputs[0])));
+    return interpolation;
 }
 
 size_t kiln_output_side(const kiln_operation *op, size_t axis, double factor)
@@ -33,8 +45,11 @@ kiln_source kiln_border_of(const kiln_operation *op)
      * because the window holds the edge's pixels already. */
     if (source.border == CLKILN_BORDER_CONSTANT && !fill.count)
         source.border = CLKILN_BORDER_REPLICATE;
+    for (size_t i = 0; kiln_is_long_depth(op->depth) && fill.count && i < CLKILN_MAX_OP_PARAMS; i++)
+        if (op->values[i].numbers == fill.numbers && op->given[i].depth != CLKILN_F64)
+            source.fill_depth = op->given[i].depth, fill.numbers = op->given[i].numbers;
     for (size_t c = 0; fill.count && c < KILN_COUNT(source.fill); c++)
-        source.fill[c] = fill.numbers[c % fill.count];
+        memcpy(&source.fill[c], &fill.numbers[c % fill.count], sizeof *source.fill);
     return source;
 }
 
@@ -51,6 +66,7 @@ static void finish_with_source(kiln_builder *builder, const kiln_skeleton *skele
     builder->desc.skeleton = skeleton;
     builder->desc.params.border = border->border;
     memcpy(builder->desc.params.fill, border->fill, sizeof border->fill);
+    builder->desc.params.fill_depth = border->fill_depth;
     kiln_builder_finish(builder);
 }
 

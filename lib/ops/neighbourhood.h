@@ -37,6 +37,8 @@ enum {
 size_t kiln_side(const kiln_operation *op, double number, size_t max, bool must_be_odd);
 /* The window that the parameter "size" gives. */
 kiln_window kiln_window_param(const kiln_operation *op, bool must_be_odd);
+/* The parameter "interpolation". For 64-bit integers it must be the nearest. */
+clkiln_interpolation kiln_interpolation_param(const kiln_operation *op);
 /* A side of the output: that of the parameter "size", or where that is 0, the input's times the factor. */
 size_t kiln_output_side(const kiln_operation *op, size_t axis, double factor);
 /* A source that has the call's border and fill, and no pixels yet. */

@@ -86,9 +86,11 @@ typedef struct kiln_primitive {
     /* The formula, in OpenCL C, on the inputs a to d and the output `out`. */
     const char *header, *code;
     const char *default_code; /* a simpler one, for when every optional parameter has its default */
+    const char *long_code;    /* another for 64-bit integers, with the macros of kernels/ops/long.clh */
     bool per_pixel;
     bool is_costly;              /* so for bytes it is evaluated once for each value, and then looked up */
     const kiln_op_total *totals; /* of a reduction; they end with one that has no name */
+    bool divides_totals;         /* so its results are floats, even for 64-bit integers */
     const char *const *results;  /* an expression on the totals for each row of its output, and then NULL */
 } kiln_primitive;
 
@@ -110,10 +112,12 @@ typedef struct kiln_primitive {
 #define KILN_BIT(n) (1U << (n))
 #define KILN_FLOATS (KILN_BIT(CLKILN_F32) | KILN_BIT(CLKILN_F64))
 #define KILN_UNSIGNED (KILN_BIT(CLKILN_U8) | KILN_BIT(CLKILN_U16))
-#define KILN_ALL_DEPTHS (KILN_BIT(CLKILN_F16) - KILN_BIT(CLKILN_U8) + KILN_FLOATS) /* but F16 */
+#define KILN_ALL_DEPTHS (KILN_BIT(CLKILN_F16) - KILN_BIT(CLKILN_U8) + KILN_FLOATS) /* but F16, U64 and S64 */
+#define KILN_LONGS (KILN_BIT(CLKILN_U64) | KILN_BIT(CLKILN_S64))
 #define KILN_TYPES(depths_, min_channels, max_channels) \
     .info.depths = (depths_), .info.channels = KILN_BIT((max_channels) + 1) - KILN_BIT(min_channels)
 #define KILN_ANY_TYPE KILN_TYPES(KILN_ALL_DEPTHS, 1, 4)
+#define KILN_WITH_LONGS KILN_TYPES(KILN_ALL_DEPTHS | KILN_LONGS, 1, 4)
 
 /* The rows of one source file. registry.c lists these. */
 typedef struct kiln_op_table {
@@ -131,6 +135,11 @@ struct kiln_operation {
     clkiln_mat **inputs[CLKILN_MAX_OP_MATS], **outputs[CLKILN_MAX_OP_MATS];
     clkiln_mat *mask;
     clkiln_value values[CLKILN_MAX_OP_PARAMS]; /* with the defaults filled in */
+    /* The same numbers as they were given: of the depth F64, S64 or U64. */
+    struct {
+        clkiln_depth depth;
+        const void *numbers;
+    } given[CLKILN_MAX_OP_PARAMS];
     bool has_defaults;
     clkiln_depth depth; /* of the first input */
     size_t channels;

@@ -2,6 +2,7 @@
 #include "base/buffer.h"
 
 #include <clkiln/op.h>
+#include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -60,12 +61,36 @@ double *clkiln_op_param_parse(const clkiln_op_param *param, const char *text, si
     return NULL;
 }
 
+clkiln_depth clkiln_parse_large_integers(const char *text, uint64_t *integers, size_t capacity)
+{
+    bool has_large = false, has_negative = false, exceeds_signed = false;
+    for (size_t i = 0; text && integers && i < capacity; i++) {
+        char *end;
+        text += strspn(text, " ");
+        const char *digits = text + (*text == '-' || *text == '+');
+        errno = 0;
+        uint64_t magnitude = strtoull(digits, &end, strncasecmp(digits, "0x", 2) == 0 ? 16 : 10);
+        bool is_negative = *text == '-' && magnitude;
+        if (*digits < '0' || *digits > '9' || errno || (*end && *end != ',') ||
+            (is_negative && magnitude - 1 > INT64_MAX))
+            return 0;
+        integers[i] = is_negative ? -magnitude : magnitude;
+        has_large |= magnitude >> 53 != 0;
+        has_negative |= is_negative;
+        exceeds_signed |= !is_negative && magnitude > INT64_MAX;
+        if (!*end)
+            return !has_large || (has_negative && exceeds_signed) ? 0 : exceeds_signed ? CLKILN_U64 : CLKILN_S64;
+        text = end + 1;
+    }
+    return 0;
+}
+
 char *clkiln_op_types(const clkiln_op *op, clkiln_error **error)
 {
     if (KILN_ENTER(error, op, "a primitive") != CLKILN_OK)
         return NULL;
     kiln_buffer text = {0};
-    for (clkiln_depth depth = CLKILN_U8; depth <= CLKILN_F64; depth++) {
+    for (clkiln_depth depth = CLKILN_U8; depth <= CLKILN_S64; depth++) {
         const char *name = clkiln_type_name(clkiln_type_make(depth, 1));
         if (op->depths & 1U << depth)
             kiln_buffer_printf(&text, "%.*s ", (int)strcspn(name, "c"), name);

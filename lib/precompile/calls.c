@@ -12,7 +12,7 @@
 #define ITEM_KEYS "name, shape, matrices"
 
 static void read_parameters(kiln_replay *r, const kiln_location *at, json_t *parameters, const clkiln_op *op,
-                            clkiln_value *values)
+                            clkiln_value *values, const int64_t **s64, const uint64_t **u64)
 {
     const char *name;
     json_t *value;
@@ -21,8 +21,12 @@ static void read_parameters(kiln_replay *r, const kiln_location *at, json_t *par
     json_object_foreach(parameters, name, value) {
         clkiln_error *trouble = NULL;
         size_t i = kiln_param_index(op, name, &trouble);
-        if (kiln_relay(at, trouble))
-            values[i].numbers = kiln_replay_numbers(r, KILN_AT_KEY(at, name), value, op->params[i], &values[i].count);
+        if (kiln_relay(at, trouble)) {
+            const clkiln_arg given = kiln_replay_numbers(r, KILN_AT_KEY(at, name), value, op->params[i]);
+            values[i] = (clkiln_value){given.value.lanes, given.size};
+            s64[i] = given.flags == CLKILN_S64 ? given.value.bytes : NULL;
+            u64[i] = given.flags == CLKILN_U64 ? given.value.bytes : NULL;
+        }
     }
     for (size_t i = 0; op->params[i]; i++)
         if (!op->params[i]->is_optional && !values[i].count)
@@ -58,12 +62,14 @@ static void replay_primitive(kiln_replay *r, const kiln_location *at, json_t *st
     json_t *outputs = json_object_get(step, "outputs");
     size_t length = kiln_item_count(kiln_item_at(outputs, 0));
     clkiln_value values[CLKILN_MAX_OP_PARAMS] = {{0}};
+    const int64_t *s64[CLKILN_MAX_OP_PARAMS] = {NULL};
+    const uint64_t *u64[CLKILN_MAX_OP_PARAMS] = {NULL};
     clkiln_op_desc desc = *CLKILN_OP(.input_count = kiln_item_count(json_object_get(step, "inputs")),
-                                     .output_count = kiln_item_count(outputs), .values = values,
+                                     .output_count = kiln_item_count(outputs), .values = values, .s64 = s64, .u64 = u64,
                                      .list_length = length ? length : 1, .prepare = r->prepare);
     while (op->params[desc.value_count])
         desc.value_count++;
-    read_parameters(r, KILN_AT_KEY(at, "parameters"), json_object_get(step, "parameters"), op, values);
+    read_parameters(r, KILN_AT_KEY(at, "parameters"), json_object_get(step, "parameters"), op, values, s64, u64);
     desc.inputs = read_matrices(r, at, step, "inputs", op->least_inputs, op->most_inputs, desc.list_length);
     desc.outputs = read_matrices(r, at, step, "outputs", op->least_outputs, op->most_outputs, desc.list_length);
     desc.mask = kiln_replay_matrix(r, KILN_AT_KEY(at, "mask"), json_object_get(step, "mask"));
@@ -75,14 +81,16 @@ static void replay_primitive(kiln_replay *r, const kiln_location *at, json_t *st
 
 static void replay_fill(kiln_replay *r, const kiln_location *at, json_t *step)
 {
-    size_t count;
-    const double *values =
-        kiln_replay_numbers(r, KILN_AT_KEY(at, "values"), json_object_get(step, "values"), NULL, &count);
+    const clkiln_arg values = kiln_replay_numbers(r, KILN_AT_KEY(at, "values"), json_object_get(step, "values"), NULL);
     clkiln_mat *mat = kiln_replay_matrix(r, KILN_AT_KEY(at, "matrix"), json_object_get(step, "matrix"));
-    if (!values || !json_object_get(step, "matrix"))
+    if (!values.size || !json_object_get(step, "matrix"))
         kiln_refuse(at, "needs a \"matrix\" and \"values\"");
-    if (r->queue)
-        clkiln_mat_fill(r->queue, mat, values, count, at->error);
+    if (r->queue && values.flags == CLKILN_S64)
+        clkiln_mat_fill_s64(r->queue, mat, values.value.bytes, values.size, at->error);
+    else if (r->queue && values.flags == CLKILN_U64)
+        clkiln_mat_fill_u64(r->queue, mat, values.value.bytes, values.size, at->error);
+    else if (r->queue)
+        clkiln_mat_fill(r->queue, mat, values.value.lanes, values.size, at->error);
 }
 
 static void replay_copy(kiln_replay *r, const kiln_location *at, json_t *step)

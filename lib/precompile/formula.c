@@ -34,8 +34,10 @@ static void read_operand(kiln_replay *r, const kiln_location *at, json_t *entry,
     operand->name = kiln_read_text(at, entry, "name");
     operand->role = kiln_read_word(at, entry, "role", kiln_role_words);
     operand->type = read_type(at, entry, "type");
-    operand->values = kiln_replay_numbers(r, KILN_AT_KEY(at, "values"), json_object_get(entry, "values"), NULL,
-                                          &operand->value_count);
+    const clkiln_arg values = kiln_replay_numbers(r, KILN_AT_KEY(at, "values"), json_object_get(entry, "values"), NULL);
+    operand->values = values.value.lanes;
+    operand->value_count = values.size;
+    operand->type |= CLKILN_VALUES_ARE(values.flags);
     bool is_table = operand->role == CLKILN_ROLE_TABLE;
     bool takes_values =
         operand->role == CLKILN_ROLE_SCALAR || operand->role == CLKILN_ROLE_TAPS || (is_table && !names);
@@ -69,15 +71,17 @@ static void read_total(const kiln_location *at, json_t *entry, clkiln_total *tot
 }
 
 /* As on the command line, fewer numbers than channels are repeated. */
-static clkiln_border read_border(kiln_replay *r, const kiln_location *at, json_t *step, double fill[4])
+static clkiln_border read_border(kiln_replay *r, const kiln_location *at, json_t *step, double fill[4],
+                                 const int64_t **s64, const uint64_t **u64)
 {
-    size_t count;
-    const double *numbers =
-        kiln_replay_numbers(r, KILN_AT_KEY(at, "fill"), json_object_get(step, "fill"), NULL, &count);
-    if (count > 4)
+    const clkiln_arg given = kiln_replay_numbers(r, KILN_AT_KEY(at, "fill"), json_object_get(step, "fill"), NULL);
+    void *numbers = given.flags ? kiln_replay_allocate(r, 4, sizeof *fill) : fill;
+    *s64 = given.flags == CLKILN_S64 ? numbers : NULL;
+    *u64 = given.flags == CLKILN_U64 ? numbers : NULL;
+    if (given.size > 4)
         kiln_refuse(KILN_AT_KEY(at, "fill"), "must be one to four numbers");
-    for (size_t c = 0; count && c < 4; c++)
-        fill[c] = numbers[c % count];
+    for (size_t c = 0; numbers && given.size && c < 4; c++)
+        memcpy((double *)numbers + c, &given.value.lanes[c % given.size], sizeof *fill);
     return (clkiln_border)kiln_read_word(at, step, "border", kiln_border_words);
 }
 
@@ -103,6 +107,7 @@ static void call_reduce(kiln_replay *r, const kiln_location *at, json_t *step, c
         if (!(codes[i] = json_string_value(kiln_item_at(results, i))))
             kiln_refuse(KILN_AT_KEY(at, "results"), "must be expressions, as strings");
     desc.totals = read;
+    desc.result_depth = read_type(at, step, "result_depth");
     desc.results = desc.result_count ? codes : NULL;
     bool to_host;
     if (kiln_read_flag(at, step, "to_host", &to_host) && (!desc.total_count || (!to_host && !to_device)))
@@ -123,7 +128,7 @@ static void call_stencil(kiln_replay *r, const kiln_location *at, json_t *step, 
 {
     clkiln_stencil_desc desc = *CLKILN_STENCIL(SHARED_FIELDS(shared), .across = kiln_read_text(at, step, "across"));
     bool is_separable = strcmp(kiln_json_get(step, "call"), "separable") == 0;
-    desc.border = read_border(r, at, step, desc.fill);
+    desc.border = read_border(r, at, step, desc.fill, &desc.fill_s64, &desc.fill_u64);
     desc.width = kiln_read_size(at, step, "width");
     desc.height = kiln_read_size(at, step, "height");
     if (!desc.width || !desc.height || (is_separable && !desc.across))
@@ -135,7 +140,7 @@ static void call_stencil(kiln_replay *r, const kiln_location *at, json_t *step, 
 static void call_resample(kiln_replay *r, const kiln_location *at, json_t *step, const clkiln_map_desc *shared)
 {
     clkiln_resample_desc desc = *CLKILN_RESAMPLE(SHARED_FIELDS(shared));
-    desc.border = read_border(r, at, step, desc.fill);
+    desc.border = read_border(r, at, step, desc.fill, &desc.fill_s64, &desc.fill_u64);
     desc.interpolation = (clkiln_interpolation)kiln_read_word(at, step, "interpolation", kiln_interpolation_words);
     desc.rows = kiln_read_size(at, step, "rows");
     desc.cols = kiln_read_size(at, step, "cols");
@@ -160,7 +165,7 @@ static const skeleton *find_skeleton(const char *name)
 {
     static const skeleton skeletons[] = {
         {"map", SHARED_KEYS, call_map},
-        {"reduce", SHARED_KEYS ", totals, results, to_device, to_host", call_reduce},
+        {"reduce", SHARED_KEYS ", totals, results, result_depth, to_device, to_host", call_reduce},
         {"stencil", SHARED_KEYS ", width, height, border, fill", call_stencil},
         {"separable", SHARED_KEYS ", across, width, height, border, fill", call_stencil},
         {"resample", SHARED_KEYS ", interpolation, rows, cols, border, fill", call_resample},

@@ -1,5 +1,6 @@
 #include "precompile/primitive.h"
 
+#include "base/scalar.h"
 #include <stdlib.h>
 
 enum {
@@ -13,7 +14,10 @@ typedef struct call {
     kiln_bytes parameters;
     bool every_form, needs_pixels;
     clkiln_value values[CLKILN_MAX_OP_PARAMS];
-    double *numbers[CLKILN_MAX_OP_PARAMS]; /* that the values point to */
+    double *numbers[CLKILN_MAX_OP_PARAMS];      /* that the values point to */
+    uint64_t integers[CLKILN_MAX_OP_PARAMS][4]; /* that the next two point to, for numbers that a double would round */
+    const int64_t *s64[CLKILN_MAX_OP_PARAMS];
+    const uint64_t *u64[CLKILN_MAX_OP_PARAMS];
     clkiln_error **error;
 } call;
 
@@ -31,6 +35,9 @@ static void set_value(call *c, size_t index, const char *text)
     free(c->numbers[index]);
     c->numbers[index] = clkiln_op_param_parse(c->op->params[index], text, &c->values[index].count, c->error);
     c->values[index].numbers = c->numbers[index];
+    clkiln_depth depth = clkiln_parse_large_integers(text, c->integers[index], KILN_COUNT(c->integers[index]));
+    c->s64[index] = depth == CLKILN_S64 ? (const int64_t *)c->integers[index] : NULL;
+    c->u64[index] = depth == CLKILN_U64 ? c->integers[index] : NULL;
 }
 
 static void clear_values(call *c)
@@ -47,7 +54,7 @@ static size_t count_forms(const call *c, const clkiln_op_param *param)
 {
     if (!c->every_form || param->is_optional)
         return 1;
-    return param->kind == CLKILN_PARAM_DEPTH ? CLKILN_F64 : param->kind == CLKILN_PARAM_PER_CHANNEL ? 2 : 1;
+    return param->kind == CLKILN_PARAM_DEPTH ? CLKILN_S64 : param->kind == CLKILN_PARAM_PER_CHANNEL ? 2 : 1;
 }
 
 /* The forms of a depth are all the depths. Those of a per-channel value are the example, and one number a channel. */
@@ -94,8 +101,8 @@ static void *random_pixels(const clkiln_mat_desc *shape, clkiln_error **error)
     char *pixels = shape->cols <= SIZE_MAX / clkiln_type_size(shape->type) ? calloc(shape->rows, row_size) : NULL;
     if (!pixels)
         kiln_raise_memory(error);
-    unsigned bits = depth == CLKILN_S8 ? 7 : depth < CLKILN_F16 ? 8 : depth == CLKILN_F16 ? 11 : 24;
-    double values[1024], scale = depth < CLKILN_F16 ? 1 : 1.0 / (1 << bits);
+    unsigned bits = depth == CLKILN_S8 ? 7 : !kiln_is_float_depth(depth) ? 8 : depth == CLKILN_F16 ? 11 : 24;
+    double values[1024], scale = kiln_is_float_depth(depth) ? 1.0 / (1 << bits) : 1;
     unsigned short state[3] = {(unsigned short)shape->rows};
     for (size_t done = 0, run, count = pixels ? shape->rows * row_size / size : 0; done < count; done += run) {
         run = count - done < KILN_COUNT(values) ? count - done : KILN_COUNT(values);
@@ -143,8 +150,9 @@ void kiln_prepare_primitive(clkiln_context *context, const kiln_manifest_primiti
     clkiln_mat_desc image = *CLKILN_MAT(.rows = primitive->rows, .cols = primitive->cols, .type = primitive->type);
     clkiln_mat_desc shapes[CLKILN_MAX_OP_MATS];
     clkiln_mat *inputs[CLKILN_MAX_OP_MATS * LIST_LENGTH] = {NULL}, *outputs[CLKILN_MAX_OP_MATS * LIST_LENGTH] = {NULL};
-    clkiln_op_desc desc = *CLKILN_OP(.inputs = inputs, .outputs = outputs, .values = c.values,
-                                     .list_length = primitive->as_list ? LIST_LENGTH : 1, .prepare = prepare);
+    clkiln_op_desc desc =
+        *CLKILN_OP(.inputs = inputs, .outputs = outputs, .values = c.values, .s64 = c.s64, .u64 = c.u64,
+                   .list_length = primitive->as_list ? LIST_LENGTH : 1, .prepare = prepare);
     while (c.op->params[desc.value_count])
         desc.value_count++;
     size_t shape_count = clkiln_op_shapes(c.op, &image, shapes, &desc.output_count);

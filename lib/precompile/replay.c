@@ -1,5 +1,6 @@
 #include "precompile/replay.h"
 
+#include "base/scalar.h"
 #include "manifest/manifest.h"
 #include "precompile/primitive.h"
 
@@ -185,13 +186,12 @@ void kiln_replay_close(kiln_replay *r)
     kiln_arena_release(&r->arena);
 }
 
-const double *kiln_replay_numbers(kiln_replay *r, const kiln_location *at, json_t *value, const clkiln_op_param *param,
-                                  size_t *count)
+clkiln_arg kiln_replay_numbers(kiln_replay *r, const kiln_location *at, json_t *value, const clkiln_op_param *param)
 {
     static const clkiln_op_param plain = {.name = "it", .kind = CLKILN_PARAM_LIST, .example = "1,0.5"};
-    *count = 0;
+    size_t count = 0;
     if (!value || *at->error)
-        return NULL;
+        return clkiln_arg_vector(NULL, 0);
     kiln_buffer text = {0};
     for (size_t i = 0; i < kiln_item_count(value); i++) {
         const json_t *item = kiln_item_at(value, i);
@@ -202,13 +202,12 @@ const double *kiln_replay_numbers(kiln_replay *r, const kiln_location *at, json_
     }
     clkiln_error *trouble = NULL;
     kiln_buffer_check(&text, &trouble);
-    double *numbers = clkiln_op_param_parse(param ? param : &plain, kiln_buffer_text(&text), count, &trouble);
-    double *kept = kiln_relay(at, trouble) ? kiln_replay_allocate(r, *count, sizeof *kept) : NULL;
-    if (kept)
-        memcpy(kept, numbers, *count * sizeof *kept);
-    else
-        *count = 0;
+    double *numbers = clkiln_op_param_parse(param ? param : &plain, kiln_buffer_text(&text), &count, &trouble);
+    void *kept = kiln_relay(at, trouble) ? kiln_replay_allocate(r, count, sizeof *numbers) : NULL;
+    clkiln_depth depth = clkiln_parse_large_integers(kiln_buffer_text(&text), kept, count);
+    if (kept && !depth)
+        memcpy(kept, numbers, count * sizeof *numbers);
     free(numbers);
     kiln_buffer_free(&text);
-    return kept;
+    return kiln_vector_of(depth, kept, kept ? count : 0);
 }

@@ -39,7 +39,6 @@ void kiln_replay_fill(kiln_replay *r, const kiln_location *at, json_t *names, bo
 void kiln_replay_adopt(kiln_replay *r, json_t *names, clkiln_mat **slots);
 
 /* Reads a number, a list of numbers, or a text as the command line spells it. param may be NULL for plain numbers. */
-const double *kiln_replay_numbers(kiln_replay *r, const kiln_location *at, json_t *value, const clkiln_op_param *param,
-                                  size_t *count);
+clkiln_arg kiln_replay_numbers(kiln_replay *r, const kiln_location *at, json_t *value, const clkiln_op_param *param);
 
 #endif

@@ -7,13 +7,13 @@
 #include <pthread.h>
 
 typedef enum kiln_command_kind {
-    KILN_DISPATCH,    /* one of the library's kernels, in the variant that suits the device; see dispatch.h */
-    KILN_LAUNCH,      /* any kernel, on a given grid */
-    KILN_ZERO,        /* fills its argument with zeros */
-    KILN_COPY,        /* from its first argument to its second */
-    KILN_READ,        /* waits, and gives the host its argument's values as doubles */
-    KILN_SETUP,       /* other commands, which run only the first time */
-    KILN_FILL,        /* fills its first argument with the pixel whose bytes are its second */
+    KILN_DISPATCH, /* one of the library's kernels, in the variant that suits the device; see dispatch.h */
+    KILN_LAUNCH,   /* any kernel, on a given grid */
+    KILN_ZERO,     /* fills its argument with zeros */
+    KILN_COPY,     /* from its first argument to its second */
+    KILN_READ,  /* waits, and gives the host its argument's values as doubles, or with CLKILN_REINTERPRET as they are */
+    KILN_SETUP, /* other commands, which run only the first time */
+    KILN_FILL,  /* fills its first argument with the pixel whose bytes are its second */
     KILN_USER_LAUNCH, /* a recorded clkiln_launch */
 } kiln_command_kind;
 

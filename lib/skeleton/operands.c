@@ -11,7 +11,7 @@ static clkiln_depth depth_in(uint32_t type)
     return (clkiln_depth)(type % 256);
 }
 
-static bool read_values(kiln_call *call, const clkiln_operand *operand, kiln_term *term)
+static bool read_values(kiln_call *call, const clkiln_operand *operand, clkiln_depth given, kiln_term *term)
 {
     term->depth = operand->type ? depth_in(operand->type) : CLKILN_F32;
     term->channels = term->role == KILN_SCALAR ? operand->value_count : 1;
@@ -24,15 +24,21 @@ static bool read_values(kiln_call *call, const clkiln_operand *operand, kiln_ter
                            operand->value_count);
     const kiln_scalar_info *info = &kiln_scalars[term->depth];
     for (size_t i = 0; info->is_integer && i < operand->value_count; i++) {
-        double value = operand->values[i];
-        if (!(value >= (double)info->min && value <= (double)info->max) || (double)(int64_t)value != value)
-            return KILN_REFUSE(call, "%s is of type %s, which cannot hold %g", term->name, info->name, value);
+        const double *value = &operand->values[i];
+        if (given == CLKILN_F64 && kiln_is_too_coarse(term->depth, *value))
+            return KILN_REFUSE(call, "for %s, " KILN_TOO_COARSE "; give it as an integer", term->name, *value);
+        if (!kiln_holds(term->depth, given, value))
+            return KILN_REFUSE(call, "%s is of type %s, which cannot hold %s", term->name, info->name,
+                               kiln_number_text_of(given, value).text);
     }
     return true;
 }
 
-static bool read_operand(kiln_call *call, const clkiln_operand *operand, unsigned roles, kiln_term *term)
+static bool read_operand(kiln_call *call, const clkiln_operand *original, unsigned roles, kiln_term *term)
 {
+    clkiln_operand plain = *original;
+    const clkiln_operand *operand = &plain;
+    plain.type -= CLKILN_VALUES_ARE(kiln_integers_in(original));
     *term = (kiln_term){.name = operand->name,
                         .role = (kiln_role)operand->role,
                         .is_untyped = !operand->type,
@@ -52,7 +58,7 @@ static bool read_operand(kiln_call *call, const clkiln_operand *operand, unsigne
         return true;
     }
     if (term->role == KILN_SCALAR || term->role == KILN_TAPS || (term->role == KILN_TABLE && !term->mats))
-        return read_values(call, operand, term);
+        return read_values(call, operand, kiln_carrier_depth(kiln_integers_in(original)), term);
     if (!term->mats || (!*term->mats && term->role != KILN_OUT))
         return KILN_REFUSE(call, "%s is NULL", term->name);
     if (*term->mats && !clkiln_mat_type(*term->mats))
@@ -143,6 +149,41 @@ void kiln_operands_add(kiln_call *call, kiln_operands *o, kiln_term term)
         o->formula.terms[o->formula.term_count++] = term;
 }
 
+/* The 64-bit depth that holds all of a term's values exactly, or 0. */
+static clkiln_depth integer_depth_of(const kiln_term *term, clkiln_depth given)
+{
+    for (size_t i = 0; given == CLKILN_F64 && i < term->value_count; i++)
+        if (term->values[i] != rint(term->values[i]) || kiln_is_too_coarse(CLKILN_S64, term->values[i]))
+            return 0;
+    return given == CLKILN_F64 ? CLKILN_S64 : given;
+}
+
+void kiln_operands_settle_values(kiln_call *call, const kiln_skeleton_desc *desc, kiln_operands *o)
+{
+    bool has_longs = kiln_has_longs(&o->formula);
+    for (size_t i = 0; !call->error && i < desc->operand_count; i++) {
+        kiln_term *term = &o->formula.terms[i];
+        clkiln_depth given = kiln_carrier_depth(kiln_integers_in(&desc->operands[i]));
+        if (has_longs && term->values && term->is_untyped && integer_depth_of(term, given))
+            term->depth = integer_depth_of(term, given);
+        if (!term->values || given == kiln_carrier_depth(term->depth))
+            continue;
+        double *values = kiln_call_allocate(call, term->value_count * sizeof *values);
+        clkiln_depth_convert(given, term->values, kiln_carrier_depth(term->depth), values, term->value_count,
+                             &call->error);
+        term->values = values;
+    }
+}
+
+static void check_fill(kiln_call *call, const kiln_skeleton_params *params, const kiln_term *source)
+{
+    for (size_t c = 0; params->border == CLKILN_BORDER_CONSTANT && !params->fill_depth && c < KILN_COUNT(params->fill);
+         c++)
+        if (kiln_is_too_coarse(source->depth, params->fill[c]))
+            kiln_call_raise(call, CLKILN_ERROR_INVALID, "for the fill, " KILN_TOO_COARSE "; give it as an integer",
+                            params->fill[c]);
+}
+
 bool kiln_operands_read(kiln_call *call, const kiln_skeleton_desc *desc, unsigned roles, kiln_operands *o)
 {
     kiln_formula *f = &o->formula;
@@ -176,8 +217,13 @@ bool kiln_operands_read(kiln_call *call, const kiln_skeleton_desc *desc, unsigne
     KILN_EACH_TERM(term, f)
         if (term->role == KILN_OUT)
             check_matrices(call, o, term);
-    for (size_t i = 0; i < f->term_count; i++)
-        copy_term(call, o, &f->terms[i]);
+    for (kiln_term *term = f->terms; term < f->terms + f->term_count; term++) {
+        copy_term(call, o, term);
+        if (term->role == KILN_SOURCE)
+            check_fill(call, &o->params, term);
+    }
+    if (!desc->total_count)
+        kiln_operands_settle_values(call, desc, o);
     return !call->error;
 }
 
@@ -220,7 +266,8 @@ static void add_table_of_values(kiln_call *call, kiln_dispatch *dispatch, const 
 {
     size_t size = term->value_count * kiln_scalars[term->depth].size;
     void *table = kiln_call_allocate(call, size);
-    clkiln_depth_convert(CLKILN_F64, term->values, term->depth, table, term->value_count, &call->error);
+    clkiln_depth_convert(kiln_carrier_depth(term->depth), term->values, term->depth, table, term->value_count,
+                         &call->error);
     kiln_dispatch_arg(dispatch, clkiln_arg_constant(table, size));
     kiln_dispatch_arg(dispatch, clkiln_arg_uint(0));
     kiln_dispatch_arg(dispatch, clkiln_arg_uint(0));
@@ -235,8 +282,8 @@ void kiln_dispatch_operands(kiln_call *call, kiln_dispatch *dispatch, clkiln_mat
     KILN_EACH_TERM(term, f) {
         unsigned flags = CLKILN_NO_SIZE | CLKILN_MAY_BE_EMPTY | (kiln_is_written(term) ? 0U : CLKILN_READ_ONLY);
         for (size_t c = 0; c < kiln_number_count(term); c++)
-            kiln_dispatch_arg(dispatch,
-                              clkiln_arg_vector(&term->values[c], 1)); /* a graph's run finds it by its address */
+            kiln_dispatch_arg(
+                dispatch, kiln_vector_of(term->depth, &term->values[c], 1)); /* a graph's run finds it by its address */
         for (size_t entry = 0; term->mats && kiln_is_in_memory(term) && entry < (kiln_is_listed(term) ? f->batch : 1);
              entry++)
             kiln_dispatch_arg(dispatch, clkiln_arg_mat(mats[entry][term - f->terms], flags));

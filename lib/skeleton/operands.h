@@ -13,6 +13,17 @@ bool kiln_operands_read(kiln_call *call, const kiln_skeleton_desc *desc, unsigne
 
 void kiln_operands_add(kiln_call *call, kiln_operands *o, kiln_term term);
 
+/* CLKILN_S64 or CLKILN_U64 if the caller's values are such integers, and otherwise 0. */
+static inline clkiln_depth kiln_integers_in(const clkiln_operand *operand)
+{
+    clkiln_depth depth = (clkiln_depth)(operand->type / CLKILN_VALUES_ARE(1));
+    return kiln_is_long_depth(depth) ? depth : 0;
+}
+
+/* Puts the caller's values in their terms' carrier depths. Beside 64-bit integers, values that have no type are
+ * integers too if they can be. kiln_operands_read does this itself, unless there are totals still to be added. */
+void kiln_operands_settle_values(kiln_call *call, const kiln_skeleton_desc *desc, kiln_operands *o);
+
 /* Adds the term for a matrix that the skeleton itself writes, and makes those of the list that are NULL. */
 void kiln_operands_add_result(kiln_call *call, kiln_operands *o, clkiln_mat **mats, const clkiln_mat_desc *shape);
 

@@ -67,7 +67,8 @@ static void add_totals(kiln_call *call, const kiln_skeleton_desc *desc, kiln_ope
                                       .role = KILN_TOTAL,
                                       .depth = depth == CLKILN_F16 ? CLKILN_F32 : depth,
                                       .channels = o->formula.channels,
-                                      .total = total});
+                                      .total = total,
+                                      .is_untyped = !total->depth});
     }
     const char **results = kiln_call_allocate(call, desc->result_count * sizeof *results);
     for (size_t i = 0; results && i < desc->result_count; i++)
@@ -76,13 +77,23 @@ static void add_totals(kiln_call *call, const kiln_skeleton_desc *desc, kiln_ope
     o->formula.result_count = desc->result_count;
 }
 
+static clkiln_type result_type(kiln_call *call, const kiln_skeleton_desc *desc)
+{
+    clkiln_depth depth = desc->params.result_depth;
+    if (depth && depth != CLKILN_F64 && !kiln_is_long_depth(depth))
+        kiln_call_raise(call, CLKILN_ERROR_INVALID, "the depth of the results is f64, s64 or u64");
+    if (!depth && desc->to_device)
+        depth = clkiln_type_depth(clkiln_mat_type(*desc->to_device));
+    return kiln_is_long_depth(depth) ? clkiln_type_make(depth, 1) : call->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1;
+}
+
 static void read_reduce(kiln_call *call, const kiln_skeleton_desc *desc, kiln_operands *o)
 {
     size_t rows = count_results(call, desc);
     if (call->error || !kiln_operands_read(call, desc, 0, o))
         return;
     const clkiln_mat_desc *shape =
-        CLKILN_MAT(.rows = rows, .cols = o->formula.channels, .type = call->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
+        CLKILN_MAT(.rows = rows, .cols = o->formula.channels, .type = result_type(call, desc));
     clkiln_mat **results = desc->to_device;
     if (!results && !(results = kiln_call_allocate(call, o->list_length * sizeof(clkiln_mat *))))
         return;
@@ -90,13 +101,16 @@ static void read_reduce(kiln_call *call, const kiln_skeleton_desc *desc, kiln_op
         results[i] = kiln_temporary_of(call, shape);
     kiln_operands_add_result(call, o, results, shape);
     add_totals(call, desc, o);
+    kiln_operands_settle_values(call, desc, o);
 }
 
 static void read_back(kiln_call *call, const kiln_operands *o, const kiln_term *result)
 {
     for (size_t i = 0; i < o->list_length; i++) {
-        clkiln_arg arg = clkiln_arg_mat(result->mats[i], CLKILN_READ_ONLY);
-        double *to = o->params.to_host + i * clkiln_mat_rows(result->mats[i]) * clkiln_mat_cols(result->mats[i]);
+        clkiln_arg arg = clkiln_arg_mat(result->mats[i],
+                                        CLKILN_READ_ONLY | (o->params.host_takes_integers ? CLKILN_REINTERPRET : 0U));
+        double *to =
+            (double *)o->params.to_host + i * clkiln_mat_rows(result->mats[i]) * clkiln_mat_cols(result->mats[i]);
         kiln_add_command(call, (kiln_command){.kind = KILN_READ, .args = &arg, .arg_count = 1, .to_host = to});
     }
 }

@@ -134,7 +134,7 @@ static void dispatch_resample(kiln_call *call, kiln_traversal *traversal, const 
 {
     (void)user;
     const kiln_skeleton_params *params = &traversal->operands->params;
-    kiln_source source = {.border = params->border};
+    kiln_source source = {.border = params->border, .fill_depth = params->fill_depth};
     memcpy(source.fill, params->fill, sizeof source.fill);
     kiln_traversal_open_source(call, traversal, &source, NULL);
     traversal->has_loops = kiln_formula_mentions(traversal->dispatch.formula, "for") ||

@@ -39,7 +39,8 @@ static size_t sum_bytes(const kiln_formula *f)
 {
     size_t bytes = 0, unit = 4;
     KILN_EACH_TERM(term, f)
-        unit = term->role == KILN_PARTIAL && kiln_scalars[term->depth].size == 8 ? 8 : unit;
+        unit =
+            term->role == KILN_PARTIAL && kiln_scalars[term->depth].size > unit ? kiln_scalars[term->depth].size : unit;
     KILN_EACH_TERM(term, f)
         bytes += term->role == KILN_PARTIAL
                      ? kiln_divide_up(kiln_scalars[term->depth].size * term->channels, unit) * unit

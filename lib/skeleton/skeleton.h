@@ -12,10 +12,13 @@ extern const kiln_skeleton kiln_map, kiln_reduce, kiln_histogram, kiln_stencil, 
 typedef struct kiln_skeleton_params {
     bool is_costly;    /* map: if the code is a function of one byte, evaluate it for each value and look it up */
     size_t fused_cost; /* operations for each pixel in the stages that have been fused with the skeleton's own */
-    double *to_host;   /* reduce */
-    size_t bins;       /* histogram */
+    void *to_host;     /* reduce: doubles, or if the next is set, the results as they are */
+    bool host_takes_integers;
+    clkiln_depth result_depth; /* reduce: as in clkiln_reduce_desc, but by default that of .to_device, or else F64 */
+    size_t bins;               /* histogram */
     /* Stencil and resample. With CLKILN_BORDER_DEFAULT, the code must read nothing outside the source. */
     clkiln_border border;
+    clkiln_depth fill_depth; /* CLKILN_S64 or CLKILN_U64 if the fill holds those, and not doubles */
     double fill[4];
     kiln_window window;                 /* stencil */
     size_t cost;                        /* stencil: operations for each value, if not about one for each tap */

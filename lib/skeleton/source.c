@@ -77,6 +77,11 @@ void kiln_dispatch_source(kiln_dispatch *dispatch, const kiln_source *source)
     kiln_dispatch_arg(dispatch, clkiln_arg_mat(source->pixels, CLKILN_READ_ONLY));
     kiln_dispatch_arg(dispatch, clkiln_arg_int(source->x));
     kiln_dispatch_arg(dispatch, clkiln_arg_int(source->y));
-    for (size_t c = 0; c < 4; c++)
-        kiln_dispatch_arg(dispatch, clkiln_arg_real(kiln_saturate(depth, source->fill[c])));
+    for (size_t c = 0; c < 4; c++) {
+        clkiln_arg fill = depth == CLKILN_S64   ? clkiln_arg_int(0)
+                          : depth == CLKILN_U64 ? clkiln_arg_uint(0)
+                                                : clkiln_arg_real(0);
+        kiln_carry(kiln_carrier_depth(source->fill_depth), &source->fill[c], depth, &fill.value.real);
+        kiln_dispatch_arg(dispatch, fill);
+    }
 }

@@ -20,6 +20,7 @@ typedef struct kiln_source {
     long x, y;          /* of the first output among them */
     clkiln_border border;
     double fill[4];
+    clkiln_depth fill_depth;   /* as in kiln_skeleton_params */
     clkiln_type computed_type; /* if stages of a fused formula compute its pixels; `pixels` then only has their size */
 } kiln_source;
 

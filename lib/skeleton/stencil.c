@@ -262,6 +262,7 @@ static stencil stencil_of(const kiln_skeleton_params *params)
     s.sums_by_column = kiln_stencil_passes(params) > 1;
     s.cost = s.sums_by_column ? s.height : params->cost;
     memcpy(s.source.fill, params->fill, sizeof params->fill);
+    s.source.fill_depth = params->fill_depth;
     return s;
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/scalar.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static void choose_tolerance(const kiln_layout *layout, const char *expected, double *relative, double *absolute)
@@ -38,18 +37,6 @@ static double distance(clkiln_depth depth, const char *a, const char *b)
     return (double)((x ^ sign) > (y ^ sign) ? x - y : y - x);
 }
 
-static void write_value(kiln_buffer *message, const char *before, clkiln_depth depth, const char *value)
-{
-    int64_t integer;
-    kiln_convert_value(depth, value, depth == CLKILN_U64 ? depth : CLKILN_S64, &integer);
-    if (kiln_is_float_depth(depth))
-        kiln_buffer_printf(message, "%s%.9g", before, kiln_load_depth(depth, value));
-    else if (depth == CLKILN_U64)
-        kiln_buffer_printf(message, "%s%" PRIu64, before, (uint64_t)integer);
-    else
-        kiln_buffer_printf(message, "%s%" PRId64, before, integer);
-}
-
 static void compare(const kiln_guarded_buffer *s, const char *pixels, const char *expected, const clkiln_rig_desc *desc,
                     kiln_buffer *message)
 {
@@ -72,8 +59,8 @@ static void compare(const kiln_guarded_buffer *s, const char *pixels, const char
         if (!s->is_read && kiln_is_poison(pixels + at, size))
             kiln_buffer_puts(message, "was not written");
         else
-            write_value(message, "is ", depth, pixels + at);
-        write_value(message, ", and should be ", depth, expected + at);
+            kiln_buffer_printf(message, "is %s", kiln_number_text_of(depth, pixels + at).text);
+        kiln_buffer_printf(message, ", and should be %s", kiln_number_text_of(depth, expected + at).text);
         return;
     }
 }

@@ -11,6 +11,7 @@ import numpy as np
 
 DEPTHS = {"u8": np.uint8, "s8": np.int8, "u16": np.uint16, "s16": np.int16, "u32": np.uint32, "s32": np.int32,
           "f16": np.float16, "f32": np.float32, "f64": np.float64}
+LONG_DEPTHS = {"u64": np.uint64, "s64": np.int64}
 CASTS = {"uchar": np.uint8, "short": np.int16, "int": np.int32, "long": np.int64}
 VARIABLES = {"p": "int", "q": "int", "r": "short", "s": "uchar"}
 

@@ -226,7 +226,7 @@ TEST(a_refused_swap_queues_nothing_and_spoils_nothing, "")
         {{CLKILN_SET(3, "gian", 1)}, "step 3 (k) has no such scalar; it has gain, bias"},
         {{CLKILN_SET(0, "level", 1)}, "no step has a scalar of that name"},
         {{CLKILN_SET(1, "k", 1, 2)}, "gives 2 values for k, which has 1 in step 1 (map)"},
-        {{CLKILN_SET_ARG(1, "k", 1)}, "gives step 1 (map) an .arg that it cannot take"},
+        {{CLKILN_SET_ARG(1, "k", clkiln_arg_local(4))}, "gives step 1 (map) an .arg that it cannot take"},
         {{CLKILN_SET_ARG(3, "gain", in)}, "a launch takes any but a matrix"},
         {{{.name = "k"}}, "with .values or an .arg"},
         {{CLKILN_SET(2, "size", 5, 1)}, "step 2 (resize): out has the wrong shape"},

@@ -8,6 +8,7 @@ enum {
     KEY_COMBINE = 0x100,
     KEY_IDENTITY,
     KEY_RESULT,
+    KEY_DEPTH,
     KEY_JSON
 };
 
@@ -16,11 +17,14 @@ typedef struct reduction {
     const char *combine, *identity;
     char **results;
     size_t result_count;
+    clkiln_depth result_depth;
     bool json;
 } reduction;
 
 static error_t parse_reduction(int key, char *arg, struct argp_state *state)
 {
+    static const char *const depth_names[] = {"f64", "s64", "u64", NULL};
+    static const clkiln_depth depths[] = {CLKILN_F64, CLKILN_S64, CLKILN_U64};
     reduction *r = state->input;
     if (key == ARGP_KEY_INIT)
         state->child_inputs[0] = &r->formula;
@@ -28,6 +32,8 @@ static error_t parse_reduction(int key, char *arg, struct argp_state *state)
         *(key == KEY_COMBINE ? &r->combine : &r->identity) = arg;
     else if (key == KEY_RESULT)
         r->results[r->result_count++] = cli_format("%s", arg);
+    else if (key == KEY_DEPTH)
+        r->result_depth = depths[cli_flag_choice(state, "--type", arg, depth_names)];
     else if (key == KEY_JSON)
         r->json = true;
     else if (key == ARGP_KEY_SUCCESS && !r->formula.total_count)
@@ -37,7 +43,7 @@ static error_t parse_reduction(int key, char *arg, struct argp_state *state)
     return 0;
 }
 
-/* The results are written out even where they are the default, because they are the labels too. */
+/* The default results are written out too, as the labels. */
 static void reduce(reduction *r, clkiln_error **error)
 {
     cli_formula *f = &r->formula;
@@ -50,9 +56,10 @@ static void reduce(reduction *r, clkiln_error **error)
             r->results[r->result_count++] = cli_format("%s%s", total->name, (const char *[]){"", "_col", "_row"}[i]);
     }
     clkiln_mat *numbers = NULL;
-    clkiln_reduce_desc desc = *CLKILN_REDUCE(CLI_FORMULA_FIELDS(f), .totals = f->totals, .total_count = f->total_count,
-                                             .results = (const char *const *)r->results,
-                                             .result_count = r->result_count, .to_device = &numbers);
+    clkiln_reduce_desc desc =
+        *CLKILN_REDUCE(CLI_FORMULA_FIELDS(f), .totals = f->totals, .total_count = f->total_count,
+                       .results = (const char *const *)r->results, .result_count = has_results ? r->result_count : 0,
+                       .result_depth = r->result_depth, .to_device = &numbers);
     clkiln_reduce(f->queue, &desc, error);
     cli_numbers_print(f->queue, numbers, desc.results, r->json, error);
     clkiln_mat_unref(numbers);
@@ -65,6 +72,10 @@ int cli_reduce(int argc, char **argv)
         {"identity", KEY_IDENTITY, "VALUE", 0, "For custom totals: the value that leaves a total unchanged", 0},
         {"result", KEY_RESULT, "EXPRESSION", 0,
          "Print this expression of the totals and count instead of each total; may be repeated", 0},
+        {"type", KEY_DEPTH, "DEPTH", 0,
+         "The results' depth: f64, or s64 or u64 for exact integers (default: f64, unless the totals are 64-bit "
+         "integers and there is no --result)",
+         0},
         {"json", KEY_JSON, NULL, 0, "Print the results as JSON", 0},
         {0},
     };
@@ -75,9 +86,11 @@ int cli_reduce(int argc, char **argv)
             .parser = parse_reduction,
             .args_doc = "CODE OPERAND...",
             .children = cli_formula_children,
-            .doc = "Combines the values that a few lines of OpenCL C give, for each channel.\v" CLI_OPERAND_HELP
+            .doc = "Combines the values that a few lines of OpenCL C give, for each "
+                   "channel.\v" CLI_OPERAND_HELP CLI_OUTPUT_HELP
                    "A total is NAME:COMBINER[:DEPTH], where COMBINER is sum, min, max, min-place, max-place or custom. "
-                   "DEPTH is the type of one value, and is f64 by default.\n\n"
+                   "DEPTH is the type of one value, and is f64 by default. With 64-bit integers it is s64 or u64, if "
+                   "that holds the values.\n\n"
                    "Example: clkiln reduce '(a - b) * (a - b)' a:in=a.png b:in=b.png e:sum --result 'e / count'"},
         argc, argv, &r);
     clkiln_error *error = NULL;

@@ -94,7 +94,7 @@ static const kiln_primitive rows[] = {
              KILN_INTEGER_PARAM("size", "the side of the window, which is odd", "5", KILN_DEFAULT(3),
                                 KILN_RANGE(1, CLKILN_MAX_WINDOW)),
              KILN_BORDER_PARAMS(REPLICATE)),
-     KILN_UNARY, KILN_ANY_TYPE, KILN_ONE_PLANE,
+     KILN_UNARY, KILN_WITH_LONGS, KILN_ONE_PLANE,
      .info.details =
          "NaN sorts beyond infinity. The size may be up to 511, or up to twice the picture's shorter side plus "
          "1 if that is more. Except for bytes with a size of up to 255, the time grows with the window's area.",

@@ -27,9 +27,9 @@ typedef enum subtraction {
 /* The extreme of each window, or its difference from `other` unless that is NULL. */
 static void take_extreme(const kiln_operation *op, bool is_max, clkiln_mat **other, subtraction how)
 {
-    static const char *const differences[] = {"(WIDE)a - b", "(WIDE)b - a"};
-    static const char *const fused[] = {"FOLD(EACH_DY, h, IS_MAX); out = (WIDE)extreme - b",
-                                        "FOLD(EACH_DY, h, IS_MAX); out = b - (WIDE)extreme"};
+    static const char *const differences[] = {"MINUS(a, b)", "MINUS(b, a)"};
+    static const char *const fused[] = {"FOLD(EACH_DY, h, IS_MAX); out = MINUS(extreme, b)",
+                                        "FOLD(EACH_DY, h, IS_MAX); out = MINUS(b, (WIDE)extreme)"};
     const kiln_window window = window_of(op);
     clkiln_combiner combiner = is_max ? CLKILN_MAX : CLKILN_MIN;
 
@@ -109,8 +109,8 @@ static void gradient(const kiln_operation *op)
     kiln_builder_start(&builder, op);
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("low", op->depth));
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("high", op->depth));
-    builder.desc.code =
-        "WIDE peak; { FOLD(EACH_DY, high, true); peak = (T)extreme; } FOLD(EACH_DY, low, false); out = peak - extreme";
+    builder.desc.code = "WIDE peak; { FOLD(EACH_DY, high, true); peak = (T)extreme; } FOLD(EACH_DY, low, false); out = "
+                        "MINUS(peak, extreme)";
     kiln_builder_finish_stencil(
         &builder, window, "{ FOLD(EACH_DX, a, true); high = (T)extreme; } FOLD(EACH_DX, a, false); low = (T)extreme");
 }
@@ -121,7 +121,7 @@ static void gradient(const kiln_operation *op)
                                KILN_RANGE(1, CLKILN_MAX_WINDOW)),                                                     \
             KILN_BORDER_PARAM(CONSTANT),                                                                              \
             KILN_FILL_PARAM("the pixel of a constant border (default: one that does not count)", KILN_OPTIONAL)),     \
-        KILN_UNARY, KILN_ANY_TYPE, KILN_ONE_PLANE, .header = KILN_INCLUDE("filters")
+        KILN_UNARY, KILN_WITH_LONGS, KILN_ONE_PLANE, .header = KILN_INCLUDE("filters")
 
 static const kiln_primitive rows[] = {
     {MORPHOLOGY("erode", "the minimum of each window"), .add_nodes = erode},

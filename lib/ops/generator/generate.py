@@ -119,6 +119,7 @@ class Function:
     def declaration(self):
         row = self.row
         types = row["types"].replace("u8 s8 u16 s16 u32 s32 f32 f64", "any depth").replace(" with 1 to 4 channels", "")
+        types = types.replace("any depth u64 s64", "any depth (also U64 and S64)")
         text = f"Gives {row['summary']}."
         text += f" It takes {types}." if types != "any depth" else ""
         text += f" Its rows are: {row['results'].replace(',', ', ')}." if "," in (row["results"] or "") else ""

@@ -106,7 +106,7 @@ static void resize(const kiln_operation *op)
     for (size_t axis = 0; needs_steps && axis < 2; axis++)
         steps[axis] = 1 / (kiln_pair(op, "size", axis) != 0 ? (double)to[axis] / (double)from[axis]
                                                             : kiln_pair(op, "scale", axis));
-    clkiln_interpolation interpolation = (clkiln_interpolation)kiln_integer(op, "interpolation");
+    clkiln_interpolation interpolation = kiln_interpolation_param(op);
     bool fits_floats = from[0] <= KILN_MAX_FLOAT_COORDINATE && from[1] <= KILN_MAX_FLOAT_COORDINATE;
     bool has_few_taps =
         interpolation == CLKILN_NEAREST || (interpolation == CLKILN_LINEAR && op->call->is_gpu && fits_floats);
@@ -120,7 +120,7 @@ static const kiln_primitive rows[] = {
              KILN_PAIR_PARAM("scale", "a factor on A's size; the size is rounded, and the factor is not", "0.75",
                              KILN_DEFAULT(1), .in_c = ""),
              KILN_INTERPOLATION_PARAM("nearest", "linear", "cubic", "lanczos", "area")),
-     KILN_UNARY, KILN_ANY_TYPE, KILN_ONE_PLANE,
+     KILN_UNARY, KILN_WITH_LONGS, KILN_ONE_PLANE,
      .info.details =
          "Area interpolation takes the mean of what each pixel covers. But as in OpenCV, where one side shrinks "
          "and the other grows, it blends only two pixels each way; for the true mean, resize one side at a time.",

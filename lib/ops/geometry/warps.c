@@ -90,7 +90,7 @@ static void warp(const kiln_operation *op, const double *m)
             kiln_call_raise(op->call, CLKILN_ERROR_INVALID, "the transform has no inverse");
     }
     const kiln_source border = kiln_border_of(op);
-    clkiln_interpolation interpolation = (clkiln_interpolation)kiln_integer(op, "interpolation");
+    clkiln_interpolation interpolation = kiln_interpolation_param(op);
     double reach = reach_of(inverse, clkiln_mat_rows(*op->outputs[0]), clkiln_mat_cols(*op->outputs[0]));
     /* The kernel clamps coordinates to the limit, which matters only where the border repeats the picture. */
     if (reach > MAX_COORDINATE && border.border > CLKILN_BORDER_REPLICATE)
@@ -142,7 +142,7 @@ static void remap(const kiln_operation *op)
     kiln_builder builder;
     kiln_builder_start(&builder, op);
     kiln_builder_define(&builder, "KILN_TIES_TO_EVEN", 1); /* as OpenCV's remap has them, unlike its warps */
-    kiln_builder_finish_resample(&builder, kiln_border_of(op), (clkiln_interpolation)kiln_integer(op, "interpolation"));
+    kiln_builder_finish_resample(&builder, kiln_border_of(op), kiln_interpolation_param(op));
 }
 
 static void example_maps(clkiln_mat_desc *inputs)
@@ -150,7 +150,7 @@ static void example_maps(clkiln_mat_desc *inputs)
     inputs[1].type = inputs[2].type = CLKILN_F32C1;
 }
 
-#define GEOMETRY(name, ...) KILN_OP(name, "geometry", __VA_ARGS__), KILN_ANY_TYPE, KILN_ONE_PLANE
+#define GEOMETRY(name, ...) KILN_OP(name, "geometry", __VA_ARGS__), KILN_WITH_LONGS, KILN_ONE_PLANE
 #define SAMPLING KILN_INTERPOLATION_PARAM("nearest", "linear", "cubic", "lanczos"), KILN_BORDER_PARAMS(CONSTANT)
 #define OUTPUT_SIZE KILN_SIZE_PARAM("the size of the output, or 0 for A's", "0", KILN_DEFAULT(0), .in_c = "*out")
 #define WARP(...) GEOMETRY(__VA_ARGS__, OUTPUT_SIZE, SAMPLING), KILN_UNARY, .infer = infer_warp

@@ -1,4 +1,5 @@
 /* Primitives that reduce a matrix to a few numbers. */
+#include "base/scalar.h"
 #include "ops/builder.h"
 
 #define TOTALS(...) ((const kiln_op_total[]){__VA_ARGS__, {0}})
@@ -8,10 +9,11 @@
 /* 0 means a double, where the device has them. */
 static clkiln_depth depth_for(kiln_measure of, clkiln_depth depth)
 {
-    if (of == KILN_OF_MAGNITUDES && depth <= CLKILN_S32)
+    if (of == KILN_OF_MAGNITUDES && !kiln_is_float_depth(depth))
         return depth == CLKILN_S8    ? CLKILN_U8
                : depth == CLKILN_S16 ? CLKILN_U16
                : depth == CLKILN_S32 ? CLKILN_U32
+               : depth == CLKILN_S64 ? CLKILN_U64
                                      : depth;
     if (of == KILN_OF_SQUARES)
         return depth <= CLKILN_S8 ? CLKILN_U16 : depth <= CLKILN_S16 ? CLKILN_U32 : 0;
@@ -20,7 +22,7 @@ static clkiln_depth depth_for(kiln_measure of, clkiln_depth depth)
     return of == KILN_OF_FLAGS ? CLKILN_U8 : depth;
 }
 
-/* `means` is NULL, or a table that the code reads. */
+/* `means` is NULL, or a table that the code reads. Without a code, it takes the row's. */
 static void add_reduction(const kiln_operation *op, clkiln_mat *means, const char *code, const kiln_op_total *wanted,
                           const char *const *results)
 {
@@ -31,7 +33,8 @@ static void add_reduction(const kiln_operation *op, clkiln_mat *means, const cha
         kiln_builder_add(&builder, (clkiln_operand){"means", CLKILN_ROLE_TABLE, .mats = &means});
     kiln_skeleton_desc *desc = &builder.desc;
     desc->skeleton = &kiln_reduce;
-    desc->code = code, desc->totals = totals, desc->results = results, desc->to_device = op->outputs[0];
+    desc->code = code ? code : desc->code;
+    desc->totals = totals, desc->results = results, desc->to_device = op->outputs[0];
     /* The skeleton refuses a count that is too large. */
     for (; wanted->name; wanted++)
         if (desc->total_count++ < CLKILN_MAX_TOTALS)
@@ -44,14 +47,17 @@ static void add_reduction(const kiln_operation *op, clkiln_mat *means, const cha
 
 static void infer_results(const kiln_operation *op, clkiln_mat_desc *outputs)
 {
-    *outputs = *CLKILN_MAT(.cols = op->channels, .type = op->call->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
+    clkiln_depth depth = depth_for(op->primitive->totals->of, op->depth);
+    if (!kiln_is_long_depth(depth) || op->primitive->divides_totals)
+        depth = op->call->has_doubles ? CLKILN_F64 : CLKILN_F32;
+    *outputs = *CLKILN_MAT(.cols = op->channels, .type = clkiln_type_make(depth, 1));
     while (op->primitive->results[outputs->rows])
         outputs->rows++;
 }
 
 static void reduce(const kiln_operation *op)
 {
-    add_reduction(op, NULL, op->primitive->code, op->primitive->totals, op->primitive->results);
+    add_reduction(op, NULL, NULL, op->primitive->totals, op->primitive->results);
 }
 
 /* See kernels/ops/deviation.clh. Narrow values are summed as they are, which is faster than summing their offsets. */
@@ -100,45 +106,45 @@ static void deviation(const kiln_operation *op)
 }
 
 /* `labels` names the rows of the output. */
-#define STATISTIC(name, summary, labels)                                                                         \
-    KILN_OP(name, "statistics", summary), KILN_INPUTS("A", 1, 1), KILN_OUTPUTS("[OUTPUT]", 1, 1), KILN_ANY_TYPE, \
-        KILN_MASKED, .has_mask_in_c = true, .info.results = (labels), .infer = infer_results
+#define STATISTIC(name, summary, labels)                                                                       \
+    KILN_OP(name, "statistics", summary), KILN_INPUTS("A", 1, 1), KILN_OUTPUTS("[OUTPUT]", 1, 1), KILN_MASKED, \
+        .has_mask_in_c = true, .info.results = (labels), .infer = infer_results
 #define REDUCTION(...) STATISTIC(__VA_ARGS__), .add_nodes = reduce, .header = KILN_INCLUDE("arithmetic")
 #define ONE_TOTAL(name, summary, combiner, of) REDUCTION(name, summary, name), .totals = TOTALS({"t", combiner, of})
-#define EXTREME(...) ONE_TOTAL(__VA_ARGS__), .results = RESULTS(OR_ZERO("t"))
+#define EXTREME(...) ONE_TOTAL(__VA_ARGS__), .results = RESULTS(OR_ZERO("t")), KILN_WITH_LONGS
 #define WITH_LOCATION(total) OR_ZERO(total), total "_col", total "_row"
 #define LOCATED(name, summary, label, combiner, of)                                           \
     REDUCTION(name, summary ", and the col and row where it first occurs", label ",col,row"), \
-        .totals = TOTALS({"t", combiner, of}), .results = RESULTS(WITH_LOCATION("t"))
+        .totals = TOTALS({"t", combiner, of}), .results = RESULTS(WITH_LOCATION("t")), KILN_WITH_LONGS
+#define OF_MAGNITUDE .code = "ABS((WIDE)a)", .long_code = "MAGNITUDE(a)"
 
 static const kiln_primitive rows[] = {
     {EXTREME("minimum", "the smallest value", CLKILN_MIN, KILN_OF_VALUES), .code = "a"},
     {EXTREME("maximum", "the largest value", CLKILN_MAX, KILN_OF_VALUES), .code = "a"},
-    {EXTREME("min-abs", "the smallest magnitude", CLKILN_MIN, KILN_OF_MAGNITUDES), .code = "ABS((WIDE)a)"},
-    {EXTREME("max-abs", "the largest magnitude", CLKILN_MAX, KILN_OF_MAGNITUDES), .code = "ABS((WIDE)a)"},
+    {EXTREME("min-abs", "the smallest magnitude", CLKILN_MIN, KILN_OF_MAGNITUDES), OF_MAGNITUDE},
+    {EXTREME("max-abs", "the largest magnitude", CLKILN_MAX, KILN_OF_MAGNITUDES), OF_MAGNITUDE},
     {LOCATED("min-place", "the smallest value", "min", CLKILN_MIN_PLACE, KILN_OF_VALUES), .code = "a"},
     {LOCATED("max-place", "the largest value", "max", CLKILN_MAX_PLACE, KILN_OF_VALUES), .code = "a"},
-    {LOCATED("min-abs-place", "the smallest magnitude", "min-abs", CLKILN_MIN_PLACE, KILN_OF_MAGNITUDES),
-     .code = "ABS((WIDE)a)"},
-    {LOCATED("max-abs-place", "the largest magnitude", "max-abs", CLKILN_MAX_PLACE, KILN_OF_MAGNITUDES),
-     .code = "ABS((WIDE)a)"},
+    {LOCATED("min-abs-place", "the smallest magnitude", "min-abs", CLKILN_MIN_PLACE, KILN_OF_MAGNITUDES), OF_MAGNITUDE},
+    {LOCATED("max-abs-place", "the largest magnitude", "max-abs", CLKILN_MAX_PLACE, KILN_OF_MAGNITUDES), OF_MAGNITUDE},
     {REDUCTION("min-max", "the smallest and the largest value", "min,max"), .code = "low = a; high = a",
      .totals = TOTALS({"low", CLKILN_MIN, KILN_OF_VALUES}, {"high", CLKILN_MAX, KILN_OF_VALUES}),
-     .results = RESULTS(OR_ZERO("low"), OR_ZERO("high"))},
+     .results = RESULTS(OR_ZERO("low"), OR_ZERO("high")), KILN_WITH_LONGS},
     {REDUCTION("min-max-place", "the smallest and the largest value, and where each first occurs",
                "min,min-col,min-row,max,max-col,max-row"),
      .code = "low = a; high = a",
      .totals = TOTALS({"low", CLKILN_MIN_PLACE, KILN_OF_VALUES}, {"high", CLKILN_MAX_PLACE, KILN_OF_VALUES}),
-     .results = RESULTS(WITH_LOCATION("low"), WITH_LOCATION("high"))},
-    {ONE_TOTAL("sum", "the sum", CLKILN_SUM, KILN_OF_VALUES), .code = "a", .results = RESULTS("t")},
+     .results = RESULTS(WITH_LOCATION("low"), WITH_LOCATION("high")), KILN_WITH_LONGS},
+    {ONE_TOTAL("sum", "the sum", CLKILN_SUM, KILN_OF_VALUES), .code = "a", .results = RESULTS("t"), KILN_WITH_LONGS},
     {ONE_TOTAL("sum-squares", "the sum of the squares", CLKILN_SUM, KILN_OF_SQUARES), .code = "SQUARE(a)",
-     .results = RESULTS("t")},
-    {ONE_TOTAL("mean", "the mean", CLKILN_SUM, KILN_OF_VALUES), .code = "a", .results = RESULTS(OR_ZERO("t / count"))},
+     .results = RESULTS("t"), KILN_ANY_TYPE},
+    {ONE_TOTAL("mean", "the mean", CLKILN_SUM, KILN_OF_VALUES), .code = "a", .results = RESULTS(OR_ZERO("t / count")),
+     KILN_WITH_LONGS, .divides_totals = true},
     {ONE_TOTAL("mean-square", "the mean of the squares", CLKILN_SUM, KILN_OF_SQUARES), .code = "SQUARE(a)",
-     .results = RESULTS(OR_ZERO("t / count"))},
+     .results = RESULTS(OR_ZERO("t / count")), KILN_ANY_TYPE},
     {ONE_TOTAL("count-non-zero", "the number of values that are not 0", CLKILN_SUM, KILN_OF_FLAGS), .code = "a != 0",
-     .results = RESULTS("t")},
-    {STATISTIC("deviation", "the standard deviation of the population, and the mean", "deviation,mean"),
+     .results = RESULTS("t"), KILN_WITH_LONGS},
+    {STATISTIC("deviation", "the standard deviation of the population, and the mean", "deviation,mean"), KILN_ANY_TYPE,
      .info.details = "It stays accurate however large the mean is. With a mask, depths of more than 8 bits take two "
                      "passes. 32-bit integers need a device with doubles.",
      .add_nodes = deviation, .header = KILN_INCLUDE("deviation"),
