@@ -70,6 +70,17 @@ static const char *plural(size_t count, const char *ending)
     return count == 1 ? "" : ending;
 }
 
+/* On one line, so that no text of a user's can pass for a line of the explanation. */
+static void write_quoted(const char *text, kiln_buffer *out)
+{
+    kiln_buffer line = {0};
+    for (const char *at = text; *at; at++)
+        kiln_buffer_add(&line, (unsigned char)*at < ' ' ? " " : at, 1);
+    kiln_buffer_quote(out, kiln_buffer_bytes(&line));
+    out->failed |= line.failed;
+    kiln_buffer_free(&line);
+}
+
 static void write_summary(const kiln_graph_plan *p, kiln_buffer *out)
 {
     static const char *const fusions[] = {[KILN_FUSE_NOTHING] = "nothing is fused",
@@ -83,7 +94,7 @@ static void write_summary(const kiln_graph_plan *p, kiln_buffer *out)
                        fusions[p->graph.fusion]);
     if (p->fallback_reason) {
         kiln_buffer_puts(out, "a fused launch did not build: ");
-        kiln_buffer_quote(out, kiln_bytes_of(p->fallback_reason));
+        write_quoted(p->fallback_reason, out);
         kiln_buffer_puts(out, "\n");
     }
 }
@@ -94,7 +105,7 @@ static void write_step(const kiln_graph_plan *p, size_t number, kiln_buffer *out
     kiln_buffer_printf(out, "step %zu: %s%s", number, step->kind == KILN_STEP_LAUNCH ? "kernel " : "", step->title);
     if (step->kind == KILN_STEP_FORMULA) {
         kiln_buffer_puts(out, " ");
-        kiln_buffer_quote(out, kiln_bytes_of(step->formula.code));
+        write_quoted(step->formula.code, out);
     }
 }
 

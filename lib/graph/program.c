@@ -27,12 +27,15 @@ static char *find_override(kiln_call *call, const kiln_embedded_file *file)
     return NULL;
 }
 
-/* The files are given as the source's own, so that a recording holds them and does not depend on this version. */
+/* Any source finds the embedded files, and reads only those that it includes. For a recording they are given as the
+ * source's own, so that it holds them and does not depend on this version. The key is the same either way. */
 clkiln_program_source *kiln_source_with_kernels(kiln_call *call, const clkiln_text *pieces, size_t count)
 {
     kiln_buffer headers = {0}, paths = {0};
     for (const kiln_embedded_file *file = kiln_embedded_files; file->name; file++) {
         char *path = find_override(call, file);
+        if (!path && !call->context->record_path)
+            continue;
         clkiln_text text = {.name = file->name, .path = path};
         if (!path)
             text = (clkiln_text){.name = file->name, .text = (const char *)file->text, .size = file->size};

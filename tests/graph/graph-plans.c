@@ -45,7 +45,7 @@ TEST(a_graph_explains_itself_and_a_users_text_stays_text, "")
     ck_assert_str_eq(explanation(graph, CLKILN_GRAPH_TEXT),
                      "2 steps in 2 launches, with 1 buffer of 16 bytes in all; nothing is fused\n"
                      "launch 1: map\n"
-                     "  step 1: map \"y = a & 1; /* \\\"]; \\\\N &lt; \xff */\\n\"\n"
+                     "  step 1: map \"y = a & 1; /* \\\"]; \\\\N &lt; \xff */ \"\n"
                      "  reads matrix 1 as 1x4 s32c1\n"
                      "  writes buffer 1 as 1x4 s32c1\n"
                      "launch 2: k\n"
@@ -56,7 +56,7 @@ TEST(a_graph_explains_itself_and_a_users_text_stays_text, "")
                      "matrix 2: 1x4 s32c1, first used in step 2\n"
                      "buffer 1: 16 bytes\n");
     const char *dot = explanation(graph, CLKILN_GRAPH_DOT);
-    assert_contains(dot, "\\\"y = a &amp; 1; /* \\\\\\\"]; \\\\\\\\N &amp;lt; ? */\\\\n\\\"\\l\"];\n");
+    assert_contains(dot, "\\\"y = a &amp; 1; /* \\\\\\\"]; \\\\\\\\N &amp;lt; ? */ \\\"\\l\"];\n");
     assert_contains(dot, "    matrix1 -> launch1;\n");
     assert_contains(dot, "    launch1 -> temporary1;\n");
     assert_contains(dot, "    temporary1 -> launch2;\n");
