@@ -183,8 +183,9 @@ clkiln_status kiln_bound_launch_init(kiln_bound_launch *launch, clkiln_kernel *k
                                   .desc = *desc};
     /* Reading it again would mean parsing the source for each launch. */
     const kiln_guard *guard = kernel->point->guard;
-    if (launch->point && guard && (launch->point->guard = kiln_allocated(malloc(sizeof *guard), &failure)))
-        *launch->point->guard = *guard;
+    kiln_guard *copy = launch->point && guard ? kiln_allocated(malloc(sizeof *copy), &failure) : NULL;
+    if (copy)
+        launch->point->guard = memcpy(copy, guard, sizeof *copy);
     return kiln_forward(error, failure);
 }
 

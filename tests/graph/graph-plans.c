@@ -27,7 +27,7 @@ TEST(intermediates_share_buffers_by_lifetime, "oclgrind")
     assert_ints(early, 1, 101);
     ck_assert_uint_eq(GRAPH_COUNT(graph, LAUNCHES), 22);
     ck_assert_uint_eq(GRAPH_COUNT(graph, BUFFERS), 3);
-    ck_assert_uint_le(GRAPH_COUNT(graph, BUFFER_BYTES), 3 * 21 * sizeof(int));
+    ck_assert_uint_le(GRAPH_COUNT(graph, BUFFER_BYTES), sizeof(int) * 3 * 21);
 }
 
 TEST(a_graph_explains_itself_and_a_users_text_stays_text, "")
