@@ -126,8 +126,10 @@ static clkiln_status build_for(kiln_stand_in *stand_in, size_t index, const kiln
     if (!build || obtain(input, build, error) != CLKILN_OK)
         return kiln_stuck(error);
 
-    /* The host may never release anything, so what needs no launch is done at once. */
     build->records_all_launches = true;
+    if (stand_in->count == 1)
+        stand_in->id = build->id;
+    /* The host may never release anything, so what needs no launch is done at once. */
     if (context->device->driver->collect)
         kiln_collect_later(context, build->request.key);
     else
@@ -161,9 +163,7 @@ kiln_stand_in *kiln_stand_in_new(const kiln_program_input *input, kiln_device_id
         stand_in->devices[i] = devices.ids[i];
         build_for(stand_in, i, input, options, error);
     }
-    if (!*error && stand_in->count == 1)
-        stand_in->id = stand_in->builds[0]->id;
-    else if (!*error)
+    if (!*error && stand_in->count > 1)
         join(stand_in, error);
     if (*error) {
         kiln_stand_in_free(stand_in);
