@@ -2,8 +2,8 @@
 #include "cli/flags.h"
 #include "cli/interruption.h"
 #include "cli/progress.h"
+#include "cli/scratch.h"
 
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,13 +70,6 @@ static void print_totals(const flags *f, const clkiln_manifest_totals *totals, c
         fprintf(stderr, "clkiln: interrupted with %zu to go; run it again to go on\n", totals->remaining);
 }
 
-static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *position)
-{
-    (void)info, (void)kind, (void)position;
-    remove(path);
-    return 0;
-}
-
 /* A folder that the caller names is taken to be for others too. */
 static char *find_folder(const flags *f, bool *shared, clkiln_error **error)
 {
@@ -103,10 +96,8 @@ static bool precompile(flags *f, clkiln_manifest *manifest, clkiln_error **error
     cli_catch_interruptions();
 
     /* Drivers keep caches of their own there. An installer may have no home, and should leave nothing in it. */
-    const char *temporary = getenv("TMPDIR");
-    char *scratch = cli_format("%s/clkiln-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
-    bool has_scratch = mkdtemp(scratch);
-    if (has_scratch)
+    char *scratch = cli_scratch_folder_new();
+    if (scratch)
         setenv("XDG_CACHE_HOME", scratch, 1);
 
     clkiln_manifest_precompile_desc desc = f->desc;
@@ -118,10 +109,8 @@ static bool precompile(flags *f, clkiln_manifest *manifest, clkiln_error **error
     if (totals)
         print_totals(f, totals, folder);
     bool passed = totals && !totals->failed && !(desc.check && totals->not_covered);
-    if (has_scratch)
-        nftw(scratch, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+    cli_scratch_folder_remove(scratch);
     clkiln_free(totals);
-    free(scratch);
     free(folder);
     return passed;
 }
