@@ -17,7 +17,8 @@
 
 CLKILN_BEGIN_DECLS
 
-/* data is copied before the call returns. If it is NULL, the elements are undefined. length may be 0. */
+/* The type is one such as CLKILN_F32C1, and the length may be 0. data is copied before the call returns. If it is NULL,
+ * the elements are undefined. */
 CLKILN_API clkiln_mat *clkiln_array_new(clkiln_context *context, clkiln_type type, size_t length, const void *data,
                                         clkiln_error **error);
 /* The same for structs of so many bytes each. The array's type is CLKILN_TYPE_NONE, and only 0 can fill it. */

@@ -242,8 +242,9 @@ TEST(a_slice_past_the_end_and_a_length_that_overflows_are_refused, "")
 TEST_CASES(structs_are_copied_and_cleared_and_refused_where_numbers_are_needed, "", 2)
 {
     open_context(NULL);
-    unsigned char *host = random_bytes(50 * 300);
-    clkiln_mat *all = structs_of(300, 50, host), *out = NULL;
+    const size_t size = 300;
+    unsigned char *host = random_bytes(50 * size);
+    clkiln_mat *all = structs_of(size, 50, host), *out = NULL;
     if (_i)
         clkiln_graph_begin(queue, &err);
     clkiln_mat_copy(queue, slice_of(all, 0, 40), slice_of(all, 3, 40), &err);
@@ -253,9 +254,9 @@ TEST_CASES(structs_are_copied_and_cleared_and_refused_where_numbers_are_needed, 
         clkiln_graph_run(queue, graph, NULL, &err);
         clkiln_graph_unref(graph);
     }
-    memmove(host + 3 * 300, host, 40 * 300);
-    memset(host + 45 * 300, 0, 2 * 300);
-    assert_bytes(elements_of(all), host, 50 * 300);
+    memmove(host + 3 * size, host, 40 * size);
+    memset(host + 45 * size, 0, 2 * size);
+    assert_bytes(elements_of(all), host, 50 * size);
 
     clkiln_mat_copy(queue, all, structs_of(299, 50, NULL), &err);
     assert_error(CLKILN_ERROR_INVALID, "300-byte struct", "299-byte struct");

@@ -54,9 +54,11 @@ TEST_CASES(sums_of_floats_stay_accurate_and_repeat_exactly, "", 2)
 
 TEST_CASES(long_rows_and_a_column_take_masks_positions_and_several_sums, "oclgrind", 4)
 {
-    use_shape(_i % 2);
     bool is_column = _i / 2;
-    const long length = _i % 2 ? 7703 : 33013, rows = is_column ? length : 2, cols = is_column ? 1 : length;
+    if (is_column && is_simulated())
+        return;
+    use_shape(_i % 2);
+    const long length = is_simulated() ? 4099 : 33013, rows = is_column ? length : 2, cols = is_column ? 1 : length;
     picture a = random_picture(rows, cols, CLKILN_U8C2, true), mask = random_picture(rows, cols, CLKILN_U8C1, true);
     picture out = blank_picture(rows, cols, 1, CLKILN_S32);
     int sums[2] = {0};
