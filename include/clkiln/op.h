@@ -13,7 +13,7 @@
  *
  * The primitives that take 64-bit integers say so, and are exact on them. They therefore refuse a scale, a factor that
  * is not an integer, and any interpolation but the nearest. They also refuse a double of magnitude 2^53 or more, which
- * may not be the integer that was meant; clkiln_op_run takes such a number as an integer.
+ * may not be the integer that was meant; clkiln_value_of gives clkiln_op_run such an integer.
  */
 #ifndef CLKILN_OP_H
 #define CLKILN_OP_H
@@ -96,6 +96,15 @@ typedef struct clkiln_value {
     size_t count;
 } clkiln_value;
 
+/* A value whose numbers are of the depth CLKILN_S64 or CLKILN_U64, and so are exact. The depth is kept in the highest
+ * bits of .count. With a depth of 0 they are doubles, as usual. */
+#define CLKILN_DEPTH_SHIFT_ (8 * sizeof(size_t) - 4)
+static inline clkiln_value clkiln_value_of(clkiln_depth depth, const void *numbers, size_t count)
+{
+    clkiln_value value = {(const double *)numbers, count | (size_t)depth << CLKILN_DEPTH_SHIFT_};
+    return value;
+}
+
 typedef struct clkiln_op_desc {
     size_t struct_size;
     clkiln_mat *const *inputs;
@@ -109,10 +118,6 @@ typedef struct clkiln_op_desc {
     clkiln_mat *mask;
     size_t list_length;
     const clkiln_preparation *prepare;
-    /* Each is NULL, or has a pointer for each of the values. Where that is not NULL, it gives the value's .count
-     * numbers as integers, and the value's .numbers is not read. */
-    const int64_t *const *s64;
-    const uint64_t *const *u64;
 } clkiln_op_desc;
 #define CLKILN_OP(...) CLKILN_DESC(clkiln_op_desc, __VA_ARGS__)
 

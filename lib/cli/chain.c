@@ -217,8 +217,8 @@ static size_t call_step(const cli_step *step, clkiln_queue *queue, clkiln_mat **
         outputs[0] = clkiln_mat_ref(inputs[--input_count]);
     clkiln_op_run(queue, step->op,
                   CLKILN_OP(.inputs = inputs, .input_count = input_count, .outputs = outputs,
-                            .output_count = output_count, .values = step->values.of, .s64 = step->values.s64,
-                            .u64 = step->values.u64, .value_count = cli_param_count(step->op), .mask = step->mask),
+                            .output_count = output_count, .values = step->values.of,
+                            .value_count = cli_param_count(step->op), .mask = step->mask),
                   error);
     release_all(passed);
     memcpy(passed, outputs, sizeof outputs);

@@ -15,13 +15,11 @@ bool cli_values_parse(cli_values *values, const clkiln_op *op, size_t index, con
     clkiln_free(values->owned[index]);
     values->owned[index] =
         clkiln_op_param_parse(op->params[index], text + (*text == ' '), &values->of[index].count, error);
-    values->of[index].numbers = values->owned[index];
     uint64_t integers[4];
     clkiln_depth depth = *error ? 0 : clkiln_parse_large_integers(text, integers, CLI_COUNT(integers));
     if (depth)
         memcpy(values->owned[index], integers, values->of[index].count * sizeof *integers);
-    values->s64[index] = depth == CLKILN_S64 ? (void *)values->owned[index] : NULL;
-    values->u64[index] = depth == CLKILN_U64 ? (void *)values->owned[index] : NULL;
+    values->of[index] = clkiln_value_of(depth, values->owned[index], values->of[index].count);
     return !*error;
 }
 

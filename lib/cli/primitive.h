@@ -8,9 +8,6 @@
 typedef struct cli_values {
     clkiln_value of[CLKILN_MAX_OP_PARAMS];
     double *owned[CLKILN_MAX_OP_PARAMS];
-    /* For clkiln_op_desc. They point to what is owned, where that holds integers which a double would round. */
-    const int64_t *s64[CLKILN_MAX_OP_PARAMS];
-    const uint64_t *u64[CLKILN_MAX_OP_PARAMS];
 } cli_values;
 
 size_t cli_param_count(const clkiln_op *op);

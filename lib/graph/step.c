@@ -127,11 +127,9 @@ kiln_node *kiln_step_add(kiln_graph *graph, const kiln_graph_step *step, clkiln_
 
 clkiln_arg kiln_given_value(const clkiln_op_desc *desc, size_t index)
 {
-    size_t count = desc->values && index < desc->value_count ? desc->values[index].count : 0;
-    if (count && desc->s64 && desc->s64[index])
-        return clkiln_arg_vector_s64(desc->s64[index], count);
-    if (count && desc->u64 && desc->u64[index])
-        return clkiln_arg_vector_u64(desc->u64[index], count);
-    return count && desc->values[index].numbers ? clkiln_arg_vector(desc->values[index].numbers, count)
-                                                : clkiln_arg_vector(NULL, 0);
+    const clkiln_value value = desc->values && index < desc->value_count ? desc->values[index] : (clkiln_value){0};
+    clkiln_depth depth = (clkiln_depth)(value.count >> CLKILN_DEPTH_SHIFT_);
+    /* With any other depth the count stays huge, and is refused. */
+    size_t count = value.count - (depth == kiln_carrier_depth(depth) ? (size_t)depth << CLKILN_DEPTH_SHIFT_ : 0);
+    return value.numbers && count ? kiln_vector_of(depth, value.numbers, count) : clkiln_arg_vector(NULL, 0);
 }

@@ -75,15 +75,11 @@ static void replay(kiln_graph *graph, const kiln_graph_step *step, clkiln_mat **
 {
     clkiln_op_desc desc = step->primitive.desc;
     clkiln_value values[CLKILN_MAX_OP_PARAMS];
-    const int64_t *s64[CLKILN_MAX_OP_PARAMS];
-    const uint64_t *u64[CLKILN_MAX_OP_PARAMS];
     for (size_t i = 0; i < step->scalar_count; i++) {
         const clkiln_arg *now = &step->scalars_now[i];
-        values[i] = (clkiln_value){now->value.lanes, now->size};
-        s64[i] = now->flags == CLKILN_S64 ? now->value.bytes : NULL;
-        u64[i] = now->flags == CLKILN_U64 ? now->value.bytes : NULL;
+        values[i] = clkiln_value_of(now->flags, now->value.bytes, now->size);
     }
-    desc.values = values, desc.s64 = s64, desc.u64 = u64;
+    desc.values = values;
     desc.inputs = mats + (desc.inputs - step->mats);
     desc.outputs = mats + (desc.outputs - step->mats);
     desc.mask = desc.mask ? mats[step->mat_count - 1] : NULL;
@@ -102,12 +98,11 @@ static void copy_call(kiln_step_builder *builder, const clkiln_op *op, const clk
         return;
     for (size_t i = 0; i < count; i++) {
         const clkiln_arg kept = kiln_step_keep_scalar(builder, op->params[i]->name, kiln_given_value(desc, i));
-        values[i] = (clkiln_value){kept.value.lanes, kept.size};
+        values[i] = clkiln_value_of(kept.flags, kept.value.bytes, kept.size);
     }
     step->primitive.op = op;
     step->primitive.desc = *desc;
     step->primitive.desc.prepare = NULL;
-    step->primitive.desc.s64 = NULL, step->primitive.desc.u64 = NULL; /* the scalars tell their depths */
     step->primitive.desc.values = values;
     step->primitive.desc.value_count = count;
     step->primitive.desc.inputs = kiln_step_keep_mats(builder, desc->inputs, desc->input_count * length, false);

@@ -12,7 +12,7 @@
 #define ITEM_KEYS "name, shape, matrices"
 
 static void read_parameters(kiln_replay *r, const kiln_location *at, json_t *parameters, const clkiln_op *op,
-                            clkiln_value *values, const int64_t **s64, const uint64_t **u64)
+                            clkiln_value *values)
 {
     const char *name;
     json_t *value;
@@ -23,9 +23,7 @@ static void read_parameters(kiln_replay *r, const kiln_location *at, json_t *par
         size_t i = kiln_param_index(op, name, &trouble);
         if (kiln_relay(at, trouble)) {
             const clkiln_arg given = kiln_replay_numbers(r, KILN_AT_KEY(at, name), value, op->params[i]);
-            values[i] = (clkiln_value){given.value.lanes, given.size};
-            s64[i] = given.flags == CLKILN_S64 ? given.value.bytes : NULL;
-            u64[i] = given.flags == CLKILN_U64 ? given.value.bytes : NULL;
+            values[i] = clkiln_value_of(given.flags, given.value.bytes, given.size);
         }
     }
     for (size_t i = 0; op->params[i]; i++)
@@ -62,14 +60,12 @@ static void replay_primitive(kiln_replay *r, const kiln_location *at, json_t *st
     json_t *outputs = json_object_get(step, "outputs");
     size_t length = kiln_item_count(kiln_item_at(outputs, 0));
     clkiln_value values[CLKILN_MAX_OP_PARAMS] = {{0}};
-    const int64_t *s64[CLKILN_MAX_OP_PARAMS] = {NULL};
-    const uint64_t *u64[CLKILN_MAX_OP_PARAMS] = {NULL};
     clkiln_op_desc desc = *CLKILN_OP(.input_count = kiln_item_count(json_object_get(step, "inputs")),
-                                     .output_count = kiln_item_count(outputs), .values = values, .s64 = s64, .u64 = u64,
+                                     .output_count = kiln_item_count(outputs), .values = values,
                                      .list_length = length ? length : 1, .prepare = r->prepare);
     while (op->params[desc.value_count])
         desc.value_count++;
-    read_parameters(r, KILN_AT_KEY(at, "parameters"), json_object_get(step, "parameters"), op, values, s64, u64);
+    read_parameters(r, KILN_AT_KEY(at, "parameters"), json_object_get(step, "parameters"), op, values);
     desc.inputs = read_matrices(r, at, step, "inputs", op->least_inputs, op->most_inputs, desc.list_length);
     desc.outputs = read_matrices(r, at, step, "outputs", op->least_outputs, op->most_outputs, desc.list_length);
     desc.mask = kiln_replay_matrix(r, KILN_AT_KEY(at, "mask"), json_object_get(step, "mask"));

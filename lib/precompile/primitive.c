@@ -14,10 +14,7 @@ typedef struct call {
     kiln_bytes parameters;
     bool every_form, needs_pixels;
     clkiln_value values[CLKILN_MAX_OP_PARAMS];
-    double *numbers[CLKILN_MAX_OP_PARAMS];      /* that the values point to */
-    uint64_t integers[CLKILN_MAX_OP_PARAMS][4]; /* that the next two point to, for numbers that a double would round */
-    const int64_t *s64[CLKILN_MAX_OP_PARAMS];
-    const uint64_t *u64[CLKILN_MAX_OP_PARAMS];
+    double *numbers[CLKILN_MAX_OP_PARAMS]; /* that the values point to */
     clkiln_error **error;
 } call;
 
@@ -34,10 +31,12 @@ static void set_value(call *c, size_t index, const char *text)
 {
     free(c->numbers[index]);
     c->numbers[index] = clkiln_op_param_parse(c->op->params[index], text, &c->values[index].count, c->error);
-    c->values[index].numbers = c->numbers[index];
-    clkiln_depth depth = clkiln_parse_large_integers(text, c->integers[index], KILN_COUNT(c->integers[index]));
-    c->s64[index] = depth == CLKILN_S64 ? (const int64_t *)c->integers[index] : NULL;
-    c->u64[index] = depth == CLKILN_U64 ? c->integers[index] : NULL;
+    size_t count = c->values[index].count;
+    uint64_t integers[4];
+    clkiln_depth depth = c->numbers[index] ? clkiln_parse_large_integers(text, integers, KILN_COUNT(integers)) : 0;
+    if (depth)
+        memcpy(c->numbers[index], integers, count * sizeof *integers);
+    c->values[index] = clkiln_value_of(depth, c->numbers[index], count);
 }
 
 static void clear_values(call *c)
@@ -150,9 +149,8 @@ void kiln_prepare_primitive(clkiln_context *context, const kiln_manifest_primiti
     clkiln_mat_desc image = *CLKILN_MAT(.rows = primitive->rows, .cols = primitive->cols, .type = primitive->type);
     clkiln_mat_desc shapes[CLKILN_MAX_OP_MATS];
     clkiln_mat *inputs[CLKILN_MAX_OP_MATS * LIST_LENGTH] = {NULL}, *outputs[CLKILN_MAX_OP_MATS * LIST_LENGTH] = {NULL};
-    clkiln_op_desc desc =
-        *CLKILN_OP(.inputs = inputs, .outputs = outputs, .values = c.values, .s64 = c.s64, .u64 = c.u64,
-                   .list_length = primitive->as_list ? LIST_LENGTH : 1, .prepare = prepare);
+    clkiln_op_desc desc = *CLKILN_OP(.inputs = inputs, .outputs = outputs, .values = c.values,
+                                     .list_length = primitive->as_list ? LIST_LENGTH : 1, .prepare = prepare);
     while (c.op->params[desc.value_count])
         desc.value_count++;
     size_t shape_count = clkiln_op_shapes(c.op, &image, shapes, &desc.output_count);

@@ -115,8 +115,8 @@ TEST_CASES(fused_steps_are_exact_and_so_are_their_swapped_scalars, "", 2)
                &err);
     clkiln_op_run(queue, clkiln_op_find("add-constant", &err),
                   CLKILN_OP(.inputs = &mixed, .input_count = 1, .outputs = &moved, .output_count = 1,
-                            .values = &(clkiln_value){NULL, 1}, .value_count = 1,
-                            .s64 = (const int64_t *[]){&(int64_t){ODD}}),
+                            .values = (clkiln_value[]){clkiln_value_of(CLKILN_S64, &(int64_t){ODD}, 1)},
+                            .value_count = 1),
                   &err);
     clkiln_stencil(queue,
                    CLKILN_STENCIL(.code = "(a(-1, 0) + a(0, 0)) / 2", .width = 3, .height = 1,
