@@ -129,7 +129,10 @@ TEST_CASES(fused_steps_are_exact_and_so_are_their_swapped_scalars, "", 2)
                   &err);
     clkiln_graph *graph =
         KEEP(clkiln_graph_end(queue, CLKILN_GRAPH(CLKILN_KEEP(out, total), .fusion = CLKILN_FUSE_ALL), &err));
-    KEEP(mixed), KEEP(moved), KEEP(out), KEEP(total);
+    KEEP(mixed);
+    KEEP(moved);
+    KEEP(out);
+    KEEP(total);
     assert_ok();
     ck_assert_int_eq(clkiln_mat_type(total), CLKILN_S64C1);
     ck_assert_uint_le(clkiln_graph_count(graph, CLKILN_GRAPH_LAUNCHES), 2);
