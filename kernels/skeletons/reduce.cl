@@ -159,10 +159,53 @@ KILN_INLINE void kiln_merge_into_slot(local kiln_totals *slot, const kiln_totals
     *slot = merged;
 }
 
+/* Totals go to the scratch buffer, or to another work-item, a word at a time. */
+typedef union {
+    kiln_totals totals;
+    uint words[KILN_TOTALS_WORDS];
+} kiln_totals_in_words;
+
+#if KILN_NVIDIA
+/* The 32 work-items of a warp can read each other's registers, with no barrier. The first gets the totals of all. */
+KILN_INLINE void kiln_merge_warp(kiln_totals *totals)
+{
+    KILN_ROLLED(uint span = 16; span > 0; span /= 2) {
+        kiln_totals_in_words other;
+        other.totals = *totals;
+        KILN_EACH(i, KILN_TOTALS_WORDS)
+            __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(other.words[i]) : "r"(span));
+        kiln_merge(totals, &other.totals);
+    }
+}
+
+KILN_INLINE void kiln_merge_warps(local kiln_totals *slots, kiln_totals totals, uint id)
+{
+    kiln_merge_warp(&totals);
+    if (id % 32 == 0)
+        slots[id / 32] = totals;
+    KILN_BARRIER;
+    if (id < 32) {
+        kiln_clear(&totals);
+        if (id < KILN_GROUP / 32)
+            totals = slots[id];
+        kiln_merge_warp(&totals);
+        if (id == 0)
+            slots[0] = totals;
+    }
+    KILN_BARRIER;
+}
+#endif
+
 /* Leaves the work-group's totals in slots[0]. */
 KILN_INLINE void kiln_merge_group(local kiln_totals *slots, const kiln_totals *own)
 {
     const uint id = get_local_id(0);
+#if KILN_NVIDIA
+    if (sizeof(kiln_totals) <= 64) {
+        kiln_merge_warps(slots, *own, id);
+        return;
+    }
+#endif
     if (id < KILN_SLOTS)
         slots[id] = *own;
     KILN_BARRIER;
@@ -179,12 +222,6 @@ KILN_INLINE void kiln_merge_group(local kiln_totals *slots, const kiln_totals *o
         KILN_BARRIER;
     }
 }
-
-/* Totals go to the scratch buffer a word at a time. */
-typedef union {
-    kiln_totals totals;
-    uint words[KILN_TOTALS_WORDS];
-} kiln_totals_in_words;
 
 typedef struct {
     uint is_last;

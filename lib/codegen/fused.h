@@ -93,6 +93,7 @@ typedef struct kiln_fused {
     int margin[2];         /* of a tile, on each side of its outputs */
     int tile_bytes;        /* of all of them */
     int has_ragged_blocks; /* the columns are not a multiple of a GPU's block */
+    int has_long_steps;    /* 32 bits do not hold some matrix's */
     kiln_phase phases[KILN_MAX_PHASES];
     kiln_tile tiles[KILN_MAX_TILES];
     kiln_pixel_value values[KILN_MAX_VALUES];

@@ -50,7 +50,7 @@ void kiln_write_tile_types(const kiln_formula *formula, kiln_buffer *out)
                        "#define KILN_MARGIN_Y %d\n#define KILN_MAX_ROWS %d\n#define KILN_RAGGED %d\n",
                        fused->tile_size[0], fused->tile_size[1], fused->margin[0], fused->margin[1], max_rows,
                        fused->has_ragged_blocks);
-    kiln_buffer_puts(out, "#define KILN_TILES(X)");
+    kiln_buffer_printf(out, "#define KILN_STEP_T %s\n#define KILN_TILES(X)", fused->has_long_steps ? "ulong" : "uint");
     for (int t = 0; t < fused->tile_count; t++)
         if (fused->tiles[t].buffer == t)
             write_item(formula, fused->tiles[t].value, "tile", t, out);
@@ -215,6 +215,10 @@ void kiln_write_readers(const kiln_formula *formula, int stage, const kiln_formu
             write_reader(formula, s, term, &s->links[term - own->terms], out);
         if (term->role == KILN_SOURCE && kiln_index_in_role(own, term) == 0)
             kiln_buffer_printf(out, "#define KILN_SOURCE_AT KILN_AT_%s\n", term->member);
+        if (term->role == KILN_SOURCE && kiln_index_in_role(own, term) == 0 && term->depth == CLKILN_U8 &&
+            !s->reads_directly)
+            kiln_buffer_printf(out, "#define KILN_SOURCE_TILE tile%d\n",
+                               formula->fused->tiles[s->links[term - own->terms].tile].buffer);
     }
 }
 
@@ -225,5 +229,5 @@ void kiln_remove_readers(const kiln_formula *own, kiln_buffer *out)
     KILN_EACH_TERM(term, own)
         if (kiln_is_called(own, term))
             kiln_buffer_printf(out, "#undef KILN_AT_%s\n", term->member);
-    kiln_buffer_puts(out, "#undef KILN_SOURCE_AT\n");
+    kiln_buffer_puts(out, "#undef KILN_SOURCE_AT\n#undef KILN_SOURCE_TILE\n");
 }

@@ -4,6 +4,7 @@
 
 #define EXACT_ROUNDING "-cl-fp32-correctly-rounded-divide-sqrt"
 #define CODE_MARK "kiln_code_starts"
+#define MACROS_MARK "kiln_macros_start"
 
 enum {
     MAX_NAMES = 1000,
@@ -34,20 +35,27 @@ static void add_word(kiln_scope *scope, kiln_buffer *list, kiln_bytes word)
         kiln_buffer_printf(list, "%.*s ", KILN_SHOW(word));
 }
 
-static void read_directives(kiln_scope *scope, const kiln_token *token, const kiln_token *end)
+static void read_directives(kiln_scope *scope)
 {
-    for (; token + 2 < end; token++) {
+    kiln_buffer text = {0}, tokens = {0};
+    kiln_buffer_puts(&text, kiln_buffer_text(&scope->text));
+    kiln_tokenize(&text, &tokens);
+    scope->macros.failed |= text.failed || tokens.failed;
+    for (size_t i = 0, count = KILN_ITEM_COUNT(&tokens, kiln_token); i + 2 < count; i++) {
+        const kiln_token *token = &KILN_ITEMS(&tokens, kiln_token)[i];
         bool is_directive = token->starts_line && token->op == '#';
         if (is_directive && kiln_token_is(token + 1, "define"))
             add_word(scope, &scope->macros, token[2].text);
         else if (kiln_token_is(token, "ifndef") || kiln_token_is(token, "ifdef") || kiln_token_is(token, "defined"))
             add_word(scope, &scope->tested, token[1 + (token[1].op == '(')].text);
         else if (is_directive && kiln_token_is(token + 1, "pragma") && !kiln_token_is(token + 2, "unroll") &&
-                 !(token + 3 < end && kiln_token_is(token + 3, "EXTENSION")))
+                 !(i + 3 < count && kiln_token_is(token + 3, "EXTENSION")))
             scope->obstacle = "its header has a pragma, which would reach the other steps too";
         else if (kiln_token_is(token, "overloadable"))
             scope->obstacle = "its header overloads a function";
     }
+    kiln_buffer_free(&tokens);
+    kiln_buffer_free(&text);
 }
 
 static bool is_declarator(const kiln_token *token, bool is_in_enum)
@@ -100,7 +108,7 @@ static void read_name(kiln_scope *scope, const kiln_token *token, bool is_users)
         "fmod remainder ";
     bool is_called = token[1].op == '(', is_costly = is_called && kiln_is_one_of(token->text, costly);
     /* A macro that is still here depends on the driver, and may stand for anything. */
-    bool is_unknown = has_word(&scope->macros, token->text);
+    bool is_unknown = has_word(&scope->active, token->text);
     scope->divides |= is_unknown || kiln_token_is(token, "sqrt");
     scope->has_loops |= is_users && (is_unknown || kiln_is_one_of(token->text, " for while goto "));
     scope->calls_library |=
@@ -137,6 +145,8 @@ static void read_expanded(kiln_scope *scope, const kiln_buffer *tokens, bool is_
 {
     const kiln_token *token = KILN_ITEMS(tokens, kiln_token), *code = token;
     const kiln_token *end = token + KILN_ITEM_COUNT(tokens, kiln_token) - 1;
+    while (end > token && !kiln_token_is(--end, MACROS_MARK))
+        add_word(scope, &scope->active, (kiln_bytes){end->text.data + 1, end->text.size - 1});
     while (code < end && !kiln_token_is(code, CODE_MARK))
         code++;
     while (token < code && KILN_ITEM_COUNT(names, declared) <= MAX_NAMES)
@@ -146,7 +156,7 @@ static void read_expanded(kiln_scope *scope, const kiln_buffer *tokens, bool is_
         return;
     }
     for (size_t i = 0; i < KILN_ITEM_COUNT(names, declared); i++)
-        if (!has_word(&scope->macros, KILN_ITEMS(names, declared)[i].name))
+        if (!has_word(&scope->active, KILN_ITEMS(names, declared)[i].name))
             add_word(scope, &scope->names, KILN_ITEMS(names, declared)[i].name);
     read_code(scope, code, end, names, is_users);
 }
@@ -159,6 +169,14 @@ static void write_codes(const kiln_formula *f, kiln_buffer *out)
     KILN_EACH_TERM(term, f)
         if (term->total && term->total->combine)
             kiln_buffer_printf(out, ";\n%s\n;\n%s\n", term->total->combine, term->total->identity);
+}
+
+/* The name of each macro that is defined comes out, with a character before it that keeps it from being expanded. */
+static void write_macro_tests(const kiln_scope *scope, kiln_buffer *out)
+{
+    kiln_buffer_puts(out, MACROS_MARK "\n");
+    for (kiln_bytes rest = kiln_buffer_bytes(&scope->macros), name; kiln_bytes_split(&rest, ' ', &name);)
+        kiln_buffer_printf(out, "#ifdef %.*s\n$%.*s\n#endif\n", KILN_SHOW(name), KILN_SHOW(name));
 }
 
 static void read_flags(kiln_scope *scope, const char *flags)
@@ -177,24 +195,22 @@ clkiln_status kiln_scope_read(kiln_scope *scope, const char *flags, const char *
     kiln_buffer text = {0}, tokens = {0}, names = {0};
     read_flags(scope, flags);
     scope->hash = XXH3_64bits(kiln_buffer_text(&scope->text), scope->text.size);
-    kiln_buffer_printf(&text, "%s\n" CODE_MARK "_after;\n%s", macros, kiln_buffer_text(&scope->text));
+    read_directives(scope);
+    kiln_buffer_printf(&text, "%s\n%s", macros, kiln_buffer_text(&scope->text));
     write_codes(formula, &text);
+    write_macro_tests(scope, &text);
     kiln_tokenize(&text, &tokens);
     const size_t count = KILN_ITEM_COUNT(&tokens, kiln_token);
     kiln_preprocessor preprocessor = {&tokens, flags, .reads_formula = true, .lenient_count = count};
     kiln_preprocessed outcome =
         text.failed || tokens.failed ? KILN_PREPROCESS_NO_MEMORY : kiln_preprocessor_run(&preprocessor);
-    if (outcome == KILN_PREPROCESSED) {
-        const kiln_token *own = KILN_ITEMS(&tokens, kiln_token);
-        while (!kiln_token_is(own, CODE_MARK "_after"))
-            own++;
-        read_directives(scope, own, KILN_ITEMS(&tokens, kiln_token) + count);
+    if (outcome == KILN_PREPROCESSED)
         read_expanded(scope, &preprocessor.output, formula->translation_hash != 0, &names);
-    } else {
+    else
         scope->obstacle = "its header cannot be followed without the compiler";
-    }
     bool has_failed = outcome == KILN_PREPROCESS_NO_MEMORY || names.failed || scope->text.failed ||
-                      scope->flags.failed || scope->names.failed || scope->macros.failed || scope->tested.failed;
+                      scope->flags.failed || scope->names.failed || scope->macros.failed || scope->active.failed ||
+                      scope->tested.failed;
     kiln_preprocessor_free(&preprocessor);
     kiln_buffer_free(&names);
     kiln_buffer_free(&tokens);
@@ -204,7 +220,8 @@ clkiln_status kiln_scope_read(kiln_scope *scope, const char *flags, const char *
 
 void kiln_scope_free(kiln_scope *scope)
 {
-    kiln_buffer *buffers[] = {&scope->text, &scope->flags, &scope->names, &scope->macros, &scope->tested};
+    kiln_buffer *buffers[] = {&scope->text,   &scope->flags,  &scope->names,
+                              &scope->macros, &scope->active, &scope->tested};
     for (size_t i = 0; i < KILN_COUNT(buffers); i++)
         kiln_buffer_free(buffers[i]);
 }

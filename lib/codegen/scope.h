@@ -19,6 +19,7 @@ typedef struct kiln_scope {
     kiln_buffer flags;  /* the other options, but for the one that rounds_exactly stands for */
     kiln_buffer names;  /* that the header declares; each word in these lists has a space after it */
     kiln_buffer macros; /* that the text defines */
+    kiln_buffer active; /* those that may be defined at its end */
     kiln_buffer tested; /* the macros that it asks about, and so may have found defined already */
     uint64_t hash;
     const char *obstacle; /* a clause that says why the formula cannot share a program, or NULL */

@@ -68,6 +68,7 @@ static void add_values(composer *c)
             continue;
         value->term = add_matrix(c, value->is_stored ? KILN_OUT : value->feeds_source ? KILN_SAMPLED : KILN_IN, mat);
         value->is_aligned = fused->is_tiled && c->call->is_gpu && mat->layout.span && is_aligned(mat);
+        fused->has_long_steps |= fused->is_tiled && mat->layout.step > UINT32_MAX;
     }
 }
 
@@ -169,10 +170,12 @@ static void start_operands(composer *c, int leader)
     }
 }
 
-static void define_unrolling(composer *c)
+static void define_for_tiles(composer *c)
 {
     const kiln_stage *first = &c->fused->stages[0];
     const int width = first->left + 1 + first->right, height = first->above + 1 + first->below;
+    kiln_dispatch_define(&c->macros, "KILN_HAS_DP4A",
+                         clkiln_device_has_compute_capability(clkiln_context_device(c->call->context), 6, 1));
     kiln_dispatch_define(&c->macros, "KILN_UNROLLS_ACROSS",
                          !first->reads_directly || width <= MAX_UNROLLED_DIRECT_TAPS);
     kiln_dispatch_define(&c->macros, "KILN_UNROLLS_DOWN",
@@ -194,7 +197,7 @@ kiln_node *kiln_compose(kiln_call *call, const kiln_group *group)
     for (int s = 0; s < fused->stage_count; s++)
         add_stage_terms(&c, s);
     if (fused->is_tiled)
-        define_unrolling(&c);
+        define_for_tiles(&c);
     c.operands->defines = kiln_call_copy(call, c.macros.defines, c.macros.define_count * sizeof(kiln_define));
     c.operands->define_count = c.macros.define_count;
     c.operands->formula.translation_hash = kiln_fused_hash(fused);

@@ -7,13 +7,14 @@
 /* The rates are for each compute unit and microsecond. They come from an H100 and from a server's CPU; what decides is
  * the ratio between them, which differs little among devices of a kind. */
 typedef struct rates {
-    double launch;
+    double launch; /* the host's time for one */
+    double start;  /* the device's */
     double bytes, operations;
     double scalar_slowdown;
     double overlap; /* the share of the smaller of the times for memory and for arithmetic that the larger hides */
 } rates;
 
-static const rates gpu = {4, 19e3, 150e3, 1, 0.7}, cpu = {12, 12e3, 40e3, 6, 0};
+static const rates gpu = {7, 3, 19e3, 150e3, 1, 0.7}, cpu = {0, 12, 12e3, 40e3, 6, 0};
 
 enum {
     TILE_OPERATIONS = 3, /* to write a value to a tile and to read it back */
@@ -150,5 +151,7 @@ double kiln_estimate(const kiln_call *call, const kiln_group *group)
     const double arithmetic =
         pixels / (r->operations * units) *
         (group->fused.is_tiled ? operations_in_tiles(call, group, r) : operations_in_one_loop(group, r));
-    return launches * r->launch + memory + arithmetic - r->overlap * fmin(memory, arithmetic);
+    /* The host queues the next launch while the device works. */
+    return hypot(launches * r->launch,
+                 launches * r->start + memory + arithmetic - r->overlap * fmin(memory, arithmetic));
 }

@@ -218,7 +218,9 @@ static bool size_for_gpu(const kiln_call *call, kiln_fused *fused, size_t pixel_
         const size_t count = kiln_divide_up(rows, (size_t)own_rows) * kiln_divide_up(cols, GPU_TILE_COLS);
         fused->tile_size[1] = knob("K_HEIGHT", heights[i]);
         fused->tile_bytes = (int)pixel_bytes * (GPU_TILE_COLS * (fused->tile_size[1] + 3) + 2 * fused->margin[0]);
-        if ((size_t)fused->tile_bytes <= room && (i > 0 || count >= enough || 4 * fused->margin[1] > heights[1]))
+        /* The tallest repeats the least work, but leaves fewer work-groups to share a compute unit. */
+        const bool has_enough_groups = count >= enough && 2 * (size_t)fused->tile_bytes <= room;
+        if ((size_t)fused->tile_bytes <= room && (i > 0 || has_enough_groups || 4 * fused->margin[1] > heights[1]))
             return true;
     }
     return false;

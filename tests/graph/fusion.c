@@ -38,14 +38,15 @@ static void normalise(clkiln_mat *frame, clkiln_mat *plane, clkiln_mat **m)
 /* One value is read with two borders and at its own pixel, is kept, and ends in a histogram under a computed mask. */
 static void diamond(clkiln_mat *frame, clkiln_mat *plane, clkiln_mat **m)
 {
-    clkiln_flip(queue, frame, CLKILN_FLIP_VERTICAL, &m[0], &err);
+    clkiln_flip(queue, plane, CLKILN_FLIP_VERTICAL, &m[0], &err);
     clkiln_gaussian_blur(queue, m[0], 3, 7, 1.5, CLKILN_BORDER_CONSTANT, &m[2], &err);
     clkiln_median(queue, m[0], 3, CLKILN_BORDER_REFLECT, &m[3], &err);
     clkiln_map(queue,
                CLKILN_MAP(.code = "a - b + c", CLKILN_OPERANDS(CLKILN_IN("a", m[0]), CLKILN_IN("b", m[2]),
                                                                CLKILN_IN("c", m[3]), CLKILN_OUT("y", &m[4], 0))),
                &err);
-    clkiln_threshold(queue, plane, 99, 1, CLKILN_GREATER, &m[5], &err);
+    clkiln_select_channel(queue, frame, 1, &m[5], &err);
+    clkiln_threshold(queue, m[5], 99, 1, CLKILN_GREATER, &m[5], &err);
     clkiln_histogram(queue, m[4], m[5], 256, 0, 256, &m[1], &err);
 }
 
@@ -68,6 +69,7 @@ static void headers(clkiln_mat *frame, clkiln_mat *plane, clkiln_mat **m)
 static void running_sum(clkiln_mat *frame, clkiln_mat *plane, clkiln_mat **m)
 {
     clkiln_bgr_to_gray(queue, frame, &m[1], &err);
+    clkiln_convert(queue, plane, CLKILN_S32, 1, 0, &m[2], &err);
     clkiln_scan(queue,
                 CLKILN_SCAN(.summand = "a", .code = "s", .mask = plane,
                             CLKILN_OPERANDS(CLKILN_IN("a", m[1]), CLKILN_PARTIAL("s", CLKILN_S32),

@@ -33,6 +33,22 @@ static void write_sum(kiln_buffer *code, const char *before, const taps *t, cons
             kiln_buffer_printf(code, " + (SUM_T)%" PRId64 " * %s(%d)", t->of[i], at, (int)i - (int)t->count / 2);
 }
 
+/* The code that assigns a partial. The taps of a window that is summed in ints each fit a signed byte. */
+static void write_across(kiln_buffer *code, const char *partial, const taps *t, bool fits_int)
+{
+    if (!fits_int) {
+        kiln_buffer_printf(code, "%s =", partial);
+        write_sum(code, "", t, "a");
+        kiln_buffer_puts(code, ";");
+        return;
+    }
+    kiln_buffer_puts(code, "{ SIGNED_BYTE_SUM(sum, ((const int[]){");
+    for (size_t i = 0; i < t->count; i++)
+        kiln_buffer_printf(code, "%" PRId64 ", ", t->of[i]);
+    write_sum(code, "}),", t, "a");
+    kiln_buffer_printf(code, "); %s = sum; }", partial);
+}
+
 enum {
     LAPLACIAN = CLKILN_GRADIENT_CROSS + 1
 };
@@ -51,12 +67,12 @@ static void derive(const kiln_operation *op, const taps *smooth, const taps *cha
     kiln_buffer_puts(&down, part == CLKILN_GRADIENT_MAGNITUDE ? "magnitude(" : "(");
     if (has_x) {
         kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("changed", sum));
-        write_sum(&across, "changed =", change, "a");
+        write_across(&across, "changed", change, fits_int && smooth->count == change->count);
         write_sum(&down, "", part == CLKILN_GRADIENT_CROSS ? change : smooth, "changed");
     }
     if (has_y) {
         kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("smoothed", sum));
-        write_sum(&across, "; smoothed =", smooth, "a");
+        write_across(&across, "smoothed", smooth, fits_int && smooth->count == change->count);
         write_sum(&down, part == CLKILN_GRADIENT_MAGNITUDE ? "," : "", change, "smoothed");
     }
     kiln_buffer_puts(&down, ")");

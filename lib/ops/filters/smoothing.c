@@ -98,7 +98,7 @@ static void blur_binomially(const kiln_operation *op, const size_t *sizes)
     kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("h", op->call->is_gpu ? CLKILN_S32 : CLKILN_U16));
     builder.desc.code = "SYMMETRIC_SUM(int, EACH_BELOW, BINOMIAL(WINDOW_HEIGHT), h); out = BINOMIAL_MEAN(sum)";
     kiln_builder_finish_stencil(&builder, kiln_window_of(sizes[0], sizes[1]),
-                                "SYMMETRIC_SUM(int, EACH_RIGHT, BINOMIAL(WINDOW_WIDTH), a); h = sum");
+                                "SYMMETRIC_BYTE_SUM(BINOMIAL(WINDOW_WIDTH)); h = sum");
 }
 
 static void gaussian_blur(const kiln_operation *op)
@@ -123,11 +123,15 @@ static void gaussian_blur(const kiln_operation *op)
     }
     kiln_builder_add(&builder,
                      (clkiln_operand)CLKILN_PARTIAL("h", is_fixed_point && !op->call->is_gpu ? CLKILN_U16 : work));
-    builder.desc.code = is_fixed_point ? "SYMMETRIC_SUM(int, EACH_BELOW, down, h); out = (uchar)((sum + 32768) >> 16)"
+    builder.desc.code = is_fixed_point ? "SYMMETRIC_SUM(int, EACH_BELOW, down, h); out = narrow((sum + 32768U) >> 16)"
                                        : "SYMMETRIC_SUM(WORK_T, EACH_BELOW, down, h); out = sum";
+    bool fits_bytes = is_fixed_point && !op->call->error;
+    for (size_t i = 0; fits_bytes && taps && i <= sides[0] / 2; i++)
+        fits_bytes = taps[i] >= 0 && taps[i] <= UINT8_MAX;
     kiln_builder_finish_stencil(&builder, kiln_window_of(sides[0], sides[1]),
-                                is_fixed_point ? "SYMMETRIC_SUM(int, EACH_RIGHT, across, a); h = (ushort)sum"
-                                               : "SYMMETRIC_SUM(WORK_T, EACH_RIGHT, across, a); h = sum");
+                                fits_bytes       ? "SYMMETRIC_BYTE_SUM(across); h = (ushort)sum"
+                                : is_fixed_point ? "SYMMETRIC_SUM(int, EACH_RIGHT, across, a); h = (ushort)sum"
+                                                 : "SYMMETRIC_SUM(WORK_T, EACH_RIGHT, across, a); h = sum");
 }
 
 /* The row's code finishes a sum over the window. If it needs the centre pixel too, it reads that as CENTRE(b). */
@@ -147,8 +151,7 @@ static void sum_window(const kiln_operation *op, kiln_window w, bool needs_centr
         kiln_builder_add(&builder, is_partial ? (clkiln_operand)CLKILN_PARTIAL("b", sum)
                                               : (clkiln_operand)CLKILN_IN_LIST("b", op->inputs[0]));
     builder.desc.params.cost = is_partial ? 4 : 0;
-    kiln_builder_finish_stencil(
-        &builder, w, is_partial ? "WINDOW_SUM(EACH_DX, a); h = sum; b = a(0)" : "WINDOW_SUM(EACH_DX, a); h = sum");
+    kiln_builder_finish_stencil(&builder, w, is_partial ? "ROW_SUM; h = sum; b = a(0)" : "ROW_SUM; h = sum");
 }
 
 static void box(const kiln_operation *op)
@@ -184,12 +187,12 @@ static const kiln_primitive rows[] = {
     {FILTER("box", "the mean of each window", KILN_WINDOW_PARAM),
      .info.details =
          "It is rounded to the nearest, and an exact half may go either way. OpenCV's can differ by 1 on bytes.",
-     .add_nodes = box, .code = BOX_SUM "out = sum * (1 / (WORK_T)WINDOW_AREA)"},
+     .add_nodes = box, .code = BOX_SUM "out = sum * KILN_INVERSE(WORK_T, WINDOW_AREA)"},
     {FILTER("sharpen", "twice each pixel, minus the mean of the rest of its window", ODD_WINDOW,
             KILN_TYPE_PARAM("A's")),
      .infer = kiln_infer_depth, .add_nodes = subtract_box,
      .code = BOX_SUM
-     "out = CENTRE(b) + (CENTRE(b) * (SUM_T)WINDOW_AREA - sum) * (1 / (WORK_T)KILN_MAX(WINDOW_AREA - 1, 1))"},
+     "out = CENTRE(b) + (CENTRE(b) * (SUM_T)WINDOW_AREA - sum) * KILN_INVERSE(WORK_T, KILN_MAX(WINDOW_AREA - 1, 1))"},
     {FILTER("high-pass", "the sum of each pixel's differences from the rest of its window", ODD_WINDOW,
             KILN_TYPE_PARAM("A's")),
      .infer = kiln_infer_depth, .add_nodes = subtract_box,

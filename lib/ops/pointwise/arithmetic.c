@@ -22,7 +22,7 @@ static const kiln_primitive rows[] = {
     {BINARY("subtract", "A - B"), .code = "(WIDE)a - b", LONGS("MINUS(a, b)")},
     {WITH_CONSTANT("subtract-constant", "A - value", VALUE(KILN_AS_WIDE)), .code = "a - value",
      LONGS("MINUS(a, value)")},
-    {BINARY("absdiff", "|A - B|"), .code = "ABS((WIDE)a - b)", LONGS("kiln_exact_abs(MINUS(a, b))")},
+    {BINARY("absdiff", "|A - B|"), .code = "distance_between(a, b)", LONGS("kiln_exact_abs(MINUS(a, b))")},
     {WITH_CONSTANT("absdiff-constant", "|A - value|", VALUE(KILN_AS_WIDE)), .code = "a > value ? a - value : value - a",
      LONGS("kiln_exact_abs(MINUS(a, value))")},
     {BINARY("min", "the smaller of A and B"), .code = "b < a ? b : a", KILN_WITH_LONGS},

@@ -15,6 +15,54 @@ static void in_range(const kiln_operation *op)
     kiln_builder_finish(&builder);
 }
 
+static bool relates(clkiln_relation relation, double a, double b)
+{
+    const bool outcomes[] = {a == b, a > b, a >= b, a < b, a <= b, a != b};
+    return outcomes[relation];
+}
+
+/* Integers of 8 and 16 bits are compared in their own type, so that a CPU fits more of them in a register. The level
+ * becomes one of that type. Where no such level has the same effect, the outcome is the same for every pixel. */
+static void compare_with_level(const kiln_operation *op, const char *narrow_code)
+{
+    const clkiln_relation relation = (clkiln_relation)kiln_integer(op, "relation");
+    kiln_builder builder;
+    kiln_builder_start(&builder, op);
+    clkiln_operand *level = &builder.operands[1];
+    const size_t count = op->depth <= CLKILN_S16 && !op->call->error ? level->value_count : 0;
+    double *levels = count ? kiln_call_allocate(op->call, 3 * count * sizeof *levels) : NULL;
+    for (size_t c = 0; levels && c < count; c++) {
+        const double exact = level->values[c], lowest = kiln_lowest(op->depth);
+        const double rounded =
+            relation == CLKILN_GREATER_OR_EQUAL || relation == CLKILN_LESS ? ceil(exact) : floor(exact);
+        const bool is_equality = relation == CLKILN_EQUAL || relation == CLKILN_NOT_EQUAL;
+        const bool varies =
+            rounded >= lowest && rounded <= kiln_highest(op->depth) && (rounded == exact || !is_equality);
+        levels[c] = varies ? rounded : 0;
+        levels[count + c] = varies || relates(relation, lowest, exact) ? -1 : 0;
+        levels[2 * count + c] = varies ? 0 : levels[count + c];
+    }
+    if (levels) {
+        level->type = op->depth, level->values = levels;
+        kiln_builder_add(&builder,
+                         (clkiln_operand){"if_so", CLKILN_ROLE_SCALAR, CLKILN_S32, NULL, levels + count, count});
+        kiln_builder_add(&builder,
+                         (clkiln_operand){"if_not", CLKILN_ROLE_SCALAR, CLKILN_S32, NULL, levels + 2 * count, count});
+        builder.desc.code = narrow_code;
+    }
+    kiln_builder_finish(&builder);
+}
+
+static void threshold(const kiln_operation *op)
+{
+    compare_with_level(op, "const T yes = value & if_so, no = value & if_not; out = RELATES(a, level) ? yes : no");
+}
+
+static void compare_constant(const kiln_operation *op)
+{
+    compare_with_level(op, "const uchar yes = if_so, no = if_not; out = RELATES(a, value) ? yes : no");
+}
+
 #define THRESHOLD(name, ...) \
     KILN_OP(name, "threshold", __VA_ARGS__), KILN_WITH_LONGS, KILN_MASKED, .header = KILN_INCLUDE("types")
 #define RELATION                                                                                               \
@@ -28,7 +76,7 @@ static void in_range(const kiln_operation *op)
 static const kiln_primitive rows[] = {
     {THRESHOLD("threshold", "value where A has the relation to the level, and 0 elsewhere", LEVEL(KILN_AS_LEVEL),
                VALUE("value", "255", "double value"), RELATION),
-     KILN_UNARY, .code = "RELATES(a, level) ? value : 0",
+     KILN_UNARY, .add_nodes = threshold, .code = "RELATES(a, level) ? value : 0",
      .long_code = "RELATES(COMPARE_TO_LEVEL(a, level), 0) ? value : 0"},
     {THRESHOLD("threshold-greater", "value where A is above the level, and A elsewhere", LEVEL(KILN_AS_FLOOR),
                VALUE("value", "100", "double value")),
@@ -49,7 +97,7 @@ static const kiln_primitive rows[] = {
      .out_depth = CLKILN_U8, .code = "RELATES(a, b) ? 255 : 0"},
     {THRESHOLD("compare-constant", "255 where A has the relation to the value, and 0 elsewhere, as U8",
                KILN_PER_CHANNEL_PARAM("value", "what A is compared with", "100", .cast = KILN_AS_LEVEL), RELATION),
-     KILN_UNARY, .out_depth = CLKILN_U8, .code = "RELATES(a, value) ? 255 : 0",
+     KILN_UNARY, .out_depth = CLKILN_U8, .add_nodes = compare_constant, .code = "RELATES(a, value) ? 255 : 0",
      .long_code = "RELATES(COMPARE_TO_LEVEL(a, value), 0) ? 255 : 0"},
     {THRESHOLD("in-range", "255 where every channel is from low to high, and 0 elsewhere, as U8C1",
                KILN_PER_CHANNEL_PARAM("low", "the minimum", "20", .cast = KILN_AS_WIDE),
