@@ -90,9 +90,16 @@ class Applications(Case):
             os.remove("out.png")
             return picture.tobytes()
 
-        settings = ["opencl=TRUE", "opencl_use_cpu_devices=TRUE", "opencl_disable_drivers_blacklist=TRUE"]
-        self.check(["darktable-cli", "in.png", "out.png", "--width", "100", "--core", "-d", "opencl", "-d", "perf", "--configdir", "config",
-                    "--cachedir", "own", *(word for setting in settings for word in ("--conf", setting))], pixels)
+        command = ["darktable-cli", "in.png", "out.png", "--width", "100", "--core", "-d", "opencl", "-d", "perf",
+                   "--configdir", "config", "--cachedir", "own", "--conf", "opencl=TRUE"]
+        # PoCL 3.1 does not find the headers through darktable's own -I, which has quotes.
+        self.env["POCL_EXTRA_BUILD_FLAGS"] = f"-I{Path(shutil.which('darktable-cli')).resolve().parents[1]}/share/darktable/kernels"
+        # It disables a CPU when it first meets one. That is the eighth number in the device's line of its settings.
+        self.call(*command)
+        os.remove("out.png")
+        settings = Path("config/darktablerc")
+        settings.write_text(re.sub(r"(?m)^(cldevice_\w+=(?:\d+ ){7})1 ", r"\g<1>0 ", settings.read_text()))
+        self.check(command, pixels)
 
     def test_pyopencl_arrays(self):
         self.need_python("import pyopencl, mako")

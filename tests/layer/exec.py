@@ -85,7 +85,7 @@ class RealDriver(Exec):
     def test_a_second_build_replaces_the_first_and_nothing_keeps_the_context(self):
         done = self.alike([*BUILD_FILL, "run", "fill", "8", "8", "build", "-DN=2", "run", "fill", "8", "8"], ["miss", "miss"])
         self.assertEqual(re.findall(r"gives (\d+)", done.stdout), ["9", "10"])
-        done = self.alike(["watch-context", *BUILD_FILL, "release-context", "release"], ["hit"])
+        done = self.alike(["watch-context", *BUILD_FILL, "release-context", "release-before-kernel", "fill", "await-context"], ["hit"])
         self.assertIn("the context is destroyed", done.stdout)
 
     def test_a_failed_build_is_the_drivers_own(self):

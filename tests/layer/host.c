@@ -7,6 +7,8 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -270,14 +272,24 @@ static void fork_and_execute(char **words)
     exit(wait(&status) < 0 || status);
 }
 
+static atomic_bool is_destroyed;
+
 static void CL_CALLBACK destroyed(cl_context unused, void *user)
 {
-    puts("the context is destroyed");
+    is_destroyed = true;
 }
 
 static void watch_context(char **words)
 {
     printf("watch %d\n", clSetContextDestructorCallback(context, destroyed, NULL));
+}
+
+/* A driver may call back from a thread of its own. */
+static void await_context(char **words)
+{
+    for (int ms = 0; ms < 10000 && !is_destroyed; ms++)
+        usleep(1000);
+    puts(is_destroyed ? "the context is destroyed" : "the context lives on");
 }
 
 static void release(char **words)
@@ -321,7 +333,9 @@ static const struct {
     {"mistakes", 1, make_mistakes},
     {"queues", 0, describe_queues},
     {"watch-context", 0, watch_context},
+    {"await-context", 0, await_context},
     {"release", 0, release},
+    {"release-before-kernel", 1, release_before_kernel},
     {"release-context", 0, release_context},
     {"cd", 1, change_folder},
     {"end", 1, end},

@@ -15,6 +15,7 @@ extern cl_program program;
 void describe_program(char **words);
 void describe_arguments(char **words);
 void describe_references(char **words);
+void release_before_kernel(char **words);
 void make_mistakes(char **words);
 void describe_queues(char **words);
 

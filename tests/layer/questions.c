@@ -89,7 +89,6 @@ static void show_counts(void)
     SHOW_NUMBER(clGetContextInfo, context, CL_CONTEXT_REFERENCE_COUNT);
 }
 
-/* For a while only the kernel holds the program. */
 void describe_references(char **words)
 {
     show_counts();
@@ -103,11 +102,19 @@ void describe_references(char **words)
     SHOW_IS(program, clGetKernelInfo, clone, CL_KERNEL_PROGRAM);
     clReleaseKernel(clone);
     clReleaseKernel(kernel);
-    clReleaseProgram(program);
-    SHOW_IS(program, clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
-    SHOW_CODE(clRetainProgram(answer.handle));
     clReleaseKernel(kernel);
     show_counts();
+}
+
+/* Only the kernel holds the program. Intel's runtime no longer takes the program's handle then, so it is not used. */
+void release_before_kernel(char **words)
+{
+    cl_kernel kernel = clCreateKernel(program, words[0], NULL);
+    clReleaseProgram(program);
+    SHOW_IS(program, clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
+    SHOW_TEXT(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+    SHOW_CODE(clReleaseKernel(kernel));
+    program = NULL;
 }
 
 static cl_int kernel_code(cl_program from, const char *name)
