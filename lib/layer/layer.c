@@ -7,6 +7,7 @@
 #include "layer/handles.h"
 #include "layer/kernels.h"
 #include "layer/launches.h"
+#include "layer/modes.h"
 #include "layer/programs.h"
 #include "layer/query.h"
 #include "layer/report.h"
@@ -47,6 +48,7 @@ static void set_up(cl_uint count, const cl_icd_dispatch *target)
     kiln_intercept_kernels(&ours);
     kiln_intercept_launches(&ours);
     kiln_intercept_for_tracing(&ours);
+    kiln_intercept_for_modes(&ours);
 }
 
 #pragma GCC visibility push(default)
