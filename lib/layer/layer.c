@@ -51,22 +51,10 @@ static void set_up(cl_uint count, const cl_icd_dispatch *target)
     kiln_intercept_for_modes(&ours);
 }
 
-#pragma GCC visibility push(default)
-
-cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                      size_t *param_value_size_ret)
-{
-    const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    const kiln_query query = {param_value_size, param_value, param_value_size_ret};
-    if (param_name == CL_LAYER_API_VERSION)
-        return kiln_answer(query, &version, sizeof version);
-    return param_name == CL_LAYER_NAME ? kiln_answer_text(query, "clkiln") : CL_INVALID_VALUE;
-}
-
 /* A process can have two loaders, as when a Python wheel brings its own. Both pass a handle to the same driver, so the
  * first one's table serves the second too. */
-cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
-                   const cl_icd_dispatch **layer_dispatch_ret)
+static cl_int start(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                    const cl_icd_dispatch **layer_dispatch_ret)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret ||
@@ -79,6 +67,37 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, 
     *num_entries_ret = num_entries < KILN_DISPATCH_COUNT ? num_entries : KILN_DISPATCH_COUNT;
     *layer_dispatch_ret = &ours;
     return CL_SUCCESS;
+}
+
+#pragma GCC visibility push(default)
+
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                      size_t *param_value_size_ret)
+{
+    const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+    const kiln_query query = {param_value_size, param_value, param_value_size_ret};
+    if (param_name == CL_LAYER_API_VERSION)
+        return kiln_answer(query, &version, sizeof version);
+    return param_name == CL_LAYER_NAME ? kiln_answer_text(query, "clkiln") : CL_INVALID_VALUE;
+}
+
+cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                   const cl_icd_dispatch **layer_dispatch_ret)
+{
+    return start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+/* Newer loaders, such as ocl-icd 2.3.5, reject a layer without this function. No property has been defined yet. */
+#ifndef CL_LAYER_PROPERTIES_LIST_END
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                                 const cl_icd_dispatch **layer_dispatch_ret, const cl_ulong *properties);
+#endif
+
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                                 const cl_icd_dispatch **layer_dispatch_ret, const cl_ulong *properties)
+{
+    (void)properties;
+    return start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }
 
 #pragma GCC visibility pop
