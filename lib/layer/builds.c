@@ -119,6 +119,15 @@ static const char *find_obstacle(const call *c, kiln_device_ids all)
     return all.count && is_subset(c->devices, all) ? NULL : "its devices are not those that the driver lists for it";
 }
 
+/* The error of a miss advises precompiling, which cannot help a program that has no source. */
+static const char *reason_of_error(const call *c)
+{
+    clkiln_status status = clkiln_error_status(c->error);
+    if (status == CLKILN_ERROR_CACHE_MISS && c->program->input.kind == KILN_FROM_BINARIES)
+        return "no entry is for this binary, and the cache mode is fail-on-miss";
+    return status == CLKILN_ERROR_BUILD ? "it does not build" : clkiln_error_message(c->error);
+}
+
 static void try_cache(call *c)
 {
     kiln_host_program *program = c->program;
@@ -138,8 +147,7 @@ static void try_cache(call *c)
         stand_in->is_for_all_devices = is_for_all;
         program->stand_in = stand_in;
     } else if (!c->reason) {
-        c->reason =
-            clkiln_error_status(c->error) == CLKILN_ERROR_BUILD ? "it does not build" : clkiln_error_message(c->error);
+        c->reason = reason_of_error(c);
     }
     kiln_buffer_free(&list);
 }

@@ -44,6 +44,9 @@ class Exec(Case):
             self.assertEqual(self.outcomes(done), expected, done.stderr)
         return done
 
+    def printed_variables(self, *flags, **options):
+        return dict(line.split("=", 1) for line in self.clkiln("exec", *flags, **options).stdout.splitlines())
+
     def recorded(self):
         return json.loads(Path("recording/manifest.json").read_text())
 
@@ -250,6 +253,7 @@ class Cache(FakeDriver):
         self.assertEqual(Path("again.bin").read_bytes(), Path("own.bin").read_bytes())
         write("fill.cl", FILL + "\n")
         self.call(HOST, *BUILD_FILL, "save", "own.bin")
+        self.assertRegex(self.exec("binary", "own.bin", "build", "", env=FAIL_ON_MISS).stderr, "passed through: .*: no entry is for this binary")
         self.assertEqual(self.outcomes(self.exec("binary", "own.bin", "build", "")), ["miss"])
 
     def test_threads(self):
@@ -284,7 +288,7 @@ class Trouble(FakeDriver):
                 outputs.append(done.stdout)
             return {output for output in outputs if output != outputs[-1]}
 
-        alone, layered = failures(self.env), {**self.env, "OPENCL_LAYERS": str(LAYER)}
+        alone, layered = failures(self.env), {**self.env, **self.printed_variables()}
         with_own_build = {output for output in alone if "build 0" in output or "build" not in output}
         self.assertLess(with_own_build, alone)
         self.assertEqual(failures(layered, is_cold=True), with_own_build)
@@ -350,6 +354,7 @@ class Loaders(FakeDriver):
             self.assertEqual(self.outcomes(self.exec(name, program=OPENER, env=self.cuda)), ["hit"])
 
     def test_two_loaders_in_one_process(self):
+        self.skip_unless(b"OPENCL_LAYERS" in self.loader.read_bytes(), "this machine's loader ignores layers")
         shutil.copy(self.loader, "bundled.so")
         self.assertEqual(self.outcomes(self.exec("./bundled.so", self.loader, program=OPENER)), ["miss", "hit"])
 
@@ -379,8 +384,7 @@ class Loaders(FakeDriver):
 
     def test_a_service_sets_the_printed_variables(self):
         for env in {}, self.cuda:
-            printed = self.clkiln("exec", "--binary-path", "service", env={**env, "OPENCL_LAYERS": "other.so"}).stdout
-            variables = dict(line.split("=", 1) for line in printed.splitlines())
+            variables = self.printed_variables("--binary-path", "service", env={**env, "OPENCL_LAYERS": "other.so"})
             self.assertEqual(variables["OPENCL_LAYERS"], f"{LAYER.resolve()}:other.so")
             self.call(HOST, *BUILD_FILL, env={**variables, "CLKILN_LAYER_STATS": "stats"})
         self.assertEqual([json.loads(line)["outcome"] for line in Path("stats").read_text().splitlines()], ["miss", "hit"])
@@ -390,7 +394,8 @@ class Loaders(FakeDriver):
 
     def test_the_layer_links_no_loader(self):
         self.assertNotIn("libOpenCL", self.call("objdump", "-p", LAYER).stdout)
-        self.assertEqual(re.findall(r"\bcl[A-Z]\w*|\w*kiln\w*", self.call("nm", "-D", LAYER).stdout), ["clGetLayerInfo", "clInitLayer"])
+        self.assertEqual(re.findall(r"\bcl[A-Z]\w*|\w*kiln\w*", self.call("nm", "-D", LAYER).stdout),
+                         ["clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties"])
 
 
 class Process(FakeDriver):
