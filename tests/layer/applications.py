@@ -3,8 +3,9 @@
     apt-get install python3-opencv libclblast1 darktable ffmpeg python3-pyopencl python3-pytest python3-mako
     make check-exec PYOPENCL_TESTS=FOLDER
 
-where FOLDER is the test folder of the source of that version of PyOpenCL. A program that is missing is skipped. With
-KEEP_CACHES=FOLDER the driver's own cache is kept there, which saves a second run most of its compiling."""
+where FOLDER is the test folder of the source of that version of PyOpenCL. Try PyOpenCL's wheel too, through PYTHON,
+because it brings a newer ICD loader of its own. A program that is missing is skipped. With KEEP_CACHES=FOLDER, PoCL's own
+cache is kept there, which saves a second run most of its compiling."""
 
 import os
 import re
@@ -46,25 +47,36 @@ class Applications(Case):
         self.skip_unless(runs, f"Python cannot run: {statement}")
 
     def check(self, command, result=lambda done: done.stdout, strict=True):
-        """Runs it alone, with clkiln's cache cold, and twice with it warm. The program's own cache, which it must keep in
-        ./own, is emptied before each run but the last. Returns the result."""
-        results, outcomes = [], []
-        for run in "alone", "cold", "warm", "own cache":
+        """Runs it alone, with clkiln's cache cold, with it warm, with the program's own cache warm too, and on a new machine
+        with a precompiled recording. It must keep its own cache in ./own. Returns the result, which must be the same each
+        time. Without strict, it may fail, and may build what it did not build before."""
+        warm = {"CLKILN_CACHE": "fail-on-miss" if strict else "on"}
+        runs = {"alone": {}, "cold": {"CLKILN_RECORD": "recording"}, "warm": warm, "own cache": warm}
+        if strict:
+            runs["shipped"] = {**warm, "CLKILN_BINARY_PATH": "empty", "CLKILN_SYSTEM_PATH": f"{self.folder}/shipped",
+                               "POCL_CACHE_DIR": f"{self.folder}/new/pocl", "CUDA_CACHE_PATH": f"{self.folder}/new/cuda"}
+        results, outcomes = {}, {}
+        for run, settings in runs.items():
             if run != "own cache":
                 shutil.rmtree("own", ignore_errors=True)
                 os.mkdir("own")
-            env = {"XDG_CACHE_HOME": f"{self.folder}/own", "OPENCV_OPENCL_CACHE_DIR": f"{self.folder}/own",
-                   "CLKILN_CACHE": "fail-on-miss" if strict and run in ("warm", "own cache") else "on"}
+            if run == "shipped":
+                for flags in [], ["--check"]:
+                    self.clkiln("precompile", "recording/manifest.json", "--binary-path", "shipped", *flags)
+            env = {**self.env, "XDG_CACHE_HOME": f"{self.folder}/own", "OPENCV_OPENCL_CACHE_DIR": f"{self.folder}/own", **settings}
             prefix = [] if run == "alone" else [CLKILN, "exec", "--stats", "--"]
-            done = subprocess.run([*prefix, *command], env={**self.env, **env}, capture_output=True, text=True, errors="replace")
+            done = subprocess.run([*prefix, *command], env=env, capture_output=True, text=True, errors="replace")
             self.assertIn(done.returncode, (0,) if strict else (0, 1), f"{run}\n{done.stdout}\n{done.stderr}")
-            results.append(result(done))
-            self.assertEqual(results[-1], results[0], run)
-            outcomes.append(re.findall(r"^clkiln: (hit|miss|passed through|refused): ", done.stderr, re.M))
-            print(f"\n  {run}: {done.stderr.splitlines()[-1] if prefix else ''}", end="", file=sys.stderr, flush=True)
-        self.assertIn("miss", outcomes[1])
-        self.assertEqual(set(outcomes[2]) - (set() if strict else {"passed through", "miss"}), {"hit"})
-        return results[0]
+            results[run] = result(done)
+            self.assertEqual(results[run], results["alone"], run)
+            outcomes[run] = set(re.findall(r"^clkiln: (hit|miss|passed through|refused): ", done.stderr, re.M))
+            if prefix:
+                print(f"\n  {run}: {done.stderr.splitlines()[-1]} ", end="", file=sys.stderr, flush=True)
+        self.assertIn("miss", outcomes["cold"])
+        self.assertIn("hit", outcomes["warm"])
+        if strict:
+            self.assertEqual(outcomes["warm"] | outcomes["shipped"], {"hit"})
+        return results["alone"]
 
     def test_opencv(self):
         self.need_python("import cv2")
@@ -85,7 +97,7 @@ class Applications(Case):
         self.skip_unless(shutil.which("darktable-cli"), "there is no darktable-cli")
 
         def pixels(done):
-            self.assertRegex(done.stdout, r"processed `\w+' on GPU")
+            self.assertRegex(done.stdout, r"processed `[\w ]+' on GPU")
             picture = np.array(Image.open("out.png"))
             os.remove("out.png")
             return picture.tobytes()
