@@ -1,4 +1,4 @@
-"""Usage: exec.py CLKILN HOST ROUNDS [launch|OpenCV|CLBlast]...
+"""Usage: exec.py CLKILN HOST ROUNDS [launch|start|OpenCV|CLBlast]...
 
 Times unmodified programs under clkiln exec and alone. HOST is tests/layer/host. Each line of output is a JSON array: the
 row's name, and then the microseconds under exec and those of each peer. A program that is not installed is skipped."""
@@ -31,7 +31,10 @@ def machine(own_cache=None, **more):
 
 
 def run(command, env):
+    """The finished process, with the microseconds that it took as .us."""
+    began = time.perf_counter()
     done = subprocess.run(command, env=env, capture_output=True, text=True)
+    done.us = 1e6 * (time.perf_counter() - began)
     if done.returncode or "no effect" in done.stderr:
         sys.exit(f"{command}: {done.stdout}{done.stderr}")
     return done
@@ -50,12 +53,10 @@ def first_results(name):
 
     def timed(prefix, env):
         """The times to the first results, and of the whole process."""
-        start = time.perf_counter()
         done = run([*prefix, *command], env)
-        whole = time.perf_counter() - start
         outputs.add(done.stdout)
         assert len(outputs) == 1, "the results differ"
-        return 1e3 * float(re.search(r"first results in (\S+) ms", done.stderr)[1]), 1e6 * whole
+        return 1e3 * float(re.search(r"first results in (\S+) ms", done.stderr)[1]), done.us
 
     alone, shipped = machine(), f"{scratch}/{name}"
     peers = {"alone": timed([], alone)}
@@ -74,17 +75,35 @@ def first_results(name):
     row(f"{name}, recording cold: whole process", recording[1], alone=peers["alone"][1])
 
 
-def launch():
+def small_program(*words):
     Path(scratch, "k.cl").write_text("kernel void k(global int *out) { *out = 1; }\n")
-    command, env = [HOST, "source", f"{scratch}/k.cl", "build", "", "time", "k", "1000"], machine()
+    return [HOST, "source", f"{scratch}/k.cl", "build", "", *words]
+
+
+def launch():
+    command, env = small_program("time", "k", "1000"), machine()
     own, peer = medians([float(run(prefix + command, env).stdout.split()[-1]) for prefix in (EXEC, [])] for _ in range(ROUNDS))
     row("a launch under exec", own, alone=peer)
 
 
+def start():
+    """Small C programs, in which what exec itself costs weighs the most. A service sets the variables and needs no exec."""
+    env, launches = machine(), ["run", "k", "1", "1"]
+    service = {**env, **dict(line.split("=", 1) for line in run([CLKILN, "exec"], env).stdout.splitlines())}
+    run(small_program("save", f"{scratch}/k.bin"), env)
+    for name, command in [("a source", small_program(*launches)), ("its own binary", [HOST, "binary", f"{scratch}/k.bin", "build", "", *launches]),
+                          ("nothing", [HOST])]:
+        rounds = [[run(EXEC + command, env).us, run(command, env).us, run(command, service).us] for _ in range(2 + ROUNDS)]
+        own, peer, served = medians(rounds[2:])
+        row(f"a C program that builds {name}, all warm: whole process", own, alone=peer, as_a_service=served)
+
+
 with tempfile.TemporaryDirectory() as scratch:
-    for wanted in sys.argv[4:] or ["launch", *PROGRAMS]:
+    for wanted in sys.argv[4:] or ["launch", "start", *PROGRAMS]:
         if wanted == "launch":
             launch()
+        elif wanted == "start":
+            start()
         elif subprocess.run([sys.executable, "-c", PROGRAMS[wanted][1]], capture_output=True).returncode == 0:
             first_results(wanted)
         else:
