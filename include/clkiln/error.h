@@ -2,7 +2,8 @@
  *
  * Start with `clkiln_error *err = NULL` and pass &err to each call. Once a call has failed, later calls that are given
  * the same error do nothing and return its status, or NULL. So a series of calls needs only one check, at its end. Pass
- * NULL instead if you want only the status. The library never prints, aborts or exits.
+ * NULL instead if you want only the status. The library never aborts or exits. It prints only under CLKILN_CHECK=1, and
+ * only if the context has no log callback.
  */
 #ifndef CLKILN_ERROR_H
 #define CLKILN_ERROR_H
@@ -26,6 +27,7 @@ typedef enum clkiln_status {
     CLKILN_ERROR_DRIVER,      /* an OpenCL call failed (see clkiln_error_driver_code), or a driver cannot start */
     CLKILN_ERROR_CACHE_MISS,  /* the program is not cached, and the cache mode forbids compiling */
     CLKILN_ERROR_FORKED,      /* this process was forked from one that had used OpenCL */
+    CLKILN_ERROR_STRAY_WRITE, /* with CLKILN_CHECK=1: a kernel wrote to memory that is not one of its outputs */
 } clkiln_status;
 
 /* Immutable. */
@@ -49,7 +51,7 @@ CLKILN_API clkiln_status clkiln_error_set(clkiln_status status, const char *mess
 CLKILN_API const char *clkiln_status_name(clkiln_status status);
 
 typedef enum clkiln_log_level {
-    CLKILN_LOG_WARNING = 1, /* work goes on more slowly, as when a cache is unusable or an entry is damaged */
+    CLKILN_LOG_WARNING = 1, /* work goes on, as when a cache is unusable or checked mode doubts a result */
     CLKILN_LOG_INFO,        /* an ordinary event, such as a compile, a cache hit, or a miss and its reason */
 } clkiln_log_level;
 

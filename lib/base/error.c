@@ -145,6 +145,7 @@ const char *clkiln_status_name(clkiln_status status)
         NAMED(CLKILN_ERROR_DRIVER),
         NAMED(CLKILN_ERROR_CACHE_MISS),
         NAMED(CLKILN_ERROR_FORKED),
+        NAMED(CLKILN_ERROR_STRAY_WRITE),
     };
     return (size_t)status < KILN_COUNT(names) ? names[status] : "an unknown status";
 }

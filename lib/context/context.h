@@ -10,6 +10,7 @@
 /* State that a later layer keeps in a context. A part holds no reference to it, and they are destroyed in this order.
  */
 typedef enum kiln_part_id {
+    KILN_PART_CHECK,
     KILN_PART_PLANS,
     KILN_PART_SCRATCH,
     KILN_PART_FILL,
@@ -55,6 +56,7 @@ struct clkiln_context {
     size_t idle_program_limit;
     char *record_path, *kernel_path;
     kiln_trace *trace;
+    bool is_checked; /* by CLKILN_CHECK */
     uint64_t pool_limit;
     _Atomic uint64_t counters[CLKILN_COUNT_POOL_BYTES + 1];
     kiln_queue_slot slots[KILN_QUEUE_SLOTS];
@@ -68,6 +70,9 @@ struct clkiln_context {
 
     clkiln_context *prev, *next; /* in the process's list, under its lock */
 };
+
+/* Reads CLKILN_CHECK. */
+clkiln_status kiln_check_setting(bool *is_on, clkiln_error **error);
 
 /* id and queue are the caller's, to be retained, or NULL for new ones. */
 clkiln_context *kiln_context_make(const clkiln_context_desc *desc, cl_context id, cl_command_queue queue,

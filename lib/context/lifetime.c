@@ -28,10 +28,21 @@ static void log_in_turn(void *user, clkiln_log_level level, const char *message)
     pthread_mutex_unlock(&context->log_lock);
 }
 
+clkiln_status kiln_check_setting(bool *is_on, clkiln_error **error)
+{
+    const char *value = kiln_setting("CLKILN_CHECK");
+    *is_on = value && strcmp(value, "1") == 0;
+    if (*is_on || !value || strcmp(value, "0") == 0)
+        return CLKILN_OK;
+    return KILN_FAIL(error, CLKILN_ERROR_INVALID, "CLKILN_CHECK is '%s', and must be 1 or 0", value);
+}
+
 static clkiln_status apply_settings(clkiln_context *context, const clkiln_context_desc *desc, clkiln_error **error)
 {
     context->callers_logger = (kiln_logger){desc->log, desc->log_user};
     context->logger = (kiln_logger){desc->log ? log_in_turn : NULL, context};
+    if (kiln_check_setting(&context->is_checked, error) != CLKILN_OK)
+        return CLKILN_ERROR_INVALID;
     context->idle_program_limit = desc->idle_program_limit ? desc->idle_program_limit : DEFAULT_IDLE_PROGRAMS;
     if (!take_folder(desc->record_path, "CLKILN_RECORD", &context->record_path) ||
         !take_folder(desc->kernel_path, "CLKILN_KERNEL_PATH", &context->kernel_path))

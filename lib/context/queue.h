@@ -13,6 +13,7 @@ struct clkiln_queue {
     clkiln_context *context;
     cl_command_queue id;
     bool is_timed, belongs_to_context;
+    bool is_observed; /* its launches are checked or captured */
     kiln_queue_set bit;
     kiln_queue_slot *slot;
     _Atomic(cl_event) fences[2]; /* see kiln_work_end */

@@ -3,6 +3,7 @@
 
 #include "base/scalar.h"
 #include "context/work.h"
+#include "kernel/launch.h"
 #include "memory/mat.h"
 
 #include <stdio.h>
@@ -103,10 +104,12 @@ static clkiln_status fill_by_kernel(clkiln_queue *queue, clkiln_mat *mat, clkiln
     bytes.layout.cols = row_bytes + CHUNK - 1;
     bytes.layout.rows = one_row ? 1 : layout->rows;
     bytes.layout.slices = one_row ? 1 : layout->slices;
-    return clkiln_launch(queue, kernel,
-                         CLKILN_LAUNCH(.over = &bytes, .per_item = {CHUNK},
-                                       CLKILN_ARGS(&bytes, row_bytes, clkiln_arg_bytes(pattern, period + CHUNK))),
-                         error);
+    /* Those columns are not the matrix's, so checked mode could not judge this launch. */
+    return kiln_launch_directly(
+        queue, kernel,
+        CLKILN_LAUNCH(.over = &bytes, .per_item = {CHUNK},
+                      CLKILN_ARGS(&bytes, row_bytes, clkiln_arg_bytes(pattern, period + CHUNK))),
+        error);
 }
 
 static clkiln_status build_and_fill(clkiln_queue *queue, clkiln_mat *mat, const void *pattern, size_t period,
@@ -120,7 +123,8 @@ static clkiln_status build_and_fill(clkiln_queue *queue, clkiln_mat *mat, const 
         clkiln_error_free(failure);
         return fill_from_host(queue, mat, pattern, error);
     }
-    fill_by_kernel(queue, mat, kernel, pattern, period, &failure);
+    if (kernel)
+        fill_by_kernel(queue, mat, kernel, pattern, period, &failure);
     clkiln_kernel_unref(kernel);
     return kiln_forward(error, failure);
 }

@@ -92,11 +92,11 @@ static void record_shape(const kiln_entry_point *point, const kiln_grid *grid)
     kiln_record(point->build, &(kiln_kernel_shape){point->signature->name, grid->shape});
 }
 
-static clkiln_status launch(clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,
-                            clkiln_error **error)
+clkiln_status kiln_launch_directly(clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,
+                                   clkiln_error **error)
 {
     if (kiln_has_misaligned_slice(queue->context->device, desc))
-        return kiln_launch_on_copies(queue, kernel, desc, launch, error);
+        return kiln_launch_on_copies(queue, kernel, desc, kiln_launch_directly, error);
     kiln_entry_point *point = kernel->point;
     kiln_grid grid;
     kiln_work work;
@@ -120,6 +120,14 @@ static clkiln_status launch(clkiln_queue *queue, const clkiln_kernel *kernel, co
     if (is_new)
         record_shape(point, &grid);
     return status == CLKILN_OK ? kiln_work_end(&work, "launch", point->signature->name, error) : status;
+}
+
+/* Every launch on an observed queue comes here, a graph's too, with its caller's own matrices. */
+static __attribute__((cold, noinline)) clkiln_status launch_observed(clkiln_queue *queue, const clkiln_kernel *kernel,
+                                                                     const clkiln_launch_desc *desc,
+                                                                     clkiln_error **error)
+{
+    return kiln_launch_directly(queue, kernel, desc, error);
 }
 
 clkiln_status kiln_launch_read(const clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,
@@ -155,7 +163,8 @@ clkiln_status clkiln_launch_sized(clkiln_queue *queue, clkiln_kernel *kernel, co
     void *converted = NULL;
     clkiln_status status = kiln_launch_read(queue, kernel, desc, arg_size, &ours, &converted, error);
     if (status == CLKILN_OK)
-        status = launch(queue, kernel, &ours, error);
+        status = queue->is_observed ? launch_observed(queue, kernel, &ours, error)
+                                    : kiln_launch_directly(queue, kernel, &ours, error);
     free(converted);
     return status;
 }
@@ -223,6 +232,8 @@ clkiln_status kiln_bound_launch_enqueue(kiln_bound_launch *launch, clkiln_queue 
     kiln_work work;
     if (launch->grid.is_empty)
         return CLKILN_OK;
+    if (queue->is_observed)
+        return launch_observed(queue, launch->kernel, &launch->desc, error);
     if (launch->is_noted && launch->grid.later_width)
         launch->grid.global[0] = launch->grid.later_width;
     kiln_work_begin(&work, queue, (kiln_order){0}, error);

@@ -7,6 +7,9 @@
 /* Reads a caller's launch, with the kernel's stored arguments if it has none. The caller frees *converted. */
 clkiln_status kiln_launch_read(const clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,
                                size_t arg_size, clkiln_launch_desc *ours, void **converted, clkiln_error **error);
+/* Queues a launch that has been read. It is neither checked for stray writes nor captured. */
+clkiln_status kiln_launch_directly(clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,
+                                   clkiln_error **error);
 /* Makes every check of a launch that can be made without queueing it. */
 clkiln_status kiln_launch_check(const clkiln_kernel *kernel, const clkiln_launch_desc *desc, clkiln_error **error);
 

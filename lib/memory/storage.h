@@ -21,6 +21,7 @@ typedef struct kiln_storage {
     kiln_queue_set inherited;     /* queues that may still be working on its former contents */
     atomic_size_t mappings;
     atomic_bool is_foreign; /* others have its cl_mem, so it is never pooled */
+    unsigned char *is_set;  /* in checked mode, a flag for each byte; see set-bytes.h */
 
     /* Over the caller's memory. */
     char *host;

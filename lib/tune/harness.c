@@ -73,6 +73,9 @@ static void set_up(clkiln_rig *harness, clkiln_context *context, const kiln_capa
     kiln_shape_of_sweep(desc, &harness->shape);
     clkiln_queue_finish(clkiln_context_queue(context), error);
     harness->queue = clkiln_queue_new(context, CLKILN_QUEUE(.timing = true), error);
+    /* The harness makes its own checks, and its times must be those of plain launches. */
+    if (harness->queue)
+        harness->queue->is_observed = false;
     for (size_t i = 0; !*error && i < desc->arg_count; i++) {
         harness->args[i] = desc->args[i];
         if (kiln_layout_of_arg(&desc->args[i]))
