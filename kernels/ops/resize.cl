@@ -105,8 +105,11 @@ KILN_INLINE void transpose(column *to, int to_step, const column *from, int from
         v[i] = from[i * from_step];
     KILN_EACH(round, 4) {
         KILN_EACH(i, STRIP / 2) {
-            next[i] = (column)(v[2 * i].even, v[2 * i + 1].even);
-            next[STRIP / 2 + i] = (column)(v[2 * i].odd, v[2 * i + 1].odd);
+            const column a = v[i], b = v[STRIP / 2 + i];
+            next[2 * i] = (column)(a.s0, b.s0, a.s1, b.s1, a.s2, b.s2, a.s3, b.s3, a.s4, b.s4, a.s5, b.s5, a.s6, b.s6,
+                                   a.s7, b.s7);
+            next[2 * i + 1] = (column)(a.s8, b.s8, a.s9, b.s9, a.sa, b.sa, a.sb, b.sb, a.sc, b.sc, a.sd, b.sd, a.se,
+                                       b.se, a.sf, b.sf);
         }
         KILN_EACH(i, STRIP)
             v[i] = next[i];
@@ -119,7 +122,7 @@ KILN_INLINE void blend_rows(KILN_BLEND *restrict to, const kiln_source *s, reach
 {
     if (IS_ON_PIXEL(down)) {
         global const SOURCE_T *row = kiln_source_row(s, s->y + down.first + MIDDLE_TAP) + start;
-        for (long i = 0; i < count; i++)
+        KILN_WIDE_LOOP(long i = 0; i < count; i++)
             to[i] = row[i];
         return;
     }
@@ -127,7 +130,7 @@ KILN_INLINE void blend_rows(KILN_BLEND *restrict to, const kiln_source *s, reach
         global const SOURCE_T *rows[KILN_TAPS];
         KILN_EACH(j, KILN_TAPS)
             rows[j] = kiln_source_row(s, s->y + down.first + run + j) + start;
-        for (long i = 0; i < count; i++) {
+        KILN_WIDE_LOOP(long i = 0; i < count; i++) {
             KILN_BLEND sum = run ? to[i] : 0;
             KILN_EACH(j, KILN_TAPS)
                 sum += WEIGHT(down, run + j) * rows[j][i];
@@ -164,7 +167,7 @@ KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y) void resize(PARAMETERS)
         for (int i = 0; i < width; i += STRIP)
             transpose(tile + i / STRIP, PITCH, sums + i, 1);
         for (int line = 0; line < min(bottom - top, (int)STRIP); line++)
-            for (long lane = 0; lane < width; lane++)
+            KILN_WIDE_LOOP(long lane = 0; lane < width; lane++)
                 OUT(top + line)[left + lane] = ROUND(((const KILN_BLEND *)(tile + line * PITCH))[lane]);
     }
 }

@@ -56,7 +56,8 @@ static void write_copy(const kiln_formula *f, const char *to, int from, kiln_buf
 bool kiln_must_keep_rounded(const kiln_fused *fused, int value)
 {
     const kiln_pixel_value *v = &fused->values[value];
-    if (v->stage == KILN_NONE || (v->depth != CLKILN_F32 && v->depth != CLKILN_F64))
+    const bool is_float = v->depth == CLKILN_F32 || v->depth == CLKILN_F64;
+    if (v->stage == KILN_NONE || !(is_float || (v->depth == CLKILN_U8 && fused->is_for_cpu)))
         return false;
     for (int s = 0; s < fused->stage_count; s++)
         if (kiln_stage_reads(fused, s, value))

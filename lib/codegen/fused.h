@@ -85,8 +85,9 @@ typedef struct kiln_fused {
     const kiln_scope *scopes[KILN_MAX_STAGES];
 
     int stage_count, value_count, phase_count, tile_count;
-    int head, tail;        /* the stage that the skeleton is there for, and the one that has totals */
-    int joins_channels;    /* no stage can tell its channels from further columns */
+    int head, tail;     /* the stage that the skeleton is there for, and the one that has totals */
+    int joins_channels; /* no stage can tell its channels from further columns */
+    int is_for_cpu;
     int zero_term;         /* a scalar that is 0, if a value must be kept rounded */
     int is_tiled;          /* what follows is set only then, and so are the phases of the stages and values */
     int tile_size[2];      /* with the halos */

@@ -164,9 +164,10 @@ static void write_phase(const kiln_formula *f, int phase, kiln_buffer *out)
     kiln_buffer_printf(out,
                        "}\n\n#define KILN_PHASE kiln_phase_%d\n#define KILN_HALO_X %d\n#define KILN_HALO_Y %d\n"
                        "#define KILN_ROWS %d\n#define KILN_PARTIAL_REACH %d\n#define KILN_COVERS_BORDER %d\n"
-                       "#define KILN_HAS_TOTALS %d\n",
+                       "#define KILN_HAS_TOTALS %d\n#define KILN_PHASE_LOOP %s\n",
                        phase, p->halo[0], p->halo[1], p->rows, partial_reach, p->kind == KILN_PARTIALS_PHASE,
-                       fused->tail != KILN_NONE && fused->stages[fused->tail].phase == phase);
+                       fused->tail != KILN_NONE && fused->stages[fused->tail].phase == phase,
+                       p->kind == KILN_SCALAR_PHASE ? "for" : "KILN_WIDE_LOOP");
     write_lists(f, phase, out);
     kiln_buffer_puts(out, "#include <clkiln/skeletons/phase.clh>\n");
 }

@@ -196,7 +196,8 @@ clkiln_status kiln_scope_read(kiln_scope *scope, const char *flags, const char *
     read_flags(scope, flags);
     scope->hash = XXH3_64bits(kiln_buffer_text(&scope->text), scope->text.size);
     read_directives(scope);
-    kiln_buffer_printf(&text, "%s\n%s", macros, kiln_buffer_text(&scope->text));
+    /* A header may choose its code by KILN_SOURCE_TILE, which is only defined once the stages have been placed. */
+    kiln_buffer_printf(&text, "%s\n#undef KILN_SOURCE_TILE\n%s", macros, kiln_buffer_text(&scope->text));
     write_codes(formula, &text);
     write_macro_tests(scope, &text);
     kiln_tokenize(&text, &tokens);

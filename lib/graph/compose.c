@@ -191,9 +191,10 @@ kiln_node *kiln_compose(kiln_call *call, const kiln_group *group)
         return NULL;
     kiln_fused *fused = c.fused;
     const int leader = fused->is_tiled || fused->head == KILN_NONE ? fused->tail : fused->head;
+    fused->is_for_cpu = !call->is_gpu;
     start_operands(&c, leader);
     add_values(&c);
-    fused->zero_term = passes_floats(fused) ? add_scalar(&c, CLKILN_S32, CLKILN_F64, &(double){0}, 1) : KILN_NONE;
+    fused->zero_term = passes_floats(fused) ? add_scalar(&c, CLKILN_U8, CLKILN_F64, &(double){0}, 1) : KILN_NONE;
     for (int s = 0; s < fused->stage_count; s++)
         add_stage_terms(&c, s);
     if (fused->is_tiled)

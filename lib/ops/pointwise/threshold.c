@@ -31,6 +31,7 @@ static void compare_with_level(const kiln_operation *op, const char *narrow_code
     clkiln_operand *level = &builder.operands[1];
     const size_t count = op->depth <= CLKILN_S16 && !op->call->error ? level->value_count : 0;
     double *levels = count ? kiln_call_allocate(op->call, 3 * count * sizeof *levels) : NULL;
+    const double all_bits = kiln_lowest(op->depth) < 0 ? -1 : kiln_highest(op->depth);
     for (size_t c = 0; levels && c < count; c++) {
         const double exact = level->values[c], lowest = kiln_lowest(op->depth);
         const double rounded =
@@ -39,15 +40,15 @@ static void compare_with_level(const kiln_operation *op, const char *narrow_code
         const bool varies =
             rounded >= lowest && rounded <= kiln_highest(op->depth) && (rounded == exact || !is_equality);
         levels[c] = varies ? rounded : 0;
-        levels[count + c] = varies || relates(relation, lowest, exact) ? -1 : 0;
+        levels[count + c] = varies || relates(relation, lowest, exact) ? all_bits : 0;
         levels[2 * count + c] = varies ? 0 : levels[count + c];
     }
     if (levels) {
         level->type = op->depth, level->values = levels;
         kiln_builder_add(&builder,
-                         (clkiln_operand){"if_so", CLKILN_ROLE_SCALAR, CLKILN_S32, NULL, levels + count, count});
+                         (clkiln_operand){"if_so", CLKILN_ROLE_SCALAR, op->depth, NULL, levels + count, count});
         kiln_builder_add(&builder,
-                         (clkiln_operand){"if_not", CLKILN_ROLE_SCALAR, CLKILN_S32, NULL, levels + 2 * count, count});
+                         (clkiln_operand){"if_not", CLKILN_ROLE_SCALAR, op->depth, NULL, levels + 2 * count, count});
         builder.desc.code = narrow_code;
     }
     kiln_builder_finish(&builder);
