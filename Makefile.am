@@ -43,6 +43,10 @@ configured.stamp: Makefile
 # The tests of internal parts link this archive.
 noinst_LTLIBRARIES = lib/libkiln.la
 lib_libkiln_la_CFLAGS = $(STRICT_CFLAGS) -fvisibility=hidden -fno-semantic-interposition
+if HAVE_SHARED
+# libtool would compile each file a second time, although a static library takes the first objects too.
+lib_libkiln_la_LIBTOOLFLAGS = --tag=disable-static
+endif
 lib_libkiln_la_LIBADD = $(OPENCL_LIBS) $(XXHASH_LIBS) $(JANSSON_LIBS)
 nodist_lib_libkiln_la_SOURCES = kernels/embedded.c
 lib_libkiln_la_SOURCES =

@@ -239,7 +239,7 @@ TEST_CASES(each_failure_gives_an_error_or_is_absorbed_and_leaks_nothing, "", 4)
     write_file("inc/a.h", "#pragma once\n#include <b.h>\n");
     write_file("inc/b.h", "#ifndef B\n#define B\n#include \"a.h\"\n#endif\n");
     write_file("staged.cl", "#ifndef PASS\n#define PASS 2\n#include \"staged.cl\"\n#include NAME\n#endif\n");
-    write_file("open.cl", "#include F(x)\n");
+    write_file("open.cl", "constant char built[] = __DATE__;\n");
     fake->passes_over_error = true;
     use(&err);
     assert_ok();

@@ -60,7 +60,7 @@ TEST(modes_say_what_is_read_written_and_compiled, "")
     ck_assert_int_eq(clkiln_program_origin(program_of(TEXT, "-D N=1")), CLKILN_ORIGIN_DISK);
     program_of(TEXT, "-D N=2");
     assert_error(CLKILN_ERROR_CACHE_MISS, "precompile", "they are '-D N=2', and were '-D N=1'");
-    program_of("#include F(x)\n", NULL);
+    program_of("constant char built[] = __DATE__;\n", NULL);
     assert_error(CLKILN_ERROR_CACHE_MISS, "cannot be cached");
     ck_assert_int_eq(fake->compiles, 0);
 

@@ -162,7 +162,7 @@ TEST(precompiling_refuses_what_it_cannot_do, "")
     precompile(TEXT, CLKILN_PRECOMPILE(.launches = &(clkiln_planned_launch){.kernel = "k", .local = {32, 32}},
                                        .launch_count = 1));
     assert_error(CLKILN_ERROR_LIMIT, "at most 256");
-    precompile("#include F(x)\n", CLKILN_PRECOMPILE());
+    precompile("constant char built[] = __DATE__;\n", CLKILN_PRECOMPILE());
     assert_error(CLKILN_ERROR_UNSUPPORTED, "cannot be cached");
     write_file("file", "");
     open_context(CLKILN_CONTEXT(.binary_path = "file/cache"));
