@@ -132,11 +132,21 @@ static cl_int answer_log(const kiln_build *build, kiln_query query)
     return code;
 }
 
+/* PoCL lists a sub-device's parent in its place, and answers for the parent. */
+static const kiln_build *build_asked_about(const kiln_stand_in *stand_in, cl_device_id device)
+{
+    const kiln_build *build = kiln_stand_in_build(stand_in, device);
+    while (!build && device && stand_in->is_for_all_devices &&
+           clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &device, NULL) == CL_SUCCESS)
+        build = kiln_stand_in_build(stand_in, device);
+    return build;
+}
+
 static cl_int served_build_info(kiln_host_program *program, cl_device_id device, cl_program_build_info name,
                                 kiln_query query)
 {
     const kiln_stand_in *stand_in = program->stand_in;
-    const kiln_build *build = kiln_stand_in_build(stand_in, device);
+    const kiln_build *build = build_asked_about(stand_in, device);
     if (!build) {
         if (device)
             kiln_build_for_question(program, "the state of a device that it was not built for");

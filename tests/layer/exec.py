@@ -119,6 +119,11 @@ class RealDriver(Exec):
         on_second = ["source", "fill.cl", "device", "1", "build-for-device", "-DN=1", "run", "fill", "8", "4"]
         self.alike(on_second, ["hit"], env=two)
 
+    def test_a_sub_device(self):
+        self.skip_unless(support.driver_is(POCL), "only PoCL is known to divide its device")
+        words = ["sub-device", "source", "fill.cl", "build-with-callback", "-DN=1", "run", "fill", "8", "8"]
+        self.assertIn("status 0\nfill gives 9", self.alike(words, ["miss"], ["hit"]).stdout)
+
     def test_entries_become_ready_to_launch_though_nothing_is_released(self):
         words = [*BUILD_FILL, "run", "fill", "64", "16", "run", "fill", "70000", "0", "end", "thread"]
         first = self.exec(*words, env=self.new_machine())

@@ -107,6 +107,18 @@ static void use_device(char **words)
     device = devices[strtol(words[0], NULL, 10)];
 }
 
+/* A new context takes the place of the first, with one compute unit of the device. */
+static void use_sub_device(char **words)
+{
+    const cl_device_partition_property one[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1,
+                                                CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    cl_int code = clCreateSubDevices(device, one, 1, devices, &device_count);
+    device = devices[0];
+    clReleaseContext(context);
+    context = code ? NULL : clCreateContext(NULL, 1, &device, NULL, NULL, &code);
+    need(code, "sub-device");
+}
+
 /* The options "null" stand for NULL. */
 static void build(char **words)
 {
@@ -319,6 +331,7 @@ static const struct {
     {"il", 1, il},
     {"save", 1, save},
     {"device", 1, use_device},
+    {"sub-device", 0, use_sub_device},
     {"build", 1, build},
     {"build-for-device", 1, build_for_device},
     {"build-with-callback", 1, build_with_callback},
