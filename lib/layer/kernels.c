@@ -133,9 +133,13 @@ static cl_int CL_API_CALL arg_info(cl_kernel id, cl_uint index, cl_kernel_arg_in
 {
     kiln_host_program *program = kiln_host_kernel_program(id);
     cl_int code;
-    if (!program || program->input.kind != KILN_FROM_SOURCE || !has_argument(id, index))
+    if (!program || program->input.kind != KILN_FROM_SOURCE)
         return clGetKernelArgInfo(id, index, name, capacity, value, size);
-    if (name != CL_KERNEL_ATTRIBUTES &&
+    cl_int refusal = CL_INVALID_ARG_INDEX;
+    if (!has_argument(id, index) &&
+        answer_from_entry(program, id, 0, KILN_QUERY_BAD_INDEX, (kiln_query){sizeof refusal, &refusal, NULL}, &code))
+        return refusal;
+    if (name != CL_KERNEL_ATTRIBUTES && name != KILN_QUERY_BAD_INDEX &&
         answer_from_entry(program, id, index, name, (kiln_query){capacity, value, size}, &code))
         return code;
     cl_kernel own = create_for_question(program, id, "information on a kernel's arguments");

@@ -9,6 +9,11 @@
 
 #include "program/signature.h"
 
+/* A query of our own, with index 0. Its value is the cl_int that an index past the last argument gives. */
+enum {
+    KILN_QUERY_BAD_INDEX = 0
+};
+
 /* Appends each kernel's attributes, and if asked, all that is known of its arguments. What the driver will not tell is
  * left out. */
 void kiln_kernel_info_query(cl_program program, const kiln_signatures *signatures, bool with_arguments,
