@@ -68,17 +68,22 @@ static cl_int count_references(const kiln_host_program *program, kiln_query quer
 }
 
 /* A host that gave binaries gets the same ones back. */
-static cl_int give_binaries_back(const kiln_host_program *program, cl_program_info name, kiln_query query)
+static cl_int answer_binaries(const kiln_host_program *program, cl_program_info name, kiln_query query)
 {
-    const kiln_stand_in *stand_in = program->stand_in;
+    kiln_stand_in *stand_in = program->stand_in;
+    bool are_given = program->input.kind == KILN_FROM_BINARIES;
     size_t size = stand_in->count * (name == CL_PROGRAM_BINARIES ? sizeof(char *) : sizeof(size_t));
     if (query.value && query.capacity < size)
         return CL_INVALID_VALUE;
+    cl_int code = query.value && !are_given ? kiln_stand_in_read_binaries(stand_in) : CL_SUCCESS;
+    if (code != CL_SUCCESS)
+        return code;
     for (size_t i = 0; query.value && i < stand_in->count; i++) {
-        kiln_bytes binary = kiln_host_binary_for(&program->input, stand_in->devices[i]);
+        kiln_bytes binary = are_given ? kiln_host_binary_for(&program->input, stand_in->devices[i])
+                                      : kiln_buffer_bytes(&stand_in->binaries[i]);
         if (name == CL_PROGRAM_BINARY_SIZES)
             ((size_t *)query.value)[i] = binary.size;
-        else if (((char **)query.value)[i])
+        else if (binary.size && ((char **)query.value)[i])
             memcpy(((char **)query.value)[i], binary.data, binary.size);
     }
     if (query.size)
@@ -105,11 +110,10 @@ static cl_int served_info(kiln_host_program *program, cl_program_info name, kiln
             kiln_build_for_question(program, "the binaries of devices that it was not built for");
             return clGetProgramInfo(program->id, name, KILN_QUERY_ARGS(query));
         }
-        if (program->input.kind == KILN_FROM_BINARIES)
-            return give_binaries_back(program, name, query);
-        break;
+        return answer_binaries(program, name, query);
+    default:
+        return clGetProgramInfo(stand_in->id, name, KILN_QUERY_ARGS(query));
     }
-    return clGetProgramInfo(stand_in->id, name, KILN_QUERY_ARGS(query));
 }
 
 static cl_int CL_API_CALL program_info(cl_program id, cl_program_info name, size_t capacity, void *value, size_t *size)

@@ -158,7 +158,8 @@ kiln_stand_in *kiln_stand_in_new(const kiln_program_input *input, kiln_device_id
     count_stand_in(true);
     stand_in->devices = kiln_allocated(calloc(devices.count, sizeof(cl_device_id)), error);
     stand_in->builds = kiln_allocated(calloc(devices.count, sizeof(kiln_build *)), error);
-    stand_in->count = stand_in->devices && stand_in->builds ? devices.count : 0;
+    stand_in->binaries = kiln_allocated(calloc(devices.count, sizeof(kiln_buffer)), error);
+    stand_in->count = stand_in->devices && stand_in->builds && stand_in->binaries ? devices.count : 0;
     for (size_t i = 0; !*error && i < stand_in->count; i++) {
         stand_in->devices[i] = devices.ids[i];
         build_for(stand_in, i, input, options, error);
@@ -180,11 +181,14 @@ void kiln_stand_in_free(kiln_stand_in *stand_in)
         return;
     if (stand_in->count > 1 && stand_in->id)
         clReleaseProgram(stand_in->id);
-    for (size_t i = 0; i < stand_in->count && stand_in->builds[i]; i++)
+    for (size_t i = 0; i < stand_in->count && stand_in->builds[i]; i++) {
         kiln_build_free(stand_in->builds[i]);
+        kiln_buffer_free(&stand_in->binaries[i]);
+    }
     KILN_TABLE_FREE(stand_in->recorded, kiln_recorded_launch, free);
     free(stand_in->devices);
     free(stand_in->builds);
+    free(stand_in->binaries);
     free(stand_in);
     if (!kiln_forked())
         count_stand_in(false);
@@ -196,6 +200,19 @@ kiln_build *kiln_stand_in_build(const kiln_stand_in *stand_in, cl_device_id devi
         if (stand_in->devices[i] == device)
             return stand_in->builds[i];
     return NULL;
+}
+
+cl_int kiln_stand_in_read_binaries(kiln_stand_in *stand_in)
+{
+    cl_int code = CL_SUCCESS;
+    for (size_t i = 0; code == CL_SUCCESS && i < stand_in->count; i++) {
+        kiln_buffer *binary = &stand_in->binaries[i];
+        if (!binary->size)
+            code = kiln_build_read_binary(stand_in->builds[i], stand_in->id, binary);
+        if (code != CL_SUCCESS)
+            kiln_buffer_free(binary);
+    }
+    return code;
 }
 
 bool kiln_stand_in_note_launch(kiln_stand_in *stand_in, const kiln_signature *kernel, const kiln_shape *shape)

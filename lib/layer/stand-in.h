@@ -16,6 +16,7 @@ typedef struct kiln_stand_in {
     /* For each device. Only a build that stands alone keeps its own cl_program. */
     cl_device_id *devices;
     kiln_build **builds;
+    kiln_buffer *binaries; /* empty until the host asks */
     clkiln_context contexts[];
 } kiln_stand_in;
 
@@ -28,6 +29,10 @@ void kiln_stand_in_free(kiln_stand_in *stand_in);
 
 /* NULL if it was not built for the device. */
 kiln_build *kiln_stand_in_build(const kiln_stand_in *stand_in, cl_device_id device);
+
+/* Reads .binaries, once, because an entry may grow between a host's question about sizes and that about contents. It
+ * needs the lock of the host's program. */
+cl_int kiln_stand_in_read_binaries(kiln_stand_in *stand_in);
 
 /* Whether a launch is the first of its kernel and shape on that build. It needs the lock of the host's program. */
 bool kiln_stand_in_note_launch(kiln_stand_in *stand_in, const kiln_signature *kernel, const kiln_shape *shape);

@@ -15,14 +15,13 @@ clkiln_status kiln_build_try_kernel(kiln_build *build, clkiln_error **error)
     return status;
 }
 
-/* An entry's code is preferred, because a driver need not give back the native code that it has loaded. */
-static cl_int read_binary(const kiln_build *build, kiln_buffer *binary)
+cl_int kiln_build_read_binary(const kiln_build *build, cl_program program, kiln_buffer *binary)
 {
     kiln_entry entry = {0};
     kiln_request_load(build->context, &build->request, 0, &entry);
     kiln_buffer_add(binary, entry.fields[KILN_FIELD_CODE].data, entry.fields[KILN_FIELD_CODE].size);
     kiln_entry_free(&entry);
-    return binary->size ? CL_SUCCESS : kiln_fetch_binary(build->id, build->context->device, binary);
+    return binary->size ? CL_SUCCESS : kiln_fetch_binary(program, build->context->device, binary);
 }
 
 cl_int kiln_builds_join(kiln_build *const *builds, kiln_device_ids devices, cl_program *program)
@@ -36,7 +35,7 @@ cl_int kiln_builds_join(kiln_build *const *builds, kiln_device_ids devices, cl_p
         while (builds[first] != builds[i])
             first++;
         if (first == i)
-            code = read_binary(builds[i], &contents[i]);
+            code = kiln_build_read_binary(builds[i], builds[i]->id, &contents[i]);
         sizes[i] = contents[first].size;
         binaries[i] = (const unsigned char *)contents[first].data;
     }

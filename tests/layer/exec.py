@@ -161,10 +161,13 @@ class RealDriver(Exec):
         self.clkiln("precompile", "recording/manifest.json", "--system", "--check", env=staged)
         system = next(Path("root").resolve().rglob("*.entry")).parent
         shutil.rmtree("cache")
-        done = self.exec(*words, env=self.new_machine(CLKILN_SYSTEM_PATH=str(system), **FAIL_ON_MISS))
+        done = self.exec(*words, "save", "own.bin", env=self.new_machine(CLKILN_SYSTEM_PATH=str(system), **FAIL_ON_MISS))
         self.assertEqual((done.stdout, self.outcomes(done)), (recorded.stdout, ["hit", "hit"]))
         if support.driver_is(POCL):
             self.assert_compiled_nothing(system)
+            self.assertEqual(list(self.driver_cache.rglob("fill/0-0-0/*.so")), [], "asking for the binary made PoCL compile")
+        alone = self.call(HOST, "binary", "own.bin", "build", "", "run", "fill", "64", "16", env=self.new_machine())
+        self.assertIn(alone.stdout, recorded.stdout)
 
     def test_a_trace_has_every_process_and_does_not_show(self):
         run = [*BUILD_FILL, "run", "fill", "64", "8"]
