@@ -82,6 +82,13 @@ static clkiln_status finish(kiln_finishing *job, clkiln_error **error)
     return status;
 }
 
+/* Each binary that PoCL makes has the form for any work-group, so one that lacks it has come from a ready entry. */
+static bool is_finished(kiln_bytes code)
+{
+    return kiln_pocl_archive_folder(code).size &&
+           !memmem(code.data, code.size, KILN_POCL_ANY_GROUP, strlen(KILN_POCL_ANY_GROUP));
+}
+
 static bool has_device_fence(const clkiln_device *device)
 {
     return device->type == CLKILN_DEVICE_CPU;
@@ -117,6 +124,7 @@ const kiln_driver kiln_pocl_driver = {
     .cache_sees_headers_since = 1, /* it goes by the preprocessed text */
     .reloads_past_barriers = true, /* seen in 7.1 */
     .shares_work_group_limit = true,
+    .is_finished = is_finished,
     .finish = finish,
     .end_session = free,
     .holds = holds,

@@ -72,6 +72,8 @@ def first_results(name):
     for i, what in enumerate(["first results", "whole process"]):
         row(f"{name}, shipped cache: {what}", fresh[i], **{peer: times[i] for peer, times in peers.items()})
         row(f"{name}, all warm: {what}", warm[i], alone=warm[2 + i])
+    # By then the program loads the binaries that it saved from the first run's hits.
+    row(f"{name}, second run: first results", rounds[1][0], alone=rounds[1][2])
     row(f"{name}, recording cold: whole process", recording[1], alone=peers["alone"][1])
 
 

@@ -166,8 +166,8 @@ class RealDriver(Exec):
         if support.driver_is(POCL):
             self.assert_compiled_nothing(system)
             self.assertEqual(list(self.driver_cache.rglob("fill/0-0-0/*.so")), [], "asking for the binary made PoCL compile")
-        alone = self.call(HOST, "binary", "own.bin", "build", "", "run", "fill", "64", "16", env=self.new_machine())
-        self.assertIn(alone.stdout, recorded.stdout)
+        done = self.alike(["binary", "own.bin", "build", "", "run", "fill", "64", "16"], ["passed through"], env=self.new_machine())
+        self.assertIn(done.stdout, recorded.stdout)
 
     def test_a_trace_has_every_process_and_does_not_show(self):
         run = [*BUILD_FILL, "run", "fill", "64", "8"]
