@@ -4,16 +4,23 @@
 #include "context/work.h"
 #include "memory/array.h"
 #include "memory/mat.h"
+#include "memory/set-bytes.h"
 
-static cl_int enqueue_rows(cl_command_queue queue, cl_mem from, cl_mem to, const kiln_block *block, cl_event *event)
+static cl_int enqueue_rows(cl_command_queue queue, const kiln_storage *from, const kiln_storage *to, kiln_block block,
+                           cl_event *event)
 {
-    if (block->rows == 1)
-        return clEnqueueCopyBuffer(queue, from, to, block->offsets[0], block->offsets[1], block->width, 0, NULL, event);
+    if (block.rows == 1)
+        return clEnqueueCopyBuffer(queue, from->id, to->id, block.offsets[0], block.offsets[1], block.width, 0, NULL,
+                                   event);
+    /* PoCL 3.1 crashes on a rectangle of a sub-buffer, so that is taken from its parent. */
+    block.offsets[0] += from->root_offset;
+    block.offsets[1] += to->root_offset;
     size_t origins[2][3];
-    kiln_block_origin(block, 0, origins[0]);
-    kiln_block_origin(block, 1, origins[1]);
-    return clEnqueueCopyBufferRect(queue, from, to, origins[0], origins[1], (size_t[3]){block->width, block->rows, 1},
-                                   block->steps[0], 0, block->steps[1], 0, 0, NULL, event);
+    kiln_block_origin(&block, 0, origins[0]);
+    kiln_block_origin(&block, 1, origins[1]);
+    return clEnqueueCopyBufferRect(queue, from->root, to->root, origins[0], origins[1],
+                                   (size_t[3]){block.width, block.rows, 1}, block.steps[0], 0, block.steps[1], 0, 0,
+                                   NULL, event);
 }
 
 static cl_int enqueue_block(cl_command_queue queue, const kiln_storage *from, const kiln_storage *to, kiln_block block,
@@ -22,8 +29,8 @@ static cl_int enqueue_block(cl_command_queue queue, const kiln_storage *from, co
     kiln_block last_row;
     bool is_split = kiln_block_split_last_row(&block, 0, from->size, &last_row) ||
                     kiln_block_split_last_row(&block, 1, to->size, &last_row);
-    cl_int code = enqueue_rows(queue, from->id, to->id, &block, is_split ? NULL : event);
-    return code == CL_SUCCESS && is_split ? enqueue_rows(queue, from->id, to->id, &last_row, event) : code;
+    cl_int code = enqueue_rows(queue, from, to, block, is_split ? NULL : event);
+    return code == CL_SUCCESS && is_split ? enqueue_rows(queue, from, to, last_row, event) : code;
 }
 
 static clkiln_status copy_directly(clkiln_queue *queue, const clkiln_mat *from, const clkiln_mat *to,
@@ -31,6 +38,7 @@ static clkiln_status copy_directly(clkiln_queue *queue, const clkiln_mat *from, 
 {
     kiln_work work;
     clkiln_status status = kiln_work_begin(&work, queue, (kiln_order){0}, error);
+    kiln_mark_copied(from->storage, &from->layout, to->storage, &to->layout);
     size_t count = kiln_block_count(&from->layout, &to->layout);
     for (size_t i = 0; status == CLKILN_OK && i < count; i++) {
         kiln_block block = kiln_block_at(&from->layout, &to->layout, i);
