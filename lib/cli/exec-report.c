@@ -24,11 +24,11 @@ bool cli_print_layer_log(const char *path)
     bool is_loaded = false;
     json_t *lines = read_lines(path), *shown = cli_need(json_object()), *line;
     json_array_foreach(lines, i, line) {
-        const char *warning = cli_json_get(line, "warning");
+        const char *kind = json_object_get(line, "error") ? "error" : "warning", *message = cli_json_get(line, kind);
         is_loaded |= json_is_true(json_object_get(line, "loaded"));
-        if (*warning && !json_object_get(shown, warning))
-            fprintf(stderr, "clkiln: warning: %s\n", warning);
-        json_object_set_new(shown, warning, json_true());
+        if (*message && !json_object_get(shown, message))
+            fprintf(stderr, "clkiln: %s: %s\n", kind, message);
+        json_object_set_new(shown, message, json_true());
     }
     json_decref(shown);
     json_decref(lines);

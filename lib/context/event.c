@@ -64,7 +64,7 @@ void kiln_user_events_free(clkiln_context *context)
     kiln_buffer_free(&context->user_events);
 }
 
-static cl_int note_if_user_event(clkiln_context *context, cl_event event)
+cl_int kiln_user_event_note(clkiln_context *context, cl_event event)
 {
     cl_command_type type = 0;
     cl_int code = clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
@@ -90,7 +90,7 @@ clkiln_event *clkiln_event_adopt(clkiln_context *context, cl_event event, clkiln
         return NULL;
     }
     if (code == CL_SUCCESS)
-        code = note_if_user_event(context, event);
+        code = kiln_user_event_note(context, event);
     if (code == CL_SUCCESS)
         code = clRetainEvent(event);
     return KILN_CHECK_CL(error, code, "cannot adopt the cl_event") == CLKILN_OK ? wrap(context, event, error) : NULL;

@@ -174,7 +174,8 @@ static kiln_fusion find_fastest(tuner *t, const clkiln_preparation *prepare)
         clkiln_search_tell(search, &trial, error);
     }
     size_t best = *error || was_stopped ? 0 : first_of_the_fastest(search);
-    if (!*error && !was_stopped && !t->search.no_store && !t->search.shard_count)
+    /* In checked mode the times are mostly those of the checks. */
+    if (!*error && !was_stopped && !t->search.no_store && !t->search.shard_count && !t->queue->is_observed)
         store_winner(t->steps, best, error);
     if (!*error && prepare->tuned)
         prepare->tuned(prepare->user, kernel_name, space, search);

@@ -5,6 +5,7 @@
 #include "context/work.h"
 #include "kernel/launch.h"
 #include "memory/mat.h"
+#include "memory/set-bytes.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -135,6 +136,7 @@ clkiln_status kiln_fill(clkiln_queue *queue, clkiln_mat *mat, const void *pixel,
     clkiln_status status = kiln_mat_use(mat, queue, error);
     if (status != CLKILN_OK || !mat->layout.span)
         return status;
+    kiln_mark_set(mat->storage, &mat->layout);
     unsigned char pattern[sizeof(kiln_pixel) + CHUNK];
     memcpy(pattern, pixel, pixel_size);
     for (size_t i = pixel_size; i < (mat->layout.type ? mat->layout.pixel_size : 1) + CHUNK; i++)

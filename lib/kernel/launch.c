@@ -2,6 +2,7 @@
 
 #include "context/work.h"
 #include "kernel/bind.h"
+#include "kernel/checked.h"
 #include "kernel/guard.h"
 #include "kernel/kernel.h"
 #include "kernel/slices.h"
@@ -122,12 +123,28 @@ clkiln_status kiln_launch_directly(clkiln_queue *queue, const clkiln_kernel *ker
     return status == CLKILN_OK ? kiln_work_end(&work, "launch", point->signature->name, error) : status;
 }
 
+static clkiln_status launch_checked(clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,
+                                    clkiln_error **error)
+{
+    if (kiln_has_misaligned_slice(queue->context->device, desc))
+        return kiln_launch_on_copies(queue, kernel, desc, launch_checked, error);
+    kiln_grid grid;
+    clkiln_status status = plan_grid(kernel, desc, &grid, error);
+    if (status == CLKILN_OK)
+        status = use_matrices(queue, desc, error);
+    if (status != CLKILN_OK)
+        return status;
+    return grid.is_empty ? kiln_launch_directly(queue, kernel, desc, error)
+                         : kiln_launch_on_shadows(queue, kernel, desc, kiln_launch_directly, error);
+}
+
 /* Every launch on an observed queue comes here, a graph's too, with its caller's own matrices. */
 static __attribute__((cold, noinline)) clkiln_status launch_observed(clkiln_queue *queue, const clkiln_kernel *kernel,
                                                                      const clkiln_launch_desc *desc,
                                                                      clkiln_error **error)
 {
-    return kiln_launch_directly(queue, kernel, desc, error);
+    return queue->context->is_checked ? launch_checked(queue, kernel, desc, error)
+                                      : kiln_launch_directly(queue, kernel, desc, error);
 }
 
 clkiln_status kiln_launch_read(const clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,

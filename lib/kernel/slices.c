@@ -5,8 +5,7 @@
 
 #include <stdlib.h>
 
-/* The index of the parameter at which an argument starts. */
-static size_t param_of(const clkiln_arg *args, size_t index)
+size_t kiln_param_of(const clkiln_arg *args, size_t index)
 {
     size_t param = index;
     for (const clkiln_arg *arg = args; arg < args + index; arg++) {
@@ -20,16 +19,16 @@ static size_t param_of(const clkiln_arg *args, size_t index)
 
 bool kiln_may_write(const clkiln_kernel *kernel, const clkiln_arg *args, size_t index)
 {
-    size_t at = param_of(args, index);
+    size_t at = kiln_param_of(args, index);
     const kiln_param *param = at < clkiln_kernel_param_count(kernel) ? &kernel->point->signature->params[at] : NULL;
-    return !(args[index].flags & CLKILN_READ_ONLY) && !(param && (param->is_const || param->space == KILN_CONSTANT));
+    return !(args[index].flags & CLKILN_READ_ONLY) && !(param && kiln_is_read_only(param));
 }
 
 static clkiln_status refuse_overlap(kiln_binding *b, size_t slice, size_t other)
 {
     const kiln_signature *signature = b->point->signature;
-    size_t param = param_of(b->args, other);
-    b->next_param = param_of(b->args, slice);
+    size_t param = kiln_param_of(b->args, other);
+    b->next_param = kiln_param_of(b->args, slice);
     return kiln_mismatch(b,
                          "is given a slice that overlaps the argument of parameter %zu (%s), and one of the two may be "
                          "written. The slice has to be copied, because it starts at byte %zu and the device can point "

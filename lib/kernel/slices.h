@@ -12,6 +12,8 @@ static inline bool kiln_has_misaligned_slice(const clkiln_device *device, const 
     return false;
 }
 
+/* The index of the parameter at which an argument starts. */
+size_t kiln_param_of(const clkiln_arg *args, size_t index);
 /* Whether the kernel may write the matrix of an argument. If the kernel is NULL, only the argument's flags tell. */
 bool kiln_may_write(const clkiln_kernel *kernel, const clkiln_arg *args, size_t index);
 /* Refuses a misaligned slice that overlaps another argument, if either may be written. */

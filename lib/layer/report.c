@@ -5,6 +5,7 @@
 #include "base/json.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
@@ -45,6 +46,14 @@ static void log_warning(void *unused, clkiln_log_level level, const char *messag
 }
 
 const kiln_logger kiln_layer_logger = {log_warning, NULL};
+
+void kiln_report_error(const char *message)
+{
+    if (log_path)
+        append(log_path, json_pack("{so}", "error", kiln_json_text(message)));
+    else
+        dprintf(STDERR_FILENO, "clkiln: error: %s\n", message);
+}
 
 bool kiln_reports_builds(void)
 {

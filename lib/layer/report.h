@@ -11,6 +11,9 @@ void kiln_report_start(void);
 /* Takes warnings only. */
 extern const kiln_logger kiln_layer_logger;
 
+/* A finding of checked mode. Without a log it goes to the standard error, since the user has asked for it. */
+void kiln_report_error(const char *message);
+
 typedef struct kiln_build_report {
     const char *outcome; /* "hit", "miss", "passed through" or "refused" */
     const char *program;

@@ -36,6 +36,10 @@ bool kiln_layer_read_settings(void)
         clkiln_error_free(error);
         return false;
     }
+    if (kiln_check_setting(&settings->is_checked, &error) != CLKILN_OK) {
+        kiln_log(&kiln_layer_logger, CLKILN_LOG_WARNING, "nothing is checked: %s", clkiln_error_message(error));
+        clkiln_error_free(error);
+    }
     const char *record = kiln_setting("CLKILN_RECORD"), *trace = kiln_setting("CLKILN_LAYER_TRACE");
     settings->record_path = record ? kiln_absolute_path(record) : NULL;
     settings->trace = trace ? open_trace(trace) : NULL;

@@ -46,26 +46,20 @@ clkiln_mat *clkiln_mat_wrap(clkiln_context *context, void *data, const clkiln_ma
     return kiln_mat_make(context, storage, &layout, error);
 }
 
-typedef struct location {
-    cl_mem root;
-    size_t offset;
-    uintptr_t address;
-} location;
-
 /* A sub-buffer's parent is never a sub-buffer, and lives as long as it does. */
-static cl_int locate(cl_mem buffer, location *where)
+cl_int kiln_storage_locate(kiln_storage *s)
 {
     cl_mem_flags flags = 0;
     void *host = NULL;
-    cl_int code = clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &where->root, NULL);
-    if (code == CL_SUCCESS && where->root)
-        code = clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof where->offset, &where->offset, NULL);
-    where->root = where->root ? where->root : buffer;
+    cl_int code = clGetMemObjectInfo(s->id, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &s->root, NULL);
+    if (code == CL_SUCCESS && s->root)
+        code = clGetMemObjectInfo(s->id, CL_MEM_OFFSET, sizeof s->root_offset, &s->root_offset, NULL);
+    s->root = s->root ? s->root : s->id;
     if (code == CL_SUCCESS)
-        code = clGetMemObjectInfo(where->root, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+        code = clGetMemObjectInfo(s->root, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
     if (code == CL_SUCCESS && (flags & CL_MEM_USE_HOST_PTR))
-        code = clGetMemObjectInfo(where->root, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
-    where->address = host ? (uintptr_t)host + where->offset : 0;
+        code = clGetMemObjectInfo(s->root, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
+    s->address = host ? (uintptr_t)host + s->root_offset : 0;
     return code;
 }
 
@@ -87,9 +81,9 @@ static clkiln_status store_over_buffer(clkiln_context *context, cl_mem buffer, c
         return KILN_FAIL(error, CLKILN_ERROR_INVALID,
                          "a %s matrix at offset %zu is out of range: the cl_mem has %zu bytes",
                          kiln_layout_name(layout).text, layout->offset, size);
-    location where = {0};
+    kiln_storage where = {.id = buffer};
     if (code == CL_SUCCESS)
-        code = locate(buffer, &where);
+        code = kiln_storage_locate(&where);
     if (code == CL_SUCCESS)
         code = clRetainMemObject(buffer);
     clkiln_status status = KILN_CHECK_CL(error, code, "cannot adopt the cl_mem");
@@ -98,7 +92,7 @@ static clkiln_status store_over_buffer(clkiln_context *context, cl_mem buffer, c
     if (status != CLKILN_OK)
         return status;
     (*storage)->root = where.root;
-    (*storage)->root_offset = where.offset;
+    (*storage)->root_offset = where.root_offset;
     (*storage)->address = where.address;
     if (kiln_device_value(context->device, CLKILN_PROPERTY_UNIFIED_MEMORY))
         (*storage)->misalignment = where.address % LARGEST_VECTOR;

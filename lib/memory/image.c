@@ -1,6 +1,7 @@
 #include "memory/image.h"
 
 #include "context/work.h"
+#include "memory/set-bytes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -153,6 +154,8 @@ static clkiln_status copy_packed(clkiln_queue *queue, const clkiln_image *image,
         return status;
     const size_t origin[3] = {0}, region[3] = {image->layout.cols, image->layout.rows, image->layout.slices};
     cl_mem buffer = mat->storage->id;
+    if (!to_image)
+        kiln_mark_set(mat->storage, &mat->layout);
     cl_int code;
     do
         code = to_image

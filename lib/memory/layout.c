@@ -16,6 +16,16 @@ void kiln_layout_measure(kiln_layout *layout)
               : (layout->slices - 1) * layout->slice_step + (layout->rows - 1) * layout->step + kiln_row_bytes(layout);
 }
 
+size_t kiln_rest_of_row(const kiln_layout *layout, size_t byte)
+{
+    size_t at = byte - layout->offset;
+    if (byte < layout->offset || at >= layout->span)
+        return 0;
+    at = layout->slices > 1 ? at % layout->slice_step : at;
+    bool is_in_row = at / layout->step < layout->rows && at % layout->step < kiln_row_bytes(layout);
+    return is_in_row ? kiln_row_bytes(layout) - at % layout->step : 0;
+}
+
 static clkiln_status fail_too_large(const kiln_layout *layout, clkiln_error **error)
 {
     return KILN_FAIL(error, CLKILN_ERROR_LIMIT,

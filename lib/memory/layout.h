@@ -45,6 +45,21 @@ static inline size_t kiln_row_bytes(const kiln_layout *layout)
     return layout->cols * layout->pixel_size;
 }
 
+/* The rows of all its slices, or 0 if it has no pixels. */
+static inline size_t kiln_row_count(const kiln_layout *layout)
+{
+    return layout->span ? layout->slices * layout->rows : 0;
+}
+
+/* Where one of those starts in the buffer. */
+static inline size_t kiln_row_offset(const kiln_layout *layout, size_t row)
+{
+    return layout->offset + row / layout->rows * layout->slice_step + row % layout->rows * layout->step;
+}
+
+/* The bytes from one of the buffer's to the end of its row, or 0 if that byte is in no pixel. */
+size_t kiln_rest_of_row(const kiln_layout *layout, size_t byte);
+
 static inline size_t kiln_pixel_bytes(const kiln_layout *layout)
 {
     return layout->slices * layout->rows * kiln_row_bytes(layout);

@@ -1,5 +1,6 @@
 /* Mapping, and keeping a matrix over the caller's memory in step with it. */
 #include "memory/mat.h"
+#include "memory/set-bytes.h"
 #include "memory/transfer.h"
 
 /* A driver may keep a copy even of memory that it says it uses, and a mapping then moves the bytes between the rows
@@ -72,6 +73,8 @@ void *clkiln_mat_map(clkiln_queue *queue, clkiln_mat *mat, clkiln_map_access acc
         status = access & CLKILN_MAP_READ ? transfer_rows(queue, mat, true, error) : clkiln_queue_finish(queue, error);
     if (status != CLKILN_OK)
         return NULL;
+    if (access & CLKILN_MAP_WRITE)
+        kiln_mark_set(storage, &mat->layout);
     mat->mapping = pixels;
     mat->mapped_for = access;
     storage->mappings++;

@@ -32,6 +32,11 @@ clkiln_status kiln_mat_desc_read(clkiln_mat_desc *ours, const clkiln_mat_desc *t
 /* Refuses a descriptor that is given pixels and has no room for any, since a size was most likely left out. */
 clkiln_status kiln_mat_desc_check_sizes(const clkiln_mat_desc *desc, const char *function, clkiln_error **error);
 
+/* Whether two buffers lie in the same memory, and where one of them starts in that. */
+bool kiln_share_memory(const kiln_storage *a, const kiln_storage *b);
+size_t kiln_storage_start(const kiln_storage *storage);
+/* Fills in where the bytes of a storage's buffer really are: its root, root_offset and address. */
+cl_int kiln_storage_locate(kiln_storage *storage);
 /* Where its first byte is, in the memory that it shares with any matrix whose span meets its own. */
 size_t kiln_start_in_memory(const clkiln_mat *mat);
 /* Whether the stretches from each one's first byte to its last meet. */

@@ -1,19 +1,24 @@
 /* Whether two matrices share bytes. */
 #include "memory/mat.h"
 
-size_t kiln_start_in_memory(const clkiln_mat *mat)
+size_t kiln_storage_start(const kiln_storage *storage)
 {
-    return mat->layout.offset + (mat->storage->address ? mat->storage->address : mat->storage->root_offset);
+    return storage->address ? storage->address : storage->root_offset;
 }
 
-static bool share_memory(const kiln_storage *a, const kiln_storage *b)
+size_t kiln_start_in_memory(const clkiln_mat *mat)
+{
+    return mat->layout.offset + kiln_storage_start(mat->storage);
+}
+
+bool kiln_share_memory(const kiln_storage *a, const kiln_storage *b)
 {
     return a == b || (a->root && a->root == b->root) || (a->address && b->address);
 }
 
 bool kiln_spans_overlap(const clkiln_mat *a, const clkiln_mat *b)
 {
-    return a->layout.span && b->layout.span && share_memory(a->storage, b->storage) &&
+    return a->layout.span && b->layout.span && kiln_share_memory(a->storage, b->storage) &&
            kiln_start_in_memory(a) < kiln_start_in_memory(b) + b->layout.span &&
            kiln_start_in_memory(b) < kiln_start_in_memory(a) + a->layout.span;
 }

@@ -33,6 +33,7 @@ static void destroy_storage(pool *p, kiln_storage *storage)
     }
     clReleaseMemObject(storage->id);
     pthread_mutex_destroy(&storage->sending);
+    free(storage->is_set);
     free(storage);
 }
 
@@ -141,6 +142,15 @@ static void wait_for_backlog(pool *p)
     }
 }
 
+/* If there is no memory for the flags, every byte counts as set. */
+static void mark_unset(kiln_storage *storage)
+{
+    if (storage->context->is_checked) {
+        free(storage->is_set);
+        storage->is_set = calloc(storage->size, 1);
+    }
+}
+
 clkiln_status kiln_storage_new(clkiln_context *context, size_t size, bool idle, kiln_storage **storage,
                                clkiln_error **error)
 {
@@ -150,6 +160,7 @@ clkiln_status kiln_storage_new(clkiln_context *context, size_t size, bool idle, 
     *storage = take_pooled(p, size, idle);
     if (*storage) {
         atomic_init(&(*storage)->refs, 1);
+        mark_unset(*storage);
         kiln_count(context, CLKILN_COUNT_POOL_HITS);
         return CLKILN_OK;
     }
@@ -160,6 +171,7 @@ clkiln_status kiln_storage_new(clkiln_context *context, size_t size, bool idle, 
         status = kiln_storage_over(context, id, size, storage, error);
     if (status == CLKILN_OK) {
         (*storage)->is_foreign = false;
+        mark_unset(*storage);
         kiln_count(context, CLKILN_COUNT_BUFFERS);
     }
     return status;
@@ -184,6 +196,7 @@ clkiln_status kiln_storage_acquire(kiln_storage *storage, clkiln_error **error)
         storage->size = backing->size;
         storage->serial = backing->serial;
         storage->inherited = backing->inherited;
+        storage->is_set = backing->is_set;
     }
     return status;
 }
@@ -195,6 +208,7 @@ void kiln_storage_give_back(kiln_storage *storage)
     kiln_storage_unref(storage->backing);
     storage->backing = NULL;
     storage->id = storage->root = NULL;
+    storage->is_set = NULL;
     storage->serial = 0;
 }
 

@@ -1,6 +1,7 @@
 #include "memory/transfer.h"
 
 #include "context/trace.h"
+#include "memory/set-bytes.h"
 #include "memory/staging.h"
 
 static const char *direction(const kiln_transfer *transfer)
@@ -24,6 +25,8 @@ clkiln_status kiln_transfer_enqueue(clkiln_queue *queue, const kiln_transfer *tr
 {
     kiln_work work;
     clkiln_status status = kiln_work_begin(&work, queue, order, error);
+    if (transfer->from)
+        kiln_mark_set(transfer->storage, &transfer->device);
     size_t count = kiln_block_count(&transfer->device, &transfer->host);
     for (size_t i = 0; status == CLKILN_OK && i < count; i++) {
         kiln_block block = kiln_block_at(&transfer->device, &transfer->host, i);
@@ -47,6 +50,8 @@ static clkiln_status transfer_staged(clkiln_queue *queue, const kiln_transfer *t
     clkiln_status status = kiln_queue_finish(queue, error);
     uint64_t start = kiln_now_ns();
     *done = status != CLKILN_OK || kiln_stage(queue->context, transfer);
+    if (*done && transfer->from)
+        kiln_mark_set(transfer->storage, &transfer->device);
     if (*done && status == CLKILN_OK)
         kiln_trace_span(queue->context->trace, direction(transfer), trace_name(queue, transfer).text, start);
     return status;

@@ -46,6 +46,11 @@ typedef struct kiln_param {
     bool from_mat_clh;
 } kiln_param;
 
+static inline bool kiln_is_read_only(const kiln_param *param)
+{
+    return param->is_const || param->space == KILN_CONSTANT;
+}
+
 typedef struct kiln_signature {
     const char *name;
     size_t required[3];
@@ -80,5 +85,7 @@ const kiln_signature *kiln_signatures_find(const kiln_signatures *signatures, co
 
 /* "global const float *x". */
 void kiln_param_write(kiln_buffer *out, const kiln_param *param);
+/* "parameter 2 (x)", without the name if that is not known. The signature may be NULL. */
+void kiln_param_cite(kiln_buffer *out, const kiln_signature *signature, size_t index);
 
 #endif

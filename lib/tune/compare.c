@@ -50,12 +50,10 @@ static void compare(const kiln_guarded_buffer *s, const char *pixels, const char
         if (isfinite(right) ? distance(depth, pixels + at, expected + at) <= absolute + relative * fabs(right)
                             : got == right || (isnan(got) && isnan(right)))
             continue;
-        size_t row = at / kiln_row_bytes(layout);
         kiln_buffer_printf(message, "argument %zu, at ", s->argument + 1);
-        if (layout->is_3d)
-            kiln_buffer_printf(message, "slice %zu, ", row / layout->rows);
-        kiln_buffer_printf(message, "row %zu, col %zu, ", row % layout->rows,
-                           at % kiln_row_bytes(layout) / layout->pixel_size);
+        kiln_put_position(message, layout,
+                          kiln_row_offset(layout, at / kiln_row_bytes(layout)) + at % kiln_row_bytes(layout));
+        kiln_buffer_puts(message, ", ");
         if (!s->is_read && kiln_is_poison(pixels + at, size))
             kiln_buffer_puts(message, "was not written");
         else

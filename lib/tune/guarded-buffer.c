@@ -6,12 +6,6 @@
 #include <clkiln/array.h>
 #include <stdlib.h>
 
-enum {
-    GUARD_BYTE = 0xAB,
-    GUARD_ROWS = 64,
-    MAX_GUARD = 16 << 20
-};
-
 const kiln_layout *kiln_layout_of_arg(const clkiln_arg *arg)
 {
     if (arg->kind == CLKILN_ARG_MAT && arg->value.mat)
@@ -53,8 +47,7 @@ static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat 
     const kiln_layout *layout = &mat->layout;
     size_t step = layout->step > capacity.step ? layout->step : capacity.step;
     size_t span = layout->span > capacity.span ? layout->span : capacity.span;
-    size_t guard = step < MAX_GUARD / GUARD_ROWS ? GUARD_ROWS * step : MAX_GUARD;
-    guard += KILN_GUARD_ALIGNMENT - guard % KILN_GUARD_ALIGNMENT;
+    size_t guard = kiln_guard_size(step);
     /* The view keeps its steps and its alignment, because they affect the kernel's speed. */
     clkiln_mat_desc shape = kiln_layout_desc(layout);
     shape.step = layout->step;
@@ -74,7 +67,7 @@ static void copy_matrix(kiln_guarded_buffer *s, clkiln_queue *queue, clkiln_mat 
     s->initial = kiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
     s->accepted = kiln_mat_new(queue->context, CLKILN_MAT(.rows = 1, .cols = s->size), error);
     s->view = kiln_reshape(s->work, &shape, clkiln_array_element_size(mat), error);
-    clkiln_mat_fill(queue, s->work, &(double){GUARD_BYTE}, 1, error);
+    clkiln_mat_fill(queue, s->work, &(double){KILN_GUARD_BYTE}, 1, error);
     /* A kernel that locates an input through other arguments may read around it too. */
     if ((flags & CLKILN_IGNORE_OFFSET) && !s->is_written) {
         clkiln_mat *from = kiln_underlying_bytes(mat, error);
@@ -139,36 +132,20 @@ void kiln_guarded_buffer_free(kiln_guarded_buffer *buffer)
     free(buffer->reference);
 }
 
-/* The length of the run of one byte at the start. */
-static size_t run_of(unsigned char byte, const unsigned char *bytes, size_t size)
-{
-    size_t length = 0;
-    while (length < size && bytes[length] == byte)
-        length++;
-    return length;
-}
-
 bool kiln_is_poison(const void *bytes, size_t size)
 {
-    return run_of(KILN_POISON, bytes, size) == size;
+    size_t length = 0;
+    while (length < size && ((const unsigned char *)bytes)[length] == KILN_POISON)
+        length++;
+    return length == size;
 }
 
-/* Packs the pixels at the buffer's start. Returns the first guard byte that has changed, or the size. */
-static size_t pack_and_check_guards(const kiln_guarded_buffer *s, unsigned char *buffer)
+/* Moves the pixels to the buffer's start. */
+static unsigned char *pack(const kiln_layout *layout, unsigned char *bytes)
 {
-    const kiln_layout *layout = &s->view->layout;
-    size_t checked = 0, rows = layout->slices * layout->rows, row_bytes = kiln_row_bytes(layout);
-    for (size_t row = 0; row <= rows; row++) {
-        size_t start =
-            row < rows ? layout->offset + row / layout->rows * layout->slice_step + row % layout->rows * layout->step
-                       : s->size;
-        checked += run_of(GUARD_BYTE, buffer + checked, start - checked);
-        if (checked < start || row == rows)
-            break;
-        memmove(buffer + row * row_bytes, buffer + start, row_bytes);
-        checked += row_bytes;
-    }
-    return checked;
+    for (size_t row = 0; row < kiln_row_count(layout); row++)
+        memmove(bytes + row * kiln_row_bytes(layout), bytes + kiln_row_offset(layout, row), kiln_row_bytes(layout));
+    return bytes;
 }
 
 unsigned char *kiln_guarded_buffer_read(const kiln_guarded_buffer *buffer, clkiln_queue *queue, kiln_buffer *message,
@@ -178,9 +155,9 @@ unsigned char *kiln_guarded_buffer_read(const kiln_guarded_buffer *buffer, clkil
     if (!bytes) {
         kiln_raise_memory(error);
     } else if (clkiln_mat_read(queue, buffer->work, bytes, 0, error) == CLKILN_OK) {
-        size_t stray = pack_and_check_guards(buffer, bytes);
+        size_t stray = kiln_first_stray(NULL, bytes, buffer->size, &buffer->view->layout, 1);
         if (stray == buffer->size)
-            return bytes;
+            return pack(&buffer->view->layout, bytes);
         kiln_buffer_printf(message, "it wrote outside argument %zu, at byte %td from its first pixel",
                            buffer->argument + 1, (ptrdiff_t)stray - (ptrdiff_t)buffer->view->layout.offset);
     }

@@ -2,12 +2,12 @@
 #ifndef KILN_TUNE_GUARDED_BUFFER_H
 #define KILN_TUNE_GUARDED_BUFFER_H
 
+#include "memory/guards.h"
 #include "memory/mat.h"
 
 #include <clkiln/arg.h>
 
-#define KILN_POISON 0xCD          /* fills an output before a run */
-#define KILN_GUARD_ALIGNMENT 4096 /* a copy keeps its matrix's offset modulo this */
+#define KILN_POISON 0xCD /* fills an output before a run */
 
 /* The row step and the span that a buffer must have room for, if they exceed its matrix's. */
 typedef struct kiln_capacity {

@@ -59,6 +59,7 @@ void raw_copy(cl_command_queue on, cl_kernel kernel, cl_mem from, cl_mem to, int
 
 void bench_launch(void);
 void bench_cache(void);
+void bench_checked(void);
 void bench_exec(void);
 void bench_includes(void);
 void bench_startup(void);

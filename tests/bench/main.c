@@ -182,6 +182,7 @@ static const struct {
     {"transfers", bench_transfers, true},
     {"exec", bench_exec, true},
     {"precompile", bench_precompile, false},
+    {"checked", bench_checked, false},
     {"darktable", bench_darktable, false},
     {"sweep", bench_sweep, false},
     {"primitives", bench_primitives, false},

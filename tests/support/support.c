@@ -51,8 +51,18 @@ void *keep_until_end(void *handle, void (*release)(void))
     return handle;
 }
 
+/* Whether the whole suite runs in checked mode, as against a test that turns it on to see its warnings. */
+static bool is_run_checked;
+
+__attribute__((constructor)) static void read_check_setting(void)
+{
+    is_run_checked = getenv("CLKILN_CHECK");
+}
+
 void release_all(void)
 {
+    ck_assert_msg(!is_run_checked || (!strstr(warnings, "unwritten") && !strstr(warnings, "nobody set")), "%s",
+                  warnings);
     while (handles) {
         kept *item = handles;
         handles = item->next;

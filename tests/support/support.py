@@ -41,7 +41,7 @@ class Case(unittest.TestCase):
         os.umask(0o022)
         self.folder = Path.cwd()
         self.env = {name: value for name, value in os.environ.items()
-                    if name != "DESTDIR" and (not name.startswith("CLKILN_") or name == "CLKILN_DEVICE")}
+                    if name != "DESTDIR" and (not name.startswith("CLKILN_") or name in ("CLKILN_DEVICE", "CLKILN_CHECK"))}
         self.env.update(CLKILN_BINARY_PATH=str(self.folder / "cache"), CLKILN_SYSTEM_PATH="",
                         XDG_CACHE_HOME=_driver_cache.name)
 
@@ -67,6 +67,8 @@ class Case(unittest.TestCase):
         done = subprocess.run([str(word) for word in command], env={**self.env, **(env or {})}, capture_output=True,
                               text=True, errors="replace", timeout=900, **options)
         self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}\n{done.stderr}")
+        if "CLKILN_CHECK" in os.environ:
+            self.assertNotIn("warning: kernel ", done.stderr)
         return done
 
     def clkiln(self, *words, **options):
