@@ -9,6 +9,7 @@
 #include <clkiln/arg.h>
 #include <clkiln/array.h>
 #include <clkiln/cache.h>
+#include <clkiln/capture.h>
 #include <clkiln/context.h>
 #include <clkiln/current.h>
 #include <clkiln/device.h>
@@ -22,6 +23,7 @@
 #include <clkiln/loader.h>
 #include <clkiln/manifest.h>
 #include <clkiln/mat.h>
+#include <clkiln/npy.h>
 #include <clkiln/op.h>
 #include <clkiln/options.h>
 #include <clkiln/pointwise.h>

@@ -79,7 +79,8 @@ typedef struct clkiln_rig_desc {
     clkiln_space *space;
     /* Variants run on copies of the matrices and images, which lie between guard bytes and are restored before each
      * run. Flag the inputs CLKILN_READ_ONLY. Flag the outputs CLKILN_WRITE_ONLY, and they start as bytes of 0xCD, which
-     * show what was left unwritten. Arguments share a copy only if they are the same handle. */
+     * show what was left unwritten. Arguments share a copy only if they are the same handle, or with .shares_buffers.
+     */
     const clkiln_arg *args;
     size_t arg_count;
     clkiln_mat *over; /* the argument that the grid covers; it gives the size that the winner is stored for */
@@ -102,6 +103,13 @@ typedef struct clkiln_rig_desc {
      * stored for this size. On other sizes, each integer argument and each length of an array that equals it follows
      * it. */
     size_t at_least[3];
+
+    /* As in clkiln_launch_desc. No winner serves a launch with an offset, so the search must have .no_store. */
+    size_t offset[3];
+    /* Each buffer is copied whole, and its matrices lie in the copy as they did in it. So they may overlap, and a
+     * kernel may read around a view. Outputs are not poisoned, there can be no .check, and the winner serves only the
+     * swept shape. */
+    clkiln_flag shares_buffers;
 } clkiln_rig_desc;
 #define CLKILN_RIG(...) CLKILN_DESC(clkiln_rig_desc, __VA_ARGS__)
 

@@ -6,7 +6,9 @@ enum {
     KEY_GLOBAL = 0x2000,
     KEY_AT_LEAST,
     KEY_LOCAL,
-    KEY_PER_ITEM
+    KEY_PER_ITEM,
+    KEY_REPLAY,
+    KEY_SOURCE
 };
 
 static void take_word(const struct argp_state *state, cli_invocation *call, const char *word)
@@ -32,13 +34,18 @@ static void take_at_least(const struct argp_state *state, cli_invocation *call, 
 
 static void check(const struct argp_state *state, const cli_invocation *call)
 {
-    if (!call->kernel || strchr(call->kernel, '='))
+    if (call->replay && (call->file || !*call->replay))
+        argp_error(state, "--replay takes the folder of a capture, and then no file, kernel or argument");
+    if (call->replay_source && !call->replay)
+        argp_error(state, "--source can be used only with --replay");
+    if (!call->replay && (!call->kernel || strchr(call->kernel, '=')))
         argp_error(state, "name a file of OpenCL C, then a kernel in it, then its arguments");
     if (call->global && call->per_item)
         argp_error(state, "--per-item is for a grid over a matrix, and cannot be used with --global");
     if (call->global && call->has_at_least)
         argp_error(state, "give --global or --at-least, not both");
-    if (!call->global && !call->has_at_least && cli_arguments_covered(&call->arguments) == call->arguments.count)
+    if (!call->replay && !call->global && !call->has_at_least &&
+        cli_arguments_covered(&call->arguments) == call->arguments.count)
         argp_error(state, "there is no matrix for the grid to cover; give --global or --at-least");
 }
 
@@ -56,6 +63,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
         call->local = arg;
     } else if (key == KEY_PER_ITEM) {
         call->per_item = arg;
+    } else if (key == KEY_REPLAY) {
+        call->replay = arg;
+    } else if (key == KEY_SOURCE) {
+        call->replay_source = arg;
     } else if (key == ARGP_KEY_ARG) {
         take_word(state, call, arg);
     } else if (key == ARGP_KEY_END) {
@@ -73,6 +84,9 @@ static const struct argp_option options[] = {
      0},
     {"local", KEY_LOCAL, "X,Y", 0, "The work-group (default: chosen for the device)", 0},
     {"per-item", KEY_PER_ITEM, "X,Y", 0, "The block of pixels or elements that one work-item handles", 0},
+    {"replay", KEY_REPLAY, "FOLDER", 0,
+     "Take the source, the kernel, its arguments and its grid from what CLKILN_CAPTURE=KERNEL:FOLDER wrote", 0},
+    {"source", KEY_SOURCE, "FILE", 0, "With --replay, build this file in place of the captured source", 0},
     {0},
 };
 static const struct argp_child children[] = {{.argp = &cli_context_argp}, {.argp = &cli_build_argp}, {0}};
@@ -83,4 +97,5 @@ void cli_invocation_free(cli_invocation *invocation)
 {
     clkiln_options_unref(invocation->options);
     cli_arguments_free(&invocation->arguments);
+    clkiln_capture_unref(invocation->capture);
 }

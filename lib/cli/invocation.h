@@ -1,9 +1,13 @@
-/* FILE KERNEL ARG... with the context, build and grid flags, as an argp child. */
+/* FILE KERNEL ARG... or --replay FOLDER, with the context, build and grid flags, as an argp child. */
 #ifndef CLI_INVOCATION_H
 #define CLI_INVOCATION_H
 
 #include "cli/arguments.h"
 #include "cli/flags.h"
+
+typedef struct cli_sizes_text {
+    char text[64];
+} cli_sizes_text;
 
 typedef struct cli_invocation {
     cli_context_flags context;
@@ -13,6 +17,11 @@ typedef struct cli_invocation {
     size_t at_least[3];
     bool has_at_least; /* which may be 0 */
     cli_arguments arguments;
+
+    /* With --replay there are no arguments, and no file. See replay.h. */
+    const char *replay, *replay_source;
+    clkiln_capture *capture;
+    cli_sizes_text captured_sizes[3]; /* global, per_item and local may point here */
 } cli_invocation;
 
 extern const struct argp cli_invocation_argp;

@@ -46,6 +46,8 @@ static void name_sweep(cli_sweep_results *results, const char *key)
             hash = mix_text(mix_text(hash, plan->axes[axis].name), plan->axes[axis].values[i]);
     for (size_t i = 0; i < plan->constraint_count; i++)
         hash = mix_text(hash, plan->constraints[i]);
+    if (call->capture)
+        hash = mix_text(hash, clkiln_capture_get_info(call->capture)->id);
     for (size_t i = 0; i < call->arguments.count; i++)
         hash = mix_argument(hash, &call->arguments.items[i]);
     snprintf(results->id, sizeof results->id, "%016" PRIx64, hash);

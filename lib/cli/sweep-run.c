@@ -1,6 +1,7 @@
 /* Running a sweep through the library, and exporting its winner. */
 #include "cli/interruption.h"
 #include "cli/progress.h"
+#include "cli/replay.h"
 #include "cli/sweep.h"
 
 #include <stdlib.h>
@@ -29,16 +30,42 @@ static clkiln_context *open_context(const cli_sweep_plan *plan, const char *reco
                               error);
 }
 
+/* A replay's outputs start as they were captured, since the kernel may leave parts of them alone. Release the result
+ * even after an error. */
+static cli_replay send_arguments(const cli_invocation *call, clkiln_context *context, clkiln_error **error)
+{
+    if (!call->capture)
+        return (cli_replay){.args = cli_arguments_send(&call->arguments, context, error)};
+    cli_replay sent = cli_replay_send(call->capture, context, error);
+    for (size_t i = 0; i < sent.launch.arg_count; i++)
+        if (sent.args[i].kind == CLKILN_ARG_MAT)
+            sent.args[i].flags &= ~(unsigned)CLKILN_WRITE_ONLY;
+    return sent;
+}
+
+static void release_arguments(const cli_invocation *call, cli_replay *sent)
+{
+    if (call->capture)
+        cli_replay_free(sent);
+    else
+        cli_arguments_release(&call->arguments, sent->args);
+}
+
 static clkiln_rig_desc describe(const cli_sweep_plan *plan, const clkiln_arg *args)
 {
-    const cli_arguments *arguments = &plan->call.arguments;
-    const size_t *at_least = plan->call.at_least;
-    size_t covered = plan->call.has_at_least ? arguments->count : cli_arguments_covered(arguments);
-    return *CLKILN_RIG(.source = plan->source, .kernel = plan->call.kernel, .space = plan->space, .args = args,
-                       .arg_count = arguments->count,
-                       .over = args && covered < arguments->count ? args[covered].value.mat : NULL,
-                       .relative = plan->relative, .absolute = plan->absolute,
-                       .at_least = {at_least[0], at_least[1], at_least[2]});
+    const cli_invocation *call = &plan->call;
+    const clkiln_capture_info *captured = clkiln_capture_get_info(call->capture);
+    size_t count = captured ? captured->arg_count : call->arguments.count;
+    size_t covered = call->has_at_least ? count : captured ? captured->over : cli_arguments_covered(&call->arguments);
+    clkiln_rig_desc rig =
+        *CLKILN_RIG(.source = plan->source, .kernel = call->kernel, .space = plan->space, .args = args,
+                    .arg_count = count, .over = args && covered < count ? args[covered].value.mat : NULL,
+                    .relative = plan->relative, .absolute = plan->absolute,
+                    .shares_buffers = captured && captured->shares_buffers);
+    memcpy(rig.at_least, call->at_least, sizeof rig.at_least);
+    if (captured)
+        memcpy(rig.offset, captured->offset, sizeof rig.offset);
+    return rig;
 }
 
 /* Finds out before the sweep whether its winner can be kept, and then goes on from any earlier results. */
@@ -71,17 +98,22 @@ static void prepare(cli_sweep_results *results, clkiln_context *context, clkiln_
 
 static void search(cli_sweep_results *results, clkiln_context *context, clkiln_error **error)
 {
-    const cli_arguments *arguments = &results->plan->call.arguments;
-    clkiln_arg *args = cli_arguments_send(arguments, context, error);
-    const void **expected = cli_alloc(arguments->count, sizeof(void *));
-    for (size_t i = 0; i < arguments->count; i++)
-        expected[i] = arguments->items[i].expected.data;
-    clkiln_rig_desc rig = describe(results->plan, args);
-    rig.expected = expected;
+    const cli_invocation *call = &results->plan->call;
+    size_t count = describe(results->plan, NULL).arg_count;
+    void **expected = cli_alloc(count, sizeof(void *));
+    for (size_t i = 0; i < call->arguments.count; i++)
+        expected[i] = call->arguments.items[i].expected.data;
+    if (call->capture)
+        cli_replay_reference(call->capture, context, expected, error);
+    cli_replay sent = send_arguments(call, context, error);
+    clkiln_rig_desc rig = describe(results->plan, sent.args);
+    rig.expected = (const void *const *)expected;
     clkiln_search_run(results->search, context, &rig, error);
     cli_clear_progress();
     clkiln_search_winner(results->search, &results->winner);
-    cli_arguments_release(arguments, args);
+    release_arguments(call, &sent);
+    for (size_t i = 0; call->capture && i < count; i++)
+        free(expected[i]);
     free(expected);
 }
 
@@ -90,9 +122,9 @@ void cli_sweep_export(const cli_sweep_plan *plan, clkiln_error **error)
 {
     char *gap = NULL;
     clkiln_context *context = open_context(plan, plan->export_path, &gap, error);
-    clkiln_arg *args = cli_arguments_send(&plan->call.arguments, context, error);
-    clkiln_rig_desc rig = describe(plan, args);
-    clkiln_launch_desc *launch = CLKILN_LAUNCH(.over = rig.over, .args = args, .arg_count = rig.arg_count);
+    cli_replay sent = send_arguments(&plan->call, context, error);
+    clkiln_rig_desc rig = describe(plan, sent.args);
+    clkiln_launch_desc *launch = CLKILN_LAUNCH(.over = rig.over, .args = rig.args, .arg_count = rig.arg_count);
     memcpy(launch->at_least, rig.at_least, sizeof launch->at_least);
     char *options =
         clkiln_winner_options(context, rig.kernel, rig.source, clkiln_options_text(plan->call.options), launch, error);
@@ -103,7 +135,7 @@ void cli_sweep_export(const cli_sweep_plan *plan, clkiln_error **error)
     clkiln_queue_finish(clkiln_context_queue(context), error);
     clkiln_kernel_unref(kernel);
     clkiln_free(options);
-    cli_arguments_release(&plan->call.arguments, args);
+    release_arguments(&plan->call, &sent);
     clkiln_context_unref(context);
     if (gap)
         cli_fail(error, CLKILN_ERROR_IO, "%s", gap);

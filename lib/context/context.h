@@ -41,6 +41,7 @@ typedef struct kiln_queue_slot {
 } kiln_queue_slot;
 
 typedef struct kiln_trace kiln_trace;
+typedef struct kiln_capture_request kiln_capture_request;
 
 struct clkiln_context {
     kiln_refs users; /* the caller's references */
@@ -56,7 +57,8 @@ struct clkiln_context {
     size_t idle_program_limit;
     char *record_path, *kernel_path;
     kiln_trace *trace;
-    bool is_checked; /* by CLKILN_CHECK */
+    bool is_checked;               /* by CLKILN_CHECK */
+    kiln_capture_request *capture; /* from CLKILN_CAPTURE, or NULL */
     uint64_t pool_limit;
     _Atomic uint64_t counters[CLKILN_COUNT_POOL_BYTES + 1];
     kiln_queue_slot slots[KILN_QUEUE_SLOTS];

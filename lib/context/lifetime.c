@@ -1,5 +1,6 @@
 /* Making, flushing and destroying a context. */
 #include "base/file.h"
+#include "context/capture-request.h"
 #include "context/context.h"
 #include "context/event.h"
 #include "context/exit.h"
@@ -47,6 +48,9 @@ static clkiln_status apply_settings(clkiln_context *context, const clkiln_contex
     if (!take_folder(desc->record_path, "CLKILN_RECORD", &context->record_path) ||
         !take_folder(desc->kernel_path, "CLKILN_KERNEL_PATH", &context->kernel_path))
         return KILN_FAIL_MEMORY(error);
+    clkiln_status status = kiln_capture_request_read(NULL, &context->capture, error);
+    if (status != CLKILN_OK)
+        return status;
     const char *trace_path = desc->trace_path ? desc->trace_path : kiln_setting("CLKILN_TRACE");
     if (trace_path && *trace_path) {
         context->trace = kiln_trace_new(trace_path, &context->logger);

@@ -60,7 +60,7 @@ clkiln_status kiln_queue_make(clkiln_context *context, bool timed, cl_command_qu
         return KILN_FAIL_MEMORY(error);
     queue->context = context;
     queue->is_timed = timed || context->trace;
-    queue->is_observed = context->is_checked;
+    queue->is_observed = context->is_checked || context->capture;
     queue->belongs_to_context = true;
     clkiln_status status = given ? retain_given(queue, given, error) : create(queue, error);
     if (status != CLKILN_OK) {

@@ -4,6 +4,8 @@
 #include "tune/sweep-service.h"
 #include "worker/worker.h"
 
+#include <stdlib.h>
+
 int main(int argc, char **argv)
 {
     static const kiln_service *const services[] = {
@@ -11,5 +13,6 @@ int main(int argc, char **argv)
         &kiln_sweep_service,
         NULL,
     };
+    unsetenv("CLKILN_CAPTURE"); /* it is for the launches of the worker's owner */
     return kiln_worker_main(argc, argv, services);
 }

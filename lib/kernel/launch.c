@@ -2,6 +2,7 @@
 
 #include "context/work.h"
 #include "kernel/bind.h"
+#include "kernel/capture.h"
 #include "kernel/checked.h"
 #include "kernel/guard.h"
 #include "kernel/kernel.h"
@@ -143,8 +144,10 @@ static __attribute__((cold, noinline)) clkiln_status launch_observed(clkiln_queu
                                                                      const clkiln_launch_desc *desc,
                                                                      clkiln_error **error)
 {
-    return queue->context->is_checked ? launch_checked(queue, kernel, desc, error)
-                                      : kiln_launch_directly(queue, kernel, desc, error);
+    kiln_launch_fn *launch = queue->context->is_checked ? launch_checked : kiln_launch_directly;
+    if (queue->context->capture && kiln_launch_check(kernel, desc, NULL) == CLKILN_OK)
+        return kiln_capture_launch(queue, kernel, desc, launch, error);
+    return launch(queue, kernel, desc, error);
 }
 
 clkiln_status kiln_launch_read(const clkiln_queue *queue, const clkiln_kernel *kernel, const clkiln_launch_desc *desc,

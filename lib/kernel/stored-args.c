@@ -9,7 +9,7 @@ struct kiln_param_range {
     void *copy; /* of what the argument pointed to */
 };
 
-static void release(const clkiln_arg *arg, const struct kiln_param_range *range)
+void kiln_arg_unref(const clkiln_arg *arg)
 {
     if (arg->kind == CLKILN_ARG_MAT)
         clkiln_mat_unref(arg->value.mat);
@@ -17,6 +17,11 @@ static void release(const clkiln_arg *arg, const struct kiln_param_range *range)
         clkiln_image_unref(arg->value.image);
     else if (arg->kind == CLKILN_ARG_SAMPLER)
         clkiln_sampler_unref(arg->value.sampler);
+}
+
+static void release(const clkiln_arg *arg, const struct kiln_param_range *range)
+{
+    kiln_arg_unref(arg);
     free(range->copy);
 }
 
@@ -28,8 +33,8 @@ static bool retain(clkiln_arg *arg, struct kiln_param_range *range)
         clkiln_image_ref(arg->value.image);
     } else if (arg->kind == CLKILN_ARG_SAMPLER) {
         clkiln_sampler_ref(arg->value.sampler);
-    } else if (arg->kind == CLKILN_ARG_VECTOR || arg->kind == CLKILN_ARG_BYTES || arg->kind == CLKILN_ARG_CONSTANT) {
-        size_t size = arg->size * (arg->kind == CLKILN_ARG_VECTOR ? sizeof(double) : 1);
+    } else if (kiln_pointed_size(arg)) {
+        size_t size = kiln_pointed_size(arg);
         range->copy = malloc(size);
         if (!range->copy)
             return false;

@@ -110,7 +110,8 @@ static const char *find_obstacle(const call *c, kiln_device_ids all)
         return library_reason;
     if (c->program->input.kind == KILN_FROM_IL)
         return "it came as IL, such as SPIR-V, with no source";
-    if (kiln_layer_settings.cache.mode == CLKILN_CACHE_OFF && !kiln_layer_settings.record_path)
+    if (kiln_layer_settings.cache.mode == CLKILN_CACHE_OFF && !kiln_layer_settings.record_path &&
+        !kiln_layer_settings.capture)
         return "the cache is off";
     if (kiln_forked())
         return "the process was forked from one that had built a program";

@@ -21,9 +21,9 @@ static const char probe_source[] =
     "        size[0] = get_local_size(0), size[1] = get_local_size(1), size[2] = get_local_size(2);\n"
     "}\n";
 
-/* No OpenCL call tells which work-group a driver has chosen, so a kernel that reports its own is launched on the same
- * grid. It has its own queue, so that it waits for none of the host's work. If that fails, local stays zero. */
-static void ask_work_group(const clkiln_context *context, const launch *l, size_t local[3])
+/* No OpenCL call tells, so a kernel that reports its own is launched on the same grid. It has its own queue, so that it
+ * waits for none of the host's work. */
+void kiln_ask_work_group(const clkiln_context *context, cl_uint dims, const size_t *global, size_t local[3])
 {
     cl_uint told[3] = {0};
     cl_int code = CL_SUCCESS;
@@ -34,7 +34,7 @@ static void ask_work_group(const clkiln_context *context, const launch *l, size_
     cl_mem buffer = code ? NULL : clCreateBuffer(context->id, CL_MEM_WRITE_ONLY, sizeof told, NULL, &code);
     cl_command_queue queue = code ? NULL : clCreateCommandQueue(context->id, context->device->id, 0, &code);
     if (queue && clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer) == CL_SUCCESS &&
-        clEnqueueNDRangeKernel(queue, kernel, l->dims, NULL, l->global, NULL, 0, NULL, NULL) == CL_SUCCESS &&
+        clEnqueueNDRangeKernel(queue, kernel, dims, NULL, global, NULL, 0, NULL, NULL) == CL_SUCCESS &&
         clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof told, told, 0, NULL, NULL) == CL_SUCCESS)
         for (size_t axis = 0; axis < 3; axis++)
             local[axis] = told[axis];
@@ -91,7 +91,7 @@ static void record(const launch *l)
     if (!is_new)
         return;
     if (shape.global[0])
-        ask_work_group(build->context, l, shape.local);
+        kiln_ask_work_group(build->context, l->dims, l->global, shape.local);
     kiln_record(build, &(kiln_kernel_shape){shape.local[0] ? signature->name : NULL, shape});
 }
 

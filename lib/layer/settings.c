@@ -1,6 +1,7 @@
 #include "layer/settings.h"
 
 #include "base/file.h"
+#include "context/capture-request.h"
 #include "context/trace.h"
 #include "layer/report.h"
 #include "program/record.h"
@@ -43,6 +44,10 @@ bool kiln_layer_read_settings(void)
     const char *record = kiln_setting("CLKILN_RECORD"), *trace = kiln_setting("CLKILN_LAYER_TRACE");
     settings->record_path = record ? kiln_absolute_path(record) : NULL;
     settings->trace = trace ? open_trace(trace) : NULL;
+    clkiln_error *malformed = NULL;
+    if (kiln_capture_request_read(&kiln_layer_logger, &settings->capture, &malformed) != CLKILN_OK)
+        kiln_log(&kiln_layer_logger, CLKILN_LOG_WARNING, "nothing is captured: %s", clkiln_error_message(malformed));
+    clkiln_error_free(malformed);
     if (record)
         atexit(flush_recording);
     return true;

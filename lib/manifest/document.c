@@ -21,6 +21,20 @@ const char *kiln_recorded_name(const char *path)
     return path + start;
 }
 
+bool kiln_matches_recorded_name(const char *path, kiln_hash hash)
+{
+    const size_t start = strlen("sources/"), digits = 16;
+    return kiln_recorded_name(path) != path + start + digits + 1 ||
+           strncmp(path + start, kiln_hash_to_name(hash).text, digits) == 0;
+}
+
+json_t *kiln_exact_string(const char *text, const char *what, clkiln_error **error)
+{
+    if (kiln_utf8_span(kiln_bytes_of(text)) < strlen(text))
+        kiln_raise(error, CLKILN_ERROR_UNSUPPORTED, "JSON holds only UTF-8, and %s '%s' is not", what, text);
+    return kiln_allocated(json_string(text), error);
+}
+
 /* One that 0.1.0 recorded has only programs, with recorded sources. */
 bool kiln_document_is_recording(const json_t *document)
 {

@@ -5,6 +5,7 @@
 #ifndef KILN_MANIFEST_DOCUMENT_H
 #define KILN_MANIFEST_DOCUMENT_H
 
+#include "base/hash.h"
 #include "base/json.h"
 
 #define KILN_JOURNAL "sources/journal"
@@ -22,5 +23,10 @@ bool kiln_document_merge(json_t *document, kiln_bytes journal, clkiln_error **er
 
 /* The name that a source had before a recording stored it as sources/HASH-NAME. Any other path is returned as it is. */
 const char *kiln_recorded_name(const char *path);
+/* False only if the path has such a hash, and it is not the start of this one. */
+bool kiln_matches_recorded_name(const char *path, kiln_hash hash);
+
+/* For text that must come back from a document unchanged. what names it in the error. */
+json_t *kiln_exact_string(const char *text, const char *what, clkiln_error **error);
 
 #endif

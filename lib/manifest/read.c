@@ -17,13 +17,14 @@ static char *path_beside(const kiln_location *at, const char *name)
     return path;
 }
 
+static bool is_path(const kiln_location *at, const json_t *value)
+{
+    return json_string_length(value) || kiln_refuse(at, "must be a path, as a string");
+}
+
 static char *path_from(const kiln_location *at, const json_t *value)
 {
-    const char *name = json_string_value(value);
-    if (name && *name)
-        return path_beside(at, name);
-    kiln_refuse(at, "must be a path, as a string");
-    return NULL;
+    return is_path(at, value) ? path_beside(at, json_string_value(value)) : NULL;
 }
 
 /* For a path that is opened only later, when the working folder may be another. Takes over the path, which may be NULL.
@@ -37,14 +38,24 @@ static char *make_absolute(const kiln_location *at, char *path)
     return absolute;
 }
 
-/* texts has room for the pieces and then the headers, and paths receives what they point to. */
-static void read_texts(const kiln_location *at, json_t *entry, clkiln_text *texts, char **paths)
+static char *locate_text(void *unused, const kiln_location *at, const char *name, clkiln_text *text)
+{
+    (void)unused;
+    char *path = path_beside(at, name);
+    text->path = path;
+    return path;
+}
+
+/* texts has room for the pieces and then the headers, and held receives what they point to. */
+static void read_texts(const kiln_location *at, json_t *entry, kiln_load_text_fn load, void *user, clkiln_text *texts,
+                       char **held)
 {
     json_t *sources = json_object_get(entry, "source"), *headers = json_object_get(entry, "headers"), *value;
-    const kiln_location *at_headers = KILN_AT_KEY(at, "headers");
+    const kiln_location *at_source = KILN_AT_KEY(at, "source"), *at_headers = KILN_AT_KEY(at, "headers");
     size_t count = 0;
     for (; count < kiln_item_count(sources); count++)
-        texts[count].path = paths[count] = path_from(KILN_AT_KEY(at, "source"), kiln_item_at(sources, count));
+        if (is_path(at_source, value = kiln_item_at(sources, count)))
+            held[count] = load(user, at_source, json_string_value(value), &texts[count]);
     if (headers && !json_is_object(headers))
         kiln_refuse(at_headers, "must be an object from #include names to paths");
     const char *name;
@@ -53,36 +64,47 @@ static void read_texts(const kiln_location *at, json_t *entry, clkiln_text *text
         texts[count].name = name;
         if (json_is_object(value) && kiln_check_keys(at_header, value, "same_as"))
             texts[count].same_as = kiln_json_get(value, "same_as");
-        else
-            texts[count].path = paths[count] = path_from(at_header, value);
+        else if (is_path(at_header, value))
+            held[count] = load(user, at_header, json_string_value(value), &texts[count]);
         count++;
     }
+}
+
+clkiln_program_source *kiln_read_source(const kiln_location *at, json_t *entry, kiln_load_text_fn load, void *user)
+{
+    size_t piece_count = kiln_item_count(json_object_get(entry, "source"));
+    size_t header_count = json_object_size(json_object_get(entry, "headers"));
+    if (piece_count == 0) {
+        kiln_refuse(at, "needs a \"source\"");
+        return NULL;
+    }
+    clkiln_text *texts = calloc(piece_count + header_count, sizeof *texts);
+    char **held = calloc(piece_count + header_count, sizeof(char *));
+    if (texts && held)
+        read_texts(at, entry, load, user, texts, held);
+    else
+        kiln_raise_memory(at->error);
+    clkiln_error *trouble = NULL;
+    clkiln_program_source *source = NULL;
+    if (texts && !*at->error)
+        source = clkiln_program_source_new_pieces(CLKILN_PROGRAM_SOURCE(.pieces = texts, .piece_count = piece_count,
+                                                                        .headers = texts + piece_count,
+                                                                        .header_count = header_count),
+                                                  &trouble);
+    for (size_t i = 0; held && i < piece_count + header_count; i++)
+        free(held[i]);
+    free(held);
+    free(texts);
+    kiln_relay(KILN_AT_KEY(at, "source"), trouble);
+    return source;
 }
 
 static bool read_source(const kiln_location *at, json_t *entry, kiln_manifest_program *program)
 {
     json_t *sources = json_object_get(entry, "source");
-    size_t piece_count = kiln_item_count(sources), header_count = json_object_size(json_object_get(entry, "headers"));
-    if (piece_count == 0)
-        return kiln_refuse(at, "needs a \"source\"");
-    clkiln_text *texts = calloc(piece_count + header_count, sizeof *texts);
-    char **paths = calloc(piece_count + header_count, sizeof(char *));
-    if (texts && paths)
-        read_texts(at, entry, texts, paths);
-    else
-        kiln_raise_memory(at->error);
-    clkiln_error *trouble = NULL;
-    if (texts && !*at->error)
-        program->source = clkiln_program_source_new_pieces(
-            CLKILN_PROGRAM_SOURCE(.pieces = texts, .piece_count = piece_count, .headers = texts + piece_count,
-                                  .header_count = header_count),
-            &trouble);
-    program->title = json_string_value(kiln_item_at(sources, piece_count - 1));
-    for (size_t i = 0; paths && i < piece_count + header_count; i++)
-        free(paths[i]);
-    free(paths);
-    free(texts);
-    return kiln_relay(KILN_AT_KEY(at, "source"), trouble);
+    program->source = kiln_read_source(at, entry, locate_text, NULL);
+    program->title = json_string_value(kiln_item_at(sources, kiln_item_count(sources) - 1));
+    return program->source;
 }
 
 bool kiln_names_folder(const char *text)
@@ -288,14 +310,20 @@ static json_t *read_document(const kiln_location *top)
     return document;
 }
 
+size_t kiln_read_format(const kiln_location *top, const json_t *document, size_t newest)
+{
+    size_t format = kiln_read_size(top, document, "format");
+    if (format > newest)
+        kiln_raise(top->error, CLKILN_ERROR_UNSUPPORTED,
+                   "%s has format %zu, and this version of clkiln reads up to %zu", top->path, format, newest);
+    return format;
+}
+
 void kiln_manifest_read(const kiln_location *top, clkiln_manifest *manifest)
 {
     manifest->document = read_document(top);
     manifest->path = kiln_allocated(kiln_absolute_path(top->path), top->error);
-    size_t format = kiln_read_size(top, manifest->document, "format");
-    if (format > KILN_MANIFEST_FORMAT)
-        kiln_raise(top->error, CLKILN_ERROR_UNSUPPORTED, "%s has format %zu, and this version of clkiln reads up to %d",
-                   top->path, format, KILN_MANIFEST_FORMAT);
+    kiln_read_format(top, manifest->document, KILN_MANIFEST_FORMAT);
     if (*top->error ||
         !kiln_check_keys(top, manifest->document, "programs, primitives, calls, graphs, format, recorded_on, omitted"))
         return;

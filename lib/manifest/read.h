@@ -12,6 +12,14 @@ void kiln_manifest_read(const kiln_location *top, clkiln_manifest *manifest);
 void kiln_read_list(const kiln_location *top, clkiln_manifest *manifest, const char *key, const char *item_keys,
                     void (*read)(const kiln_location *at, json_t *item, clkiln_manifest *manifest));
 
+/* Gives a document's "format", or 0 if it has none, and refuses one that is too new. */
+size_t kiln_read_format(const kiln_location *top, const json_t *document, size_t newest);
+
+/* Points a text at the file with this name, or at its contents. Returns the memory for that, which the caller frees. */
+typedef char *(*kiln_load_text_fn)(void *user, const kiln_location *at, const char *name, clkiln_text *text);
+/* Reads an entry's "source" and "headers". */
+clkiln_program_source *kiln_read_source(const kiln_location *at, json_t *entry, kiln_load_text_fn load, void *user);
+
 /* Reads an entry's "include" and "options". Release the result even after an error. */
 clkiln_options *kiln_read_options(const kiln_location *at, json_t *entry);
 /* Whether a string of options has -I. */

@@ -28,7 +28,7 @@ clkiln_status kiln_recording_open(const char *path, kiln_recording *r, clkiln_er
     bool is_ready = lock >= 0 && faccessat(folder, ".", W_OK, AT_EACCESS) == 0 &&
                     faccessat(folder, SOURCES, W_OK, AT_EACCESS) == 0 && kiln_lock(lock, 0, LOCK_WAIT_MS);
     clkiln_status status = is_ready ? CLKILN_OK : KILN_FAIL_ERRNO(error, "cannot write in %s", path);
-    *r = (kiln_recording){folder, lock};
+    *r = (kiln_recording){.folder = folder, .lock = lock};
     free(sources);
     return status;
 }
@@ -134,7 +134,7 @@ void kiln_recording_add(const kiln_recording *r, const json_t *addition, clkiln_
     kiln_buffer_free(&line);
 }
 
-json_t *kiln_recording_store(const kiln_recording *r, const clkiln_text *text, clkiln_error **error)
+static json_t *store_text(const kiln_recording *r, const clkiln_text *text, clkiln_error **error)
 {
     kiln_bytes bytes = {text->text, text->size};
     kiln_buffer path = {0};
@@ -143,9 +143,29 @@ json_t *kiln_recording_store(const kiln_recording *r, const clkiln_text *text, c
         if (strchr("._-", *at) || (*at >= '0' && *at <= '9') || ((*at | ' ') >= 'a' && (*at | ' ') <= 'z'))
             kiln_buffer_add(&path, at, 1);
     if (kiln_buffer_check(&path, error) == CLKILN_OK && faccessat(r->folder, path.data, R_OK, 0) != 0 &&
-        !kiln_replace_file(r->folder, path.data, bytes, 0644))
+        !kiln_replace_file(r->folder, path.data, bytes, r->is_private ? 0600 : 0644))
         kiln_raise_errno(error, "cannot write %s", path.data);
     json_t *stored = json_string(kiln_buffer_text(&path));
     kiln_buffer_free(&path);
     return stored;
+}
+
+void kiln_recording_store_program(const kiln_recording *r, const clkiln_program_source *bundle, const char *options,
+                                  json_t *entry, clkiln_error **error)
+{
+    const clkiln_program_source_desc *contents = clkiln_program_source_contents(bundle);
+    json_t *sources = json_array(), *headers = json_object();
+    for (size_t i = 0; !*error && i < contents->piece_count; i++)
+        if (json_array_append_new(sources, store_text(r, &contents->pieces[i], error)) != 0)
+            kiln_raise_memory(error);
+    for (size_t i = 0; !*error && i < contents->header_count; i++) {
+        const clkiln_text *header = &contents->headers[i];
+        json_decref(kiln_exact_string(header->name, "the header's name", error));
+        json_t *value = header->same_as ? json_pack("{ss}", "same_as", header->same_as) : store_text(r, header, error);
+        if (json_object_set_new(headers, header->name, value) != 0)
+            kiln_raise_memory(error);
+    }
+    json_t *text = kiln_exact_string(options, "the text of the options", error);
+    if (json_object_update_new(entry, json_pack("{so so so}", "source", sources, "headers", headers, "options", text)))
+        kiln_raise_memory(error);
 }

@@ -9,6 +9,7 @@
 
 typedef struct kiln_recording {
     int folder, lock;
+    bool is_private; /* a capture keeps its sources in the same way, but for its owner alone */
 } kiln_recording;
 
 /* Makes the folder, and locks it against other recorders. Close it whatever this returns. In this file, error must not
@@ -16,8 +17,10 @@ typedef struct kiln_recording {
 clkiln_status kiln_recording_open(const char *path, kiln_recording *r, clkiln_error **error);
 void kiln_recording_close(const kiln_recording *r);
 
-/* Stores a text once, under a name that starts with its hash, and returns that path. */
-json_t *kiln_recording_store(const kiln_recording *r, const clkiln_text *text, clkiln_error **error);
+/* Stores each text of a bundle once, under a name that starts with its hash, and gives an entry its "source", "headers"
+ * and "options". */
+void kiln_recording_store_program(const kiln_recording *r, const clkiln_program_source *bundle, const char *options,
+                                  json_t *entry, clkiln_error **error);
 /* Adds what the recording lacks of a small manifest. */
 void kiln_recording_add(const kiln_recording *r, const json_t *addition, clkiln_error **error);
 /* Moves the journal's additions into manifest.json. Fails unless the recording can be added to. */

@@ -9,5 +9,7 @@ extern const char *const kiln_role_words[], *const kiln_combiner_words[], *const
                                                                                       *const kiln_fusion_words[];
 /* The keys that list a launch's matrices, for CLKILN_READ_WRITE, CLKILN_READ_ONLY and CLKILN_WRITE_ONLY. */
 extern const char *const kiln_access_words[];
+/* For captures: clkiln_arg_kind, the bits of clkiln_arg_flags from the lowest, and clkiln_addressing. */
+extern const char *const kiln_arg_kind_words[], *const kiln_arg_flag_words[], *const kiln_addressing_words[];
 
 #endif

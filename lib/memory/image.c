@@ -6,6 +6,21 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* By channels; by depth, and then by whether it is normalized; and by clkiln_addressing. */
+static const cl_channel_order orders[17] = {[1] = CL_R, [2] = CL_RG, [4] = CL_RGBA};
+static const cl_channel_type types[CLKILN_S64 + 1][2] = {
+    [CLKILN_U8] = {CL_UNSIGNED_INT8, CL_UNORM_INT8},
+    [CLKILN_S8] = {CL_SIGNED_INT8, CL_SNORM_INT8},
+    [CLKILN_U16] = {CL_UNSIGNED_INT16, CL_UNORM_INT16},
+    [CLKILN_S16] = {CL_SIGNED_INT16, CL_SNORM_INT16},
+    [CLKILN_U32] = {CL_UNSIGNED_INT32, 0},
+    [CLKILN_S32] = {CL_SIGNED_INT32, 0},
+    [CLKILN_F16] = {CL_HALF_FLOAT, CL_HALF_FLOAT},
+    [CLKILN_F32] = {CL_FLOAT, CL_FLOAT},
+};
+static const cl_addressing_mode modes[] = {CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT,
+                                           CL_ADDRESS_MIRRORED_REPEAT, CL_ADDRESS_NONE};
+
 static clkiln_status need_images(const clkiln_context *context, clkiln_error **error)
 {
     if (clkiln_device_supports(context->device, CLKILN_FEATURE_IMAGES))
@@ -16,17 +31,6 @@ static clkiln_status need_images(const clkiln_context *context, clkiln_error **e
 
 static clkiln_status find_format(const clkiln_image *image, cl_image_format *format, clkiln_error **error)
 {
-    static const cl_channel_order orders[17] = {[1] = CL_R, [2] = CL_RG, [4] = CL_RGBA};
-    static const cl_channel_type types[CLKILN_S64 + 1][2] = {
-        [CLKILN_U8] = {CL_UNSIGNED_INT8, CL_UNORM_INT8},
-        [CLKILN_S8] = {CL_SIGNED_INT8, CL_SNORM_INT8},
-        [CLKILN_U16] = {CL_UNSIGNED_INT16, CL_UNORM_INT16},
-        [CLKILN_S16] = {CL_SIGNED_INT16, CL_SNORM_INT16},
-        [CLKILN_U32] = {CL_UNSIGNED_INT32, 0},
-        [CLKILN_S32] = {CL_SIGNED_INT32, 0},
-        [CLKILN_F16] = {CL_HALF_FLOAT, CL_HALF_FLOAT},
-        [CLKILN_F32] = {CL_FLOAT, CL_FLOAT},
-    };
     clkiln_type type = image->layout.type;
     *format = (cl_image_format){orders[clkiln_type_channels(type)],
                                 types[clkiln_type_depth(type)][image->shape.normalized != 0]};
@@ -206,8 +210,6 @@ clkiln_status clkiln_image_copy_to(clkiln_queue *queue, clkiln_image *image, clk
 
 clkiln_sampler *clkiln_sampler_new(clkiln_context *context, const clkiln_sampler_desc *desc, clkiln_error **error)
 {
-    static const cl_addressing_mode modes[] = {CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT,
-                                               CL_ADDRESS_MIRRORED_REPEAT, CL_ADDRESS_NONE};
     clkiln_sampler_desc ours;
     if (KILN_ENTER_CL(error, context, "a context") != CLKILN_OK || KILN_DESC_READ(&ours, desc, error) != CLKILN_OK ||
         need_images(context, error) != CLKILN_OK)
@@ -245,4 +247,48 @@ void clkiln_sampler_unref(clkiln_sampler *sampler)
     clReleaseSampler(sampler->id);
     kiln_context_drop(sampler->context);
     free(sampler);
+}
+
+static clkiln_type type_of(cl_image_format format, clkiln_flag *normalized)
+{
+    size_t channels = 0;
+    while (channels < KILN_COUNT(orders) && orders[channels] != format.image_channel_order)
+        channels++;
+    for (clkiln_depth depth = CLKILN_U8; depth <= CLKILN_S64; depth++)
+        for (*normalized = 0; *normalized < 2; ++*normalized)
+            if (types[depth][*normalized] == format.image_channel_data_type)
+                return clkiln_type_make(depth, channels);
+    return CLKILN_TYPE_NONE;
+}
+
+const char *kiln_image_describe(cl_mem image, clkiln_image_desc *shape)
+{
+    cl_mem_object_type kind = 0;
+    cl_image_format format = {0};
+    if (clGetMemObjectInfo(image, CL_MEM_TYPE, sizeof kind, &kind, NULL) ||
+        clGetImageInfo(image, CL_IMAGE_FORMAT, sizeof format, &format, NULL) ||
+        clGetImageInfo(image, CL_IMAGE_WIDTH, sizeof shape->cols, &shape->cols, NULL) ||
+        clGetImageInfo(image, CL_IMAGE_HEIGHT, sizeof shape->rows, &shape->rows, NULL) ||
+        (kind == CL_MEM_OBJECT_IMAGE3D &&
+         clGetImageInfo(image, CL_IMAGE_DEPTH, sizeof shape->slices, &shape->slices, NULL)))
+        return "is an image that the driver will not describe";
+    if (kind != CL_MEM_OBJECT_IMAGE2D && kind != CL_MEM_OBJECT_IMAGE3D)
+        return "is a 1-D image or an array of images, and clkiln has only 2-D and 3-D ones";
+    shape->type = type_of(format, &shape->normalized);
+    return shape->type ? NULL : "is an image whose format is packed, or is not CL_R, CL_RG or CL_RGBA";
+}
+
+bool kiln_sampler_describe(cl_sampler sampler, clkiln_sampler_desc *desc)
+{
+    cl_bool normalized = CL_FALSE;
+    cl_addressing_mode mode = 0;
+    cl_filter_mode filter = 0;
+    if (clGetSamplerInfo(sampler, CL_SAMPLER_NORMALIZED_COORDS, sizeof normalized, &normalized, NULL) ||
+        clGetSamplerInfo(sampler, CL_SAMPLER_ADDRESSING_MODE, sizeof mode, &mode, NULL) ||
+        clGetSamplerInfo(sampler, CL_SAMPLER_FILTER_MODE, sizeof filter, &filter, NULL))
+        return false;
+    *desc = *CLKILN_SAMPLER(.normalized_coordinates = normalized, .linear = filter == CL_FILTER_LINEAR);
+    while ((size_t)desc->addressing < KILN_COUNT(modes) && modes[desc->addressing] != mode)
+        desc->addressing++;
+    return (size_t)desc->addressing < KILN_COUNT(modes);
 }

@@ -20,4 +20,10 @@ struct clkiln_sampler {
     uint64_t serial;
 };
 
+/* What would make an image like one of the driver's. Returns NULL, or why nothing would, to follow the image's name in
+ * a sentence. */
+const char *kiln_image_describe(cl_mem image, clkiln_image_desc *shape);
+/* The same for a sampler, which returns whether anything would. */
+bool kiln_sampler_describe(cl_sampler sampler, clkiln_sampler_desc *desc);
+
 #endif

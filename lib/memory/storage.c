@@ -127,6 +127,7 @@ clkiln_status kiln_storage_over(clkiln_context *context, cl_mem id, size_t size,
     }
     *storage = (kiln_storage){
         .refs = 1, .context = context, .id = id, .root = id, .size = size, .serial = kiln_serial(), .is_foreign = true};
+    storage->used = size;
     pthread_mutex_init(&storage->sending, NULL);
     *made = storage;
     return CLKILN_OK;
@@ -162,6 +163,7 @@ clkiln_status kiln_storage_new(clkiln_context *context, size_t size, bool idle, 
         atomic_init(&(*storage)->refs, 1);
         mark_unset(*storage);
         kiln_count(context, CLKILN_COUNT_POOL_HITS);
+        (*storage)->used = size;
         return CLKILN_OK;
     }
     wait_for_backlog(p);
@@ -182,7 +184,7 @@ clkiln_status kiln_storage_new_deferred(clkiln_context *context, size_t size, ki
     *made = malloc(sizeof **made);
     if (!*made)
         return KILN_FAIL_MEMORY(error);
-    **made = (kiln_storage){.refs = 1, .context = context, .size = size, .is_deferred = true};
+    **made = (kiln_storage){.refs = 1, .context = context, .size = size, .used = size, .is_deferred = true};
     return CLKILN_OK;
 }
 

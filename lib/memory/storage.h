@@ -10,6 +10,7 @@ typedef struct kiln_storage {
     clkiln_context *context; /* the matrices hold it */
     cl_mem id;
     size_t size;
+    size_t used; /* the bytes that were asked for; a buffer from the pool may have more */
     uint64_t serial;
     /* Where its bytes really are, since several buffers can have the same ones. */
     cl_mem root;         /* the buffer that it is a sub-buffer of, or else id */

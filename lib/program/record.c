@@ -36,35 +36,16 @@ static bool is_generated(const clkiln_program_source_desc *contents)
            strcmp(last->name, "clkiln-fill.cl") != 0;
 }
 
-/* For text that must come back from the manifest unchanged. */
-static const char *exact(const char *text, const char *what, clkiln_error **error)
-{
-    if (kiln_utf8_span(kiln_bytes_of(text)) < strlen(text))
-        kiln_raise(error, CLKILN_ERROR_UNSUPPORTED, "a manifest holds only UTF-8, and %s '%s' is not", what, text);
-    return text;
-}
-
 /* Stores the program's texts, and returns its entry in a manifest. Takes over the launch, which may be NULL. */
 static json_t *describe_program(const kiln_recording *r, const kiln_build *build, json_t *launch, clkiln_error **error)
 {
     const kiln_unit *unit = build->request.unit;
     clkiln_program_source *bundle = kiln_unit_bundle(unit, error);
-    json_t *sources = json_array(), *headers = json_object();
-    for (size_t i = 0; !*error && i < bundle->contents.piece_count; i++)
-        if (json_array_append_new(sources, kiln_recording_store(r, &bundle->contents.pieces[i], error)) != 0)
-            kiln_raise_memory(error);
-    for (size_t i = 0; !*error && i < bundle->contents.header_count; i++) {
-        const clkiln_text *header = &bundle->contents.headers[i];
-        json_t *value =
-            header->same_as ? json_pack("{ss}", "same_as", header->same_as) : kiln_recording_store(r, header, error);
-        if (json_object_set_new(headers, exact(header->name, "the header's name", error), value) != 0)
-            kiln_raise_memory(error);
-    }
-    const char *options = exact(kiln_buffer_text(&unit->options.canonical), "the text of the options", error);
-    json_t *entry =
-        json_pack("{so so ss so* s[o*]}", "source", sources, "headers", headers, "options", options,
-                  "no_other_launches", build->records_all_launches ? json_true() : NULL, "launches", launch);
-    if (!entry)
+    json_t *entry = json_object();
+    kiln_recording_store_program(r, bundle, kiln_buffer_text(&unit->options.canonical), entry, error);
+    json_t *launches = json_pack("{so* s[o*]}", "no_other_launches", build->records_all_launches ? json_true() : NULL,
+                                 "launches", launch);
+    if (json_object_update_new(entry, launches) != 0)
         kiln_raise_memory(error);
     clkiln_program_source_unref(bundle);
     return entry;

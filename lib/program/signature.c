@@ -136,7 +136,7 @@ const kiln_signature *kiln_signatures_find(const kiln_signatures *signatures, co
     return NULL;
 }
 
-static kiln_bytes declared_name(const kiln_param *param)
+kiln_bytes kiln_param_name(const kiln_param *param)
 {
     return (kiln_bytes){param->name, strlen(param->name) - (param->from_mat_clh ? strlen(MAT_CLH_SUFFIX) : 0)};
 }
@@ -145,7 +145,7 @@ void kiln_param_cite(kiln_buffer *out, const kiln_signature *signature, size_t i
 {
     kiln_buffer_printf(out, "parameter %zu", index);
     if (signature && index < signature->param_count && *signature->params[index].name)
-        kiln_buffer_printf(out, " (%.*s)", KILN_SHOW(declared_name(&signature->params[index])));
+        kiln_buffer_printf(out, " (%.*s)", KILN_SHOW(kiln_param_name(&signature->params[index])));
 }
 
 void kiln_param_write(kiln_buffer *out, const kiln_param *param)
@@ -157,7 +157,7 @@ void kiln_param_write(kiln_buffer *out, const kiln_param *param)
     }
     bool is_pointer = param->kind == KILN_PARAM_POINTER, starred = param->type[strlen(param->type) - 1] == '*';
     kiln_bytes type = {param->type, strlen(param->type) - starred};
-    kiln_bytes name = declared_name(param);
+    kiln_bytes name = kiln_param_name(param);
     kiln_buffer_printf(out, "%s%s%.*s %s%.*s", is_pointer ? spaces[param->space] : "",
                        is_pointer && param->is_const && param->space != KILN_CONSTANT ? "const " : "", KILN_SHOW(type),
                        starred ? "*" : "", KILN_SHOW(name));

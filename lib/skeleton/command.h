@@ -2,6 +2,7 @@
 #ifndef KILN_SKELETON_COMMAND_H
 #define KILN_SKELETON_COMMAND_H
 
+#include "kernel/kernel.h"
 #include "skeleton/call.h"
 
 #include <pthread.h>
@@ -48,14 +49,6 @@ typedef struct kiln_command {
         };
     };
 } kiln_command;
-
-/* How many bytes an argument points to, at value.bytes. */
-static inline size_t kiln_pointed_size(const clkiln_arg *arg)
-{
-    return arg->kind == CLKILN_ARG_VECTOR                                      ? arg->size * sizeof(double)
-           : arg->kind == CLKILN_ARG_BYTES || arg->kind == CLKILN_ARG_CONSTANT ? arg->size
-                                                                               : 0;
-}
 
 /* Appends a command to the call's. It copies the arguments and the bytes that they point to, but not the lanes of a
  * vector, which must last until the call ends: a recorded graph changes a scalar there. */

@@ -113,6 +113,8 @@ static void why_unchecked(const finalizer *s, const kiln_shape_check *c, clkiln_
 {
     if (s->harness->desc.only_swept_shape)
         kiln_buffer_puts(reason, "the sweep has .only_swept_shape");
+    else if (s->harness->desc.shares_buffers)
+        kiln_buffer_puts(reason, "a matrix is part of a larger buffer, which the sweep cannot resize");
     kiln_why_not_resizable(s->harness, c->winner, reason);
     if (!reason->size && kind == CLKILN_SHAPE_MIXED && kiln_has_at_least(&s->harness->shape))
         kiln_buffer_puts(reason, "the kernel takes the size of each array from that of the grid");

@@ -130,6 +130,7 @@ void kiln_guarded_buffer_free(kiln_guarded_buffer *buffer)
     clkiln_mat_unref(buffer->initial);
     clkiln_mat_unref(buffer->accepted);
     free(buffer->reference);
+    free(buffer->own_expected);
 }
 
 bool kiln_is_poison(const void *bytes, size_t size)

@@ -24,6 +24,7 @@ typedef struct kiln_guarded_buffer {
 
     /* What it is compared with. */
     const void *expected; /* the caller's packed pixels, or NULL */
+    void *own_expected;   /* holds those, if they were put together for a shared buffer */
     void *reference;      /* those of the reference variant, or NULL; owned */
     clkiln_mat *accepted; /* the whole buffer after the last correct run, if has_accepted */
     bool has_accepted;

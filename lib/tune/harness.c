@@ -1,6 +1,7 @@
 #include "tune/harness.h"
 
 #include "tune/builtin.h"
+#include "tune/shared-buffer.h"
 #include "tune/space.h"
 
 #include <stdlib.h>
@@ -25,22 +26,27 @@ typedef struct attempt {
 static void guard_argument(clkiln_rig *harness, size_t index, const kiln_capacity *capacities, clkiln_error **error)
 {
     const clkiln_rig_desc *desc = &harness->desc;
-    size_t first = kiln_first_alias(desc->args, index), at = 0;
+    size_t first = kiln_first_sharer(desc, index), alias = kiln_first_alias(desc->args, index), at = 0;
     while (at < harness->buffer_count && harness->buffers[at].argument != first)
         at++;
     kiln_guarded_buffer *s = &harness->buffers[at];
+    bool is_shared = kiln_is_shared(desc, index);
     harness->buffer_count += first == index;
-    if (first == index)
+    if (first == index && is_shared)
+        kiln_shared_buffer_init(s, harness->queue, desc, index, error);
+    else if (first == index)
         kiln_guarded_buffer_init(s, harness->queue, desc->args, desc->arg_count, index,
                                  capacities ? capacities[index] : (kiln_capacity){0}, error);
-    if (desc->expected && !s->expected)
+    if (is_shared && alias == index)
+        harness->views[index] = kiln_shared_buffer_view(s, desc->args[index].value.mat, error);
+    if (!is_shared && desc->expected && !s->expected)
         s->expected = desc->expected[index];
     if (s->image)
         harness->args[index].value.image = s->image;
     else
-        harness->args[index].value.mat = s->view;
+        harness->args[index].value.mat = is_shared ? harness->views[alias] : s->view;
     if (!s->image && desc->args[index].value.mat == desc->over)
-        harness->over = s->view;
+        harness->over = harness->args[index].value.mat;
 }
 
 clkiln_status kiln_harness_check_args(const clkiln_rig_desc *desc, clkiln_error **error)
@@ -58,6 +64,8 @@ clkiln_status kiln_harness_check_args(const clkiln_rig_desc *desc, clkiln_error 
     if (status == CLKILN_OK && desc->at_least[0] && (desc->over || desc->space->global))
         return KILN_FAIL(error, CLKILN_ERROR_INVALID,
                          "a sweep that has .at_least may have neither .over nor a space with .global");
+    if (status == CLKILN_OK && desc->shares_buffers && desc->check)
+        return KILN_FAIL(error, CLKILN_ERROR_INVALID, "a sweep that has .shares_buffers cannot have a .check");
     return status;
 }
 
@@ -66,7 +74,8 @@ static void set_up(clkiln_rig *harness, clkiln_context *context, const kiln_capa
     const clkiln_rig_desc *desc = &harness->desc;
     harness->args = calloc(desc->arg_count + 1, sizeof *harness->args);
     harness->buffers = calloc(desc->arg_count + 1, sizeof *harness->buffers);
-    if (!harness->args || !harness->buffers) {
+    harness->views = calloc(desc->arg_count + 1, sizeof(clkiln_mat *));
+    if (!harness->args || !harness->buffers || !harness->views) {
         kiln_raise_memory(error);
         return;
     }
@@ -100,11 +109,14 @@ static void free_harness(clkiln_rig *harness)
     clkiln_queue_unref(harness->queue);
     for (size_t i = 0; i < harness->buffer_count; i++)
         kiln_guarded_buffer_free(&harness->buffers[i]);
+    for (size_t i = 0; harness->views && i < harness->desc.arg_count; i++)
+        clkiln_mat_unref(harness->views[i]);
     clkiln_mat_unref(harness->flags);
     clkiln_kernel_unref(harness->differs);
     clkiln_space_unref(harness->desc.space);
     clkiln_program_source_unref(harness->desc.source);
     free(harness->buffers);
+    free(harness->views);
     free(harness->args);
     free(harness);
 }
@@ -285,6 +297,7 @@ static attempt begin_attempt(const clkiln_rig *harness, const clkiln_variant *va
         memcpy(a.launch.per_item, variant->per_item, sizeof a.launch.per_item);
         memcpy(a.launch.global, variant->global, sizeof a.launch.global);
         memcpy(a.launch.at_least, harness->desc.at_least, sizeof a.launch.at_least);
+        memcpy(a.launch.offset, harness->desc.offset, sizeof a.launch.offset);
     }
     a.kernel = clkiln_kernel_new(harness->queue->context, harness->desc.kernel, harness->desc.source, variant->options,
                                  &a.failure);

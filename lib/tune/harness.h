@@ -16,6 +16,7 @@ struct clkiln_rig {
     clkiln_mat *flags; /* an int for each guarded buffer */
     clkiln_arg *args;
     clkiln_mat *over;
+    clkiln_mat **views; /* for each argument, its matrix in a shared buffer, or NULL */
     kiln_guarded_buffer *buffers;
     size_t buffer_count;
     bool has_run; /* a correct variant */

@@ -1,6 +1,7 @@
 /* Looking up the winner for an application's launch. */
 #include "tune/builtin.h"
 
+#include "context/capture-request.h"
 #include "device/opencl.h"
 #include "kernel/kernel.h"
 #include "tune/winners.h"
@@ -25,7 +26,7 @@ static bool read_launch(const clkiln_launch_desc *launch, size_t arg_size, kiln_
     if (is_read)
         kiln_shape_of_launch(&ours, shape);
     free(args);
-    /* No sweep runs with a global offset, and clkiln_launch refuses a launch with two grids. */
+    /* No winner is stored for a global offset, and clkiln_launch refuses a launch with two grids. */
     return is_read && !ours.offset[0] && !ours.offset[1] && !ours.offset[2] &&
            has_grid(launch) + (ours.over != NULL) + (ours.at_least[0] != 0) < 2;
 }
@@ -48,6 +49,8 @@ static char *look_up(clkiln_context *context, const char *name, clkiln_program_s
         all = kiln_format("%s %.*s", options ? options : "", KILN_SHOW(winner->options));
         if (!all)
             kiln_raise_memory(error);
+        else if (!is_builtin)
+            kiln_capture_request_note_winner(context->capture, name, all, options, launch);
     }
     kiln_buffer_free(&winners.file);
     return all;

@@ -46,6 +46,11 @@ void kiln_shape_of_launch(const clkiln_launch_desc *launch, kiln_launch_shape *s
 /* The same, keeping only those integers that equal one of its sizes: the kernel may take its size from them. */
 void kiln_shape_of_sweep(const clkiln_rig_desc *sweep, kiln_launch_shape *shape);
 
+static inline bool kiln_has_offset(const clkiln_rig_desc *sweep)
+{
+    return sweep->offset[0] || sweep->offset[1] || sweep->offset[2];
+}
+
 static inline bool kiln_has_over(const kiln_launch_shape *shape)
 {
     return shape->over.sides[KILN_SLICES] != 0;

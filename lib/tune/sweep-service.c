@@ -128,7 +128,7 @@ static clkiln_precompiled *precompile(clkiln_context *context, const clkiln_rig_
     do {
         free(variant);
         variant = clkiln_space_variant(rig->space, kiln_get_number(request), error);
-        clkiln_planned_launch launch = {.kernel = rig->kernel};
+        clkiln_planned_launch launch = {.kernel = rig->kernel, .offset = kiln_has_offset(rig)};
         if (variant)
             memcpy(launch.local, variant->local, sizeof launch.local);
         kiln_buffer_add(&launches, &launch, sizeof launch);

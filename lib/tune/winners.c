@@ -133,6 +133,9 @@ static clkiln_status write_own_file(kiln_winners *winners, const kiln_buffer *fi
 clkiln_status kiln_winners_check_storable(clkiln_context *context, const clkiln_rig_desc *rig, clkiln_error **error)
 {
     kiln_winners winners = kiln_winners_of_rig(context, rig, error);
+    if (kiln_has_offset(rig))
+        kiln_raise(error, CLKILN_ERROR_INVALID,
+                   "a winner cannot be stored, because none serves a launch with an offset");
     if (*error || kiln_check_line_fits(rig, error) != CLKILN_OK)
         return kiln_stuck(error);
     int claim = kiln_cache_claim(&context->cache, winners.key, true);

@@ -26,19 +26,25 @@ typedef struct flags {
     int program_at; /* in argv, or 0 */
 } flags;
 
-/* Sets a variable, or prints it. A path is made absolute, since the program may change its working folder. */
-static void put_path(const flags *f, const char *name, const char *path)
+/* Sets a variable, or prints it. The path, which follows so many other characters, is made absolute, since the program
+ * may change its working folder. */
+static void put_ending_path(const flags *f, const char *name, const char *value, size_t start)
 {
-    if (!path || !*path)
-        return;
+    const char *path = value + start;
     char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
-    char *absolute = cli_format("%s%s%s", folder ? folder : "", folder ? "/" : "", path);
+    char *absolute = cli_format("%.*s%s%s%s", (int)start, value, folder ? folder : "", folder ? "/" : "", path);
     if (f->print_env)
         printf("%s=%s\n", name, absolute);
     else
         setenv(name, absolute, 1);
     free(absolute);
     free(folder);
+}
+
+static void put_path(const flags *f, const char *name, const char *path)
+{
+    if (path && *path)
+        put_ending_path(f, name, path, 0);
 }
 
 static bool put_variables(const flags *f, const char *program, clkiln_error **error)
@@ -57,6 +63,9 @@ static bool put_variables(const flags *f, const char *program, clkiln_error **er
     put_path(f, "CLKILN_BINARY_PATH", f->binary_path);
     put_path(f, "CLKILN_RECORD", f->record);
     put_path(f, "CLKILN_LAYER_TRACE", f->trace);
+    const char *capture = getenv("CLKILN_CAPTURE"), *colon = capture ? strchr(capture, ':') : NULL;
+    if (colon && colon[1])
+        put_ending_path(f, "CLKILN_CAPTURE", capture, (size_t)(colon + 1 - capture));
     return true;
 }
 

@@ -1,27 +1,34 @@
 /* clkiln run */
 #include "cli/invocation.h"
 #include "cli/paths.h"
+#include "cli/replay.h"
 #include "cli/runner.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
+    KEY_OUTPUT = 0x3100,
     KEY_TIME = 0x3000
 };
 
 typedef struct flags {
     cli_invocation call;
+    const char *output;
     bool time;
 } flags;
 
-static error_t parse(int key, char *arg __attribute__((unused)), struct argp_state *state)
+static error_t parse(int key, char *arg, struct argp_state *state)
 {
     flags *f = state->input;
     if (key == ARGP_KEY_INIT)
         state->child_inputs[0] = &f->call;
     else if (key == KEY_TIME)
         f->time = true;
+    else if (key == KEY_OUTPUT)
+        f->output = arg;
+    else if (key == ARGP_KEY_END && f->output && !f->call.replay)
+        argp_error(state, "--output can be used only with --replay; give each output its path as out=PATH");
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -74,16 +81,18 @@ int cli_run(int argc, char **argv)
     static const struct argp_option options[] = {
         {"time", KEY_TIME, NULL, 0,
          "Repeat the launch, and print its median time and its bytes a second beside the device's copy rate", 0},
+        {"output", KEY_OUTPUT, "FOLDER", 0, "With --replay, write each output there as PARAMETER.npy", 0},
         {0},
     };
     static const struct argp_child children[] = {{.argp = &cli_invocation_argp}, {0}};
     flags f = {0};
     cli_parse(&(struct argp){.options = options,
                              .parser = parse,
-                             .args_doc = "FILE KERNEL ARG...",
+                             .args_doc = "FILE KERNEL ARG...\n--replay FOLDER",
                              .children = children,
                              .doc = "Runs a kernel and writes its outputs.\v" CLI_ARGUMENT_HELP
-                                    "inout=PATH is followed by to=PATH.\n\n"
+                                    "inout=PATH is followed by to=PATH. With --replay, it says whether the results are "
+                                    "the bytes that were captured.\n\n"
                                     "Example: clkiln run blur.cl blur -D cn=3 in=a.jpg out=b.png"},
               argc, argv, &f);
     cli_invocation *call = &f.call;
@@ -92,7 +101,9 @@ int cli_run(int argc, char **argv)
     bool well_formed = cli_parse_sizes("--global", call->global, launch.global, &error) &&
                        cli_parse_sizes("--local", call->local, launch.local, &error) &&
                        cli_parse_sizes("--per-item", call->per_item, launch.per_item, &error);
-    if (well_formed && cli_arguments_load(&call->arguments, &error) && check_outputs(&call->arguments, &error))
+    if (well_formed && call->replay)
+        cli_replay_run(call, &launch, f.time, f.output, &error);
+    else if (well_formed && cli_arguments_load(&call->arguments, &error) && check_outputs(&call->arguments, &error))
         run(&f, launch, &error);
     cli_invocation_free(call);
     int status = cli_finish(error);

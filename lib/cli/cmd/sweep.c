@@ -3,6 +3,7 @@
 
 #include "cli/interruption.h"
 #include "cli/paths.h"
+#include "cli/replay.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -185,6 +186,22 @@ static void sweep(const cli_sweep_plan *plan, clkiln_error **error)
     free(results.device);
 }
 
+static void take_capture(cli_sweep_plan *plan, clkiln_error **error)
+{
+    plan->source = cli_replay_open(&plan->call, error);
+    if (!plan->source)
+        return;
+    bool varies_local = false;
+    for (size_t i = 0; i < plan->axis_count; i++)
+        varies_local |= strcmp(plan->axes[i].name, "local") == 0;
+    cli_replay_prepare_sweep(&plan->call, varies_local);
+    const size_t *offset = clkiln_capture_get_info(plan->call.capture)->offset;
+    if ((offset[0] || offset[1] || offset[2]) && cli_sweep_stores(plan) && !plan->export_path) {
+        fputs("clkiln: warning: no winner is stored, because none serves a launch with an offset\n", stderr);
+        plan->search.no_store = true;
+    }
+}
+
 static void free_plan(cli_sweep_plan *plan)
 {
     for (size_t i = 0; i < plan->axis_count; i++)
@@ -227,24 +244,29 @@ int cli_sweep(int argc, char **argv)
         &(struct argp){
             .options = options,
             .parser = parse,
-            .args_doc = "FILE KERNEL --vary NAME=V1,V2... ARG...",
+            .args_doc = "FILE KERNEL --vary NAME=V1,V2... ARG...\n--replay FOLDER --vary NAME=V1,V2...",
             .children = children,
             .doc =
                 "Checks and times variants of a kernel, ranks them, and stores the winner.\v" CLI_ARGUMENT_HELP
                 "Here no ARG file is written, and outputs start as poison. They must equal the first variant's, or the "
                 "file of an expect=PATH that follows. The sizes of --per-item, --local and --global may be "
                 "expressions. The fastest variant replaces a stored winner only if it beats it. It is then checked on "
-                "ragged, tiny, mixed and offset shapes, and serves the kinds that it passes."},
+                "ragged, tiny, mixed and offset shapes, and serves the kinds that it passes. With --replay, the "
+                "variants start from the captured data, and must give what the captured variant does."},
         argc, argv, &plan);
     const cli_invocation *call = &plan.call;
     clkiln_error *error = NULL;
+    if (call->replay)
+        take_capture(&plan, &error);
+    bool has_opened = !error;
     plan.space = clkiln_space_new(CLKILN_SPACE(.options = clkiln_options_text(call->options), .axes = plan.axes,
                                                .axis_count = plan.axis_count, .constraints = plan.constraints,
                                                .constraint_count = plan.constraint_count, .per_item = call->per_item,
                                                .local = call->local, .global = call->global),
                                   &error);
-    bool well_formed = plan.space != NULL;
-    plan.source = clkiln_program_source_new_file(call->file, &error);
+    bool well_formed = plan.space || !has_opened;
+    if (!call->replay)
+        plan.source = clkiln_program_source_new_file(call->file, &error);
     if (!error && cli_arguments_load(&plan.call.arguments, &error))
         sweep(&plan, &error);
     free_plan(&plan);
