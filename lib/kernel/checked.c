@@ -140,35 +140,31 @@ static bool list_args(checked_launch *c, const clkiln_launch_desc *desc)
     return true;
 }
 
-static bool mentions_printf(const kiln_unit *unit)
+static bool mentions(const kiln_unit *unit, const char *word)
 {
     for (size_t i = 0; i < kiln_node_count(unit); i++)
-        if (!kiln_node_at(unit, i)->is_builtin &&
-            strstr(kiln_buffer_text(&kiln_node_at(unit, i)->file->text), "printf"))
+        if (!kiln_node_at(unit, i)->is_builtin && strstr(kiln_buffer_text(&kiln_node_at(unit, i)->file->text), word))
             return true;
     return false;
 }
 
-/* Only buffers are put back between runs. From OpenCL C 2.0 on, a kernel can also update images and global variables.
- */
-static bool may_run_twice(const checked_launch *c)
+/* PoCL 3.1 has them if it is asked for OpenCL C 2.0, and then reports none. Later versions have them unasked. */
+static bool may_have_global_variables(kiln_build *build)
 {
-    kiln_build *build = c->kernel->point->build;
-    const kiln_unit *unit = build->request.unit;
-    if (!unit || mentions_printf(unit))
-        return false;
-    const char *flags = kiln_buffer_text(&unit->options.flags);
-    if (!strstr(flags, "-cl-std=") || strstr(flags, "-cl-std=CL1"))
-        return true;
-    for (size_t i = 0; i < c->desc.arg_count; i++)
-        if (c->desc.args[i].kind == CLKILN_ARG_IMAGE)
-            return false;
-    size_t variables = 1;
+    const char *standard = strstr(kiln_buffer_text(&build->request.unit->options.flags), "-cl-std=");
+    size_t size = 0;
     pthread_mutex_lock(&build->lock);
     clGetProgramBuildInfo(build->id, build->context->device->id, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
-                          sizeof variables, &variables, NULL);
+                          sizeof size, &size, NULL);
     pthread_mutex_unlock(&build->lock);
-    return variables == 0;
+    return size || (standard && !kiln_bytes_start_with(kiln_bytes_of(standard), "-cl-std=CL1"));
+}
+
+/* Only buffers are put back between runs, so any other effect would be doubled. */
+static bool may_run_twice(kiln_build *build)
+{
+    const kiln_unit *unit = build->request.unit;
+    return unit && !mentions(unit, "printf") && !mentions(unit, "read_write") && !may_have_global_variables(build);
 }
 
 static cl_int read_shadow(const checked_launch *c, size_t index, void *to)
@@ -368,7 +364,7 @@ static const char *check(checked_launch *c, const clkiln_launch_desc *desc)
         clkiln_queue_wait_for(c->queue, desc->wait, desc->wait_count, &c->error);
     if (c->error || kiln_queue_finish(c->queue, &c->error) != CLKILN_OK)
         return NULL;
-    bool runs_twice = may_run_twice(c);
+    bool runs_twice = c->args.count && may_run_twice(c->kernel->point->build);
     pthread_mutex_lock(&c->checker->launching);
     const char *obstacle = make_shadows(c, runs_twice);
     if (!obstacle)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #define EACH_ARG(arg, args) \
-    for (const kiln_checked_arg *arg = (args)->items; (arg) < (args)->items + (args)->count; (arg)++)
+    for (const kiln_checked_arg *(arg) = (args)->items; (arg) < (args)->items + (args)->count; (arg)++)
 #define NOWHERE SIZE_MAX
 
 static bool is_write_only(const kiln_checked_arg *arg)
@@ -32,14 +32,14 @@ void kiln_choose_inverted_bytes(const kiln_checked_args *args)
 {
     /* A kernel may read around a view that it reads, as a filter does. */
     EACH_ARG(arg, args)
-    if (!is_write_only(arg) || (arg->flags & CLKILN_IGNORE_OFFSET))
-        keep_set_bytes(arg, arg->buffer->copy.root_offset, arg->buffer->copy.size);
+        if (!is_write_only(arg) || (arg->flags & CLKILN_IGNORE_OFFSET))
+            keep_set_bytes(arg, arg->buffer->copy.root_offset, arg->buffer->copy.size);
     EACH_ARG(arg, args)
-    for (size_t row = 0; is_write_only(arg) && row < kiln_row_count(&arg->layout); row++)
-        memset(arg->snapshot->mask + kiln_row_offset(&arg->layout, row), 0xFF, kiln_row_bytes(&arg->layout));
+        for (size_t row = 0; is_write_only(arg) && row < kiln_row_count(&arg->layout); row++)
+            memset(arg->snapshot->mask + kiln_row_offset(&arg->layout, row), 0xFF, kiln_row_bytes(&arg->layout));
     EACH_ARG(arg, args)
-    for (size_t row = 0; !is_write_only(arg) && row < kiln_row_count(&arg->layout); row++)
-        keep_set_bytes(arg, kiln_row_offset(&arg->layout, row), kiln_row_bytes(&arg->layout));
+        for (size_t row = 0; !is_write_only(arg) && row < kiln_row_count(&arg->layout); row++)
+            keep_set_bytes(arg, kiln_row_offset(&arg->layout, row), kiln_row_bytes(&arg->layout));
 }
 
 static void put_parameter(kiln_buffer *text, const kiln_checked_args *args, const kiln_checked_arg *arg)
@@ -73,10 +73,10 @@ static const kiln_checked_arg *nearest_arg(const kiln_checked_args *args, const 
 {
     const kiln_checked_arg *best = NULL;
     EACH_ARG(arg, args)
-    if (arg->snapshot == snapshot &&
-        (!best ||
-         (arg->is_output != best->is_output ? arg->is_output : distance_to(arg, byte) < distance_to(best, byte))))
-        best = arg;
+        if (arg->snapshot == snapshot &&
+            (!best ||
+             (arg->is_output != best->is_output ? arg->is_output : distance_to(arg, byte) < distance_to(best, byte))))
+            best = arg;
     return best;
 }
 
@@ -101,8 +101,7 @@ static void describe_stray(kiln_buffer *text, const kiln_checked_args *args, con
 {
     const kiln_checked_arg *nearest = nearest_arg(args, snapshot, byte);
     kiln_buffer_printf(text, "kernel %s wrote ", args->signature->name);
-    EACH_ARG(input, args)
-    {
+    EACH_ARG(input, args) {
         if (input->snapshot == snapshot && kiln_rest_of_row(&input->layout, byte)) {
             kiln_buffer_puts(text, "to ");
             put_parameter(text, args, input);
@@ -121,8 +120,8 @@ bool kiln_find_stray_write(const kiln_checked_args *args, const kiln_snapshot *s
 {
     kiln_buffer outputs = {0};
     EACH_ARG(arg, args)
-    if (arg->snapshot == s && arg->is_output)
-        kiln_buffer_add(&outputs, &arg->layout, sizeof arg->layout);
+        if (arg->snapshot == s && arg->is_output)
+            kiln_buffer_add(&outputs, &arg->layout, sizeof arg->layout);
     const kiln_layout *layouts = KILN_ITEMS(&outputs, kiln_layout);
     size_t count = KILN_ITEM_COUNT(&outputs, kiln_layout);
     size_t first = kiln_first_stray(s->before, s->after, s->size, layouts, count);
@@ -210,8 +209,7 @@ static size_t first_masked(const kiln_checked_arg *arg)
 /* The runs do not tell which of the inverted bytes was read, so this names what the kernel could have read. */
 static void suggest_source(kiln_buffer *text, const kiln_checked_args *args)
 {
-    EACH_ARG(arg, args)
-    {
+    EACH_ARG(arg, args) {
         size_t first = arg->is_output ? NOWHERE : first_masked(arg);
         if (first != NOWHERE) {
             kiln_buffer_puts(text, ". The input in ");
@@ -226,8 +224,7 @@ static void suggest_source(kiln_buffer *text, const kiln_checked_args *args)
 
 bool kiln_find_unset_source(const kiln_checked_args *args, kiln_buffer *message)
 {
-    EACH_ARG(arg, args)
-    {
+    EACH_ARG(arg, args) {
         size_t first = 0, count = arg->is_output ? count_values(arg, differs_between_runs, &first) : 0;
         if (count) {
             kiln_buffer_printf(message,

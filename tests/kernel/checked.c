@@ -5,7 +5,8 @@
 #include <sys/mman.h>
 
 enum {
-    N = 64
+    N = 64,
+    GRID = 2 * N
 };
 
 /* One kernel serves most of these tests, since each compile costs more than the test. */
@@ -16,14 +17,14 @@ static const char text[] = "kernel void k(global const int *x, global int *y, gl
                            "    if (z) { mem_fence(CLK_GLOBAL_MEM_FENCE); z[i] += 10 * x[i]; }\n"
                            "}";
 static clkiln_kernel *kernel;
-static int counting[2 * N];
+static int counting[GRID];
 
 static void open_checked(void)
 {
     setenv("CLKILN_CHECK", "1", 1);
     open_context(CLKILN_CONTEXT(.cache_mode = CLKILN_CACHE_OFF));
     kernel = kernel_of(text, NULL);
-    for (int i = 0; i < 2 * N; i++)
+    for (int i = 0; i < GRID; i++)
         counting[i] = i;
     assert_ok();
 }
@@ -38,8 +39,8 @@ static clkiln_arg pointer(clkiln_mat *mat)
     return mat ? clkiln_arg_mat(mat, CLKILN_PTR_ONLY) : clkiln_arg_null();
 }
 
-#define LAUNCH(x, y, z, first, end, ...)                                                                        \
-    CLKILN_LAUNCH(.global = {2 * N}, .local = {N}, CLKILN_ARGS(pointer(x), pointer(y), pointer(z), first, end), \
+#define LAUNCH(x, y, z, first, end, ...)                                                                       \
+    CLKILN_LAUNCH(.global = {GRID}, .local = {N}, CLKILN_ARGS(pointer(x), pointer(y), pointer(z), first, end), \
                   __VA_ARGS__)
 
 static void add_one(clkiln_mat *x, clkiln_mat *y, int end)
@@ -66,13 +67,13 @@ static void assert_aliased(clkiln_mat *x, clkiln_mat *y, clkiln_mat *z)
     clkiln_launch(queue, kernel, LAUNCH(x, y, z, 0, N, .event = NULL), &err);
     const int *got = pixels_of(z);
     for (int i = 0; i < N; i++)
-        ck_assert_int_eq(got[i], 11 * (i + 1));
+        ck_assert_int_eq(got[i], 11L * (i + 1));
 }
 
 TEST(arguments_that_share_bytes_still_do, "oclgrind")
 {
     open_checked();
-    clkiln_mat *same = ints(counting), *parent = matrix(1, 2 * N, CLKILN_S32C1, counting), *owner = ints(counting);
+    clkiln_mat *same = ints(counting), *parent = matrix(1, GRID, CLKILN_S32C1, counting), *owner = ints(counting);
     assert_aliased(same, same, same);
     assert_aliased(KEEP(clkiln_mat_view(parent, 0, 0, N, 1, &err)), parent,
                    KEEP(clkiln_mat_view(parent, 0, 0, N, 1, &err)));
@@ -156,7 +157,7 @@ TEST(unwritten_pixels_keep_their_values_and_a_warning_is_given_once, "")
     clkiln_mat *x = ints(counting), *y = ints(counting);
     for (int end = 0; end < 40; end++)
         clkiln_launch(queue, kernel,
-                      CLKILN_LAUNCH(.global = {2 * N}, .local = {N},
+                      CLKILN_LAUNCH(.global = {GRID}, .local = {N},
                                     CLKILN_ARGS(pointer(x), clkiln_arg_mat(y, CLKILN_PTR_ONLY | CLKILN_WRITE_ONLY),
                                                 clkiln_arg_null(), 0, end / 2)),
                       &err);
@@ -258,17 +259,14 @@ TEST(a_kernel_that_prints_runs_once, "")
     ck_assert_str_eq(read_file("printed", NULL), "ran 1\n");
 }
 
-TEST(a_kernel_that_updates_a_global_variable_runs_once, "")
+TEST_CASES(a_kernel_that_updates_a_global_variable_runs_once, "", 2)
 {
     open_checked();
-    clkiln_program *program = program_of("global int count;\n" RESULT_KERNEL " { *out = ++count; }", "-cl-std=CL2.0");
-    bool is_built = !err;
+    clkiln_program *program =
+        program_of("global int count = 10;\n" RESULT_KERNEL " { *out = ++count; }", _i ? "-cl-std=CL2.0" : NULL);
     clkiln_error_free(err);
     err = NULL;
-    skip_unless(is_built &&
-                    !(driver_is(POCL) &&
-                      !strstr(clkiln_device_text(clkiln_context_device(ctx), CLKILN_PROPERTY_DRIVER_VERSION), "7.")),
-                "the device has no global variables");
-    ck_assert_int_eq(result_of(program), 1);
-    ck_assert_int_eq(result_of(program), 2);
+    skip_unless(program, "the device has no global variables with these options");
+    ck_assert_int_eq(result_of(program), 11);
+    ck_assert_int_eq(result_of(program), 12);
 }
