@@ -70,6 +70,7 @@ void bench_primitives(void);
 void bench_first_calls(void);
 void bench_formulas(void);
 void bench_pipelines(void);
+void bench_graphs(void);
 void bench_arrays(void);
 void bench_conjugate_gradients(void);
 void bench_sweep(void);

@@ -189,6 +189,7 @@ static const struct {
     {"first-calls", bench_first_calls, false},
     {"formulas", bench_formulas, false},
     {"pipelines", bench_pipelines, true},
+    {"graphs", bench_graphs, true},
     {"arrays", bench_arrays, true},
     {"conjugate-gradients", bench_conjugate_gradients, true},
 };
