@@ -135,6 +135,10 @@ KILN_KERNEL(KILN_GROUP, 1) void scan(KILN_PARAMETERS, global const uchar *bands)
         /* Keeping every row's address between tiles would take so many registers that few work-groups fit. */
         __asm__ volatile("" : "+r"(top));
 #endif
+        /* A work-item past the end loads the last column, which in place another one stores. So it either leaves, or
+         * meets that one at a barrier in between. */
+        if (!KILN_ACROSS && left + id >= cols)
+            return;
         const int col = min(left + id, (int)cols - 1), lines = min((int)rows - top, KILN_BAND);
         kiln_sums sums[KILN_BAND], sum = kiln_above(bands, cols, col);
         KILN_EACH(i, KILN_BAND)
@@ -144,7 +148,7 @@ KILN_KERNEL(KILN_GROUP, 1) void scan(KILN_PARAMETERS, global const uchar *bands)
 #if KILN_ACROSS
         KILN_EACH(i, KILN_BAND)
             tile[i][id] = sums[i];
-        KILN_BARRIER;
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         sum = kiln_zero_sums();
         KILN_EACH(i, LENGTH)
             sums[i] = sum = kiln_add(sum, tile[line][piece * LENGTH + i]);

@@ -21,7 +21,7 @@ class SelfChecks(Case):
     def test_the_checks_that_compute_wrongly_are_named_with_the_driver(self):
         self.skip_unless(not ends_long_loops(), "skeletons are refused on this driver")
         self.break_kernel("skeletons/scan.cl", "return KILN_DOWN && get_global_id(1) ?", "return false ?")
-        self.break_kernel("skeletons/source.clh", "KILN_MAX(i, 0), count - 1)", "KILN_MAX(i, 0), count - 2)")
+        self.break_kernel("skeletons/border.clh", "KILN_MAX(i, 0), count - 1)", "KILN_MAX(i, 0), count - 2)")
         report = self.clkiln("doctor", "--device", device()["index"], status=1, env={"CLKILN_KERNEL_PATH": "edited"}).stdout
         self.assertEqual(re.findall(r"PROBLEM +(.*) gives wrong results", report), ["a stencil", "a scan"])
         self.assertEqual(re.findall(r"ok +(.*) compiled, ran", report), TITLES[:3] + TITLES[5:])

@@ -36,7 +36,7 @@ class Op(WithPictures):
         text = " ".join(self.clkiln("op", "threshold", "--help").stdout.split())
         for part in "--level", "eq, gt", "default: gt", "--mask", "A OUTPUT", "1 to 4 channels":
             self.assertIn(part, text)
-        text = self.clkiln("op", "resize", "--help").stdout
+        text = " ".join(self.clkiln("op", "resize", "--help").stdout.split())
         for part in "--size=WIDTH[,HEIGHT]", "--scale=X[,Y]", "Area interpolation":
             self.assertIn(part, text)
 
