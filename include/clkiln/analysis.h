@@ -19,6 +19,15 @@ typedef enum clkiln_match {
     CLKILN_MATCH_ABSOLUTE, /* the sum of absolute differences */
 } clkiln_match;
 
+/* The columns of clkiln_label_stats's output, which are OpenCV's. */
+typedef enum clkiln_stat {
+    CLKILN_STAT_LEFT,
+    CLKILN_STAT_TOP,
+    CLKILN_STAT_WIDTH,
+    CLKILN_STAT_HEIGHT,
+    CLKILN_STAT_AREA,
+} clkiln_stat;
+
 /* Generated from the rows in lib/ops by `make generate`. Do not edit anything below this line. */
 
 /* Family: integral */
@@ -51,6 +60,15 @@ CLKILN_API clkiln_status clkiln_label(clkiln_queue *queue, clkiln_mat *a, int co
  *   count: a second output, or NULL */
 CLKILN_API clkiln_status clkiln_renumber(clkiln_queue *queue, clkiln_mat *labels, clkiln_mat **out, clkiln_mat **count,
                                          clkiln_error **error);
+
+/* Gives each label's left, top, width, height and area, as a row of S32C1. It takes s32 with 1 channel. Renumber the
+ * labels first. Row 0 is the background. The last row also takes in every higher label, and negative labels are left
+ * out. CENTROIDS gets each label's mean x and y, as a row of F64C1, or of F32C1 on a device without doubles. A label
+ * that no pixel has gets a row of zeros, and a centroid of NaN.
+ *   max_label: the last label that has a row of its own
+ *   centroids: a second output, or NULL */
+CLKILN_API clkiln_status clkiln_label_stats(clkiln_queue *queue, clkiln_mat *labels, int max_label, clkiln_mat **out,
+                                            clkiln_mat **centroids, clkiln_error **error);
 
 /* Family: matching */
 

@@ -13,6 +13,8 @@
  * matrix's depth, or U64 for magnitudes, in which a location of -1 is UINT64_MAX. Such a sum saturates once, at the
  * end.
  *
+ * The dot product and the norms take all channels together, as OpenCV's do, and so give a single number.
+ *
  * Other sums cannot overflow, and the same call gives the same bits every time. Minima and maxima skip NaN. If there
  * are no pixels, values are 0 and locations are -1.
  */
@@ -22,6 +24,12 @@
 #include <clkiln/op.h>
 
 CLKILN_BEGIN_DECLS
+
+typedef enum clkiln_norm_type {
+    CLKILN_NORM_L1,  /* the sum of the magnitudes */
+    CLKILN_NORM_L2,  /* the square root of the sum of the squares */
+    CLKILN_NORM_INF, /* the largest magnitude */
+} clkiln_norm_type;
 
 /* Waits for the queue, and gives a matrix's values as doubles, row by row, whatever its depth. A 64-bit integer is
  * rounded to the nearest. It is refused if there are more than `capacity`. */
@@ -102,6 +110,20 @@ CLKILN_API clkiln_status clkiln_count_non_zero(clkiln_queue *queue, clkiln_mat *
  * with doubles. */
 CLKILN_API clkiln_status clkiln_deviation(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_mat **out,
                                           clkiln_error **error);
+
+/* Gives the sum of the products of A and B, over all channels. */
+CLKILN_API clkiln_status clkiln_dot(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat *mask,
+                                    clkiln_mat **out, clkiln_error **error);
+
+/* Gives the norm of A, over all channels.
+ *   norm_type: which norm; inf is the largest magnitude */
+CLKILN_API clkiln_status clkiln_norm(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_norm_type norm_type,
+                                     clkiln_mat **out, clkiln_error **error);
+
+/* Gives the norm of A minus B, over all channels.
+ *   norm_type: which norm; inf is the largest magnitude */
+CLKILN_API clkiln_status clkiln_norm_difference(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat *mask,
+                                                clkiln_norm_type norm_type, clkiln_mat **out, clkiln_error **error);
 
 /* Family: histogram */
 

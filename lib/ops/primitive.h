@@ -55,6 +55,7 @@ typedef enum kiln_measure {
     KILN_OF_SQUARES,
     KILN_OF_FLAGS,
     KILN_OF_DIFFERENCES,
+    KILN_OF_PRODUCTS,
 } kiln_measure;
 
 typedef struct kiln_op_total {

@@ -8,6 +8,10 @@
 static const setting settings[] = {
     {"add-constant", ""},
     {"add-constant", "value=1,2,3"},
+    {"norm", "norm-type=l2"},
+    {"norm-difference", "norm-type=l1"},
+    {"norm-difference", "norm-type=l2"},
+    {"norm-difference", "norm-type=inf"},
     {"gaussian-blur", "size=3"},
     {"gaussian-blur", "size=5"},
     {"gaussian-blur", "size=15"},
@@ -133,7 +137,7 @@ bool plan_call(own_call *c, setting what, clkiln_mat_desc picture, clkiln_mat_de
         return false;
     /* These take none of the three types, and stand under the nearest. */
     picture.type = !is_real                               ? picture.type
-                   : strcmp(op->name, "renumber") == 0    ? CLKILN_S32C1
+                   : strcmp(op->inputs, "LABELS") == 0    ? CLKILN_S32C1
                    : strcmp(op->name, "inverse-fft") == 0 ? CLKILN_F32C2
                                                           : picture.type;
     size_t count = clkiln_op_shapes(op, &picture, shapes, &c->task.output_count);
@@ -196,7 +200,9 @@ clkiln_mat *suit_input(const own_call *c, size_t index, clkiln_mat *noise)
         strcmp(name, "remap") == 0 && index ? (index == 1 ? "col + 9 * sin(row * 0.02f)" : "row + 9 * sin(col * 0.02f)")
         : strcmp(name, "label") == 0 ? "sin(col * 0.05f) * sin(row * 0.07f) + sin(col * 0.011f + row * 0.013f) > 0.3f"
         : strcmp(name, "renumber") == 0 ? "(row / 40 * 400 + col / 40) * 3"
-                                        : NULL;
+        : strcmp(name, "label-stats") == 0
+            ? "sin(col * 0.05f) * sin(row * 0.07f) > 0.3f ? (row / 45 * 61 + col / 63) % 1023 + 1 : 0"
+            : NULL;
     clkiln_mat *made = NULL;
     if (code)
         clkiln_map(queue,

@@ -66,6 +66,28 @@ static void expect_numbers(const picture *a, picture *out)
         out[0].values[i] = a->values[i] < 0 || a->values[i] > (double)pixels ? -1 : numbers.values[(long)a->values[i]];
 }
 
+static void expect_label_stats(const trial *t, picture *out)
+{
+    const picture *a = &t->inputs[0];
+    const long last = (long)param(t, "max-label", 0);
+    out[0] = blank_picture(last + 1, 5, 1, CLKILN_S32);
+    out[1] = blank_picture(last + 1, 2, 1, CLKILN_F64);
+    EACH_PIXEL(a) {
+        const long label = (long)fmin(AT(a, row, col, 0), (double)last);
+        const double at[] = {(double)col, (double)row};
+        for (long axis = 0; label >= 0 && axis < 2; axis++) {
+            double *start = &AT(out, label, axis, 0), *size = start + 2, *area = &AT(out, label, 4, 0);
+            const double end = fmax(*start + *size, at[axis] + 1);
+            *start = *area ? fmin(*start, at[axis]) : at[axis];
+            *size = end - *start;
+            *area += (double)axis;
+            AT(&out[1], label, axis, 0) += at[axis];
+        }
+    }
+    EACH_PIXEL(&out[1])
+        AT(&out[1], row, col, 0) /= AT(out, row, 4, 0);
+}
+
 typedef struct comparison {
     long double squared, absolute, product, own, other, raw;
 } comparison;
@@ -155,6 +177,8 @@ bool expect_analysis(const trial *t, picture *out)
         expect_labels(t, out);
     else if (IS("renumber"))
         expect_numbers(&t->inputs[0], out), note_that_opencv_lacks(t); /* opencv.c compares it together with label */
+    else if (IS("label-stats"))
+        expect_label_stats(t, out);
     else if (FAMILY("matching"))
         expect_match(t, out);
     else if (FAMILY("fft"))

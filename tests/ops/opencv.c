@@ -167,7 +167,7 @@ static double window_slack(const trial *t, const picture *ours)
         return is_integer(a->depth) + 1e-4 * peak +
                (high - low) / (param(t, "interpolation", 0) == CLKILN_LINEAR ? 30 : 14);
     }
-    if (FAMILY("morphology") || IS("median") || IS("label"))
+    if (FAMILY("morphology") || IS("median") || FAMILY("blobs"))
         return 0;
     bool is_derivative =
         IS("laplace") || (has_param(t, "gradient") && param(t, "gradient", 0) != CLKILN_GRADIENT_MAGNITUDE);

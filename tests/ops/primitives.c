@@ -206,6 +206,8 @@ static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in th
     {"rotate", CLKILN_U16C1, "angle=-90 interpolation=3 border=3"},
     {"label", CLKILN_U8C1, "connectivity=4"},
     {"label", CLKILN_U8C1, "connectivity=8"},
+    {"label-stats", CLKILN_S32C1, "max-label=600"},
+    {"norm-difference", CLKILN_S16C3, "norm-type=1"},
     {"match-template", CLKILN_U8C3, "method=5 pattern=19,20"},
     {"match-template", CLKILN_U8C1, "method=6 pattern=19,20"},
     {"match-template", CLKILN_F32C1, "method=1 pattern=3,2"},

@@ -58,6 +58,28 @@ static void expect_numbers(const trial *t, long c, picture *out)
     }
 }
 
+static void expect_dot_or_norm(const trial *t, picture *out)
+{
+    const picture *a = &t->inputs[0];
+    const int type = IS("dot") ? -1 : (int)param(t, "norm-type", 0);
+    long double sum = 0, size = 0, largest = 0;
+    EACH_VALUE(a) {
+        long double x = AT(a, row, col, c), y = t->input_count > 1 ? AT(&t->inputs[1], row, col, c) : 0;
+        long double term = IS("dot") ? x * y : type == CLKILN_NORM_L2 ? (x - y) * (x - y) : fabsl(x - y);
+        if (is_taken(t, row, col))
+            sum += term, size += fabsl(term), largest = fmaxl(largest, term);
+    }
+    /* A difference of floats is a float. */
+    double error = a->depth <= CLKILN_S16 ? 0 : a->depth == CLKILN_F32 && IS("norm-difference") ? 0x1p-23 : 1e-13;
+    *out = blank_picture(1, 1, 1, CLKILN_F64);
+    if (type == CLKILN_NORM_L2)
+        expect_value(out, 0, 0, 0, sqrtl(sum), (error + DBL_EPSILON) * (double)sqrtl(sum));
+    else if (type == CLKILN_NORM_INF)
+        expect_value(out, 0, 0, 0, largest, error * (double)largest);
+    else
+        expect_value(out, 0, 0, 0, sum, error * (double)size);
+}
+
 static picture count_bins(const trial *t, long bins, double low, double high)
 {
     const picture *a = &t->inputs[0];
@@ -118,7 +140,9 @@ static void expect_from_counts(const trial *t, picture *out)
 bool expect_statistics(const trial *t, picture *out)
 {
     const picture *a = &t->inputs[0];
-    if (strcmp(t->op->family, "statistics") == 0) {
+    if (IS("dot") || MENTIONS("norm")) {
+        expect_dot_or_norm(t, out);
+    } else if (FAMILY("statistics")) {
         long rows = (MENTIONS("place") ? 3L : 1L) * (MENTIONS("min-max") || IS("deviation") ? 2 : 1);
         *out = blank_picture(rows, a->channels, 1, CLKILN_F64);
         for (long c = 0; c < a->channels; c++)

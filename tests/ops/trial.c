@@ -38,9 +38,9 @@ static bool rounds_once(const clkiln_op *op)
 {
     if (has_window(op))
         return strstr("mirror flip transpose label", op->name);
-    static const char *const several[] = {"add-square", "magnitude",     "multiply",  "divide",  "add-weighted",
-                                          "scale-",     "levels-linear", "hsv",       "gray",    "ycrcb",
-                                          "sum",        "mean",          "deviation", "convert", "average"};
+    static const char *const several[] = {"add-square",    "magnitude", "multiply", "divide", "add-weighted", "scale-",
+                                          "levels-linear", "hsv",       "gray",     "ycrcb",  "sum",          "mean",
+                                          "deviation",     "convert",   "average",  "dot",    "norm"};
     for (size_t i = 0; i < COUNT(several); i++)
         if (strstr(op->name, several[i]) && !(strstr(op->name, "-constant") && (i == 2 || i == 3)))
             return false;

@@ -52,6 +52,7 @@ size_t choose_window_numbers(const trial *t, const clkiln_op_param *p, unsigned 
     const clkiln_depth sums[] = {CLKILN_U32, CLKILN_S32, CLKILN_F32, CLKILN_F64};
     *numbers = NAMED("width")          ? (double)width
                : NAMED("iterations")   ? 1 + variant % 2
+               : NAMED("max-label")    ? 1 + variant % 40
                : NAMED("connectivity") ? 4U << variant % 2
                : NAMED("type") && FAMILY("integral")
                    ? sums[is_integer(t->inputs[0].depth) ? variant % 4 : 2 + variant % 2]
@@ -68,6 +69,10 @@ void shape_window_inputs(trial *t, clkiln_type type, bool is_tame)
             AT(a, row, col, 0) = 0;
         if (IS("renumber") && random_below(50))
             AT(a, row, col, 0) = random_below(2) || !col ? random_below(a->rows * a->cols + 1) : AT(a, row, col - 1, 0);
+        if (IS("label-stats") && random_below(500))
+            AT(a, row, col, 0) = random_below(9) == 0 || !row || !col ? (double)random_below(3 + a->cols * 2) - 1
+                                 : random_below(2)                    ? AT(a, row, col - 1, 0)
+                                                                      : AT(a, row - 1, col, 0);
     }
     for (size_t i = 1; IS("remap") && i < 3; i++) {
         t->inputs[i] = blank_picture(a->rows ? a->rows / 2 + 1 : 0, a->cols + 3, 1, CLKILN_F32);

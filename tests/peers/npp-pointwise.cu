@@ -166,6 +166,17 @@ npp_step npp_statistics(npp_call &c)
     ALL_THREE("sum", Sum, WHOLE, c.scratch, r);
     ALL_THREE("mean", Mean, WHOLE, c.scratch, r);
     ALL_THREE("sum-squares", Norm_L2, WHOLE, r, c.scratch);
+    WHEN("dot", U8C1, nppiDotProd_8u64f_C1R_Ctx(A, B, c.in[0].size, r, c.scratch, stream));
+    WHEN("dot", U8C3, nppiDotProd_8u64f_C3R_Ctx(A, B, c.in[0].size, r, c.scratch, stream));
+    WHEN("dot", F32C1, nppiDotProd_32f64f_C1R_Ctx(A, B, c.in[0].size, r, c.scratch, stream));
+#define NORMS(type, f)                                                                \
+    if (name.rfind("norm", 0) == 0 && c.number("norm-type") == CLKILN_NORM_##type) {  \
+        ALL_THREE("norm", Norm_##f, WHOLE, r, c.scratch);                             \
+        ALL_THREE("norm-difference", NormDiff_##f, A, B, c.in[0].size, r, c.scratch); \
+    }
+    NORMS(L1, L1)
+    NORMS(L2, L2)
+    NORMS(INF, Inf)
     WHEN("deviation", U8C1, nppiMean_StdDev_8u_C1R_Ctx(WHOLE, c.scratch, r, s, stream));
     WHEN("deviation", F32C1, nppiMean_StdDev_32f_C1R_Ctx(WHOLE, c.scratch, r, s, stream));
     WHEN("count-non-zero", U8C1, nppiCountInRange_8u_C1R_Ctx(WHOLE, r, 1, 255, c.scratch, stream));

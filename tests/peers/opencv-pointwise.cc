@@ -151,6 +151,12 @@ std::function<void()> opencv_pointwise(opencv_call &c)
     return step;
 }
 
+int opencv_norm(const opencv_call &c)
+{
+    const int norms[] = {cv::NORM_L1, cv::NORM_L2, cv::NORM_INF};
+    return norms[int(c.number("norm-type"))];
+}
+
 std::function<void()> opencv_statistics(opencv_call &c)
 {
     const bool gray = A.channels() == 1, bytes = A.depth() == CV_8U, places = strstr(c.task.name, "place");
@@ -163,6 +169,9 @@ std::function<void()> opencv_statistics(opencv_call &c)
          keep(c, deviation); keep(c, mean));
     WHEN(gray && c.is("max-abs"), c.numbers = {cv::norm(A, cv::NORM_INF)});
     WHEN(gray && c.is("sum-squares"), c.numbers = {cv::norm(A, cv::NORM_L2SQR)});
+    WHEN(c.is("dot"), c.numbers = {c.on_device ? c.device_in[0].dot(c.in(1)) : c.host_in[0].dot(c.in(1))});
+    WHEN(c.is("norm"), c.numbers = {cv::norm(A, opencv_norm(c))});
+    WHEN(c.is("norm-difference"), c.numbers = {cv::norm(A, c.in(1), opencv_norm(c))});
     WHEN(gray && c.is("count-non-zero"), c.numbers = {double(cv::countNonZero(A))});
     WHEN(c.is("histogram") && (c.on_device ? gray && bytes : bytes || A.depth() == CV_32F), count_bins(c));
     WHEN(c.is("equalise") && gray && bytes, cv::equalizeHist(A, c.out()));

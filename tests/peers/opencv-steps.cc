@@ -174,6 +174,27 @@ void statistics(opencv_call &c)
     cv::hconcat(columns, c.host_out[0]);
 }
 
+void dot_or_norm(opencv_call &c)
+{
+    cv::Mat a, b;
+    c.host_in[0].convertTo(a, CV_64F);
+    c.host_in.back().convertTo(b, CV_64F, double(c.host_in.size() - 1));
+    c.numbers = {c.is("dot") ? a.setTo(0, c.mask == 0).dot(b) : cv::norm(a, b, opencv_norm(c), c.mask)};
+}
+
+void label_stats(opencv_call &c)
+{
+    cv::Mat_<int> stats = c.host_out[0];
+    for (int label = 0; label < stats.rows; label++) {
+        const cv::Mat own = label + 1 < stats.rows ? c.host_in[0] == label : c.host_in[0] >= label;
+        std::vector<cv::Point> pixels; // the box of a mask itself is sometimes too narrow in OpenCV 4.6
+        cv::findNonZero(own, pixels);
+        const cv::Rect box = pixels.empty() ? cv::Rect() : cv::boundingRect(pixels);
+        const int row[] = {box.x, box.y, box.width, box.height, int(pixels.size())};
+        std::copy(std::begin(row), std::end(row), stats[label]);
+    }
+}
+
 void histogram(opencv_call &c)
 {
     const bool has_range = c.task.values[1].count;
@@ -257,6 +278,8 @@ void absolute_differences(opencv_call &c)
 std::function<void()> find_steps(opencv_call &c)
 {
     const std::string family = c.task.op->family;
+    WHEN(c.is("dot") || c.is("norm") || c.is("norm-difference"), dot_or_norm(c));
+    WHEN(c.is("label-stats"), label_stats(c));
     WHEN(family == "statistics", statistics(c));
     WHEN(family == "filters", filter(c));
     WHEN(family == "colour" && A.channels() == 4, without_alpha(c));

@@ -46,6 +46,7 @@ std::function<void()> opencv_neighbourhood(opencv_call &c);
 // As primitive_peer's prepare, with the call that `find` gives.
 void *opencv_prepare(const peer_task *task, bool on_device, std::function<void()> (*find)(opencv_call &));
 int opencv_border(const opencv_call &c, int usual);
+int opencv_norm(const opencv_call &c);
 
 #define A c.in(0)
 #define WHEN(condition, ...) \

@@ -1,8 +1,12 @@
-/* Primitives that label connected pixels. */
+/* Primitives that label connected pixels, and measure the labels. */
 #include "ops/primitive.h"
 
+#include <clkiln/analysis.h>
+
 enum {
-    MARKS_IN_A_ROW = 1024
+    MARKS_IN_A_ROW = 1024,
+    MAX_LABEL = (1 << 26) - 1,
+    TOTAL_WORDS = 9 /* for each label, as in label-stats.cl */
 };
 
 #define TILES .per_group = {"32", "KILN_TILE_ROWS"}
@@ -22,11 +26,27 @@ static const kiln_tunables marks_cpu = {{CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_
                                         .per_item = {"KILN_LANES"}};
 static const kiln_template mark_template = {"ops/mark.cl", "mark", &marks_gpu, &marks_cpu};
 
+#define STATS_TILES .per_group = {"KILN_TILE_COLS", "KILN_TILE_ROWS"}
+static const kiln_tunables stats_gpu = {
+    {CLKILN_AXIS("KILN_GROUP", "128"), CLKILN_AXIS("KILN_TILE_COLS", "128"), CLKILN_AXIS("KILN_TILE_ROWS", "32")},
+    .local = {"KILN_GROUP"},
+    STATS_TILES};
+static const kiln_tunables stats_cpu = {
+    {CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_TILE_COLS", "1024"), CLKILN_AXIS("KILN_TILE_ROWS", "32")},
+    STATS_TILES};
+static const kiln_template measure_template = {"ops/label-stats.cl", "measure_labels", &stats_gpu, &stats_cpu};
+static const kiln_template describe_template = {"ops/label-stats.cl", "describe_labels", &stats_gpu, &stats_cpu};
+
+static void check_pixel_count(const kiln_operation *op, const clkiln_mat_desc *shape)
+{
+    if (shape->rows * shape->cols >= INT32_MAX - MARKS_IN_A_ROW)
+        kiln_call_raise(op->call, CLKILN_ERROR_LIMIT, "a label has 31 bits, too few for %s", KILN_SHAPE(shape));
+}
+
 /* The second output is renumber's count. */
 static void infer_labels(const kiln_operation *op, clkiln_mat_desc *outputs)
 {
-    if (outputs->rows * outputs->cols >= INT32_MAX - MARKS_IN_A_ROW)
-        kiln_call_raise(op->call, CLKILN_ERROR_LIMIT, "a label has 31 bits, too few for %s", KILN_SHAPE(outputs));
+    check_pixel_count(op, outputs);
     outputs[0].type = CLKILN_S32C1;
     outputs[1] = *CLKILN_MAT(.rows = 1, .cols = 1, .type = CLKILN_S32C1);
 }
@@ -95,6 +115,52 @@ static void renumber(const kiln_operation *op)
     }
 }
 
+static clkiln_mat_desc centroids_shape(const kiln_operation *op)
+{
+    return *CLKILN_MAT(.rows = (size_t)kiln_integer(op, "max-label") + 1, .cols = 2,
+                       .type = op->call->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
+}
+
+static void infer_stats(const kiln_operation *op, clkiln_mat_desc *outputs)
+{
+    check_pixel_count(op, outputs);
+    outputs[1] = centroids_shape(op);
+    outputs[0] = *CLKILN_MAT(.rows = outputs[1].rows, .cols = CLKILN_STAT_AREA + 1, .type = CLKILN_S32C1);
+}
+
+static void label_stats(const kiln_operation *op)
+{
+    kiln_call *call = op->call;
+    const clkiln_mat_desc shape = centroids_shape(op);
+    clkiln_mat *labels = *op->inputs[0], *stats = *op->outputs[0];
+    clkiln_mat *centroids = op->output_count > 1 ? *op->outputs[1] : kiln_temporary_of(call, &shape);
+    clkiln_mat *totals = kiln_temporary(call, shape.rows, TOTAL_WORDS, CLKILN_U32C1);
+    if (clkiln_mat_overlap(stats, centroids))
+        kiln_call_raise(call, CLKILN_ERROR_INVALID, "the centroids overlap the output");
+    kiln_add_zero(call, totals);
+
+    clkiln_arg args[KILN_MAX_ARGS];
+    kiln_dispatch dispatch = {.kernel = &measure_template,
+                              .over = labels,
+                              .work = {clkiln_mat_cols(labels), clkiln_mat_rows(labels)},
+                              .is_untunable = true,
+                              .args = args};
+    kiln_dispatch_arg(&dispatch, clkiln_arg_mat(totals, CLKILN_PTR_ONLY));
+    kiln_dispatch_arg(&dispatch, clkiln_arg_uint(shape.rows - 1));
+    const size_t shared_args = dispatch.arg_count;
+    kiln_dispatch_source(&dispatch, &(kiln_source){.pixels = labels});
+    if (dispatch.work[0] && dispatch.work[1])
+        kiln_add_dispatch(call, &dispatch);
+
+    dispatch.kernel = &describe_template;
+    dispatch.over = totals;
+    dispatch.work[0] = shape.rows, dispatch.work[1] = 1;
+    dispatch.arg_count = shared_args;
+    kiln_dispatch_arg(&dispatch, clkiln_arg_mat(stats, CLKILN_NO_SIZE));
+    kiln_dispatch_arg(&dispatch, clkiln_arg_mat(centroids, CLKILN_NO_SIZE));
+    kiln_add_dispatch(call, &dispatch);
+}
+
 static const kiln_primitive rows[] = {
     {KILN_OP("label", "blobs", "an S32C1 label for each blob of connected pixels that are not 0",
              KILN_INTEGER_PARAM("connectivity", "the neighbours that a pixel touches, 4 or 8", "4", KILN_DEFAULT(8),
@@ -111,6 +177,17 @@ static const kiln_primitive rows[] = {
          "0 stays 0. A label that is negative or above the number of pixels becomes -1. COUNT gets the number "
          "of labels, as a single S32C1.",
      .infer = infer_labels, .add_nodes = renumber},
+    {KILN_OP("label-stats", "blobs", "each label's left, top, width, height and area, as a row of S32C1",
+             KILN_INTEGER_PARAM("max-label", "the last label that has a row of its own", "255", KILN_DEFAULT(1023),
+                                KILN_RANGE(0, MAX_LABEL))),
+     KILN_INPUTS("LABELS", 1, 1), KILN_OUTPUTS("OUTPUT [CENTROIDS]", 1, 2), KILN_TYPES(KILN_BIT(CLKILN_S32), 1, 1),
+     KILN_ONE_PLANE,
+     .info.details = "Renumber the labels first. Row 0 is the background. The last row also takes in every higher "
+                     "label, and negative "
+                     "labels are left out. CENTROIDS gets each label's mean x and y, as a row of F64C1, or of F32C1 on "
+                     "a device without "
+                     "doubles. A label that no pixel has gets a row of zeros, and a centroid of NaN.",
+     .infer = infer_stats, .add_nodes = label_stats},
 };
 
 const kiln_op_table kiln_blob_ops = {"analysis.h", rows, KILN_COUNT(rows)};

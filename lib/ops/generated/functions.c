@@ -893,6 +893,39 @@ clkiln_status clkiln_deviation(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *m
     return kiln_op_call(&row, "deviation", queue, desc, error);
 }
 
+clkiln_status clkiln_dot(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat *mask, clkiln_mat **out,
+                         clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a, b}, .input_count = 2, .mask = mask,
+                                           .outputs = out, .output_count = 1);
+    return kiln_op_call(&row, "dot", queue, desc, error);
+}
+
+clkiln_status clkiln_norm(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, clkiln_norm_type norm_type,
+                          clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)norm_type}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .mask = mask,
+                                           .outputs = out, .output_count = 1, .values = given, .value_count = 1);
+    return kiln_op_call(&row, "norm", queue, desc, error);
+}
+
+clkiln_status clkiln_norm_difference(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *b, clkiln_mat *mask,
+                                     clkiln_norm_type norm_type, clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)norm_type}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a, b}, .input_count = 2, .mask = mask,
+                                           .outputs = out, .output_count = 1, .values = given, .value_count = 1);
+    return kiln_op_call(&row, "norm-difference", queue, desc, error);
+}
+
 clkiln_status clkiln_histogram(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *mask, int bins, double low, double high,
                                clkiln_mat **out, clkiln_error **error)
 {
@@ -1344,6 +1377,18 @@ clkiln_status clkiln_renumber(clkiln_queue *queue, clkiln_mat *labels, clkiln_ma
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){labels}, .input_count = 1, .outputs = out,
                                            .output_count = 1);
     return kiln_op_call_with_second(&row, "renumber", queue, desc, count, error);
+}
+
+clkiln_status clkiln_label_stats(clkiln_queue *queue, clkiln_mat *labels, int max_label, clkiln_mat **out,
+                                 clkiln_mat **centroids, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)max_label}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){labels}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 1);
+    return kiln_op_call_with_second(&row, "label-stats", queue, desc, centroids, error);
 }
 
 clkiln_status clkiln_match_template(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *pattern, clkiln_match method,

@@ -2,6 +2,8 @@
 #include "base/scalar.h"
 #include "ops/builder.h"
 
+#include <clkiln/statistics.h>
+
 #define TOTALS(...) ((const kiln_op_total[]){__VA_ARGS__, {0}})
 #define RESULTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define OR_ZERO(result) "count > 0 ? " result " : 0"
@@ -15,7 +17,9 @@ static clkiln_depth depth_for(kiln_measure of, clkiln_depth depth)
                : depth == CLKILN_S32 ? CLKILN_U32
                : depth == CLKILN_S64 ? CLKILN_U64
                                      : depth;
-    if (of == KILN_OF_SQUARES)
+    if (of == KILN_OF_PRODUCTS && (depth == CLKILN_S8 || depth == CLKILN_S16))
+        return depth == CLKILN_S8 ? CLKILN_S16 : CLKILN_S32;
+    if (of == KILN_OF_SQUARES || of == KILN_OF_PRODUCTS)
         return depth <= CLKILN_S8 ? CLKILN_U16 : depth <= CLKILN_S16 ? CLKILN_U32 : 0;
     if (of == KILN_OF_DIFFERENCES)
         return depth <= CLKILN_S16 ? CLKILN_S32 : 0;
@@ -31,6 +35,10 @@ static void add_reduction(const kiln_operation *op, clkiln_mat *means, const cha
     kiln_builder_start(&builder, op);
     if (means)
         kiln_builder_add(&builder, (clkiln_operand){"means", CLKILN_ROLE_TABLE, .mats = &means});
+    if (op->primitive->per_pixel) {
+        kiln_builder_define(&builder, "CHANNELS", op->channels);
+        kiln_builder_define(&builder, "HAS_B", op->input_count > 1);
+    }
     kiln_skeleton_desc *desc = &builder.desc;
     desc->skeleton = &kiln_reduce;
     desc->code = code ? code : desc->code;
@@ -105,6 +113,57 @@ static void deviation(const kiln_operation *op)
         deviate_about_mean(&entry, means);
 }
 
+static void infer_number(const kiln_operation *op, clkiln_mat_desc *outputs)
+{
+    *outputs = *CLKILN_MAT(.rows = 1, .cols = 1, .type = op->call->has_doubles ? CLKILN_F64C1 : CLKILN_F32C1);
+}
+
+/* `term` is a macro of kernels/ops/norms.clh. Each channel has a total of its own, which can then be as narrow as for
+ * one. The result is `finish` applied to their combination. */
+static void reduce_all_channels(const kiln_operation *op, const char *term, kiln_op_total total, const char *finish)
+{
+    static const char *const names[] = {"t0", "t1", "t2", "t3"}, *const indices[] = {"(0);", "(1);", "(2);", "(3);"};
+    kiln_op_total totals[KILN_COUNT(names) + 1] = {0};
+    kiln_short_text code = {0}, result = {0};
+    kiln_short_text_add(op->call, &result, "count == 0 ? 0 : ");
+    kiln_short_text_add(op->call, &result, finish);
+    for (size_t c = 0; c < op->channels && c < KILN_COUNT(names); c++) {
+        const char *const statement[] = {names[c], " = ", term, indices[c]};
+        const bool is_last = c + 1 == op->channels;
+        for (size_t i = 0; i < KILN_COUNT(statement); i++)
+            kiln_short_text_add(op->call, &code, statement[i]);
+        kiln_short_text_add(op->call, &result, total.combiner == CLKILN_MAX && !is_last ? "fmax(" : "(");
+        kiln_short_text_add(op->call, &result, names[c]);
+        kiln_short_text_add(op->call, &result, is_last ? "" : total.combiner == CLKILN_MAX ? ", " : " + ");
+        totals[c] = total, totals[c].name = names[c];
+    }
+    for (size_t c = 0; c < op->channels; c++)
+        kiln_short_text_add(op->call, &result, ")");
+    add_reduction(op, NULL, code.text, totals, RESULTS(result.text));
+}
+
+static void dot(const kiln_operation *op)
+{
+    reduce_all_channels(op, "PRODUCT_AT", (kiln_op_total){NULL, CLKILN_SUM, KILN_OF_PRODUCTS}, "");
+}
+
+static void norm(const kiln_operation *op)
+{
+    const int type = kiln_integer(op, "norm-type");
+    const clkiln_combiner combiner = type == CLKILN_NORM_INF ? CLKILN_MAX : CLKILN_SUM;
+    if (type == CLKILN_NORM_L2)
+        reduce_all_channels(op, "SQUARE_AT", (kiln_op_total){NULL, combiner, KILN_OF_SQUARES}, "sqrt");
+    else
+        reduce_all_channels(op, "MAGNITUDE_AT", (kiln_op_total){NULL, combiner, KILN_OF_MAGNITUDES}, "");
+}
+
+#define ONE_NUMBER(label)                                                              \
+    KILN_OUTPUTS("[OUTPUT]", 1, 1), KILN_MASKED, KILN_ANY_TYPE, .has_mask_in_c = true, \
+        .info.results = (label), .infer = infer_number, .per_pixel = true, .header = KILN_INCLUDE("norms")
+#define NORM_TYPE                                                                                                     \
+    KILN_CHOICE_PARAM("norm-type", "which norm; inf is the largest magnitude", "l1", KILN_CHOICES("l1", "l2", "inf"), \
+                      KILN_DEFAULT(CLKILN_NORM_L2), .in_c = "clkiln_norm_type norm_type")
+
 /* `labels` names the rows of the output. */
 #define STATISTIC(name, summary, labels)                                                                       \
     KILN_OP(name, "statistics", summary), KILN_INPUTS("A", 1, 1), KILN_OUTPUTS("[OUTPUT]", 1, 1), KILN_MASKED, \
@@ -152,6 +211,12 @@ static const kiln_primitive rows[] = {
      .totals = TOTALS({"sum", CLKILN_SUM, KILN_OF_VALUES}, {"offsets", CLKILN_SUM, KILN_OF_DIFFERENCES},
                       {"squares", CLKILN_SUM, KILN_OF_SQUARES}),
      .results = RESULTS(OR_ZERO("deviation(squares, offsets, count)"), OR_ZERO("sum / count"))},
+    {KILN_OP("dot", "statistics", "the sum of the products of A and B, over all channels"), KILN_INPUTS("A B", 2, 2),
+     ONE_NUMBER("dot"), .add_nodes = dot},
+    {KILN_OP("norm", "statistics", "the norm of A, over all channels", NORM_TYPE), KILN_INPUTS("A", 1, 1),
+     ONE_NUMBER("norm"), .add_nodes = norm},
+    {KILN_OP("norm-difference", "statistics", "the norm of A minus B, over all channels", NORM_TYPE),
+     KILN_INPUTS("A B", 2, 2), ONE_NUMBER("norm"), .add_nodes = norm},
 };
 
 const kiln_op_table kiln_reduction_ops = {"statistics.h", rows, KILN_COUNT(rows)};

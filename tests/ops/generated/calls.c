@@ -183,6 +183,12 @@ void call_each_function(void)
     assert_passed("count-non-zero", "a mask; ; out");
     clkiln_deviation(queue, a, mask, &out, &err);
     assert_passed("deviation", "a mask; ; out");
+    clkiln_dot(queue, a, b, mask, &out, &err);
+    assert_passed("dot", "a b mask; ; out");
+    clkiln_norm(queue, a, mask, 2, &out, &err);
+    assert_passed("norm", "a mask; norm-type=2; out");
+    clkiln_norm_difference(queue, a, b, mask, 2, &out, &err);
+    assert_passed("norm-difference", "a b mask; norm-type=2; out");
     clkiln_histogram(queue, a, mask, 2, 3, 4, &out, &err);
     assert_passed("histogram", "a mask; bins=2 range=3,4; out");
     clkiln_equalise(queue, a, &out, &err);
@@ -249,6 +255,8 @@ void call_each_function(void)
     assert_passed("label", "a; connectivity=2; out");
     clkiln_renumber(queue, a, &out, &d, &err);
     assert_passed("renumber", "a; ; out d");
+    clkiln_label_stats(queue, a, 2, &out, &d, &err);
+    assert_passed("label-stats", "a; max-label=2; out d");
     clkiln_match_template(queue, a, b, 2, &out, &err);
     assert_passed("match-template", "a b; method=2; out");
     clkiln_fft(queue, a, &out, &err);
