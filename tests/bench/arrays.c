@@ -1,5 +1,5 @@
-/* Axpy, dot product and scan on arrays of floats, and conjugate gradients. PyOpenCL and CUB run in processes of their
- * own. The floor is the time in which the device's faster copy moves as many bytes as the operation must. */
+/* Axpy, dot product and scan on arrays of floats, and conjugate gradients. The peers run in processes of their own. The
+ * floor is the time in which the device's faster copy moves as many bytes as the operation must. */
 #include "bench/bench.h"
 
 #include <clkiln.h>
@@ -30,6 +30,8 @@ static const struct {
 typedef struct call {
     operation operation;
     clkiln_mat *x, *y, *total;
+    int count; /* in one sample */
+    double samples[ROUNDS];
 } call;
 
 static void run(call *c)
@@ -62,16 +64,20 @@ static double sample(call *c, int count)
     return (now_us() - start) / count;
 }
 
-static double measure(operation what, clkiln_mat *x, clkiln_mat *y)
+/* The calls take turns, so that a change in the machine's load affects all of them. */
+static void measure(call *calls, size_t count, double *medians)
 {
-    call c = {what, x, y};
-    double samples[ROUNDS];
-    sample(&c, 1);
-    int count = (int)fmin(fmax(SAMPLE_US / sample(&c, 1), 3), 500);
-    for (size_t i = 0; i < ROUNDS; i++)
-        samples[i] = sample(&c, count);
-    clkiln_mat_unref(c.total);
-    return median(samples, ROUNDS);
+    for (call *c = calls; c < calls + count; c++) {
+        sample(c, 1);
+        c->count = (int)fmin(fmax(SAMPLE_US / sample(c, 1), 3), 500);
+    }
+    for (size_t round = 0; round < ROUNDS; round++)
+        for (call *c = calls; c < calls + count; c++)
+            c->samples[round] = sample(c, c->count);
+    for (size_t i = 0; i < count; i++) {
+        medians[i] = median(calls[i].samples, ROUNDS);
+        clkiln_mat_unref(calls[i].total);
+    }
 }
 
 /* A peer prints "ROW: MICROSECONDS" for each row that it has. */
@@ -81,17 +87,30 @@ static double time_in(const char *output, const char *row)
     return found ? strtod(found + strlen(label), NULL) : NAN;
 }
 
-static const char *run_pyopencl(const char *arguments)
+/* Peers are given the device by its name, because they may bring a loader that lists the devices in another order. */
+static const char *run_peer(const char *condition, const char *command, const char *arguments)
 {
-    if (!*run_command("\"$PYTHON\" -c 'import pyopencl; print(1)' 2>/dev/null || true"))
-        return "";
-    /* By name, because PyOpenCL may bring a loader that lists the devices in another order. */
     setenv("DEVICE_NAME", clkiln_device_name(clkiln_context_device(ctx)), 1);
-    return run_command(
-        text_of("\"$PYTHON\" \"$SOURCE_DIR/tests/bench/pyopencl-arrays.py\" \"$DEVICE_NAME\" %s", arguments));
+    return run_command(text_of("if %s 2>/dev/null; then %s %s; fi", condition, command, arguments));
 }
 
-static void compare_at(size_t length, const char *pyopencl, const char *cub)
+static const char *run_pyopencl(const char *arguments)
+{
+    return run_peer("\"$PYTHON\" -c 'import pyopencl'",
+                    "\"$PYTHON\" \"$SOURCE_DIR/tests/bench/pyopencl-arrays.py\" \"$DEVICE_NAME\"", arguments);
+}
+
+static const char *run_if_made(const char *name, const char *arguments)
+{
+    const char *program = text_of("\"$BUILD_DIR/tests/peers/%s\"", name);
+    return run_peer(text_of("test -x %s", program), program, arguments);
+}
+
+typedef struct peer_outputs {
+    const char *pyopencl, *boost, *cub;
+} peer_outputs;
+
+static void compare_at(size_t length, const peer_outputs *peers)
 {
     clkiln_mat *arrays[2], *pictures[2];
     for (size_t i = 0; i < 2; i++) {
@@ -100,12 +119,22 @@ static void compare_at(size_t length, const char *pyopencl, const char *cub)
             clkiln_mat_reshape(arrays[i], CLKILN_MAT(.rows = length / PICTURE_COLS, .cols = PICTURE_COLS), &err);
         clkiln_mat_fill(queue, arrays[i], &(double){0.25}, 1, &err);
     }
-    double copy = fmin(measure(KERNEL_COPY, arrays[0], arrays[1]), measure(DRIVER_COPY, arrays[0], arrays[1]));
     for (operation what = AXPY; what <= SCAN; what++) {
+        call calls[] = {{what, arrays[0], arrays[1]},
+                        {what, pictures[0], pictures[1]},
+                        {KERNEL_COPY, arrays[0], arrays[1]},
+                        {DRIVER_COPY, arrays[0], arrays[1]}};
+        double own[COUNT(calls)];
+        measure(calls, COUNT(calls), own);
         const char *row = text_of("%s %zu", operations[what].name, length);
-        const double times[] = {measure(what, arrays[0], arrays[1]), measure(what, pictures[0], pictures[1]),
-                                copy * operations[what].copies, time_in(pyopencl, row), time_in(cub, row)};
-        report(row, (const char *[]){"clkiln", "picture", "floor", "PyOpenCL", "CUB"}, times, COUNT(times));
+        const double times[] = {own[0],
+                                own[1],
+                                fmin(own[2], own[3]) * operations[what].copies,
+                                time_in(peers->pyopencl, row),
+                                time_in(peers->boost, row),
+                                time_in(peers->cub, row)};
+        report(row, (const char *[]){"clkiln", "picture", "floor", "PyOpenCL", "Boost.Compute", "CUB"}, times,
+               COUNT(times));
     }
     for (size_t i = 0; i < 2; i++) {
         clkiln_mat_unref(pictures[i]);
@@ -130,13 +159,12 @@ void bench_arrays(void)
 {
     const char *lengths = "1000 1000000 100000000";
     bool is_nvidia = strstr(clkiln_device_platform(clkiln_context_device(ctx))->name, "NVIDIA");
-    const char *pyopencl = run_pyopencl(lengths);
-    const char *cub =
-        is_nvidia ? run_command(text_of("c=\"$BUILD_DIR/tests/peers/cub\"; [ ! -x \"$c\" ] || \"$c\" %s", lengths))
-                  : "";
+    const peer_outputs peers = {run_pyopencl(lengths),
+                                run_if_made("boost-compute", text_of("\"$DEVICE_NAME\" %s", lengths)),
+                                is_nvidia ? run_if_made("cub", lengths) : ""};
     char *rest = text_of("%s", lengths);
     for (size_t length; (length = strtoul(rest, &rest, 10)) != 0;)
-        compare_at(length, pyopencl, cub);
+        compare_at(length, &peers);
 }
 
 void bench_conjugate_gradients(void)
