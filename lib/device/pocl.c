@@ -122,6 +122,7 @@ const kiln_driver kiln_pocl_driver = {
     .appended_options = {"POCL_EXTRA_BUILD_FLAGS"},
     .absence_hint = "it needs a cache folder of its own, so set POCL_CACHE_DIR to one that can be written",
     .cache_sees_headers_since = 1, /* it goes by the preprocessed text */
+    .is_quick_unoptimised = true,
     .reloads_past_barriers = true, /* seen in 7.1 */
     .shares_work_group_limit = true,
     .is_finished = is_finished,

@@ -163,10 +163,8 @@ static cl_int run_probe(clkiln_context *context, cl_program program, answer *ans
     return code;
 }
 
-/* A type that cannot be asked about, such as a struct that is declared among the parameters, is found by halving and
- * keeps a size of 0. */
-static cl_int ask(clkiln_context *context, const kiln_input *input, const question *questions, answer *answers,
-                  size_t count)
+static cl_int ask_once(clkiln_context *context, const kiln_input *input, const question *questions, answer *answers,
+                       size_t count)
 {
     kiln_buffer text = {0};
     cl_program program = NULL;
@@ -176,13 +174,39 @@ static cl_int ask(clkiln_context *context, const kiln_input *input, const questi
     if (code == CL_SUCCESS) {
         code = run_probe(context, program, answers, count);
         clReleaseProgram(program);
-    } else if (code == CL_BUILD_PROGRAM_FAILURE) {
-        size_t half = count / 2;
-        code = half ? ask(context, input, questions, answers, half) : CL_SUCCESS;
-        if (code == CL_SUCCESS && half)
-            code = ask(context, input, questions + half, answers + half, count - half);
     }
     return code;
+}
+
+/* A type that cannot be asked about, such as a struct that is declared among the parameters, is found by halving and
+ * keeps a size of 0. */
+static cl_int ask_by_halves(clkiln_context *context, const kiln_input *input, const question *questions,
+                            answer *answers, size_t count)
+{
+    cl_int code = ask_once(context, input, questions, answers, count);
+    if (code != CL_BUILD_PROGRAM_FAILURE)
+        return code;
+    size_t half = count / 2;
+    code = half ? ask_by_halves(context, input, questions, answers, half) : CL_SUCCESS;
+    return code == CL_SUCCESS && half ? ask_by_halves(context, input, questions + half, answers + half, count - half)
+                                      : code;
+}
+
+/* Nearly all of a large source's compile goes into optimising kernels that the probe does not run. Some sources build
+ * only when they are optimised, such as one whose dead code calls a function that is not defined. */
+static cl_int ask(clkiln_context *context, const kiln_input *input, const question *questions, answer *answers,
+                  size_t count)
+{
+    cl_int code = CL_BUILD_PROGRAM_FAILURE;
+    if (context->device->driver->is_quick_unoptimised) {
+        kiln_input unoptimised = *input;
+        unoptimised.flags = (kiln_buffer){0};
+        kiln_buffer_printf(&unoptimised.flags, "%s -cl-opt-disable", kiln_buffer_text(&input->flags));
+        code = unoptimised.flags.failed ? CL_OUT_OF_HOST_MEMORY
+                                        : ask_once(context, &unoptimised, questions, answers, count);
+        kiln_buffer_free(&unoptimised.flags);
+    }
+    return code == CL_BUILD_PROGRAM_FAILURE ? ask_by_halves(context, input, questions, answers, count) : code;
 }
 
 static void apply(kiln_param *param, answer told)

@@ -160,6 +160,17 @@ TEST(a_pointer_to_an_incomplete_type_takes_any_array, "")
     assert_ok();
 }
 
+TEST(structs_are_checked_in_a_source_that_builds_only_when_it_is_optimised, "pocl")
+{
+    clkiln_kernel *kernel =
+        kernel_of("struct pair { int a, b; };\n"
+                  "int undefined(void);\n"
+                  "kernel void k(global struct pair *p) { int never = 0; if (never) p->a = undefined(); }",
+                  NULL);
+    clkiln_launch(queue, kernel, CLKILN_LAUNCH(.at_least = {1}, CLKILN_ARGS(structs_of(3, 1, NULL))), &err);
+    assert_error(CLKILN_ERROR_SIGNATURE, "struct of 8 bytes", "structs of 3 bytes");
+}
+
 TEST(a_slice_that_is_copied_may_not_overlap_what_is_written, "")
 {
     clkiln_kernel *add = kernel_named("add");
