@@ -30,7 +30,7 @@ static const struct {
 typedef struct call {
     operation operation;
     clkiln_mat *x, *y, *total;
-    int count; /* in one sample */
+    size_t count; /* in one sample */
     double samples[ROUNDS];
 } call;
 
@@ -54,14 +54,14 @@ static void run(call *c)
         clkiln_mat_copy(queue, c->x, c->y, &err);
 }
 
-static double sample(call *c, int count)
+static double sample(call *c, size_t count)
 {
     double start = now_us();
-    for (int i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++)
         run(c);
     clkiln_queue_finish(queue, &err);
     check();
-    return (now_us() - start) / count;
+    return (now_us() - start) / (double)count;
 }
 
 /* The calls take turns, so that a change in the machine's load affects all of them. */
@@ -69,7 +69,7 @@ static void measure(call *calls, size_t count, double *medians)
 {
     for (call *c = calls; c < calls + count; c++) {
         sample(c, 1);
-        c->count = (int)fmin(fmax(SAMPLE_US / sample(c, 1), 3), 500);
+        c->count = (size_t)fmin(fmax(SAMPLE_US / sample(c, 1), 3), 500);
     }
     for (size_t round = 0; round < ROUNDS; round++)
         for (call *c = calls; c < calls + count; c++)
