@@ -50,6 +50,13 @@ typedef struct clkiln_capture_info {
 
 CLKILN_API const clkiln_capture_info *clkiln_capture_get_info(const clkiln_capture *capture);
 
+/* Makes the source to build with further options. Programs such as CLBlast write their settings into the source, as
+ * plain #define lines, where no -D can change them. So such a line is left out if these options name its macro, unless
+ * the source also undefines it or has a second such line. If none is left out, the result is a new reference to the
+ * capture's own source. */
+CLKILN_API clkiln_program_source *clkiln_capture_source_for(const clkiln_capture *capture, const char *options,
+                                                            clkiln_error **error);
+
 /* A capture's arguments on a device. It must be used by one thread at a time. */
 typedef struct clkiln_replay clkiln_replay;
 

@@ -15,7 +15,7 @@ static void will_read_in(const char *folder, const char *part, const char *name,
     free(path);
 }
 
-clkiln_program_source *cli_replay_open(cli_invocation *call, clkiln_error **error)
+clkiln_program_source *cli_replay_open(cli_invocation *call, const char *options, clkiln_error **error)
 {
     call->capture = clkiln_capture_new(call->replay, error);
     const clkiln_capture_info *info = clkiln_capture_get_info(call->capture);
@@ -28,7 +28,7 @@ clkiln_program_source *cli_replay_open(cli_invocation *call, clkiln_error **erro
         will_read_in(call->replay, "after/", info->names[i], error);
     }
     if (!call->replay_source)
-        return clkiln_program_source_ref(info->source);
+        return clkiln_capture_source_for(call->capture, options, error);
     clkiln_program_source_desc desc = *clkiln_program_source_contents(info->source);
     desc.pieces = &(clkiln_text){.path = call->replay_source};
     desc.piece_count = 1;
@@ -144,7 +144,7 @@ static void replace_grid(clkiln_launch_desc *launch, const cli_invocation *call,
 void cli_replay_run(cli_invocation *call, const clkiln_launch_desc *sizes, bool times, const char *output,
                     clkiln_error **error)
 {
-    clkiln_program_source *source = cli_replay_open(call, error);
+    clkiln_program_source *source = cli_replay_open(call, clkiln_options_text(call->options), error);
     if (!source)
         return;
     const clkiln_capture_info *info = clkiln_capture_get_info(call->capture);

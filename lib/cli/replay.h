@@ -4,9 +4,9 @@
 
 #include "cli/invocation.h"
 
-/* Opens the invocation's capture, and takes the kernel's name from it. Returns the source to build, which is that of
- * --source if one was given. */
-clkiln_program_source *cli_replay_open(cli_invocation *call, clkiln_error **error);
+/* Opens the invocation's capture, and takes the kernel's name from it. Returns the source to build with these further
+ * options, which is that of --source if one was given. */
+clkiln_program_source *cli_replay_open(cli_invocation *call, const char *options, clkiln_error **error);
 
 /* clkiln run --replay. Those sizes of `sizes` that are not zero replace the captured ones. output may be NULL. */
 void cli_replay_run(cli_invocation *call, const clkiln_launch_desc *sizes, bool times, const char *output,

@@ -85,6 +85,13 @@ class Library(Case):
         sweep = self.json("sweep", "--replay", "capture", "--vary", "ROWS=3,2", "--per-item", "1,ROWS", "--no-store")
         self.assertEqual(statuses(sweep, "ROWS"), {"3": "wrong-output", "2": "ok"})
 
+    def test_a_macro_that_the_source_defines_can_be_varied(self):
+        write("app/inc/factor.h", "#ifndef FACTOR_H\n#define FACTOR_H\n#define FACTOR \\\n 2\n#endif\n")
+        self.capture()
+        done = self.clkiln("sweep", "--replay", "capture", "--vary", "FACTOR=3,2", "--json")
+        self.assertEqual(statuses(json.loads(done.stdout), "FACTOR"), {"3": "wrong-output", "2": "ok"})
+        self.assertIn("no winner is stored, because the variants replace a #define", done.stderr)
+
     def test_the_winner_serves_the_application_even_one_that_had_a_winner(self):
         application = [BUILD / "examples/tuned", EXAMPLES / "matmul.cl", 16]
         self.assertIn("the defaults", self.call(*application, env={"CLKILN_CAPTURE": "matmul:first"}).stdout)

@@ -84,7 +84,8 @@ static char *replay_of(const char *folder, const char *more, clkiln_arg *args)
     clkiln_launch_desc launch = {.struct_size = sizeof launch};
     clkiln_replay_describe(replay, &launch, args, &err);
     const char *options = text_of("%s %s", info->options, more);
-    clkiln_launch(queue, KEEP(clkiln_kernel_new(ctx, info->kernel, info->source, options, &err)), &launch, &err);
+    clkiln_program_source *source = KEEP(clkiln_capture_source_for(capture, more, &err));
+    clkiln_launch(queue, KEEP(clkiln_kernel_new(ctx, info->kernel, source, options, &err)), &launch, &err);
     return KEEP(clkiln_replay_compare(queue, replay, &err));
 }
 
@@ -116,7 +117,8 @@ TEST(a_moved_capture_replays_every_kind_of_argument, "")
     ck_assert(rename("made/capture", "moved") == 0 && unlink("inc/gain.h") == 0);
     assert_replays_everything("moved");
     assert_replays_everything(source_path("tests/data/capture-1"));
-    ck_assert_str_eq(replay_of("moved", "-D EXTRA=8", (clkiln_arg[15]){{0}}),
+    ck_assert_str_eq(replay_of("moved", "-D EXTRA=8 -D GAIN=0", (clkiln_arg[15]){{0}}),
+                     "src differs in 15 of 64 values, first at [5, 2], which is 42004 and was 42404\n"
                      "pairs differs in 5 of 40 values, first at [0, 0], which is 9 and was 8\n");
 }
 

@@ -186,20 +186,39 @@ static void sweep(const cli_sweep_plan *plan, clkiln_error **error)
     free(results.device);
 }
 
+/* NULL, or why no application could use a winner of this replay. */
+static const char *why_no_winner(const cli_sweep_plan *plan)
+{
+    const clkiln_capture_info *info = clkiln_capture_get_info(plan->call.capture);
+    if (info->offset[0] || info->offset[1] || info->offset[2])
+        return "none serves a launch with an offset";
+    if (plan->source != info->source && !plan->call.replay_source)
+        return "the variants replace a #define in the captured source; put the best values there, or put it inside "
+               "#ifndef";
+    return NULL;
+}
+
 static void take_capture(cli_sweep_plan *plan, clkiln_error **error)
 {
-    plan->source = cli_replay_open(&plan->call, error);
+    bool varies_local = false;
+    clkiln_options *macros = cli_need(clkiln_options_new(NULL));
+    clkiln_options_add(macros, clkiln_options_text(plan->call.options), NULL);
+    for (const clkiln_axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++) {
+        varies_local |= strcmp(axis->name, "local") == 0;
+        if (strcmp(axis->name, "local") != 0 && strcmp(axis->name, "options") != 0)
+            clkiln_options_define(macros, axis->name, NULL, NULL);
+    }
+    plan->source = cli_replay_open(&plan->call, clkiln_options_text(macros), error);
+    clkiln_options_unref(macros);
     if (!plan->source)
         return;
-    bool varies_local = false;
-    for (size_t i = 0; i < plan->axis_count; i++)
-        varies_local |= strcmp(plan->axes[i].name, "local") == 0;
     cli_replay_prepare_sweep(&plan->call, varies_local);
-    const size_t *offset = clkiln_capture_get_info(plan->call.capture)->offset;
-    if ((offset[0] || offset[1] || offset[2]) && cli_sweep_stores(plan) && !plan->export_path) {
-        fputs("clkiln: warning: no winner is stored, because none serves a launch with an offset\n", stderr);
-        plan->search.no_store = true;
-    }
+    const char *reason = cli_sweep_stores(plan) ? why_no_winner(plan) : NULL;
+    if (reason && plan->export_path)
+        cli_fail(error, CLKILN_ERROR_INVALID, "no winner can be exported, because %s", reason);
+    else if (reason)
+        fprintf(stderr, "clkiln: warning: no winner is stored, because %s\n", reason);
+    plan->search.no_store |= reason != NULL;
 }
 
 static void free_plan(cli_sweep_plan *plan)
