@@ -23,6 +23,7 @@ static void describe_matrix(kiln_capturer *c, size_t index, clkiln_queue *queue,
         arg->shape.slices = 1;
         arg->shape.rows = 0;
     }
+    arg->misalignment = layout->span && !is_array ? mat->storage->misalignment : 0;
     if (layout->span && kiln_mat_use(mat, queue, &c->error) == CLKILN_OK)
         kiln_capturer_set_buffer(c, index, mat->storage->id, is_array ? layout->offset : 0,
                                  is_array ? layout->span : mat->storage->used);

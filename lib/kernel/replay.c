@@ -27,6 +27,15 @@ static clkiln_mat *make_matrix(const clkiln_replay *replay, clkiln_context *cont
                            : clkiln_array_new_structs(context, arg->element_size, 0, NULL, error);
 }
 
+/* It is part of the shape that a winner is stored for. Such a buffer must not go back to the pool. */
+static void keep_misalignment(clkiln_mat *mat, const kiln_captured_arg *arg)
+{
+    if (mat && mat->storage && arg->misalignment) {
+        mat->storage->misalignment = arg->misalignment;
+        mat->storage->is_foreign = true;
+    }
+}
+
 static void make_arg(clkiln_replay *replay, clkiln_context *context, size_t index, clkiln_error **error)
 {
     const kiln_captured_arg *all = replay->capture->args, *captured = &all[index];
@@ -38,6 +47,8 @@ static void make_arg(clkiln_replay *replay, clkiln_context *context, size_t inde
     if (arg->kind == CLKILN_ARG_MAT) {
         arg->value.mat = first < index ? clkiln_mat_ref(replay->args[first].value.mat)
                                        : make_matrix(replay, context, captured, error);
+        if (replay->is_on_same_device)
+            keep_misalignment(arg->value.mat, captured);
     } else if (arg->kind == CLKILN_ARG_IMAGE && first < index) {
         arg->value.image = clkiln_image_ref(replay->args[first].value.image);
     } else if (arg->kind == CLKILN_ARG_IMAGE) {

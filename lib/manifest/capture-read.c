@@ -276,9 +276,10 @@ static void read_matrix(const reader *r, const kiln_location *at, const json_t *
 static const char *keys_of(clkiln_arg_kind kind)
 {
     static const char *const keys[] = {
-        [CLKILN_ARG_MAT] = ("name, kind, buffer, type, slices, rows, cols, step, slice_step, offset, element_size, "
-                            "wscale, iwscale, read_only, write_only, no_size, ptr_only, reinterpret, ignore_offset, "
-                            "may_be_empty, as_matrix"),
+        [CLKILN_ARG_MAT] =
+            ("name, kind, buffer, type, slices, rows, cols, step, slice_step, offset, element_size, "
+             "misalignment, wscale, iwscale, read_only, write_only, no_size, ptr_only, reinterpret, ignore_offset, "
+             "may_be_empty, as_matrix"),
         [CLKILN_ARG_VECTOR] = "name, kind, type, value",
         [CLKILN_ARG_LOCAL] = "name, kind, size",
         [CLKILN_ARG_NULL] = "name, kind",

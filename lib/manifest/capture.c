@@ -13,6 +13,7 @@ const kiln_size_key kiln_matrix_keys[] = {
     SHAPE(slice_step),
     SHAPE(offset),
     {"element_size", offsetof(kiln_captured_arg, element_size)},
+    {"misalignment", offsetof(kiln_captured_arg, misalignment)},
     {0},
 };
 

@@ -31,6 +31,7 @@ typedef struct kiln_captured_arg {
     size_t buffer;
     clkiln_mat_desc shape;
     size_t element_size; /* 0 unless it is an array */
+    size_t misalignment; /* as in kiln_storage, if the matrix was over host memory */
     bool normalized;
     clkiln_sampler_desc sampler;
 } kiln_captured_arg;

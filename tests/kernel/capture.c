@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include <math.h>
+#include <sys/resource.h>
 
 enum {
     ROWS = 3,
@@ -162,6 +163,52 @@ TEST(a_folder_with_files_is_left_alone, "")
     assert_contains(warnings, "already exists");
     ck_assert_str_eq(read_file("made/capture/capture.json", NULL), "mine");
     ck_assert_uint_eq(count_files("made/capture/*"), 1);
+}
+
+TEST(a_capture_that_cannot_be_finished_is_removed, "")
+{
+    enum {
+        LIMIT = 16 << 20
+    };
+    open_capturing();
+    clkiln_kernel *kernel = kernel_of(twice, NULL);
+    clkiln_mat *values = KEEP(clkiln_array_new(ctx, CLKILN_S32C1, LIMIT / sizeof(int), NULL, &err));
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){LIMIT, RLIM_INFINITY});
+    clkiln_launch(queue, kernel, CLKILN_LAUNCH(.global = {4}, CLKILN_ARGS(values, 0)), &err);
+    assert_contains(warnings, "k was not captured: cannot write before/values.npy");
+    ck_assert_uint_eq(count_files("made/*"), 0);
+}
+
+TEST(a_winner_from_a_replay_serves_views_of_host_memory, "")
+{
+    static const char text[] = "kernel void k(global int *p, int step, int offset, int rows, int cols) {\n"
+                               "    int x = get_global_id(0), i = (offset + get_global_id(1) * step) / 4 + x;\n"
+                               "    if (x < cols && get_global_id(1) < rows) p[i] = p[i - 1 - x] + 1; }";
+    static _Alignas(128) int numbers[4 + PARENT * PARENT];
+    open_capturing();
+    clkiln_mat *parent =
+        KEEP(clkiln_mat_wrap(ctx, numbers + 4, CLKILN_MAT(.rows = PARENT, .cols = PARENT, .type = CLKILN_S32C1), &err));
+    clkiln_mat *view = KEEP(clkiln_mat_view(parent, 1, 1, 4, ROWS, &err));
+    clkiln_launch_desc *launch = CLKILN_LAUNCH(.over = view, CLKILN_ARGS(view)),
+                       replayed = {.struct_size = sizeof replayed};
+    clkiln_launch(queue, kernel_of(text, NULL), launch, &err);
+
+    clkiln_arg arg;
+    clkiln_capture *capture = clkiln_capture_new("made/capture", &err);
+    clkiln_replay *replay = clkiln_replay_new(ctx, capture, &err);
+    clkiln_replay_describe(replay, &replayed, &arg, &err);
+    assert_ok();
+    const clkiln_capture_info *info = clkiln_capture_get_info(capture);
+    KEEP(clkiln_sweep(ctx,
+                      CLKILN_RIG(.source = info->source, .kernel = "k", .args = &arg, .arg_count = 1,
+                                 .over = replayed.over,
+                                 .space = KEEP(clkiln_space_new(CLKILN_SPACE(.local = "2"), &err)),
+                                 .shares_buffers = info->shares_buffers),
+                      CLKILN_SEARCH(.in_process = true), &err));
+    KEEP(clkiln_winner_options(ctx, "k", KEEP(clkiln_program_source_new(text, &err)), NULL, launch, &err));
+    ck_assert_uint_eq(launch->local[0], 2);
+    clkiln_replay_unref(replay);
+    clkiln_capture_unref(capture);
 }
 
 static void capture_behind_user_event(int unused)
