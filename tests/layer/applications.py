@@ -78,6 +78,18 @@ class Applications(Case):
             self.assertEqual(outcomes["warm"] | outcomes["shipped"], {"hit"})
         return results["alone"]
 
+    def replay(self, command, kernel, *variants):
+        """Captures one of its kernels, and then replays and sweeps a moved copy. Every variant must be right."""
+        shutil.rmtree("own")
+        os.mkdir("own")
+        self.clkiln("exec", "--", *command, env={"CLKILN_CAPTURE": f"{kernel}:capture", "XDG_CACHE_HOME": f"{self.folder}/own"})
+        shutil.copytree("capture", "moved")
+        shutil.rmtree("capture")
+        self.env.pop("POCL_EXTRA_BUILD_FLAGS", None)
+        self.assertTrue(os.listdir("moved/after"))
+        self.assertIn("the same bytes", self.clkiln("run", "--replay", "moved").stdout)
+        self.assertEqual([each["status"] for each in self.json("sweep", "--replay", "moved", *variants)["variants"]], ["ok", "ok"])
+
     def test_opencv(self):
         self.need_python("import cv2")
         self.check([sys.executable, HERE / "umat.py"])
@@ -85,6 +97,7 @@ class Applications(Case):
     def test_clblast(self):
         self.need_python("import ctypes; ctypes.CDLL('libclblast.so.1')")
         self.check([sys.executable, HERE / "clblast.py"])
+        self.replay([sys.executable, HERE / "clblast.py"], "XgemmDirectTN", "--vary", "KWID=1,2")
 
     def test_ffmpeg(self):
         self.skip_unless(shutil.which("ffmpeg"), "there is no ffmpeg")
@@ -112,6 +125,7 @@ class Applications(Case):
         settings = Path("config/darktablerc")
         settings.write_text(re.sub(r"(?m)^(cldevice_\w+=(?:\d+ ){7})1 ", r"\g<1>0 ", settings.read_text()))
         self.check(command, pixels)
+        self.replay(command, "colorin_unbound", "--vary", "local=16x16,16x1")
 
     def test_pyopencl_arrays(self):
         self.need_python("import pyopencl, mako")
