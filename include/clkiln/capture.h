@@ -41,7 +41,7 @@ typedef struct clkiln_capture_info {
     /* What the program asked clkiln_kernel_new_tuned for, and so what a sweep has to start from. They are the same as
      * the fields above, unless the kernel was a sweep's winner. */
     const char *untuned_options;
-    size_t untuned_per_item[3], untuned_local[3];
+    size_t untuned_over, untuned_per_item[3], untuned_local[3];
 
     /* If the program left the work-group to the driver, the driver's choice. Otherwise, or if that is unknown, zeros.
      */

@@ -188,7 +188,7 @@ void cli_replay_prepare_sweep(cli_invocation *call, bool varies_local)
     clkiln_options_add(call->options, info->untuned_options, NULL);
     clkiln_options_add(call->options, clkiln_options_text(given), NULL);
     clkiln_options_unref(given);
-    if (!call->global && !call->has_at_least) {
+    if (!call->global && !call->has_at_least && info->untuned_over == info->arg_count) {
         call->global = spell_sizes(info->global, &call->captured_sizes[0]);
         call->has_at_least = info->at_least[0];
         memcpy(call->at_least, info->at_least, sizeof call->at_least);

@@ -56,7 +56,9 @@ static clkiln_rig_desc describe(const cli_sweep_plan *plan, const clkiln_arg *ar
     const cli_invocation *call = &plan->call;
     const clkiln_capture_info *captured = clkiln_capture_get_info(call->capture);
     size_t count = captured ? captured->arg_count : call->arguments.count;
-    size_t covered = call->has_at_least ? count : captured ? captured->over : cli_arguments_covered(&call->arguments);
+    size_t covered = call->has_at_least ? count
+                     : captured         ? captured->untuned_over
+                                        : cli_arguments_covered(&call->arguments);
     clkiln_rig_desc rig =
         *CLKILN_RIG(.source = plan->source, .kernel = call->kernel, .space = plan->space, .args = args,
                     .arg_count = count, .over = args && covered < count ? args[covered].value.mat : NULL,

@@ -16,6 +16,7 @@ enum {
 struct kiln_winner_note {
     kiln_winner_note *next;
     kiln_options tuned, untuned;
+    const clkiln_mat *over; /* only to be compared; a winner with a grid of its own takes it out of the launch */
     size_t per_item[3], local[3];
 };
 
@@ -128,6 +129,7 @@ void kiln_capture_request_note_winner(kiln_capture_request *request, const char 
     kiln_winner_note *note = request && strcmp(kernel, request->kernel) == 0 ? calloc(1, sizeof *note) : NULL;
     if (!note)
         return;
+    note->over = launch->over;
     memcpy(note->per_item, launch->per_item, sizeof note->per_item);
     memcpy(note->local, launch->local, sizeof note->local);
     bool is_read = kiln_options_parse(tuned_options, &note->tuned, NULL) == CLKILN_OK &&
@@ -143,12 +145,15 @@ void kiln_capture_request_note_winner(kiln_capture_request *request, const char 
     pthread_mutex_unlock(&request->lock);
 }
 
-void kiln_capture_request_find_untuned(kiln_capture_request *request, clkiln_capture *capture, clkiln_error **error)
+void kiln_capture_request_find_untuned(kiln_capture_request *request, const clkiln_arg *args, clkiln_capture *capture,
+                                       clkiln_error **error)
 {
     clkiln_capture_info *info = &capture->info;
     pthread_mutex_lock(&request->lock);
     const kiln_winner_note *note = find_note(request, info->options);
     if (note) {
+        info->untuned_over =
+            info->over < info->arg_count ? info->over : kiln_index_of_mat(args, info->arg_count, note->over);
         memcpy(info->untuned_per_item, note->per_item, sizeof note->per_item);
         memcpy(info->untuned_local, note->local, sizeof note->local);
         info->untuned_options = kiln_capture_keep(capture, kiln_buffer_bytes(&note->untuned.canonical), error);

@@ -32,7 +32,8 @@ void kiln_capture_request_give_back(kiln_capture_request *request);
  * sweep has to store its winner under those. request may be NULL. */
 void kiln_capture_request_note_winner(kiln_capture_request *request, const char *kernel, const char *tuned_options,
                                       const char *options, const clkiln_launch_desc *launch);
-/* Gives a capture those, if its options are a winner's. error must not be NULL. */
-void kiln_capture_request_find_untuned(kiln_capture_request *request, clkiln_capture *capture, clkiln_error **error);
+/* Gives a capture those, if its options are a winner's. args are its launch's. error must not be NULL. */
+void kiln_capture_request_find_untuned(kiln_capture_request *request, const clkiln_arg *args, clkiln_capture *capture,
+                                       clkiln_error **error);
 
 #endif

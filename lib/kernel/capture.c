@@ -47,9 +47,7 @@ static void describe_arg(kiln_capturer *c, size_t index, clkiln_queue *queue, co
 /* The grid stays as the program gave it, since that is what a winner is looked up by. */
 static void describe_grid(clkiln_capture_info *info, const clkiln_launch_desc *desc, const kiln_grid *planned)
 {
-    for (size_t i = desc->arg_count; i-- > 0;)
-        if (desc->args[i].kind == CLKILN_ARG_MAT && desc->args[i].value.mat == desc->over)
-            info->over = i;
+    info->over = kiln_index_of_mat(desc->args, desc->arg_count, desc->over);
     bool covers_other = desc->over && info->over == desc->arg_count;
     memcpy(info->global, covers_other ? planned->global : desc->global,
            (covers_other ? planned->dims : 3) * sizeof *info->global);
@@ -71,6 +69,7 @@ clkiln_status kiln_capture_launch(clkiln_queue *queue, const clkiln_kernel *kern
     kiln_capturer *c = is_taken ? kiln_capturer_new(context->capture, &context->logger, desc->arg_count) : NULL;
     if (!c)
         return launch(queue, kernel, desc, error);
+    c->args = desc->args;
     describe_grid(&c->capture->info, desc, &grid);
     for (size_t i = 0; i < desc->arg_count; i++)
         describe_arg(c, i, queue, kernel, desc->args);

@@ -263,8 +263,8 @@ static void describe_program(kiln_capturer *c, const kiln_build *build)
     info->device = kiln_capture_keep(capture, kiln_bytes_of(clkiln_device_name(build->context->device)), &c->error);
     info->options = kiln_capture_keep(capture, kiln_buffer_bytes(&unit->options.canonical), &c->error);
     info->source = c->error ? NULL : kiln_unit_bundle(unit, &c->error);
-    if (info->source && kiln_capture_check_options(info->options, &c->error) == CLKILN_OK)
-        kiln_capture_request_find_untuned(c->request, capture, &c->error);
+    if (info->source && kiln_capture_check_options(info->options, &c->error) == CLKILN_OK && c->args)
+        kiln_capture_request_find_untuned(c->request, c->args, capture, &c->error);
 }
 
 void kiln_capturer_begin(kiln_capturer *c, const kiln_build *build, kiln_capture_order order)

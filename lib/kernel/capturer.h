@@ -15,6 +15,7 @@ typedef struct kiln_capture_region kiln_capture_region;
 
 typedef struct kiln_capturer {
     clkiln_capture *capture; /* the caller fills its grid, and the arguments that no function below describes */
+    const clkiln_arg *args;  /* the library's own, until the launch; NULL for the layer, whose kernels are no winners */
     clkiln_error *error;
 
     struct kiln_capturer *next;

@@ -360,16 +360,24 @@ static void read_sizes(const kiln_location *at, json_t *object, const kiln_size_
     }
 }
 
+static size_t read_over(const kiln_location *at, const json_t *object, const clkiln_capture *capture)
+{
+    size_t count = capture->info.arg_count, over = kiln_read_size(at, object, "over");
+    if (!json_object_get(object, "over"))
+        return count;
+    if (over >= count || capture->args[over].value.kind != CLKILN_ARG_MAT)
+        kiln_refuse(KILN_AT_KEY(at, "over"), "must be the index of an argument that is a matrix");
+    return over;
+}
+
 static void read_grid(const kiln_location *at, json_t *grid, clkiln_capture *capture)
 {
     clkiln_capture_info *info = &capture->info;
     if (!kiln_check_keys(at, grid, "over, global, at_least, per_item, local, offset, driver_local"))
         return;
     read_sizes(at, grid, kiln_grid_keys, info);
-    bool has_over = json_object_get(grid, "over");
-    info->over = has_over ? kiln_read_size(at, grid, "over") : info->over;
-    if (has_over && (info->over >= info->arg_count || capture->args[info->over].value.kind != CLKILN_ARG_MAT))
-        kiln_refuse(KILN_AT_KEY(at, "over"), "must be the index of an argument that is a matrix");
+    info->over = read_over(at, grid, capture);
+    bool has_over = info->over < info->arg_count;
     if (has_over + (info->global[0] != 0) + (info->at_least[0] != 0) != 1)
         kiln_refuse(at, "needs exactly one of \"over\", \"global\" and \"at_least\"");
 }
@@ -378,9 +386,11 @@ static void read_untuned(const reader *r, const kiln_location *at, json_t *untun
 {
     clkiln_capture_info *info = &r->capture->info;
     info->untuned_options = info->options;
+    info->untuned_over = info->over;
     memcpy(info->untuned_per_item, info->per_item, sizeof info->per_item);
     memcpy(info->untuned_local, info->local, sizeof info->local);
-    if (untuned && kiln_check_keys(at, untuned, "options, per_item, local")) {
+    if (untuned && kiln_check_keys(at, untuned, "options, over, per_item, local")) {
+        info->untuned_over = read_over(at, untuned, r->capture);
         info->untuned_options = read_options(r, at, untuned);
         read_sizes(at, untuned, kiln_untuned_keys, info);
     }

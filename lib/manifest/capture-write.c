@@ -248,6 +248,8 @@ static void put_launch(json_t *document, const clkiln_capture *capture, clkiln_e
     if (info->untuned_options) {
         json_t *untuned = describe_sizes(info, kiln_untuned_keys, error);
         put(untuned, "options", kiln_exact_string(info->untuned_options, "the text of the options", error), error);
+        if (info->untuned_over < info->arg_count)
+            put(untuned, "over", json_integer((json_int_t)info->untuned_over), error);
         put(document, "untuned", untuned, error);
     }
     for (size_t i = 0; i < info->arg_count; i++)

@@ -62,6 +62,15 @@ static inline clkiln_depth kiln_depth_of_number(const clkiln_arg *arg)
     return arg->kind == CLKILN_ARG_REAL ? CLKILN_F64 : arg->kind == CLKILN_ARG_INT ? CLKILN_S64 : CLKILN_U64;
 }
 
+/* The first argument that passes a matrix, or else count. */
+static inline size_t kiln_index_of_mat(const clkiln_arg *args, size_t count, const clkiln_mat *mat)
+{
+    size_t index = 0;
+    while (index < count && (args[index].kind != CLKILN_ARG_MAT || args[index].value.mat != mat))
+        index++;
+    return index;
+}
+
 /* Whether two arguments pass the same image, or the same pixels of a buffer in the same shape. */
 bool kiln_pass_same_pixels(const kiln_captured_arg *a, const kiln_captured_arg *b);
 /* Whether an argument's name can be that of a file. */

@@ -95,7 +95,7 @@ class Library(Case):
     def test_the_winner_serves_the_application_even_one_that_had_a_winner(self):
         application = [BUILD / "examples/tuned", EXAMPLES / "matmul.cl", 16]
         self.assertIn("the defaults", self.call(*application, env={"CLKILN_CAPTURE": "matmul:first"}).stdout)
-        self.clkiln("sweep", "--replay", "first", "--vary", "GX=4", "--vary", "GY=2", "--local", "GX,GY")
+        self.clkiln("sweep", "--replay", "first", "--vary", "GX=4", "--vary", "GY=2", "--local", "GX,GY", "--global", "16,16")
         self.assertIn("the winner: 4x2 work-items", self.call(*application, env={"CLKILN_CAPTURE": "matmul:second"}).stdout)
         self.assertIn(SAME, self.clkiln("run", "--replay", "second").stdout)
         for path in Path("cache").glob("*.tuned"):
