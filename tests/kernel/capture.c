@@ -2,6 +2,7 @@
  */
 #include "support/support.h"
 
+#include <ftw.h>
 #include <math.h>
 #include <sys/resource.h>
 
@@ -106,7 +107,7 @@ static void assert_replays_everything(const char *folder)
     ck_assert_int_eq(pairs[0].a, 8);
     clkiln_mat *canvas = matrix(ROWS, COLS, CLKILN_U8C4, NULL);
     clkiln_image_copy_to(queue, args[14].value.image, canvas, &err);
-    ck_assert_uint_eq(((unsigned char *)pixels_of(canvas))[2 * COLS * 4], 56);
+    ck_assert_uint_eq(((unsigned char *)pixels_of(canvas))[(size_t)2 * COLS * 4], 56);
 }
 
 TEST(a_moved_capture_replays_every_kind_of_argument, "")
@@ -139,6 +140,11 @@ static void assert_captured_factor(int factor)
     assert_bytes(pixels_of(args[0].value.mat), ((int[]){factor, 2 * factor, 3 * factor, 4 * factor}), 4 * sizeof(int));
 }
 
+static int is_open_to_others(const char *path, const struct stat *info, int kind, struct FTW *where)
+{
+    return (info->st_mode & 077) != 0;
+}
+
 TEST(only_the_first_valid_launch_is_captured_and_privately, "")
 {
     umask(0);
@@ -151,7 +157,7 @@ TEST(only_the_first_valid_launch_is_captured_and_privately, "")
     assert_captured_factor(3);
     ck_assert_str_eq(warnings, "");
     ck_assert_uint_eq(count_files("made/capture/*/*"), 3);
-    ck_assert(!system("test -z \"$(find made -perm /077)\""));
+    ck_assert_int_eq(nftw("made", is_open_to_others, 8, 0), 0);
 }
 
 TEST(a_folder_with_files_is_left_alone, "")

@@ -34,6 +34,7 @@ static void need(cl_int result, const char *what)
 
 static cl_device_id find_device(void)
 {
+    const char *wanted = getenv("HOST_PLATFORM");
     cl_platform_id platforms[16];
     cl_uint count = 0;
     cl_device_id device = NULL;
@@ -41,7 +42,7 @@ static cl_device_id find_device(void)
     for (cl_uint i = 0; i < count && !device; i++) {
         char name[256];
         clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
-        if (strstr(name, getenv("HOST_PLATFORM") ? getenv("HOST_PLATFORM") : ""))
+        if (strstr(name, wanted ? wanted : ""))
             clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 1, &device, NULL);
     }
     return device;
@@ -95,10 +96,16 @@ int main(int argc, char **argv)
     const struct {
         size_t size;
         const void *value;
-    } args[] = {{sizeof whole, &whole},  {sizeof half, &half},       {sizeof hidden, &hidden},
-                {sizeof(cl_mem), NULL},  {WIDTH * HEIGHT * 4, NULL}, {sizeof(float), &(float){0.1f}},
-                {8, (int[]){3, 4}},      {sizeof picture, &picture}, {sizeof sampler, &sampler},
-                {sizeof canvas, &canvas}};
+    } args[] = {{sizeof(cl_mem), &whole},
+                {sizeof(cl_mem), &half},
+                {sizeof(cl_mem), &hidden},
+                {sizeof(cl_mem), NULL},
+                {sizeof(float) * WIDTH * HEIGHT, NULL},
+                {sizeof(float), &(float){0.1f}},
+                {8, (int[]){3, 4}},
+                {sizeof(cl_mem), &picture},
+                {sizeof(cl_sampler), &sampler},
+                {sizeof(cl_mem), &canvas}};
     for (cl_uint i = 0; i < sizeof args / sizeof *args; i++)
         need(clSetKernelArg(kernel, i, args[i].size, args[i].value), "setting an argument");
     if (has("svm"))
