@@ -86,9 +86,18 @@ static void wrapping(clkiln_mat *frame, clkiln_mat *plane, clkiln_mat **m)
     clkiln_invert(queue, frame, &m[3], &err); /* nobody reads this */
 }
 
+/* Every other coordinate is halfway between two pixels, where a remap alone takes the even one. */
+static void halving(clkiln_mat *frame, clkiln_mat *plane, clkiln_mat **m)
+{
+    clkiln_convert(queue, plane, CLKILN_F32, 0.5, 0, &m[1], &err);
+    clkiln_remap(queue, frame, m[1], m[1], CLKILN_NEAREST, CLKILN_BORDER_REFLECT, &m[2], &err);
+    clkiln_invert(queue, m[2], &m[0], &err);
+}
+
 static const pipeline pipelines[] = {
     {motion, 2, {1, 1}, NULL},  {normalise, 1, {1, 1}, NULL},   {diamond, 2, {1, 1}, NULL},
     {headers, 1, {1, 1}, NULL}, {running_sum, 1, {0, 0}, NULL}, {wrapping, 1, {2, 2}, "wraps around"},
+    {halving, 1, {1, 1}, NULL},
 };
 
 static void compare(const pipeline *p, int shape, long rows, long cols, bool is_packed)

@@ -27,6 +27,22 @@ static bool same_shape(const picture *a, const picture *b)
     return a->rows == b->rows && a->cols == b->cols && a->channels == b->channels && a->depth == b->depth;
 }
 
+/* Ends a graph with a stencil that copies the output, so that the primitive becomes a stage among tiles. */
+static void finish_fused(clkiln_mat **out, size_t count)
+{
+    clkiln_mat *own = out[0];
+    out[0] = NULL;
+    clkiln_stencil(queue,
+                   CLKILN_STENCIL(.width = 3, .height = 3, .code = "a(0, 0)",
+                                  CLKILN_OPERANDS(CLKILN_SOURCE("a", own), CLKILN_OUT("y", &out[0], 0))),
+                   &err);
+    clkiln_graph *graph =
+        clkiln_graph_end(queue, CLKILN_GRAPH(.keep = out, .keep_count = count, .fusion = CLKILN_FUSE_ALL), &err);
+    clkiln_graph_run(queue, graph, NULL, &err);
+    clkiln_graph_unref(graph);
+    clkiln_mat_unref(own);
+}
+
 /* Returns how many values were compared with OpenCV's too, as does check_type. */
 static size_t check(const char *what, const trial *t, destination to, bool is_packed)
 {
@@ -51,11 +67,17 @@ static size_t check(const char *what, const trial *t, destination to, bool is_pa
         out[i] = outputs[i].mat;
         keep_old_pixels(t, out[i] ? &old : NULL, &expected[i]);
     }
+    clkiln_mat *mask = t->mask.values ? place(&t->mask, is_packed).mat : NULL;
+    const bool is_fused = getenv("FUSED") && !out[0] && !t->op->results;
+    if (is_fused)
+        clkiln_graph_begin(queue, &err);
     clkiln_op_run(queue, t->op,
                   CLKILN_OP(.inputs = in, .input_count = t->input_count, .outputs = out,
                             .output_count = t->output_count, .values = t->values, .value_count = t->value_count,
-                            .mask = t->mask.values ? place(&t->mask, is_packed).mat : NULL),
+                            .mask = mask),
                   &err);
+    if (is_fused)
+        finish_fused(out, t->output_count);
     for (size_t i = 0; i < t->output_count; i++) {
         assert_picture(what, outputs[i].mat ? out[i] : KEEP(out[i]), &expected[i]);
         if (outputs[i].mat)
@@ -101,7 +123,7 @@ static size_t check_type(const clkiln_op *op, clkiln_type type, unsigned variant
         t.has_ties = kind == TIES;
         compared += check(text_of("%s %s on %s (variant %u, shape %d, size %zu)", op->name, settings,
                                   clkiln_type_name(type), variant, shape, i),
-                          &t, (destination)((i + variant) % 3), (i + variant / 3) % 3 == 1);
+                          &t, getenv("FUSED") ? MADE : (destination)((i + variant) % 3), (i + variant / 3) % 3 == 1);
     }
     return compared;
 }
