@@ -17,7 +17,7 @@ pkginclude_HEADERS = \
 	include/clkiln/op.h include/clkiln/options.h include/clkiln/pointwise.h include/clkiln/precompile.h \
 	include/clkiln/program.h include/clkiln/queue.h include/clkiln/skeleton.h include/clkiln/source.h \
 	include/clkiln/space.h include/clkiln/statistics.h include/clkiln/stencil.h include/clkiln/tune.h \
-	include/clkiln/graph.h include/clkiln/loader.h include/clkiln/type.h
+	include/clkiln/graph.h include/clkiln/inspect.h include/clkiln/loader.h include/clkiln/type.h
 pkginclude_HEADERS += include/clkiln/capture.h include/clkiln/npy.h
 
 # Device headers are embedded. They are installed too, for editors and for other compilers.

@@ -19,6 +19,7 @@
 #include <clkiln/graph.h>
 #include <clkiln/host.h>
 #include <clkiln/image.h>
+#include <clkiln/inspect.h>
 #include <clkiln/kernel.h>
 #include <clkiln/loader.h>
 #include <clkiln/manifest.h>

@@ -48,7 +48,9 @@ parallel() {
 
 
 def blocks(language):
-    found = [(page, block) for page in PAGES for block in re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)]
+    """Those of the tutorial depend on each other, and tests/tutorial.py runs them."""
+    found = [(page, block) for page in PAGES if page.name != "tutorial.md"
+             for block in re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)]
     assert found, language
     return found
 

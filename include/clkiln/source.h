@@ -68,5 +68,10 @@ static inline const clkiln_program_source_desc *clkiln_program_source_contents(c
 CLKILN_API clkiln_program_source *clkiln_program_source_bundle(clkiln_program_source *source, const char *options,
                                                                clkiln_error **error);
 
+/* The paths of the source's files, and of the headers on disk that it includes with these options, in a list that ends
+ * with NULL. It lists the headers that it finds even where others are missing, or are named in a way that clkiln cannot
+ * follow. Free the list with one clkiln_free. */
+CLKILN_API char **clkiln_program_source_files(clkiln_program_source *source, const char *options, clkiln_error **error);
+
 CLKILN_END_DECLS
 #endif

@@ -9,7 +9,7 @@
 #ifndef CLKILN_TUNE_H
 #define CLKILN_TUNE_H
 
-#include <clkiln/kernel.h>
+#include <clkiln/inspect.h>
 #include <clkiln/space.h>
 
 CLKILN_BEGIN_DECLS
@@ -39,6 +39,8 @@ typedef struct clkiln_trial {
     size_t count;
     double samples_us[CLKILN_MAX_SAMPLES];
     char message[512]; /* why the variant is not ok, cut to fit */
+    /* As clkiln_kernel_resources gives them, if the variant was built. Zeros mean that nothing is known. */
+    int64_t resources[CLKILN_MAX_RESOURCES];
 } clkiln_trial;
 
 /* Each must be used by one thread at a time. */
@@ -157,13 +159,15 @@ typedef struct clkiln_result {
     size_t variant;
     clkiln_verdict verdict;
     const char *message;
-    /* The rest are set only if the variant is ok. */
+    /* The times are set only if the variant is ok. */
     double median_us;
     double spread_us;       /* the distance between the quartiles */
     double low_us, high_us; /* the median's 95% confidence interval; with fewer than 8 samples, their range */
     bool is_tie;            /* its interval overlaps the fastest variant's, or their medians are within 1% */
     size_t count;
     const double *samples_us; /* in ascending order */
+
+    const int64_t *resources; /* indexed by clkiln_resource, for any variant that was built; otherwise NULL */
 } clkiln_result;
 
 /* Returns the variants that are ok, fastest first, and then the rest. The array is valid until the next call on the

@@ -37,6 +37,7 @@ typedef enum kiln_field {
     KILN_FIELD_UNRESOLVED,   /* "yes" if the signatures name types that the compiler was not asked about */
     KILN_FIELD_COMPILE_TIME, /* how long the driver took to build it, in decimal microseconds */
     KILN_FIELD_KERNEL_INFO,  /* see program/kernel-info.h */
+    KILN_FIELD_REPORT,       /* see program/report.h */
     KILN_FIELD_END,
 } kiln_field;
 

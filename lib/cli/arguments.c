@@ -310,8 +310,9 @@ void cli_arguments_save(cli_arguments *arguments, const clkiln_arg *args, clkiln
             (!argument->array.data && !cli_array_alloc(&argument->array, argument->to_path, error)))
             continue;
         clkiln_mat_read(queue, args[i].value.mat, argument->array.data, 0, error);
-        if (cli_output_open(&outputs[i], argument->to_path, error))
-            cli_array_write(&outputs[i], &argument->array, error);
+        cli_output_open(&outputs[i], argument->to_path, error);
+        outputs[i].is_draft = arguments->saves_drafts;
+        cli_array_write(&outputs[i], &argument->array, error);
     }
     for (size_t i = 0; i < arguments->count; i++)
         cli_output_close(&outputs[i], error);

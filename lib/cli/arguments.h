@@ -26,6 +26,7 @@ typedef struct cli_argument {
 typedef struct cli_arguments {
     cli_argument *items;
     size_t count;
+    bool saves_drafts; /* see cli_output */
 } cli_arguments;
 
 /* Borrows text. */

@@ -91,6 +91,14 @@ json_t *cli_json_text(const char *text)
     return string;
 }
 
+json_t *cli_json_sizes(const size_t sizes[3])
+{
+    json_t *list = cli_need(json_array());
+    for (size_t axis = 0; axis < 3 && sizes[axis]; axis++)
+        json_array_append_new(list, json_integer((json_int_t)sizes[axis]));
+    return list;
+}
+
 void cli_print_json(json_t *value)
 {
     json_dumpf(cli_need(value), stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));

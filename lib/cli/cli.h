@@ -20,6 +20,7 @@ enum {
 int cli_devices(int argc, char **argv);
 int cli_doctor(int argc, char **argv);
 int cli_build(int argc, char **argv);
+int cli_inspect(int argc, char **argv);
 int cli_run(int argc, char **argv);
 int cli_sweep(int argc, char **argv);
 int cli_precompile(int argc, char **argv);
@@ -50,6 +51,8 @@ void cli_expect_filling(void *block, size_t size);
 
 /* A JSON string; bytes that are not UTF-8 become '?'. */
 json_t *cli_json_text(const char *text);
+/* An array of the sizes before the first 0. */
+json_t *cli_json_sizes(const size_t sizes[3]);
 /* Prints to standard output, and drops the reference. */
 void cli_print_json(json_t *value);
 /* "" for a field that is absent. */

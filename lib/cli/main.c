@@ -11,6 +11,7 @@ static const struct {
     {"devices", "list the OpenCL devices", cli_devices},
     {"doctor", "check the drivers, the device and the caches", cli_doctor},
     {"build", "compile a file and list its kernels", cli_build},
+    {"inspect", "show kernels' parameters, memory, registers and assembly", cli_inspect},
     {"run", "run a kernel on PNG, JPEG or .npy files", cli_run},
     {"sweep", "find the fastest correct variant of a kernel", cli_sweep},
     {"op", "run an image primitive on such files", cli_op},

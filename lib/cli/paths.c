@@ -100,13 +100,13 @@ bool cli_will_read_source(clkiln_program_source *source, const char *options, cl
     if (*error)
         return false;
     /* A source whose headers cannot be listed may still build. */
-    clkiln_program_source *bundle = clkiln_program_source_bundle(source, options, NULL);
-    const clkiln_program_source_desc *contents = clkiln_program_source_contents(bundle ? bundle : source);
-    for (size_t i = 0; i < contents->piece_count; i++)
+    char **files = clkiln_program_source_files(source, options, NULL);
+    for (char **path = files; path && *path; path++)
+        cli_will_read(*path, error);
+    const clkiln_program_source_desc *contents = clkiln_program_source_contents(source);
+    for (size_t i = 0; !files && i < contents->piece_count; i++)
         cli_will_read(contents->pieces[i].path, error);
-    for (size_t i = 0; i < contents->header_count; i++)
-        cli_will_read(contents->headers[i].path, error);
-    clkiln_program_source_unref(bundle);
+    clkiln_free((void *)files);
     return !*error;
 }
 

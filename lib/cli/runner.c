@@ -6,14 +6,26 @@
 #define WATCH_SECONDS 0.01 /* a save should not have to wait for the timing of the one before */
 #define MIN_CHANGE 0.02
 
+static void set_up(cli_runner *runner, clkiln_error **error)
+{
+    if (runner->queue)
+        return;
+    clkiln_queue_finish(clkiln_context_queue(runner->context), error);
+    runner->queue = clkiln_queue_new(runner->context, CLKILN_QUEUE(.timing = true), error);
+    if (runner->times || runner->watches)
+        runner->snapshot = cli_snapshot_take(runner->queue, &runner->launch, error);
+}
+
+void cli_runner_prepare(cli_runner *runner, clkiln_error **error)
+{
+    set_up(runner, error);
+    cli_snapshot_restore(&runner->snapshot, runner->queue, error);
+    clkiln_queue_finish(runner->queue, error);
+}
+
 void cli_runner_launch(cli_runner *runner, clkiln_program_source *source, clkiln_error **error)
 {
-    if (!runner->queue) {
-        clkiln_queue_finish(clkiln_context_queue(runner->context), error);
-        runner->queue = clkiln_queue_new(runner->context, CLKILN_QUEUE(.timing = true), error);
-        if (runner->times || runner->watches)
-            runner->snapshot = cli_snapshot_take(runner->queue, &runner->launch, error);
-    }
+    set_up(runner, error);
     clkiln_kernel_unref(runner->kernel);
     runner->kernel = clkiln_kernel_new(runner->context, runner->kernel_name, source, runner->options, error);
     if (runner->kernel)

@@ -19,6 +19,8 @@ typedef struct cli_runner {
     cli_timing timing;
 } cli_runner;
 
+/* Does what comes before a build, so that a fault of the device or a lack of memory is not taken for the kernel's. */
+void cli_runner_prepare(cli_runner *runner, clkiln_error **error);
 /* Builds the kernel, prints its warnings, launches it on the arguments as they were at first, and waits. */
 void cli_runner_launch(cli_runner *runner, clkiln_program_source *source, clkiln_error **error);
 /* Prints the line that says where the kernel ran. */

@@ -1,5 +1,6 @@
 /* Going on from earlier results: the journal of an interrupted sweep, and the files of --merge. Both hold trials as
- * JSON objects with "index", "status", "message" and "samples_us". */
+ * JSON objects with "index", "status", "message", "samples_us" and the resources. */
+#include "cli/resources.h"
 #include "cli/sweep.h"
 
 #include <inttypes.h>
@@ -63,6 +64,7 @@ static clkiln_status tell(clkiln_search *search, const json_t *object)
     for (; trial.count < json_array_size(samples) && trial.count < CLKILN_MAX_SAMPLES; trial.count++)
         trial.samples_us[trial.count] = json_number_value(json_array_get(samples, trial.count));
     snprintf(trial.message, sizeof trial.message, "%s", cli_json_get(object, "message"));
+    cli_resources_from_json(object, trial.resources);
     return clkiln_search_tell(search, &trial, NULL);
 }
 
@@ -130,6 +132,7 @@ void cli_sweep_log_trial(void *user, const clkiln_trial *trial)
     json_t *object = cli_need(json_pack("{sI ss so so}", "index", (json_int_t)trial->variant, "status",
                                         clkiln_verdict_name(trial->verdict), "message", cli_json_text(trial->message),
                                         "samples_us", cli_samples_json(trial->samples_us, trial->count)));
+    cli_resources_to_json(trial->resources, object);
     fputc('\n', results->journal);
     json_dumpf(object, results->journal, JSON_COMPACT);
     fflush(results->journal);

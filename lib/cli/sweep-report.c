@@ -1,4 +1,5 @@
 /* A sweep's results as a table, JSON and CSV. */
+#include "cli/resources.h"
 #include "cli/sweep.h"
 
 #include <stdlib.h>
@@ -21,16 +22,43 @@ static char *title_of(const cli_sweep_plan *plan, size_t variant)
     return title;
 }
 
-static void print_row(const cli_sweep_plan *plan, const clkiln_result *result, const clkiln_result *best)
+/* The columns for resources. One that the driver tells for no variant is left out. */
+static const char *const resource_headings[] = {
+    [CLKILN_RESOURCE_MAX_WORK_GROUP] = "max group", [CLKILN_RESOURCE_LOCAL_MEMORY] = "local B",
+    [CLKILN_RESOURCE_PRIVATE_MEMORY] = "private B", [CLKILN_RESOURCE_REGISTERS] = "registers",
+    [CLKILN_RESOURCE_SPILLS] = "spills B",
+};
+
+/* Returns a bit for each resource that has a column. */
+static unsigned print_headings(const clkiln_result *ranking, size_t count)
 {
-    char *title = title_of(plan, result->variant);
-    if (result->verdict == CLKILN_VERDICT_OK)
-        printf("%4td%c %12.2f %10.2f %5zu %7.2fx  %s\n", result - best + 1, result->is_tie ? '=' : ' ',
-               result->median_us, result->spread_us, result->count,
-               best->median_us > 0 ? result->median_us / best->median_us : 1, title);
+    unsigned columns = 0;
+    fputs("rank     median us  spread us  runs  of best", stdout);
+    for (clkiln_resource resource = 0; resource < CLI_COUNT(resource_headings); resource++) {
+        for (size_t i = 0; i < count; i++)
+            columns |= (unsigned)cli_resource_is_known(ranking[i].resources, resource) << resource;
+        if (columns & 1U << resource)
+            printf("  %s", resource_headings[resource]);
+    }
+    puts("  variant");
+    return columns;
+}
+
+static void print_row(const cli_sweep_plan *plan, const clkiln_result *result, const clkiln_result *best,
+                      unsigned columns)
+{
+    bool is_ok = result->verdict == CLKILN_VERDICT_OK;
+    if (is_ok)
+        printf("%4td%c %12.2f %10.2f %5zu %7.2fx", result - best + 1, result->is_tie ? '=' : ' ', result->median_us,
+               result->spread_us, result->count, best->median_us > 0 ? result->median_us / best->median_us : 1);
     else
-        printf("      %-37s  %s: %.*s\n", clkiln_verdict_name(result->verdict), title,
-               (int)strcspn(result->message, "\n"), result->message);
+        printf("      %-38s", clkiln_verdict_name(result->verdict));
+    for (clkiln_resource resource = 0; resource < CLI_COUNT(resource_headings); resource++)
+        if (columns & 1U << resource)
+            printf("  %*s", (int)strlen(resource_headings[resource]),
+                   cli_resource_text(result->resources, resource, "-").text);
+    char *title = title_of(plan, result->variant);
+    printf("  %s%s%.*s\n", title, is_ok ? "" : ": ", (int)strcspn(result->message, "\n"), result->message);
     free(title);
 }
 
@@ -76,12 +104,13 @@ void cli_sweep_print_table(const cli_sweep_results *results)
     const cli_sweep_plan *plan = results->plan;
     size_t count, ok = 0, ties = 0, wrong = 0, reference = clkiln_search_reference(results->search);
     const clkiln_result *ranking = clkiln_search_ranking(results->search, &count);
-    printf("%s on %s\nrank     median us  spread us  runs  of best  variant\n", plan->call.kernel, results->device);
+    printf("%s on %s\n", plan->call.kernel, results->device);
+    unsigned columns = print_headings(ranking, count);
     for (size_t i = 0; i < count; i++) {
         bool is_ok = ranking[i].verdict == CLKILN_VERDICT_OK;
         if (plan->call.context.verbose ||
             (is_ok ? i < SHOWN_OK || ranking[i].variant == reference : i - ok < SHOWN_FAILED))
-            print_row(plan, &ranking[i], ranking);
+            print_row(plan, &ranking[i], ranking, columns);
         ok += is_ok;
         ties += ranking[i].is_tie;
         wrong += ranking[i].verdict == CLKILN_VERDICT_WRONG_OUTPUT;
@@ -96,14 +125,6 @@ void cli_sweep_print_table(const cli_sweep_results *results)
                "expect=PATH.\n");
     if (results->winner.is_stored)
         print_winner(&results->winner);
-}
-
-static json_t *sizes_json(const size_t sizes[3])
-{
-    json_t *list = cli_need(json_array());
-    for (size_t axis = 0; axis < 3 && sizes[axis]; axis++)
-        json_array_append_new(list, json_integer((json_int_t)sizes[axis]));
-    return list;
 }
 
 json_t *cli_samples_json(const double *samples_us, size_t count)
@@ -122,15 +143,17 @@ static json_t *result_json(const cli_sweep_plan *plan, const clkiln_result *resu
         if (strcmp(plan->axes[axis].name, "local") != 0 && strcmp(plan->axes[axis].name, "options") != 0)
             json_object_set_new(defines, plan->axes[axis].name,
                                 cli_json_text(cli_axis_value(plan, result->variant, axis)));
-    json_t *object = cli_need(json_pack("{sI so so so so so ss}", "index", (json_int_t)result->variant, "defines",
-                                        defines, "options", cli_json_text(variant->own_options), "local",
-                                        sizes_json(variant->local), "per_item", sizes_json(variant->per_item), "global",
-                                        sizes_json(variant->global), "status", clkiln_verdict_name(result->verdict)));
+    json_t *object =
+        cli_need(json_pack("{sI so so so so so ss}", "index", (json_int_t)result->variant, "defines", defines,
+                           "options", cli_json_text(variant->own_options), "local", cli_json_sizes(variant->local),
+                           "per_item", cli_json_sizes(variant->per_item), "global", cli_json_sizes(variant->global),
+                           "status", clkiln_verdict_name(result->verdict)));
     json_object_update_new(object, result->verdict == CLKILN_VERDICT_OK
                                        ? json_pack("{sf sf sb so}", "median_us", result->median_us, "spread_us",
                                                    result->spread_us, "tie", result->is_tie, "samples_us",
                                                    cli_samples_json(result->samples_us, result->count))
                                        : json_pack("{so}", "message", cli_json_text(result->message)));
+    cli_resources_to_json(result->resources, object);
     clkiln_free(variant);
     return object;
 }
@@ -194,7 +217,10 @@ void cli_sweep_write_csv(FILE *out, const cli_sweep_results *results)
         write_cell(out, plan->axes[axis].name);
         fputc(',', out);
     }
-    fputs("status,median_us,spread_us,runs,tie,message\n", out);
+    fputs("status,median_us,spread_us,runs,tie,message", out);
+    for (clkiln_resource resource = 0; clkiln_resource_name(resource); resource++)
+        fprintf(out, ",%s", clkiln_resource_name(resource));
+    fputc('\n', out);
     for (const clkiln_result *result = ranking; result < ranking + count; result++) {
         for (size_t axis = 0; axis < plan->axis_count; axis++) {
             write_cell(out, cli_axis_value(plan, result->variant, axis));
@@ -205,6 +231,8 @@ void cli_sweep_write_csv(FILE *out, const cli_sweep_results *results)
         else
             fprintf(out, "%s,,,,,", clkiln_verdict_name(result->verdict));
         write_cell(out, result->message);
+        for (clkiln_resource resource = 0; clkiln_resource_name(resource); resource++)
+            fprintf(out, ",%s", cli_resource_text(result->resources, resource, "").text);
         fputc('\n', out);
     }
 }

@@ -1,4 +1,6 @@
 /* AMD's driver, from the text of cl_amd_device_attribute_query. */
+#include "device/amd-metadata.h"
+#include "device/disassembler.h"
 #include "device/driver.h"
 
 #define QUERIES "cl_amd_device_attribute_query"
@@ -24,6 +26,21 @@ static bool free_memory(const clkiln_device *device, uint64_t *bytes)
 static bool has_device_fence(const clkiln_device *device)
 {
     return kiln_mentions(clkiln_device_text(device, CLKILN_PROPERTY_DRIVER_VERSION), kiln_bytes_of(",LC)"));
+}
+
+static void read_resources(const kiln_inspected *kernel, int64_t *resources)
+{
+    const int64_t register_bytes = 4, spilled = kiln_amd_kernel_number(kernel->code, kernel->name, ".vgpr_spill_count");
+    resources[CLKILN_RESOURCE_REGISTERS] = kiln_amd_kernel_number(kernel->code, kernel->name, ".vgpr_count");
+    if (spilled >= 0)
+        resources[CLKILN_RESOURCE_SPILLS] = spilled * register_bytes;
+}
+
+static clkiln_status write_assembly(const kiln_inspected *kernel, kiln_buffer *text, clkiln_error **error)
+{
+    static const kiln_disassembler llvm = {"llvm-objdump",
+                                           "--disassemble-symbols=", "LLVM, or add ROCm's llvm/bin to $PATH"};
+    return kernel->code.size ? kiln_disassemble(&llvm, kernel->code, kernel->name, text, error) : CLKILN_OK;
 }
 
 static const char *const environment[] = {
@@ -52,4 +69,7 @@ const kiln_driver kiln_amd_driver = {
     .read_properties = read_properties,
     .free_memory = free_memory,
     .has_device_fence = has_device_fence,
+    .read_resources = read_resources,
+    .code_has_resources = true,
+    .write_assembly = write_assembly,
 };

@@ -4,6 +4,8 @@
 
 #include "device/device.h"
 
+#include <clkiln/inspect.h>
+
 /* What of a launch can decide which code the driver runs. It has no padding, so memcmp compares it. */
 typedef struct kiln_shape {
     size_t local[3];  /* zeros if the driver chooses */
@@ -33,6 +35,15 @@ typedef struct kiln_finishing {
     const char *refusal; /* set instead, to say why the code has to stay portable */
     bool refusal_lasts;  /* its cause is in the program, so another try would end the same way */
 } kiln_finishing;
+
+/* A kernel that the user looks into. */
+typedef struct kiln_inspected {
+    const clkiln_device *device;
+    cl_kernel id;
+    const char *name;
+    const char *report; /* the log's report_lines */
+    kiln_bytes code;    /* the program's binary, with a NUL after it */
+} kiln_inspected;
 
 struct kiln_driver {
     const char *platform;                 /* part of its platform's name */
@@ -81,6 +92,18 @@ struct kiln_driver {
     /* For such a driver: fills ready with the code and with what launches have left in the driver's own cache. False if
      * that gains nothing. It calls no OpenCL function. */
     bool (*collect)(kiln_bytes code, kiln_buffer *ready);
+
+    /* A build option that makes its compiler describe each kernel in the log, and patterns for those lines, as in
+     * log_noise. Cache entries keep them. */
+    const char *report_option;
+    const char *const *report_lines;
+    /* Corrects and adds to what OpenCL's own queries have put in an array that is indexed by clkiln_resource. It gets
+     * the code only with code_has_resources. */
+    void (*read_resources)(const kiln_inspected *kernel, int64_t *resources);
+    bool code_has_resources;
+    /* Gets the device, the code, and a name or NULL for all kernels. It appends nothing if this code cannot show them.
+     */
+    clkiln_status (*write_assembly)(const kiln_inspected *kernel, kiln_buffer *text, clkiln_error **error);
 };
 
 extern const kiln_driver kiln_amd_driver, kiln_intel_driver, kiln_nvidia_driver, kiln_oclgrind_driver, kiln_pocl_driver,

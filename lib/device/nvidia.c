@@ -1,6 +1,7 @@
 /* NVIDIA's binary is PTX, which the driver compiles at each load unless its own cache has it. It also loads machine
  * code, and libcuda, which comes with the driver, has a linker that makes it. */
 #include "device/driver.h"
+#include "device/ptx.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -228,6 +229,19 @@ static bool has_device_fence(const clkiln_device *device)
     return true;
 }
 
+static void read_resources(const kiln_inspected *kernel, int64_t *resources)
+{
+    kiln_ptxas_read_report(kernel->report, kernel->name, resources);
+}
+
+static clkiln_status write_assembly(const kiln_inspected *kernel, kiln_buffer *text, clkiln_error **error)
+{
+    if (!is_finished(kernel->code))
+        kiln_ptx_select(kernel->code.data, kernel->name, text);
+    return kiln_buffer_check(text, error);
+}
+
+static const char *const report_lines[] = {"ptxas info *", "* bytes stack frame, *", NULL};
 static const char *const log_noise[] = {"*is a kernel, so overriding noinline attribute*", NULL};
 
 const kiln_driver kiln_nvidia_driver = {
@@ -245,4 +259,8 @@ const kiln_driver kiln_nvidia_driver = {
     .finish = finish,
     .end_session = end_session,
     .has_device_fence = has_device_fence,
+    .report_option = "-cl-nv-verbose",
+    .report_lines = report_lines,
+    .read_resources = read_resources,
+    .write_assembly = write_assembly,
 };

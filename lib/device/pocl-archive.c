@@ -53,14 +53,20 @@ static bool take_kernel(kiln_bytes *rest, kiln_bytes *description, kiln_bytes *f
     return files->data != NULL;
 }
 
+bool kiln_pocl_files_next(kiln_bytes *files, kiln_bytes *path, kiln_bytes *content)
+{
+    *path = take(files, take_number(files, 4));
+    *content = take(files, take_number(files, 4));
+    if (!kiln_bytes_start_with(*path, "/"))
+        *files = (kiln_bytes){0};
+    return files->data != NULL;
+}
+
 /* Takes a file, and says whether its path holds part. A path that is not one leaves the data of files NULL. */
 static bool take_file(kiln_bytes *files, const char *part)
 {
-    kiln_bytes path = take(files, take_number(files, 4));
-    take(files, take_number(files, 4));
-    if (!kiln_bytes_start_with(path, "/"))
-        *files = (kiln_bytes){0};
-    return files->data && memmem(path.data, path.size, part, strlen(part));
+    kiln_bytes path, content;
+    return kiln_pocl_files_next(files, &path, &content) && memmem(path.data, path.size, part, strlen(part));
 }
 
 size_t kiln_pocl_files_count(kiln_bytes files, const char *part)
@@ -142,6 +148,17 @@ bool kiln_pocl_archive_holds(kiln_bytes archive, const char *kernel, const char 
         if (kiln_bytes_are(name_of(description), kernel) && kiln_pocl_files_count(files, part))
             return true;
     return false;
+}
+
+bool kiln_pocl_archive_kernel(kiln_bytes archive, size_t index, kiln_bytes *name, kiln_bytes *files)
+{
+    kiln_bytes hash, description = {0};
+    uint64_t kernels;
+    bool found = take_head(&archive, &kernels, &hash) && index < kernels;
+    for (size_t i = 0; found && i <= index; i++)
+        found = take_kernel(&archive, &description, files);
+    *name = name_of(description);
+    return found;
 }
 
 kiln_bytes kiln_pocl_archive_folder(kiln_bytes archive)

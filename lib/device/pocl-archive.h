@@ -12,6 +12,11 @@ bool kiln_pocl_archive_holds(kiln_bytes archive, const char *kernel, const char 
  * version, or one that does not add up to the byte, is left as it is. */
 void kiln_pocl_archive_drop(kiln_buffer *archive, const char *part);
 
+/* The name and the files of the kernel at this index. False past the last, and for an archive of another version. */
+bool kiln_pocl_archive_kernel(kiln_bytes archive, size_t index, kiln_bytes *name, kiln_bytes *files);
+/* Takes the first of the files. False if none is left. */
+bool kiln_pocl_files_next(kiln_bytes *files, kiln_bytes *path, kiln_bytes *content);
+
 /* The program's folder within PoCL's cache, or nothing for an archive of another version. */
 kiln_bytes kiln_pocl_archive_folder(kiln_bytes archive);
 

@@ -1,5 +1,6 @@
 /* PoCL compiles a kernel again for each work-group, at its first launch, into a cache folder of its own. A binary is an
  * archive of what that folder held when the program object first gave one, so a ready binary takes a new object. */
+#include "device/disassembler.h"
 #include "device/driver.h"
 #include "device/pocl-archive.h"
 #include "device/pocl-cache.h"
@@ -8,6 +9,7 @@
 #include <stdlib.h>
 
 #define SPECIALIZE "POCL_BINARY_SPECIALIZE_WG"
+#define LIBRARY ".so"
 
 typedef struct form_name {
     char text[96];
@@ -94,6 +96,52 @@ static bool has_device_fence(const clkiln_device *device)
     return device->type == CLKILN_DEVICE_CPU;
 }
 
+/* Its answer for private memory is the same for every kernel, and versions 5 and 6 do not count local memory. */
+static void read_resources(const kiln_inspected *kernel, int64_t *resources)
+{
+    const char *version = clkiln_device_text(kernel->device, CLKILN_PROPERTY_DRIVER_VERSION);
+    long major = version ? strtol(version, NULL, 10) : 0;
+    resources[CLKILN_RESOURCE_PRIVATE_MEMORY] = CLKILN_RESOURCE_UNKNOWN;
+    if ((major == 5 || major == 6) && !resources[CLKILN_RESOURCE_LOCAL_MEMORY])
+        resources[CLKILN_RESOURCE_LOCAL_MEMORY] = CLKILN_RESOURCE_UNKNOWN;
+}
+
+/* A kernel has a shared library for each form, at /KERNEL/FORM/KERNEL.so. */
+static clkiln_status write_forms(kiln_bytes name, kiln_bytes files, kiln_buffer *text, clkiln_error **error)
+{
+    clkiln_status status = CLKILN_OK;
+    for (kiln_bytes path, content, form; status == CLKILN_OK && kiln_pocl_files_next(&files, &path, &content);) {
+        if (!kiln_bytes_start_with(content, "\177ELF") || !memmem(path.data, path.size, LIBRARY, strlen(LIBRARY)))
+            continue;
+        for (int part = 0; part < 3; part++)
+            kiln_bytes_split(&path, '/', &form);
+        kiln_buffer_printf(text, "%s# %.*s, for ", text->size ? "\n" : "", KILN_SHOW(name));
+        if (kiln_bytes_start_with(form, "0-"))
+            kiln_buffer_puts(text, "any work-group\n");
+        else
+            kiln_buffer_printf(text, "the work-group %.*s\n", KILN_SHOW(form));
+        status = kiln_disassemble(&kiln_objdump, content, NULL, text, error);
+    }
+    return status;
+}
+
+static clkiln_status write_assembly(const kiln_inspected *kernel, kiln_buffer *text, clkiln_error **error)
+{
+    clkiln_status status = CLKILN_OK;
+    kiln_bytes name, files;
+    for (size_t i = 0; status == CLKILN_OK && kiln_pocl_archive_kernel(kernel->code, i, &name, &files); i++) {
+        if (kernel->name && !kiln_bytes_are(name, kernel->name))
+            continue;
+        /* An entry that is ready to launch has no code for a kernel that has not been launched. */
+        if (!kiln_pocl_files_count(files, LIBRARY)) {
+            kiln_buffer_free(text);
+            break;
+        }
+        status = write_forms(name, files, text, error);
+    }
+    return status;
+}
+
 static const char *const environment[] = {
     "POCL_BITCODE_FINALIZER",
     "POCL_EXTRA_BUILD_FLAGS",
@@ -132,4 +180,6 @@ const kiln_driver kiln_pocl_driver = {
     .large_grid = 65535,
     .collect = kiln_pocl_cache_collect,
     .has_device_fence = has_device_fence,
+    .read_resources = read_resources,
+    .write_assembly = write_assembly,
 };

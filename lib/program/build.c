@@ -5,6 +5,7 @@
 #include "context/trace.h"
 #include "program/compiler.h"
 #include "program/kernel-info.h"
+#include "program/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -45,6 +46,7 @@ void kiln_build_free(kiln_build *build)
     free(build->entry_points);
     free(build->log);
     kiln_buffer_free(&build->kernel_info);
+    kiln_buffer_free(&build->report);
     kiln_signatures_free(&build->signatures);
     kiln_request_free(&build->request);
     pthread_mutex_destroy(&build->lock);
@@ -119,6 +121,7 @@ static clkiln_status load_entry(kiln_build *build, const kiln_entry *entry, miss
     build->may_improve = entry->code == CLKILN_CODE_PORTABLE;
     kiln_buffer_add(&build->kernel_info, entry->fields[KILN_FIELD_KERNEL_INFO].data,
                     entry->fields[KILN_FIELD_KERNEL_INFO].size);
+    kiln_buffer_add(&build->report, entry->fields[KILN_FIELD_REPORT].data, entry->fields[KILN_FIELD_REPORT].size);
     build->log = strdup(entry->fields[KILN_FIELD_LOG].data);
     return build->log ? CLKILN_OK : KILN_FAIL_MEMORY(error);
 }
@@ -159,7 +162,8 @@ static clkiln_status fail_on_miss(const kiln_build *build, miss missed, clkiln_e
 }
 
 /* On its first compile a build also gets its log and signatures. */
-static clkiln_status compile(kiln_build *build, bool is_first, cl_program *program, clkiln_error **error)
+static clkiln_status compile(kiln_build *build, bool is_first, const char *appendix, cl_program *program,
+                             clkiln_error **error)
 {
     clkiln_context *context = build->context;
     const kiln_unit *unit = build->request.unit;
@@ -171,9 +175,11 @@ static clkiln_status compile(kiln_build *build, bool is_first, cl_program *progr
         kiln_count(context, CLKILN_COUNT_COMPILES);
         kiln_bytes binary = build->request.binary;
         cl_int code = binary.size ? kiln_load(context, binary, kiln_buffer_text(&input.flags), program)
-                                  : kiln_compile(context, &input, NULL, program, &log);
+                                  : kiln_compile(context, &input, appendix, program, &log);
         if (binary.size && code == CL_SUCCESS && !(log = kiln_read_log(*program, context->device)))
             code = CL_OUT_OF_HOST_MEMORY;
+        if (log && !binary.size)
+            kiln_report_take(build, log);
         build->compile_ns = kiln_now_ns() - start;
         bool rejected = code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS;
         status = rejected ? raise_rejection(build, unit, code, log ? log : "", error)
@@ -228,6 +234,7 @@ static clkiln_status write_entry(kiln_build *build, kiln_bytes binary, miss miss
     entry.fields[KILN_FIELD_SIGNATURES] = kiln_buffer_bytes(&signatures);
     entry.fields[KILN_FIELD_LOG] = kiln_bytes_of(build->log);
     entry.fields[KILN_FIELD_KERNEL_INFO] = kiln_buffer_bytes(&build->kernel_info);
+    entry.fields[KILN_FIELD_REPORT] = kiln_buffer_bytes(&build->report);
     entry.fields[KILN_FIELD_CODE] = binary;
     entry.fields[KILN_FIELD_REVISION] = kiln_bytes_of(KILN_ENTRY_REVISION);
     if (build->request.skips_types && kiln_has_types_to_resolve(&build->signatures))
@@ -271,7 +278,7 @@ static clkiln_status compile_and_store(kiln_build *build, miss missed, bool inst
     const kiln_unit *unit = build->request.unit;
     uint64_t start = kiln_now_ns();
     build->origin = CLKILN_ORIGIN_COMPILER;
-    clkiln_status status = compile(build, true, &build->id, error);
+    clkiln_status status = compile(build, true, NULL, &build->id, error);
     if (status != CLKILN_OK)
         return status;
     kiln_log(&build->context->logger, CLKILN_LOG_INFO, "%s: compiled as %s in %u ms", kiln_unit_title(unit),
@@ -320,6 +327,18 @@ clkiln_status kiln_build_complete(kiln_build *build, clkiln_error **error)
     return build->entry_points ? CLKILN_OK : KILN_FAIL_MEMORY(error);
 }
 
+bool kiln_build_may_compile_again(const kiln_build *build)
+{
+    return build->request.unit && !build->request.binary.size &&
+           build->context->cache.mode != CLKILN_CACHE_FAIL_ON_MISS;
+}
+
+clkiln_status kiln_build_compile_again(kiln_build *build, const char *appendix, cl_program *program,
+                                       clkiln_error **error)
+{
+    return compile(build, false, appendix, program, error);
+}
+
 static clkiln_status replace_with_source(kiln_build *build, cl_int refusal, clkiln_error **error)
 {
     kiln_entry entry;
@@ -329,7 +348,7 @@ static clkiln_status replace_with_source(kiln_build *build, cl_int refusal, clki
     if (build->context->cache.mode == CLKILN_CACHE_FAIL_ON_MISS)
         return fail_on_miss(build, missed, error);
     cl_program program = NULL;
-    clkiln_status status = compile(build, false, &program, error);
+    clkiln_status status = compile(build, false, NULL, &program, error);
     if (status != CLKILN_OK)
         return status;
     clReleaseProgram(build->id);

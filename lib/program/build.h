@@ -61,6 +61,8 @@ typedef struct kiln_build {
     pthread_mutex_t lock; /* for what follows */
     cl_program id;
     bool from_binary;
+    kiln_buffer report; /* see report.h */
+    bool has_sought_report;
     kiln_entry_point *_Atomic *entry_points; /* one for each signature, made at first use */
     atomic_bool may_improve;                 /* its entry has not been looked at since it last changed */
 
@@ -89,6 +91,11 @@ clkiln_status kiln_build_raise(const kiln_build *build, const kiln_unit *unit, c
 
 /* Needs the build's lock. If the driver refuses a cached binary this late, the source is compiled after all. */
 clkiln_status kiln_build_create_kernel(kiln_build *build, const char *name, cl_kernel *kernel, clkiln_error **error);
+
+/* The second needs the build's lock. It gives the caller a new program from the source, with any text after it. */
+bool kiln_build_may_compile_again(const kiln_build *build);
+clkiln_status kiln_build_compile_again(kiln_build *build, const char *appendix, cl_program *program,
+                                       clkiln_error **error);
 
 /* Lines that say why no cache holds the request, and what differs from the nearest entry. */
 clkiln_explanation *kiln_explain(clkiln_context *context, const kiln_request *request, clkiln_error **error);

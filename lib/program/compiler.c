@@ -60,17 +60,21 @@ cl_int kiln_compile_for(clkiln_context *context, kiln_device_ids devices, const 
                         cl_program *program, char **log)
 {
     const char *texts[] = {input->text.data, appendix};
+    const kiln_driver *driver = context->device->driver;
+    /* The report costs nothing now, and another compile later. */
+    const char *extra = log ? driver->report_option : appendix ? "-w" : NULL;
+    if (log && extra && strstr(kiln_buffer_text(&input->flags), extra))
+        extra = NULL;
     kiln_hash salt;
     char *flags = NULL;
     if (make_salt(context->device, input, log != NULL, &salt))
-        flags = kiln_format("%s -cl-kernel-arg-info " KILN_OWN_BUILD_MARK "%s%s", kiln_buffer_text(&input->flags),
-                            kiln_hash_to_name(salt).text, appendix ? " -w" : "");
+        flags = kiln_format("%s -cl-kernel-arg-info " KILN_OWN_BUILD_MARK "%s%s%s", kiln_buffer_text(&input->flags),
+                            kiln_hash_to_name(salt).text, extra ? " " : "", extra ? extra : "");
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     *program = flags ? clCreateProgramWithSource(context->id, appendix ? 2 : 1, texts, NULL, &code) : NULL;
     if (code == CL_SUCCESS)
         code = clBuildProgram(*program, devices.count, devices.ids, flags, NULL, NULL);
     if (*program && log) {
-        const kiln_driver *driver = context->device->driver;
         char *raw = kiln_read_log(*program, context->device);
         *log = raw ? kiln_log_abstract(input, raw, driver->source_name, driver->log_noise) : NULL;
         code = *log ? code : CL_OUT_OF_HOST_MEMORY;

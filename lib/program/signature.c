@@ -136,6 +136,12 @@ const kiln_signature *kiln_signatures_find(const kiln_signatures *signatures, co
     return NULL;
 }
 
+const char *kiln_space_name(kiln_space space)
+{
+    static const char *const names[] = {"private", "global", "constant", "local"};
+    return names[space];
+}
+
 kiln_bytes kiln_param_name(const kiln_param *param)
 {
     return (kiln_bytes){param->name, strlen(param->name) - (param->from_mat_clh ? strlen(MAT_CLH_SUFFIX) : 0)};
@@ -150,15 +156,15 @@ void kiln_param_cite(kiln_buffer *out, const kiln_signature *signature, size_t i
 
 void kiln_param_write(kiln_buffer *out, const kiln_param *param)
 {
-    static const char *const spaces[] = {"", "global ", "constant ", "local "};
     if (!*param->type) {
         kiln_buffer_puts(out, "?");
         return;
     }
     bool is_pointer = param->kind == KILN_PARAM_POINTER, starred = param->type[strlen(param->type) - 1] == '*';
-    kiln_bytes type = {param->type, strlen(param->type) - starred};
-    kiln_bytes name = kiln_param_name(param);
-    kiln_buffer_printf(out, "%s%s%.*s %s%.*s", is_pointer ? spaces[param->space] : "",
+    kiln_bytes type = {param->type, strlen(param->type) - starred}, name = kiln_param_name(param);
+    if (is_pointer && param->space != KILN_PRIVATE)
+        kiln_buffer_printf(out, "%s ", kiln_space_name(param->space));
+    kiln_buffer_printf(out, "%s%.*s %s%.*s",
                        is_pointer && param->is_const && param->space != KILN_CONSTANT ? "const " : "", KILN_SHOW(type),
                        starred ? "*" : "", KILN_SHOW(name));
 }

@@ -83,6 +83,7 @@ void kiln_param_read_builtin(kiln_param *param, kiln_bytes type);
 const kiln_signature *kiln_signatures_find(const kiln_signatures *signatures, const char *name, const char *title,
                                            clkiln_error **error);
 
+const char *kiln_space_name(kiln_space space);
 /* As the user wrote it, without what the macros of mat.clh add. */
 kiln_bytes kiln_param_name(const kiln_param *param);
 /* "global const float *x". */

@@ -1,4 +1,4 @@
-/* A unit as a source that needs no file. */
+/* The files of a unit: as a list of paths, and as a source that needs no file. */
 #include "source/unit.h"
 
 #include <stdlib.h>
@@ -91,4 +91,35 @@ clkiln_program_source *clkiln_program_source_bundle(clkiln_program_source *sourc
     clkiln_program_source *bundle = kiln_unit_bundle(unit, error);
     kiln_unit_unref(unit);
     return bundle;
+}
+
+static const char *path_at(const kiln_unit *unit, size_t index)
+{
+    return kiln_file_contents(NULL, kiln_node_at(unit, index)->file).path;
+}
+
+static char **list_files(const kiln_unit *unit)
+{
+    size_t count = kiln_node_count(unit), size = (count + 1) * sizeof(char *);
+    for (size_t i = 0; i < count; i++)
+        size += kiln_bytes_of(path_at(unit, i)).size + 1;
+    char **list = calloc(1, size), **next = list, *text = list ? (char *)(list + count + 1) : NULL;
+    for (size_t i = 0; list && i < count; i++) {
+        const char *path = path_at(unit, i);
+        if (path) {
+            *next++ = text;
+            text = stpcpy(text, path) + 1;
+        }
+    }
+    return list;
+}
+
+char **clkiln_program_source_files(clkiln_program_source *source, const char *options, clkiln_error **error)
+{
+    kiln_unit *unit;
+    if (KILN_ENTER(error, source, "a source") != CLKILN_OK || kiln_unit_new(source, options, &unit, error) != CLKILN_OK)
+        return NULL;
+    char **list = list_files(unit);
+    kiln_unit_unref(unit);
+    return kiln_allocated(list, error);
 }

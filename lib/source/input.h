@@ -49,6 +49,8 @@ void kiln_write_unresolved(kiln_buffer *out, const kiln_edge *head);
  * what a driver that ignores #line calls the text, or NULL. noise, which may be NULL, lists fnmatch patterns for the
  * lines to drop, and ends with NULL. */
 char *kiln_log_abstract(const kiln_input *input, const char *log, const char *own_name, const char *const *noise);
+/* Whether a line is blank, or matches one of such patterns. */
+bool kiln_log_line_matches(kiln_bytes line, const char *const *patterns);
 /* Such a log with the unit's file names. Both return NULL if memory runs out. */
 char *kiln_log_show(const kiln_unit *unit, const char *log);
 

@@ -62,7 +62,7 @@ static size_t translate(kiln_buffer *out, const kiln_input *input, const char *o
     return known ? (size_t)(end - text.data) : 0;
 }
 
-static bool is_noise(kiln_bytes line, const char *const *patterns)
+bool kiln_log_line_matches(kiln_bytes line, const char *const *patterns)
 {
     char *text = strndup(line.data, line.size);
     bool matches = strspn(line.data, " \t\r") >= line.size;
@@ -77,7 +77,7 @@ char *kiln_log_abstract(const kiln_input *input, const char *log, const char *ow
     kiln_buffer out = {0};
     kiln_bytes rest = kiln_bytes_of(log);
     for (kiln_bytes line; kiln_bytes_split(&rest, '\n', &line);) {
-        if (is_noise(line, noise))
+        if (kiln_log_line_matches(line, noise))
             continue;
         for (size_t at = 0; at < line.size;) {
             bool starts_word = at == 0 || strchr(" \t=(\"'", line.data[at - 1]);

@@ -330,6 +330,8 @@ clkiln_status kiln_harness_try(clkiln_rig *harness, const clkiln_variant *varian
         return kiln_stuck(error);
     attempt a = begin_attempt(harness, variant);
     trial->count = 0;
+    if (a.kernel && is_timed)
+        clkiln_kernel_resources(a.kernel, trial->resources, NULL);
     if (a.kernel)
         measure(harness, &a, trial, is_timed);
     trial->verdict = !a.kernel      ? CLKILN_VERDICT_BUILD_FAILED

@@ -23,6 +23,7 @@ typedef struct record {
     char *message;
     size_t trial_count;
     kiln_samples samples;
+    int64_t resources[CLKILN_MAX_RESOURCES];
 } record;
 
 const char *clkiln_verdict_name(clkiln_verdict verdict)
@@ -146,6 +147,8 @@ static clkiln_status tell(clkiln_search *search, const clkiln_trial *trial, clki
     }
     record *r = record_of(search, trial->variant);
     r->trial_count++;
+    if (trial->resources[CLKILN_RESOURCE_MAX_WORK_GROUP] > 0)
+        memcpy(r->resources, trial->resources, sizeof r->resources);
     if (!ok && r->verdict == CLKILN_VERDICT_OK) {
         r->verdict = trial->verdict;
         r->message = strndup(trial->message, sizeof trial->message);
@@ -172,6 +175,7 @@ clkiln_status clkiln_search_tell_sized(clkiln_search *search, const clkiln_trial
 static clkiln_result result_of(const record *r)
 {
     clkiln_result result = {.variant = r->variant, .verdict = r->verdict, .message = r->message ? r->message : ""};
+    result.resources = r->resources[CLKILN_RESOURCE_MAX_WORK_GROUP] ? r->resources : NULL;
     if (r->verdict != CLKILN_VERDICT_OK)
         return result;
     const double *x = r->samples.us;

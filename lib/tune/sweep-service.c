@@ -120,6 +120,15 @@ static clkiln_rig *get_harness(kiln_worker *worker, clkiln_error **error)
     return s->harness;
 }
 
+/* Asking may compile, which the worker that measures would have to do for one variant after another. */
+static void ask_for_resources(clkiln_context *context, const clkiln_rig_desc *rig, const char *options)
+{
+    int64_t resources[CLKILN_MAX_RESOURCES];
+    clkiln_kernel *kernel = clkiln_kernel_new(context, rig->kernel, rig->source, options, NULL);
+    clkiln_kernel_resources(kernel, resources, NULL);
+    clkiln_kernel_unref(kernel);
+}
+
 static clkiln_precompiled *precompile(clkiln_context *context, const clkiln_rig_desc *rig, kiln_reader *request,
                                       bool is_worker, clkiln_error **error)
 {
@@ -141,6 +150,8 @@ static clkiln_precompiled *precompile(clkiln_context *context, const clkiln_rig_
                               .launches = KILN_ITEMS(&launches, clkiln_planned_launch),
                               .launch_count = KILN_ITEM_COUNT(&launches, clkiln_planned_launch)),
             is_worker, NULL, error);
+    if (result && is_worker && context->device->driver->report_option)
+        ask_for_resources(context, rig, variant->options);
     free(variant);
     kiln_buffer_free(&launches);
     return result;

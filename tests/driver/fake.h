@@ -5,6 +5,7 @@
  *
  *   FAKE_CL_DEVICES           cpu, igpu and dgpu, separated by commas, or none; default: dgpu
  *   FAKE_CL_PLATFORM, FAKE_CL_PLATFORM_VERSION, FAKE_CL_DRIVER_VERSION
+ *   FAKE_CL_BUILD_LOG         what the compiler says of every program
  *   FAKE_CL_COMPILE_LOG       a file that gets a line for each compile
  *   FAKE_CL_COMPILE_MS        how long a compile takes
  *   FAKE_CL_COMPILE_SIGNAL    a signal that each compile raises

@@ -91,7 +91,7 @@ static cl_int build_info(cl_program id, cl_device_id device, cl_program_build_in
                          size_t *told)
 {
     ENTER();
-    return ANSWER_TEXT("\n");
+    return ANSWER_TEXT(fake_setting("FAKE_CL_BUILD_LOG", "\n"));
 }
 
 static cl_int program_info(cl_program id, cl_program_info what, size_t room, void *out, size_t *told)

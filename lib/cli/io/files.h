@@ -9,7 +9,8 @@ typedef struct cli_output {
     const char *shown;
     char *path, *temporary; /* temporary is NULL for a device or a pipe, which is written directly */
     cli_stream *stream;
-    FILE *file; /* the stream's */
+    FILE *file;    /* the stream's */
+    bool is_draft; /* it will soon be replaced, so writing it quickly counts for more than its size */
 } cli_output;
 
 /* Close it either way. */

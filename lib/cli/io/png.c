@@ -95,7 +95,7 @@ bool cli_png_decode(const cli_input *input, cli_array *array, clkiln_error **err
     return !*error;
 }
 
-static void encode(png_structp png, png_infop info, const cli_array *array)
+static void encode(png_structp png, png_infop info, const cli_array *array, bool is_draft)
 {
     static const int colours[] = {0, PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                   PNG_COLOR_TYPE_RGB_ALPHA};
@@ -107,7 +107,8 @@ static void encode(png_structp png, png_infop info, const cli_array *array)
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     /* Searching for longer matches shrinks the files little, and takes several times as long. */
     png_set_compression_strategy(png, Z_RLE);
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+    png_set_compression_level(png, is_draft ? Z_NO_COMPRESSION : Z_DEFAULT_COMPRESSION);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, is_draft ? PNG_FILTER_NONE : PNG_FILTER_UP);
     png_write_info(png, info);
     use_host_order(png);
     for (size_t row = 0; row < array->rows; row++)
@@ -121,7 +122,7 @@ bool cli_png_write(cli_output *output, const cli_array *array, clkiln_error **er
     png_structp png = cli_need(png_create_write_struct(PNG_LIBPNG_VER_STRING, &s, on_error, on_warning));
     png_infop info = cli_need(png_create_info_struct(png));
     png_set_write_fn(png, &s, write_bytes, flush_nothing);
-    encode(png, info, array);
+    encode(png, info, array, output->is_draft);
     png_destroy_write_struct(&png, &info);
     return !*error;
 }
