@@ -114,7 +114,8 @@ static inline const kiln_link *kiln_link_of(const kiln_fused *fused, int stage, 
 
 /* Whether the stage takes the value from its own pixel. */
 bool kiln_stage_reads(const kiln_fused *fused, int stage, int value);
-/* Whether it is a float that one stage hands to another; see kiln_keep_rounded in kernels/skeletons/formula.clh. */
+/* Whether one stage hands it to another, and it is a float, or a byte on a CPU; see kiln_keep_rounded in
+ * kernels/skeletons/formula.clh. */
 bool kiln_must_keep_rounded(const kiln_fused *fused, int value);
 /* The mask that the totals or the running sums obey, or none. */
 int kiln_fused_mask(const kiln_fused *fused);

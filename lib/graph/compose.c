@@ -122,7 +122,7 @@ static void add_stage_terms(composer *c, int stage)
     }
 }
 
-static bool passes_floats(const kiln_fused *fused)
+static bool keeps_any_rounded(const kiln_fused *fused)
 {
     for (int v = 0; v < fused->value_count; v++)
         if (kiln_must_keep_rounded(fused, v))
@@ -194,7 +194,7 @@ kiln_node *kiln_compose(kiln_call *call, const kiln_group *group)
     fused->is_for_cpu = !call->is_gpu;
     start_operands(&c, leader);
     add_values(&c);
-    fused->zero_term = passes_floats(fused) ? add_scalar(&c, CLKILN_U8, CLKILN_F64, &(double){0}, 1) : KILN_NONE;
+    fused->zero_term = keeps_any_rounded(fused) ? add_scalar(&c, CLKILN_U8, CLKILN_F64, &(double){0}, 1) : KILN_NONE;
     for (int s = 0; s < fused->stage_count; s++)
         add_stage_terms(&c, s);
     if (fused->is_tiled)

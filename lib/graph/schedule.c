@@ -4,12 +4,11 @@
 #include "skeleton/stencil.h"
 #include "skeleton/traversal.h"
 
-#include <stdlib.h>
-
 enum {
     GPU_BLOCK = 4, /* KILN_BLOCK */
     GPU_TILE_COLS = 32 * GPU_BLOCK,
     GPU_MAX_MARGIN = 32,
+    GPU_TILES_PER_CORE = 8, /* that keep a compute unit busy */
     /* Operations that are unrolled in one phase of a work-item, which bounds the time to compile. */
     GPU_UNROLLED = 2000,
     MAX_KEPT_HEIGHT = 5,
@@ -19,11 +18,6 @@ enum {
 };
 
 static const char is_too_deep[] = "the tiles would be too many or too large for the device";
-
-static int knob(const char *name, int usual)
-{
-    return getenv(name) ? atoi(getenv(name)) : usual;
-} /* KNOB */
 
 static int larger(int a, int b)
 {
@@ -70,8 +64,7 @@ static bool place_stage(const kiln_call *call, kiln_fused *fused, int index, int
     const int height = stage->above + 1 + stage->below;
     int across = has_tiles ? larger(stage->left, stage->right) : 0, of_sources = 0, operations = stage->operations;
     find_earliest(fused, index, &earliest, &of_sources);
-    stage->keeps_partials = is_separable && call->is_gpu && height <= knob("K_KEPT", MAX_KEPT_HEIGHT) &&
-                            !stage->has_loops &&
+    stage->keeps_partials = is_separable && call->is_gpu && height <= MAX_KEPT_HEIGHT && !stage->has_loops &&
                             4 * GPU_BLOCK * (2 * stage->first_operations + stage->operations) <= GPU_UNROLLED;
     if (is_separable && !stage->keeps_partials) {
         if ((stage->first_phase = find_phase(fused, of_sources, KILN_PARTIALS_PHASE)) == KILN_NONE)
@@ -207,16 +200,16 @@ static bool size_for_gpu(const kiln_call *call, kiln_fused *fused, size_t pixel_
 {
     static const int heights[] = {64, 32, 24, 16, 8};
     const size_t room = kiln_tile_room(call) - (fused->tail == KILN_NONE ? 0 : kiln_tile_room(call) / 6);
-    const size_t enough = (size_t)knob("K_ENOUGH", 8) * kiln_call_property(call, CLKILN_PROPERTY_COMPUTE_UNITS);
+    const size_t enough = (size_t)GPU_TILES_PER_CORE * kiln_call_property(call, CLKILN_PROPERTY_COMPUTE_UNITS);
     fused->tile_size[0] = GPU_TILE_COLS;
     fused->margin[0] = round_up(fused->phases[0].halo[0], GPU_BLOCK);
     fused->has_ragged_blocks = cols % GPU_BLOCK != 0;
     for (size_t i = 0; fused->margin[0] <= GPU_MAX_MARGIN && i < KILN_COUNT(heights); i++) {
-        const int own_rows = knob("K_HEIGHT", heights[i]) - 2 * fused->margin[1];
+        const int own_rows = heights[i] - 2 * fused->margin[1];
         if (3 * own_rows < heights[i])
             return false;
         const size_t count = kiln_divide_up(rows, (size_t)own_rows) * kiln_divide_up(cols, GPU_TILE_COLS);
-        fused->tile_size[1] = knob("K_HEIGHT", heights[i]);
+        fused->tile_size[1] = heights[i];
         fused->tile_bytes = (int)pixel_bytes * (GPU_TILE_COLS * (fused->tile_size[1] + 3) + 2 * fused->margin[0]);
         /* The tallest repeats the least work, but leaves fewer work-groups to share a compute unit. */
         const bool has_enough_groups = count >= enough && 2 * (size_t)fused->tile_bytes <= room;
@@ -228,10 +221,10 @@ static bool size_for_gpu(const kiln_call *call, kiln_fused *fused, size_t pixel_
 
 static bool size_for_cpu(const kiln_call *call, kiln_fused *fused, size_t pixel_bytes)
 {
-    const size_t room = kiln_clamp((size_t)knob("K_BYTES", CPU_TILE_BYTES), 1, kiln_tile_room(call));
+    const size_t room = kiln_clamp(CPU_TILE_BYTES, 1, kiln_tile_room(call));
     fused->margin[0] = round_up(fused->phases[0].halo[0] + 1, CPU_MARGIN);
-    for (int own_rows = larger(knob("K_HEIGHT", 32), round_up(8 * fused->margin[1], 32));
-         own_rows >= larger(4, fused->margin[1]); own_rows /= 2) {
+    for (int own_rows = larger(32, round_up(8 * fused->margin[1], 32)); own_rows >= larger(4, fused->margin[1]);
+         own_rows /= 2) {
         for (int own_cols = 2048; own_cols >= (own_rows > 8 ? 256 : 64); own_cols /= 2) {
             fused->tile_size[0] = own_cols + 2 * fused->margin[0];
             fused->tile_size[1] = own_rows + 2 * fused->margin[1];
@@ -288,8 +281,7 @@ const char *kiln_schedule(const kiln_call *call, kiln_fused *fused, size_t rows,
         return is_too_deep;
     for (int p = 0; p < fused->phase_count; p++) {
         kiln_phase *phase = &fused->phases[p];
-        for (phase->rows = knob("K_ROWS", 4);
-             phase->rows > 1 && phase->rows * GPU_BLOCK * phase->operations > knob("K_UNROLLED", GPU_UNROLLED);)
+        for (phase->rows = 4; phase->rows > 1 && phase->rows * GPU_BLOCK * phase->operations > GPU_UNROLLED;)
             phase->rows /= 2;
     }
     const size_t pixel_bytes = share_buffers(fused);

@@ -2,8 +2,6 @@
 
 #include "codegen/fused.h"
 
-#include <stdlib.h>
-
 enum {
     UNITS_PER_CORE = 2048,
     WORD_BYTES = 16,
@@ -166,9 +164,7 @@ static size_t work_in_tiles(const kiln_call *call, const kiln_fused *fused, size
     size_t count = kiln_divide_up(cols, (size_t)(fused->tile_size[0] - 2 * fused->margin[0])) *
                    kiln_divide_up(rows, (size_t)(fused->tile_size[1] - 2 * fused->margin[1]));
     if (fused->tail != KILN_NONE) {
-        const size_t groups = cores * (getenv("K_GROUPS") ? (size_t)atoi(getenv("K_GROUPS"))
-                                       : call->is_gpu     ? GPU_TILE_GROUPS_PER_CORE
-                                                          : CPU_STRETCHES_PER_CORE); /* KNOB */
+        const size_t groups = cores * (call->is_gpu ? GPU_TILE_GROUPS_PER_CORE : CPU_STRETCHES_PER_CORE);
         count = kiln_divide_up(count, kiln_divide_up(count + !count, groups + !groups));
     }
     return kiln_clamp(count, 1, INT32_MAX / UNITS_PER_TILE) * (call->is_gpu ? UNITS_PER_TILE : 1);
