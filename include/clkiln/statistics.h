@@ -143,5 +143,13 @@ CLKILN_API clkiln_status clkiln_equalise(clkiln_queue *queue, clkiln_mat *a, clk
 CLKILN_API clkiln_status clkiln_otsu(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_mat **levels,
                                      clkiln_error **error);
 
+/* Gives A equalised around each pixel, with a limit on the gain in contrast. It takes u8 u16 with 1 channel. Each
+ * tile is equalised by its own histogram, and a pixel blends the results of the four nearest. U16 may have up to
+ * 4096 tiles in all.
+ *   clip_limit: the most that a bin may hold, as a multiple of the mean; 0 is no limit
+ *   tiles_x, tiles_y: the number of tiles across and down, up to 1024 each */
+CLKILN_API clkiln_status clkiln_clahe(clkiln_queue *queue, clkiln_mat *a, double clip_limit, int tiles_x, int tiles_y,
+                                      clkiln_mat **out, clkiln_error **error);
+
 CLKILN_END_DECLS
 #endif

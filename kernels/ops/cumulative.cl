@@ -1,5 +1,6 @@
 /* What comes of a histogram's running sums. A work-group takes a channel, and each work-item a span of its BINS. */
-#include "../skeletons/common.clh"
+#define RUNNING_T ulong2
+#include "running-sums.clh"
 
 enum {
     SPAN = BINS / KILN_GROUP
@@ -18,15 +19,7 @@ KILN_INLINE ulong2 sums_before(global const uint *counts, local ulong2 *sums)
     ulong2 own = 0;
     for (uint bin = id * SPAN; bin < (id + 1) * SPAN; bin++)
         own += weigh(counts, bin);
-    sums[id] = own;
-    KILN_BARRIER;
-    for (uint stride = 1; stride < KILN_GROUP; stride *= 2) {
-        const ulong2 earlier = id >= stride ? sums[id - stride] : 0;
-        KILN_BARRIER;
-        sums[id] += earlier;
-        KILN_BARRIER;
-    }
-    return sums[id] - own;
+    return sum_of_earlier(own, sums);
 }
 
 #ifdef LEVEL

@@ -5,85 +5,8 @@
  *   label_roots    points each tile's roots at their final ones
  *
  * A map then follows each pixel to its root. DIAGONAL is 1 for 8 neighbours. In the forest the background is -1. */
-/* A tile's row is a word of bits. */
-enum {
-    WIDTH = 32,
-    HEIGHT = KILN_TILE_ROWS,
-    TILE_VALUES = WIDTH,
-    TILE_ROWS = HEIGHT
-};
-
-#define TILE_ROW(r) ((r) * WIDTH)
-#include "../skeletons/tile.clh"
-
-/* Others change the forest meanwhile, but only ever to another pixel of the same component. */
-KILN_OVERLOAD int peek(global int *at)
-{
-    return KILN_NVIDIA ? *(volatile global int *)at : atomic_or(at, 0);
-}
-
-KILN_OVERLOAD int peek(local int *at)
-{
-    return !KILN_GPU ? *at : KILN_NVIDIA ? *(volatile local int *)at : atomic_or(at, 0);
-}
-
-/* These return the old value. */
-KILN_OVERLOAD int lower(global int *at, int value)
-{
-    return atomic_min(at, value);
-}
-
-KILN_OVERLOAD int lower(local int *at, int value)
-{
-    if (KILN_GPU)
-        return atomic_min(at, value);
-    const int old = *at;
-    *at = KILN_MIN(old, value);
-    return old;
-}
-
-#define DEFINE_UNION_FIND(space)                                                 \
-    KILN_INLINE int find_##space(space int *forest, int at)                      \
-    {                                                                            \
-        for (int parent = peek(forest + at); parent != at;) {                    \
-            const int grandparent = peek(forest + parent);                       \
-            if (grandparent != parent)                                           \
-                lower(forest + at, grandparent);                                 \
-            at = parent, parent = grandparent;                                   \
-        }                                                                        \
-        return at;                                                               \
-    }                                                                            \
-    KILN_INLINE void join_##space(space int *forest, int a, int b)               \
-    {                                                                            \
-        while ((a = find_##space(forest, a)) != (b = find_##space(forest, b))) { \
-            const int later = KILN_MAX(a, b);                                    \
-            a = KILN_MIN(a, b);                                                  \
-            b = lower(forest + later, a);                                        \
-            if (b == later)                                                      \
-                break;                                                           \
-        }                                                                        \
-    }
-DEFINE_UNION_FIND(local)
-DEFINE_UNION_FIND(global)
-
-KILN_INLINE uint run_starts(uint bits)
-{
-    return bits & ~(bits << 1);
-}
-
-KILN_INLINE int start_of_run(uint bits, int x)
-{
-    return 31 - clz(run_starts(bits) << (31 - x)) - (31 - x);
-}
-
-/* Joins the runs at each of the set columns with those that lie `shift` to the right in the row above. */
-KILN_INLINE void join_runs(local int *forest, uint columns, uint bits, uint above, int y, int shift)
-{
-    for (; columns; columns &= columns - 1) {
-        const int x = 31 - clz(columns & -columns);
-        join_local(forest, y * WIDTH + start_of_run(bits, x), (y - 1) * WIDTH + start_of_run(above, x + shift));
-    }
-}
+#define NODE(x, y) ((y) * WIDTH + (x))
+#include "components.clh"
 
 KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y) void label_tiles(global int *forest, KILN_SOURCE_PARAMETERS)
 {
@@ -103,21 +26,12 @@ KILN_KERNEL(KILN_GROUP_X, KILN_GROUP_Y) void label_tiles(global int *forest, KIL
     for (int i = id; i < HEIGHT * WIDTH; i += KILN_LOCAL_COUNT)
         own[i] = i;
     KILN_BARRIER;
-    for (int y = id + 1; y < height; y += KILN_LOCAL_COUNT) {
-        const uint bits = rows[y], above = rows[y - 1];
-        join_runs(own, run_starts(bits & above), bits, above, y, 0);
-        if (DIAGONAL) {
-            join_runs(own, run_starts(bits) & above << 1 & ~above, bits, above, y, -1);
-            join_runs(own, bits & ~(bits >> 1) & above >> 1 & ~above, bits, above, y, 1);
-        }
-    }
+    for (int y = id + 1; y < height; y += KILN_LOCAL_COUNT)
+        join_rows(own, rows[y], rows[y - 1], y);
     KILN_BARRIER;
-    for (int y = id; y < height; y += KILN_LOCAL_COUNT) {
-        for (uint starts = run_starts(rows[y]); starts; starts &= starts - 1) {
-            const int at = y * WIDTH + 31 - clz(starts & -starts);
-            lower(own + at, find_local(own, at));
-        }
-    }
+    for (int y = id; y < height; y += KILN_LOCAL_COUNT)
+        EACH_BIT(x, run_starts(rows[y]))
+            lower(own + NODE(x, y), find_local(own, NODE(x, y)));
     KILN_BARRIER;
     for (int i = id; i < height * WIDTH; i += KILN_LOCAL_COUNT) {
         const int x = i % WIDTH, y = i / WIDTH,

@@ -36,6 +36,17 @@ static const setting settings[] = {
     {"erode", "size=15"},
     {"erode", "size=63"},
     {"erode", "size=255"},
+    {"dilate", "size=3"},
+    {"dilate", "size=3 element=cross"},
+    {"dilate", "size=11 element=ellipse"},
+    {"dilate", "size=41 element=ellipse"},
+    {"morphology", "operation=open size=5 element=ellipse"},
+    {"bilateral", "size=9"},
+    {"adaptive-threshold", "size=11 method=mean"},
+    {"adaptive-threshold", "size=11 method=gaussian"},
+    {"clahe", "clip-limit=2"},
+    {"canny", "norm-type=l1"},
+    {"canny", "norm-type=l2"},
     {"resize", "scale=0.75"},
     {"resize", "scale=0.75 interpolation=nearest"},
     {"resize", "scale=0.75 interpolation=cubic"},
@@ -193,11 +204,21 @@ void run_own(void *call, int count)
     clkiln_queue_finish(queue, &err);
 }
 
+/* Like a photograph, it has shading, outlines whose contrast comes and goes, patches of fine texture, and grain. */
+static const char scene[] = "const float x = col, v = row + 17 * channel, shape = sin(x * 0.021f + 3 * sin(v * "
+                            "0.013f)) * sin(v * 0.017f + 2 * sin(x * 0.009f));"
+                            "const float texture = max(sin(x * 0.004f) * sin(v * 0.005f), 0) * sin(x * 0.6f + 4 * "
+                            "sin(v * 0.11f)) * sin(v * 0.5f);"
+                            "y = 120 + 40 * sin(x * 0.002f + v * 0.003f) + 30 * sin(x * 0.006f - v * 0.004f) * "
+                            "clamp(30 * shape, -1, 1) + 45 * texture"
+                            "+ (noise & 7)";
+
 clkiln_mat *suit_input(const own_call *c, size_t index, clkiln_mat *noise)
 {
     const char *name = c->task.name;
     const char *code =
         strcmp(name, "remap") == 0 && index ? (index == 1 ? "col + 9 * sin(row * 0.02f)" : "row + 9 * sin(col * 0.02f)")
+        : strcmp(name, "canny") == 0        ? scene
         : strcmp(name, "label") == 0 ? "sin(col * 0.05f) * sin(row * 0.07f) + sin(col * 0.011f + row * 0.013f) > 0.3f"
         : strcmp(name, "renumber") == 0 ? "(row / 40 * 400 + col / 40) * 3"
         : strcmp(name, "label-stats") == 0

@@ -67,13 +67,11 @@ static void expect_sum(const trial *t, picture *out, long row, long col, long c,
                  may_overflow ? INFINITY : epsilon * (size + 1e-3) * (4 + sqrt((double)terms)));
 }
 
-static line gaussian(const trial *t, long axis)
+static line gaussian_of(long size, double sigma, bool is_bytes)
 {
     static const double fixed[][9] = {
         {1}, {1, 2, 1}, {1, 4, 6, 4, 1}, {2, 7, 14, 18, 14, 7, 2}, {4, 13, 30, 51, 60, 51, 30, 13, 4}};
-    bool is_bytes = t->inputs[0].depth == CLKILN_U8;
-    double sigma = param(t, "sigma", param(t, "sigma", axis) ? axis : 0), sum = 0, carried = 0;
-    long size = (long)param(t, "size", axis);
+    double sum = 0, carried = 0;
     size = size ? size : sigma > 0 ? lrint(sigma * (is_bytes ? 6 : 8) + 1) | 1 : 3;
     double *taps = KEEP((double *)calloc(size, sizeof(double))),
            spread = sigma > 0 ? sigma : 0.15 * (double)size + 0.35;
@@ -91,6 +89,60 @@ static line gaussian(const trial *t, long axis)
         taps[centre] = 1 - (double)given / 128;
     }
     return centred(taps, size);
+}
+
+static line gaussian(const trial *t, long axis)
+{
+    return gaussian_of((long)param(t, "size", axis), param(t, "sigma", param(t, "sigma", axis) ? axis : 0),
+                       t->inputs[0].depth == CLKILN_U8);
+}
+
+static void expect_adaptive(const trial *t, border b, picture *out)
+{
+    const picture *a = &t->inputs[0];
+    const bool is_plain = param(t, "method", 0) == CLKILN_ADAPTIVE_MEAN, inverts = param(t, "threshold-type", 0);
+    line lines[2];
+    for (long axis = 0; axis < 2; axis++)
+        lines[axis] = is_plain ? centred(NULL, (long)param(t, "size", axis))
+                               : gaussian_of((long)param(t, "size", axis), 0, false);
+    const picture sums = fold(a, b, WEIGH, lines[0], lines[1]);
+    const double offset = inverts ? floor(param(t, "c", 0)) : ceil(param(t, "c", 0));
+    EACH_VALUE(out) {
+        const double mean = AT(&sums, row, col, c) / (is_plain ? (double)(lines[0].count * lines[1].count) : 1);
+        const double level = AT(a, row, col, c) + offset;
+        /* A float cannot tell on which side of a half such a mean lies. */
+        const bool is_unsure = !is_plain && lines[0].count + lines[1].count > 14 && fabs(level - 0.5 - mean) < 1e-4;
+        expect_value(out, row, col, c, (level > rint(mean)) != inverts ? param(t, "max-value", 0) : 0,
+                     is_unsure ? 255 : 0);
+    }
+}
+
+static void expect_bilateral(const trial *t, border b, picture *out)
+{
+    const picture *a = &t->inputs[0];
+    const double color = param(t, "sigma-color", 0), space = param(t, "sigma-space", 0);
+    const long radius = (long)fmax(param(t, "size", 0) ? param(t, "size", 0) / 2 : rint(1.5 * space), 1),
+               side = 2 * radius + 1;
+    if (a->channels == 4)
+        note_that_opencv_lacks(t);
+    EACH_PIXEL(out) {
+        double sums[4] = {0}, sizes[4] = {0}, total = 0;
+        for (long i = 0; i < side * side; i++) {
+            const long dx = i % side - radius, dy = i / side - radius, distance = dx * dx + dy * dy;
+            double values[4] = {0}, difference = 0;
+            if (distance > radius * radius)
+                continue;
+            for (long c = 0; c < a->channels; c++)
+                difference += fabs((values[c] = beyond(a, b, row + dy, col + dx, c)) - AT(a, row, col, c));
+            const double weight =
+                exp(-0.5 * (difference * difference / (color * color) + (double)distance / (space * space)));
+            for (long c = 0; c < a->channels; c++)
+                sums[c] += weight * values[c], sizes[c] = fmax(sizes[c], fabs(values[c]));
+            total += weight;
+        }
+        for (long c = 0; c < a->channels; c++)
+            expect_value(out, row, col, c, sums[c] / total, sizes[c] * (a->depth <= CLKILN_S8 ? 2e-4 : 2e-6));
+    }
 }
 
 static void expect_blur(const trial *t, border b, picture *out)
@@ -135,6 +187,11 @@ static line derivative(const trial *t, long order)
                    : order == 0 && IS("scharr") ? memcpy(taps, (double[]){3, 10, 3}, 3 * sizeof *taps)
                                                 : taps,
                    size);
+}
+
+picture sobel_of(const trial *t, border b, long axis)
+{
+    return fold(&t->inputs[0], b, WEIGH, derivative(t, !axis), derivative(t, axis));
 }
 
 static void expect_derivative(const trial *t, border b, picture *out)
@@ -187,32 +244,74 @@ static void expect_whole_window(const trial *t, border b, picture *out)
     }
 }
 
+static bool is_in_element(const trial *t, long x, long y)
+{
+    const long width = (long)param(t, "size", 0), across = width / 2, down = (long)param(t, "size", 1) / 2;
+    const double sine = down ? (double)(y - down) / (double)down : 1;
+    return param_list(t, "kernel").count                    ? param(t, "kernel", y * width + x) != 0
+           : param(t, "element", 0) == CLKILN_ELEMENT_CROSS ? x == across || y == down
+           : param(t, "element", 0) == CLKILN_ELEMENT_ELLIPSE
+               ? labs(x - across) <= lrint((double)across * sqrt(1 - sine * sine))
+               : true;
+}
+
+static picture fold_element(const trial *t, const picture *a, border b, folding how)
+{
+    const long width = (long)param(t, "size", 0), height = (long)param(t, "size", 1);
+    picture padded = blank_picture(a->rows ? a->rows + height : 0, a->cols + width, a->channels, CLKILN_F64);
+    picture out = blank_picture(a->rows, a->cols, a->channels, CLKILN_F64);
+    EACH_VALUE(&padded)
+        AT(&padded, row, col, c) = beyond(a, b, row - height / 2, col - width / 2, c);
+    for (long i = 0, taken = 0; i < width * height; i++) {
+        const long x = i % width, y = i / width, length = a->cols * a->channels;
+        if (!is_in_element(t, x, y))
+            continue;
+        for (long row = 0; row < a->rows; row++) {
+            const double *from = &AT(&padded, row + y, x, 0);
+            for (double *to = &AT(&out, row, 0, 0), *end = to + length; to < end; to++, from++)
+                *to = !taken || (how == LEAST ? *from < *to : *from > *to) ? *from : *to;
+        }
+        taken++;
+    }
+    return out;
+}
+
 static picture morph(const trial *t, const picture *a, folding how)
 {
-    line lines[2];
-    for (long axis = 0; axis < 2; axis++) {
-        long size = (long)param(t, "size", axis), times = (long)param(t, "iterations", 0);
-        lines[axis] = (line){NULL, (size - 1) * times + 1, size / 2 * times};
-    }
+    const long width = (long)param(t, "size", 0), height = (long)param(t, "size", 1),
+               times = (long)param(t, "iterations", 0);
     border b = border_of(t, CLKILN_BORDER_CONSTANT);
     for (size_t c = 0; !param_list(t, "fill").count && c < COUNT(b.fill); c++)
-        b.fill[c] = how == LEAST ? INFINITY : -INFINITY;
-    return fold(a, b, how, lines[0], lines[1]);
+        b.fill[c] = stored_as(t->inputs[0].depth, how == LEAST ? INFINITY : -INFINITY);
+    bool is_full = true;
+    for (long i = 0; is_full && i < width * height; i++)
+        is_full = is_in_element(t, i % width, i / width);
+    if (is_full)
+        return fold(a, b, how, (line){NULL, (width - 1) * times + 1, width / 2 * times},
+                    (line){NULL, (height - 1) * times + 1, height / 2 * times});
+    picture out = *a;
+    for (long i = 0; i < times; i++)
+        out = fold_element(t, &out, b, how);
+    return out;
 }
+
+#define DOES(text) \
+    (strcmp(IS("morphology") ? t->op->params[0]->choices[(int)param(t, "operation", 0)] : t->op->name, text) == 0)
 
 static void expect_morphology(const trial *t, picture *out)
 {
     const picture *a = &t->inputs[0];
-    bool opens = IS("open") || IS("top-hat"), closes = IS("close") || IS("black-hat");
-    picture first = morph(t, a, IS("erode") || opens ? LEAST : MOST);
+    bool opens = DOES("open") || DOES("top-hat"), closes = DOES("close") || DOES("black-hat");
+    picture first = morph(t, a, DOES("erode") || opens ? LEAST : MOST);
     picture last = opens || closes ? morph(t, &first, opens ? MOST : LEAST) : first,
-            least = IS("gradient") ? morph(t, a, LEAST) : first;
+            least = DOES("gradient") ? morph(t, a, LEAST) : first;
+    const bool is_gradient = DOES("gradient"), is_hat = DOES("top-hat") || DOES("black-hat");
     EACH_VALUE(out) {
         double value = AT(&last, row, col, c), own = AT(a, row, col, c);
         expect_value(out, row, col, c,
-                     IS("gradient")    ? value - AT(&least, row, col, c)
-                     : IS("top-hat")   ? own - value
-                     : IS("black-hat") ? value - own
+                     is_gradient       ? value - AT(&least, row, col, c)
+                     : is_hat && opens ? own - value
+                     : is_hat          ? value - own
                                        : value,
                      0);
     }
@@ -222,12 +321,17 @@ bool expect_filtered(const trial *t, picture *out)
 {
     if (!FAMILY("filters") && !FAMILY("morphology"))
         return false;
-    border b = border_of(t, IS("median") ? CLKILN_BORDER_REPLICATE : CLKILN_BORDER_REFLECT_101);
+    border b =
+        border_of(t, IS("median") || IS("adaptive-threshold") ? CLKILN_BORDER_REPLICATE : CLKILN_BORDER_REFLECT_101);
     *out = start_output(t);
     if (FAMILY("morphology"))
         expect_morphology(t, out);
     else if (IS("median") || IS("filter"))
         expect_whole_window(t, b, out);
+    else if (IS("bilateral"))
+        expect_bilateral(t, b, out);
+    else if (IS("adaptive-threshold"))
+        expect_adaptive(t, b, out);
     else if (IS("laplace") || has_param(t, "gradient"))
         expect_derivative(t, b, out);
     else

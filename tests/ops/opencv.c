@@ -19,10 +19,11 @@ static size_t skip(const trial *t, const char *reason)
 }
 
 static const clkiln_op *without_counterpart;
+static long channels_without_counterpart;
 
 void note_that_opencv_lacks(const trial *t)
 {
-    without_counterpart = t->op;
+    without_counterpart = t->op, channels_without_counterpart = t->inputs[0].channels;
 }
 
 bool opencv_lacks(const clkiln_op *op)
@@ -62,8 +63,8 @@ static bool is_all_defined(const trial *t)
 
 static bool is_approximated(const trial *t)
 {
-    static const char *const names[] = {"multiply", "divide", "weighted", "convert",
-                                        "scale-",   "hsv-to", "square",   "levels-linear"};
+    static const char *const names[] = {"multiply", "divide", "weighted",      "convert", "scale-",
+                                        "hsv-to",   "square", "levels-linear", "clahe"};
     /* A float cannot tell on which side of a half some of these lie. */
     if (t->inputs[0].depth > CLKILN_S8 && (FAMILY("unary") || MENTIONS("magnitude") || MENTIONS("average-")) &&
         !IS("abs") && !IS("invert"))
@@ -167,7 +168,7 @@ static double window_slack(const trial *t, const picture *ours)
         return is_integer(a->depth) + 1e-4 * peak +
                (high - low) / (param(t, "interpolation", 0) == CLKILN_LINEAR ? 30 : 14);
     }
-    if (FAMILY("morphology") || IS("median") || FAMILY("blobs"))
+    if (FAMILY("morphology") || IS("median") || FAMILY("blobs") || FAMILY("edges") || IS("adaptive-threshold"))
         return 0;
     bool is_derivative =
         IS("laplace") || (has_param(t, "gradient") && param(t, "gradient", 0) != CLKILN_GRADIENT_MAGNITUDE);
@@ -237,7 +238,7 @@ static bool ask_opencv(const char *what, const trial *t, clkiln_mat **outputs, p
 size_t compare_with_opencv(const char *what, const trial *t, clkiln_mat **outputs)
 {
     picture ours = picture_of(outputs[0]), theirs = blank_picture(ours.rows, ours.cols, ours.channels, ours.depth);
-    if (opencv_lacks(t->op))
+    if (opencv_lacks(t->op) && t->inputs[0].channels == channels_without_counterpart)
         return skip(t, "OpenCV has no such operation");
     if (!t->inputs[0].rows)
         return skip(t, "OpenCV takes no empty picture");

@@ -50,7 +50,8 @@ static size_t check(const char *what, const trial *t, destination to, bool is_pa
     placement inputs[CLKILN_MAX_OP_MATS], outputs[CLKILN_MAX_OP_MATS] = {0};
     clkiln_mat *in[CLKILN_MAX_OP_MATS], *out[CLKILN_MAX_OP_MATS];
     ck_assert_msg(expect_per_pixel(t, expected) || expect_statistics(t, expected) || expect_filtered(t, expected) ||
-                      expect_geometry(t, expected) || expect_analysis(t, expected) || expect_per_channel(t, expected),
+                      expect_edges(t, expected) || expect_geometry(t, expected) || expect_analysis(t, expected) ||
+                      expect_per_channel(t, expected),
                   "%s has no reference", what);
     for (size_t i = 0; i < t->input_count; i++) {
         inputs[i] = place(&t->inputs[i], is_packed);
@@ -208,6 +209,15 @@ static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in th
     {"high-pass", CLKILN_F64C1, "size=41,301", LONG},
     {"black-hat", CLKILN_U8C1, "size=6,18 iterations=2"},
     {"gradient", CLKILN_F32C1, "size=45,2 border=4"},
+    {"dilate", CLKILN_U8C1, "size=11 element=2"},
+    {"top-hat", CLKILN_U8C3, "size=40,27 element=2"},
+    {"erode", CLKILN_S16C1, "size=4,2 kernel=0,0,0,1,1,0,0,1 iterations=2"},
+    {"bilateral", CLKILN_U8C3, "size=5 sigma-color=90 sigma-space=2"},
+    {"adaptive-threshold", CLKILN_U8C1, "method=1 size=11 c=-2.5 threshold-type=1"},
+    {"adaptive-threshold", CLKILN_U8C1, "size=35 c=3"},
+    {"canny", CLKILN_U8C3, "low=9000 high=60000 size=7 norm-type=1"},
+    {"canny", CLKILN_U8C1, "low=100 high=900"},
+    {"clahe", CLKILN_U16C1, "clip-limit=3 tiles=2,3"},
     {"median", CLKILN_F32C1, "size=3"},
     {"median", CLKILN_U8C3, "size=5"},
     {"median", CLKILN_S8C2, "size=7 border=1 fill=-5"},

@@ -137,6 +137,54 @@ static void expect_from_counts(const trial *t, picture *out)
     }
 }
 
+/* Fills the table of the tile whose corner is at x, y. */
+static void equalise_tile(const trial *t, long x, long y, const long size[2], double *table)
+{
+    const picture *a = &t->inputs[0];
+    const long bins = (long)highest_of(a->depth) + 1, area = size[0] * size[1];
+    const double clip = param(t, "clip-limit", 0), limit = fmax(floor(clip * (double)area / (double)bins), 1);
+    long excess = 0;
+    for (long i = 0; i < area; i++) {
+        double *count =
+            &table[(long)beyond(a, (border){CLKILN_BORDER_REFLECT_101}, y + i / size[0], x + i % size[0], 0)];
+        if (clip > 0 && *count >= limit)
+            excess++;
+        else
+            ++*count;
+    }
+    for (long i = 0; i < excess % bins; i++)
+        table[i * (bins / (excess % bins))]++;
+    for (long i = 0, sum = 0; i < bins; i++) {
+        sum += (long)table[i] + excess / bins;
+        table[i] = rintf((float)sum * ((float)(bins - 1) / (float)area));
+    }
+}
+
+static void expect_clahe(const trial *t, picture *out)
+{
+    const picture *a = &t->inputs[0];
+    const long across = (long)param(t, "tiles", 0), down = (long)param(t, "tiles", 1);
+    const long extra = a->cols % across || a->rows % down, size[] = {a->cols / across + extra, a->rows / down + extra};
+    picture tables = blank_picture(a->rows ? down : 0, across, 1, CLKILN_F64);
+    const long bins = (long)highest_of(a->depth) + 1;
+    double *entries = KEEP((double *)calloc(across * down * bins, sizeof(double)));
+    EACH_PIXEL(&tables) {
+        AT(&tables, row, col, 0) = (double)((row * across + col) * bins);
+        equalise_tile(t, col * size[0], row * size[1], size, entries + (row * across + col) * bins);
+    }
+    *out = blank_picture(a->rows, a->cols, 1, a->depth);
+    EACH_PIXEL(a) {
+        const double x = (double)col / (double)size[0] - 0.5, y = (double)row / (double)size[1] - 0.5;
+        double sum = 0;
+        for (long i = 0; i < 4; i++) {
+            const long u = (long)floor(x) + i % 2, v = (long)floor(y) + i / 2;
+            const double start = beyond(&tables, (border){CLKILN_BORDER_REPLICATE}, v, u, 0);
+            sum += (1 - fabs(x - (double)u)) * (1 - fabs(y - (double)v)) * entries[(long)(start + AT(a, row, col, 0))];
+        }
+        expect_value(out, row, col, 0, sum, 2e-6 * (double)bins);
+    }
+}
+
 bool expect_statistics(const trial *t, picture *out)
 {
     const picture *a = &t->inputs[0];
@@ -151,6 +199,8 @@ bool expect_statistics(const trial *t, picture *out)
         bool has_range = param_list(t, "range").count;
         *out = count_bins(t, (long)param(t, "bins", 0), has_range ? param(t, "range", 0) : lowest_of(a->depth),
                           has_range ? param(t, "range", 1) : highest_of(a->depth) + is_integer(a->depth));
+    } else if (IS("clahe")) {
+        expect_clahe(t, out);
     } else if (IS("equalise") || IS("otsu")) {
         expect_from_counts(t, out);
     } else {

@@ -30,7 +30,7 @@ size_t type_count(const clkiln_op *op)
 
 bool has_window(const clkiln_op *op)
 {
-    return strstr("filters morphology geometry integral blobs matching fft", op->family);
+    return strstr("filters morphology edges geometry integral blobs matching fft", op->family);
 }
 
 /* Whether its result for reals rounds only once, and so can be known for extreme values too. */
@@ -122,9 +122,10 @@ static clkiln_value make_value(const trial *t, const clkiln_op_param *p, unsigne
     double *numbers = KEEP((double *)calloc(2048, sizeof(double)));
     size_t count = read_setting(settings, p->name, numbers), choices = 0;
     bool is_left_out = p->is_optional && (*settings || variant % 3 == 0);
+    is_left_out |= p->is_optional && strcmp(p->name, "kernel") == 0 && variant % 5 < 3; /* or no element would count */
     if (count || is_left_out)
         return (clkiln_value){numbers, count};
-    count = has_window(t->op) ? choose_window_numbers(t, p, variant, numbers) : 0;
+    count = has_window(t->op) || IS("clahe") ? choose_window_numbers(t, p, variant, numbers) : 0;
     if (count)
         return (clkiln_value){numbers, count};
     count = 1;

@@ -38,8 +38,12 @@ bool expect_per_channel(const trial *t, picture *out);
 bool expect_per_pixel(const trial *t, picture *out);
 bool expect_statistics(const trial *t, picture *out);
 bool expect_filtered(const trial *t, picture *out);
+bool expect_edges(const trial *t, picture *out);
 bool expect_geometry(const trial *t, picture *out);
 bool expect_analysis(const trial *t, picture *out);
+
+/* Sobel's derivative by x (axis 0) or by y, in the window of the parameter "size". */
+picture sobel_of(const trial *t, border b, long axis);
 
 /* A reference calls this if OpenCV has no such operation. Every other primitive must be compared with OpenCV's. */
 void note_that_opencv_lacks(const trial *t);

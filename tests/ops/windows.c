@@ -22,16 +22,50 @@ static size_t choose_size(const trial *t, unsigned variant, double *numbers)
         return t->inputs[0].rows
                    ? pair(numbers, 1 + random_below(2 * t->inputs[0].cols), 1 + random_below(t->inputs[0].rows + 4))
                    : pair(numbers, 0, 0);
-    if (IS("median") || IS("sobel") || IS("laplace"))
+    if (IS("canny") || IS("bilateral"))
+        return pair(numbers, IS("canny") ? 3 + variant % 3 * 2 : variant % 8, 0) - 1;
+    if (IS("median") || IS("adaptive-threshold") || IS("sobel") || IS("laplace"))
         return pair(numbers, fmin(size[0], 9), 0) - 1;
     return pair(numbers, size[0] + ((IS("box") || FAMILY("morphology")) && variant % 4 == 1), size[1]);
 }
 
 #define NAMED(text) (strcmp(p->name, text) == 0)
 
+/* It is compiled, and so follows from the variant. It has the centre, so that some pixel always counts. */
+static size_t choose_kernel(const trial *t, unsigned variant, double *numbers)
+{
+    const size_t width = (size_t)param(t, "size", 0), height = (size_t)param(t, "size", 1);
+    for (size_t i = 0; i < width * height; i++)
+        numbers[i] = (variant = variant * 1664525 + 1013904223) >> 30;
+    numbers[height / 2 * width + width / 2] = 1;
+    return width * height;
+}
+
+/* Numbers that are in proportion to the picture's values. */
+static size_t choose_level(const trial *t, const clkiln_op_param *p, unsigned variant, double *numbers)
+{
+    const clkiln_depth depth = t->inputs[0].depth;
+    const double gains[] = {1, 12, 160}, gain = gains[variant % 3];
+    *numbers = NAMED("sigma-color")   ? random_between(0.05, 0.6) * (highest_of(depth) - lowest_of(depth))
+               : NAMED("sigma-space") ? 0.8 + variant % 4 * 0.5
+               : NAMED("low")         ? random_between(1, 400) * gain
+               : NAMED("high")        ? random_between(200, 900) * gain
+               : NAMED("clip-limit")  ? random_between(-1, 6)
+               : NAMED("max-value")   ? random_between(-20, 300)
+               : NAMED("c")           ? random_below(40) / 2. - 10.5
+                                      : NAN;
+    return !isnan(*numbers);
+}
+
 size_t choose_window_numbers(const trial *t, const clkiln_op_param *p, unsigned variant, double *numbers)
 {
     size_t width = 1 + variant % 7;
+    if (choose_level(t, p, variant, numbers))
+        return 1;
+    if (NAMED("tiles"))
+        return pair(numbers, 1 + random_below(4), 1 + random_below(3));
+    if (NAMED("kernel"))
+        return choose_kernel(t, variant, numbers);
     if (NAMED("size"))
         return choose_size(t, variant, numbers);
     if (NAMED("sigma"))
@@ -81,7 +115,8 @@ void shape_window_inputs(trial *t, clkiln_type type, bool is_tame)
                 (float)(random_below(9) ? random_between(-12, (double)(i == 1 ? a->cols : a->rows) + 12)
                                         : 0.5 * random_below(9));
     }
-    if ((FAMILY("filters") || FAMILY("morphology") || FAMILY("geometry")) && a->rows && random_below(3) == 0) {
+    if ((FAMILY("filters") || FAMILY("morphology") || FAMILY("edges") || FAMILY("geometry")) && a->rows &&
+        random_below(3) == 0) {
         long x = random_below(12), y = random_below(5);
         picture *parent = KEEP((picture *)malloc(sizeof *parent));
         *parent = random_picture(y + a->rows + random_below(9), x + a->cols + random_below(30), type, is_tame);

@@ -51,6 +51,14 @@ npp_step filter(npp_call &c, const std::string &name)
         return separable(c, name, side);
     ALL_THREE("gaussian-blur", FilterGaussBorder, WHOLE, mask, EDGE);
     ALL_THREE("box", FilterBoxBorder, WHOLE, window, centre, EDGE);
+    if (name == "bilateral") {
+        const Npp32f color = std::pow(c.number("sigma-color"), 2), space = std::pow(c.number("sigma-space"), 2);
+        ALL_THREE(name, FilterBilateralGaussBorder, WHOLE, side / 2, 1, color, space, EDGE);
+    }
+    if (name == "adaptive-threshold" && c.number("method") == CLKILN_ADAPTIVE_MEAN)
+        WHEN(name, U8C1,
+             nppiFilterThresholdAdaptiveBoxBorder_8u_C1R_Ctx(WHOLE, window, Npp32f(c.number("c")), 255, 0, EDGE,
+                                                             stream));
     ALL_THREE("sharpen", FilterSharpenBorder, WHOLE, EDGE);
     ALL_THREE("high-pass", FilterHighPassBorder, WHOLE, mask, EDGE);
     ALL_THREE("laplace", FilterLaplaceBorder, WHOLE, mask, EDGE);
@@ -83,9 +91,19 @@ npp_step filter(npp_call &c, const std::string &name)
 npp_step morphology(npp_call &c, const std::string &name)
 {
     const int side = int(c.number("size"));
-    const npp_image ones = filled(side * side, Npp8u(1));
-    RECTANGLES("erode", Erode);
-    RECTANGLES("dilate", Dilate);
+    // Only the time is compared, so a disc stands for OpenCV's ellipse.
+    std::vector<Npp8u> element;
+    for (int i = 0, shape = int(c.number("element")); i < side * side; i++) {
+        const int dx = i % side - side / 2, dy = i / side - side / 2;
+        element.push_back(shape == CLKILN_ELEMENT_CROSS ? !dx || !dy
+                                                        : !shape || 4 * (dx * dx + dy * dy) <= side * (side - 1));
+    }
+    const npp_image ones = npp_allocate(element.size(), element.data());
+    if (c.number("element") == CLKILN_ELEMENT_RECTANGLE) {
+        RECTANGLES("erode", Erode);
+        RECTANGLES("dilate", Dilate);
+    }
+    ALL_THREE("dilate", DilateBorder, WHOLE, ones, {side, side}, {side / 2, side / 2}, EDGE);
 #define COMPOUND(wanted, f) \
     ALL_THREE(wanted, Morph##f##Border, WHOLE, ones, {side, side}, {side / 2, side / 2}, c.scratch, EDGE)
     COMPOUND("open", Open);
@@ -148,6 +166,10 @@ npp_step fourier(npp_call &c, const std::string &name)
 
 npp_step analysis(npp_call &c, const std::string &name)
 {
+    WHEN("canny", U8C1,
+         nppiFilterCannyBorder_8u_C1R_Ctx(WHOLE, NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, Npp16s(c.number("low")),
+                                          Npp16s(c.number("high")), c.number("norm-type") ? nppiNormL2 : nppiNormL1,
+                                          EDGE, c.scratch, stream));
     WHEN("integral", U8C1, nppiIntegral_8u32s_C1R_Ctx(A, OUT, c.in[0].size, 0, stream));
     WHEN("integral-squares", U8C1,
          nppiSqrIntegral_8u32s64f_C1R_Ctx(A, c.scratch, ROI.width * 4, OUT, c.in[0].size, 0, 0, stream));

@@ -26,6 +26,14 @@ std::function<void()> filter(opencv_call &c)
     const int edge = opencv_border(c, cv::BORDER_REFLECT_101) | isolation(c), to = c.out().depth();
     WHEN(c.is("median") && c.number("border") == 0 && (!c.on_device || c.number("size") <= 5),
          cv::medianBlur(A, c.out(), int(c.number("size"))));
+    WHEN(c.is("adaptive-threshold") && c.number("border") == 0 && c.number("size") == c.number("size", 1) &&
+             !c.on_device,
+         cv::adaptiveThreshold(A, c.out(), c.number("max-value"), int(c.number("method")),
+                               int(c.number("threshold-type")), int(c.number("size")), c.number("c")));
+    // On floats it looks up a constant border outside its table.
+    WHEN(
+        c.is("bilateral") && c.number("border") == 0,
+        cv::bilateralFilter(A, c.out(), int(c.number("size")), c.number("sigma-color"), c.number("sigma-space"), edge));
     // Its filters take no fill, and do not promise to wrap.
     if ((c.number("border") == CLKILN_BORDER_CONSTANT && c.scalar("fill") != cv::Scalar()) ||
         c.number("border") == CLKILN_BORDER_WRAP)
@@ -66,10 +74,13 @@ std::function<void()> filter(opencv_call &c)
 std::function<void()> morphology(opencv_call &c)
 {
     const std::vector<std::string> names = {"erode", "dilate", "open", "close", "gradient", "top-hat", "black-hat"};
-    const int kind = int(std::find(names.begin(), names.end(), c.task.name) - names.begin());
-    const cv::Mat rectangle = cv::getStructuringElement(cv::MORPH_RECT, pair(c, "size"));
+    const int kind = c.is("morphology") ? int(c.number("operation"))
+                                        : int(std::find(names.begin(), names.end(), c.task.name) - names.begin());
+    const cv::Mat element = std::isnan(c.number("kernel"))
+                                ? cv::getStructuringElement(int(c.number("element")), pair(c, "size"))
+                                : cv::Mat(numbers(c, "kernel").reshape(1, pair(c, "size").height) != 0);
     // Isolated, it would fall back on the CPU.
-    WHEN(true, cv::morphologyEx(A, c.out(), kind, rectangle, {-1, -1}, int(c.number("iterations")),
+    WHEN(true, cv::morphologyEx(A, c.out(), kind, element, {-1, -1}, int(c.number("iterations")),
                                 opencv_border(c, cv::BORDER_CONSTANT) | (c.on_device ? 0 : cv::BORDER_ISOLATED),
                                 std::isnan(c.number("fill")) ? cv::morphologyDefaultBorderValue() : c.scalar("fill")));
     return {};
@@ -134,6 +145,12 @@ std::function<void()> opencv_neighbourhood(opencv_call &c)
         return (family == "filters" ? filter : family == "geometry" ? geometry : morphology)(c);
     const bool is_plain = !c.on_device || A.type() == CV_8UC1;
     const auto spare = std::make_shared<std::pair<cv::Mat, cv::UMat>>();
+    WHEN(c.is("canny") && c.number("border") == 0,
+         cv::Canny(A, c.out(), c.number("low"), c.number("high"), int(c.number("size")), c.number("norm-type") != 0));
+    if (c.is("clahe")) {
+        const cv::Ptr<cv::CLAHE> clahe = cv::createCLAHE(c.number("clip-limit"), pair(c, "tiles"));
+        WHEN(is_plain, clahe->apply(A, c.out()));
+    }
     WHEN(c.is("integral") && is_plain, cv::integral(A, c.out(), c.out().depth()));
     WHEN(c.is("integral-squares") && is_plain,
          cv::integral(A, c.on_device ? cv::_OutputArray(spare->second) : cv::_OutputArray(spare->first), c.out(), -1,

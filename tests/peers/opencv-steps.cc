@@ -227,6 +227,56 @@ cv::Mat filter_with(const opencv_call &c, const cv::Mat &padded, int depth, cons
     return step.host_out[0];
 }
 
+// It takes bytes and floats, with one channel or three. A channel of zeros changes no weight.
+cv::Mat bilateral(const opencv_call &c, const cv::Mat &padded)
+{
+    planes each = planes_of(padded, padded.depth() == CV_8U ? CV_8U : CV_32F);
+    cv::Mat all;
+    if (each.size() == 2)
+        each.push_back(cv::Mat::zeros(padded.size(), each[0].type()));
+    cv::merge(each, all);
+    cv::split(filter_with(c, all, all.depth(), "", 0), each);
+    each.resize(padded.channels());
+    cv::merge(each, all);
+    return all;
+}
+
+// It takes one channel, and square windows.
+cv::Mat adaptive_threshold(const opencv_call &c, const cv::Mat &padded)
+{
+    planes each = planes_of(padded, CV_8U);
+    cv::Mat all;
+    for (cv::Mat &plane : each)
+        plane = filter_with(c, plane, CV_8U, "", 0);
+    cv::merge(each, all);
+    return all;
+}
+
+// From its own derivatives, for any border.
+void canny(opencv_call &c)
+{
+    const int size = int(c.number("size"));
+    const double scale = size == 7 ? 1 / 16. : 1;
+    const cv::Rect inside({size, size}, A.size());
+    cv::Mat padded, dx, dy;
+    cv::copyMakeBorder(A, padded, size, size, size, size, opencv_border(c, cv::BORDER_REPLICATE) | cv::BORDER_ISOLATED,
+                       c.scalar("fill"));
+    cv::Sobel(padded, dx, CV_16S, 1, 0, size, scale);
+    cv::Sobel(padded, dy, CV_16S, 0, 1, size, scale);
+    // Given derivatives, it takes only one channel or three, so the steepest is chosen here.
+    const planes x = planes_of(dx(inside)), y = planes_of(dy(inside));
+    const double power = 1 + c.number("norm-type");
+    cv::Mat steepest(A.size(), CV_64F, cv::Scalar(-1)), across, down;
+    dx = dy = cv::Mat::zeros(A.size(), CV_64F);
+    for (size_t i = 0; i < x.size(); i++) {
+        cv::pow(cv::abs(x[i]), power, across), cv::pow(cv::abs(y[i]), power, down);
+        const cv::Mat magnitude = across + down, is_steeper = magnitude > steepest;
+        dx = choose(is_steeper, x[i], dx), dy = choose(is_steeper, y[i], dy);
+        magnitude.copyTo(steepest, is_steeper);
+    }
+    cv::Canny(planes_of(dx, CV_16S)[0], planes_of(dy, CV_16S)[0], c.out(), scale * c.number("low"), scale * c.number("high"), power > 1);
+}
+
 // Any border, the magnitude of a gradient, and our default size for a Gaussian.
 void filter(opencv_call &c)
 {
@@ -239,16 +289,20 @@ void filter(opencv_call &c)
                 int(std::max(c.number(name.c_str(), 0), c.number(name.c_str(), 1)) * (name == "size" ? 0.5 : 4)) + 1);
         reach = std::max(reach, int(c.task.values[i].count / 2));
     }
+    reach += c.is("bilateral") ? int(1.5 * c.number("sigma-space")) + 1 : 0;
     cv::Mat padded, out;
-    cv::copyMakeBorder(A, padded, reach, reach, reach, reach,
-                       opencv_border(c, c.is("median") ? cv::BORDER_REPLICATE : cv::BORDER_REFLECT_101) |
-                           cv::BORDER_ISOLATED,
-                       c.scalar("fill"));
+    cv::copyMakeBorder(
+        A, padded, reach, reach, reach, reach,
+        opencv_border(c, c.is("median") || c.is("adaptive-threshold") ? cv::BORDER_REPLICATE : cv::BORDER_REFLECT_101) |
+            cv::BORDER_ISOLATED,
+        c.scalar("fill"));
     // Those that take a depth for their output take only some pairs of depths.
-    if (!c.is("gaussian-blur") && !c.is("box") && !c.is("median"))
+    if (!c.is("gaussian-blur") && !c.is("box") && !c.is("median") && !c.is("bilateral"))
         padded.convertTo(padded, CV_64F);
     const bool has_gradient = c.is("sobel") || c.is("scharr") || c.is("prewitt");
-    if (has_gradient && c.number("gradient") == CLKILN_GRADIENT_MAGNITUDE) {
+    if (c.is("bilateral") || c.is("adaptive-threshold")) {
+        out = (c.is("bilateral") ? bilateral : adaptive_threshold)(c, padded);
+    } else if (has_gradient && c.number("gradient") == CLKILN_GRADIENT_MAGNITUDE) {
         cv::magnitude(filter_with(c, padded, CV_64F, "gradient", CLKILN_GRADIENT_X),
                       filter_with(c, padded, CV_64F, "gradient", CLKILN_GRADIENT_Y), out);
     } else {
@@ -281,6 +335,7 @@ std::function<void()> find_steps(opencv_call &c)
     WHEN(c.is("dot") || c.is("norm") || c.is("norm-difference"), dot_or_norm(c));
     WHEN(c.is("label-stats"), label_stats(c));
     WHEN(family == "statistics", statistics(c));
+    WHEN(c.is("canny"), canny(c));
     WHEN(family == "filters", filter(c));
     WHEN(family == "colour" && A.channels() == 4, without_alpha(c));
     WHEN(c.is("histogram"), histogram(c));

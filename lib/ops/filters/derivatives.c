@@ -1,5 +1,5 @@
 /* Primitives that apply taps: derivatives, and the caller's own. */
-#include "ops/neighbourhood.h"
+#include "ops/filters/derivatives.h"
 
 #include <clkiln/filters.h>
 #include <inttypes.h>
@@ -53,35 +53,49 @@ enum {
     LAPLACIAN = CLKILN_GRADIENT_CROSS + 1
 };
 
-static void derive(const kiln_operation *op, const taps *smooth, const taps *change, int part)
+/* `function` takes the derivatives that the part has. */
+static void finish_derivative(kiln_builder *builder, const taps *smooth, const taps *change, int part,
+                              const char *function)
 {
+    const kiln_operation *op = builder->op;
     bool has_x = part != CLKILN_GRADIENT_Y, has_y = part != CLKILN_GRADIENT_X && part != CLKILN_GRADIENT_CROSS;
     bool is_integer = op->depth < CLKILN_F16, fits_int = op->depth <= CLKILN_S16 && change->count <= MAX_INTEGER_SIDE;
     clkiln_depth sum = fits_int                              ? CLKILN_S32
                        : is_integer && op->call->has_doubles ? CLKILN_F64
                                                              : kiln_work_depth(op->depth);
     kiln_buffer across = {0}, down = {0};
-    kiln_builder builder;
-    kiln_builder_start(&builder, op);
-    kiln_builder_define(&builder, "SUM_DEPTH", sum);
-    kiln_buffer_puts(&down, part == CLKILN_GRADIENT_MAGNITUDE ? "magnitude(" : "(");
+    kiln_builder_define(builder, "SUM_DEPTH", sum);
+    kiln_buffer_printf(&down, "%s(", function);
     if (has_x) {
-        kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("changed", sum));
+        kiln_builder_add(builder, (clkiln_operand)CLKILN_PARTIAL("changed", sum));
         write_across(&across, "changed", change, fits_int && smooth->count == change->count);
         write_sum(&down, "", part == CLKILN_GRADIENT_CROSS ? change : smooth, "changed");
     }
     if (has_y) {
-        kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("smoothed", sum));
+        kiln_builder_add(builder, (clkiln_operand)CLKILN_PARTIAL("smoothed", sum));
         write_across(&across, "smoothed", smooth, fits_int && smooth->count == change->count);
         write_sum(&down, part == CLKILN_GRADIENT_MAGNITUDE ? "," : "", change, "smoothed");
     }
     kiln_buffer_puts(&down, ")");
     kiln_buffer_check(&across, &op->call->error);
     kiln_buffer_check(&down, &op->call->error);
-    builder.desc.code = down.data;
-    kiln_builder_finish_stencil(&builder, kiln_window_of(change->count, change->count), across.data);
+    builder->desc.code = down.data;
+    kiln_builder_finish_stencil(builder, kiln_window_of(change->count, change->count), across.data);
     kiln_buffer_free(&across);
     kiln_buffer_free(&down);
+}
+
+static void derive(const kiln_operation *op, const taps *smooth, const taps *change, int part)
+{
+    kiln_builder builder;
+    kiln_builder_start(&builder, op);
+    finish_derivative(&builder, smooth, change, part, part == CLKILN_GRADIENT_MAGNITUDE ? "magnitude" : "");
+}
+
+void kiln_builder_finish_sobel(kiln_builder *builder, size_t side, const char *function)
+{
+    const taps smooth = sobel_taps(side, 0), change = sobel_taps(side, 1);
+    finish_derivative(builder, &smooth, &change, CLKILN_GRADIENT_MAGNITUDE, function);
 }
 
 static void sobel(const kiln_operation *op)

@@ -42,7 +42,7 @@ bool kiln_should_slide(const kiln_call *call, const kiln_window *w)
     return longest >= (call->is_gpu ? 32 : 24);
 }
 
-static clkiln_mat *aligned_temporary(kiln_call *call, size_t rows, size_t cols, clkiln_type type)
+clkiln_mat *kiln_aligned_temporary(kiln_call *call, size_t rows, size_t cols, clkiln_type type)
 {
     /* An odd number of cache lines, so that a column's rows do not compete for one set. */
     size_t step = (kiln_divide_up(cols * clkiln_type_size(type), ROW_ALIGNMENT) | 1) * ROW_ALIGNMENT;
@@ -51,7 +51,7 @@ static clkiln_mat *aligned_temporary(kiln_call *call, size_t rows, size_t cols, 
 
 static clkiln_mat *transposed(kiln_call *call, clkiln_mat *mat)
 {
-    clkiln_mat *out = aligned_temporary(call, clkiln_mat_cols(mat), clkiln_mat_rows(mat), clkiln_mat_type(mat));
+    clkiln_mat *out = kiln_aligned_temporary(call, clkiln_mat_cols(mat), clkiln_mat_rows(mat), clkiln_mat_type(mat));
     kiln_transpose(call, mat, out);
     return out;
 }
@@ -108,8 +108,8 @@ void kiln_slide(const kiln_operation *op, const kiln_window *w, clkiln_combiner 
     kiln_source columns = source;
     columns.pixels = transposed(call, source.pixels);
     columns.x = 0, columns.y = source.x;
-    clkiln_mat *across = aligned_temporary(call, shape.cols, clkiln_mat_rows(source.pixels),
-                                           clkiln_type_make(depth_for(&s, width), op->channels));
+    clkiln_mat *across = kiln_aligned_temporary(call, shape.cols, clkiln_mat_rows(source.pixels),
+                                                clkiln_type_make(depth_for(&s, width), op->channels));
     slide_down(call, &s, columns, w->left, w->right, across, false);
     source.pixels = transposed(call, across);
     source.x = 0;

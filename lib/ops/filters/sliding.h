@@ -5,6 +5,8 @@
 
 #include "ops/neighbourhood.h"
 
+/* A temporary whose rows each start at a cache line. */
+clkiln_mat *kiln_aligned_temporary(kiln_call *call, size_t rows, size_t cols, clkiln_type type);
 /* The output must not overlap the input. */
 void kiln_transpose(kiln_call *call, clkiln_mat *from, clkiln_mat *out);
 /* Whether a window is so large that sliding it costs less than reading all of it. */

@@ -1,6 +1,8 @@
 /* Primitives that blur, and those that take a blur away. */
 #include "ops/filters/sliding.h"
 
+#include <clkiln/filters.h>
+
 enum {
     MAX_GAUSSIAN_SIDE = (1 << 20) - 1,
     MIN_FOLDED_RADIUS = 128 /* so that the usual windows have one program for all sizes of picture */
@@ -73,13 +75,18 @@ static size_t gaussian_side(const kiln_operation *op, size_t axis, double sigma)
     return kiln_side(op, size, MAX_GAUSSIAN_SIDE, true);
 }
 
-/* Fills the taps of one axis, and returns the side of the window that they need. */
-static size_t make_gaussian_taps(const kiln_operation *op, size_t axis, size_t size, double sigma, double *taps)
+/* Adds the taps of one axis, as `across` or `down`, and returns the side of the window that they need. Those of the
+ * depth S32 are in fixed point. */
+static size_t add_gaussian_taps(kiln_builder *builder, size_t axis, size_t size, double sigma, clkiln_depth depth)
 {
+    const kiln_operation *op = builder->op;
     size_t x, y;
     const clkiln_mat *readable = clkiln_mat_surroundings(*op->inputs[0], &x, &y);
+    double *taps = kiln_call_allocate(op->call, size * sizeof *taps);
+    if (!taps)
+        return 1;
     weigh_gaussian(size, sigma, taps);
-    if (op->depth == CLKILN_U8)
+    if (depth == CLKILN_S32)
         to_fixed_point(size / 2, taps);
     size_t radius = fold_taps(taps, size / 2, axis ? clkiln_mat_rows(readable) : clkiln_mat_cols(readable),
                               kiln_border_of(op).border);
@@ -87,6 +94,7 @@ static size_t make_gaussian_taps(const kiln_operation *op, size_t axis, size_t s
         kiln_call_raise(op->call, CLKILN_ERROR_LIMIT,
                         "the window would be %zu pixels a side, and on so large a picture the limit is %d", size,
                         CLKILN_MAX_WINDOW);
+    kiln_builder_add(builder, (clkiln_operand)CLKILN_TAPS(axis ? "down" : "across", depth, taps, radius + 1));
     return 2 * radius + 1;
 }
 
@@ -101,6 +109,8 @@ static void blur_binomially(const kiln_operation *op, const size_t *sizes)
                                 "SYMMETRIC_BYTE_SUM(BINOMIAL(WINDOW_WIDTH)); h = sum");
 }
 
+static const char weigh_row[] = "SYMMETRIC_SUM(WORK_T, EACH_RIGHT, across, a); h = sum";
+
 static void gaussian_blur(const kiln_operation *op)
 {
     bool is_fixed_point = op->depth == CLKILN_U8;
@@ -111,27 +121,23 @@ static void gaussian_blur(const kiln_operation *op)
         blur_binomially(op, sizes);
         return;
     }
-    double *taps = kiln_call_allocate(op->call, (sizes[0] + sizes[1]) * sizeof *taps);
     kiln_builder builder;
     kiln_builder_start(&builder, op);
-    size_t sides[] = {1, 1};
-    for (size_t axis = 0; taps && !op->call->error && axis < 2; axis++) {
-        double *own = taps + axis * sizes[0];
-        sides[axis] = make_gaussian_taps(op, axis, sizes[axis], sigmas[axis], own);
-        kiln_builder_add(&builder,
-                         (clkiln_operand)CLKILN_TAPS(axis ? "down" : "across", work, own, sides[axis] / 2 + 1));
-    }
+    const clkiln_operand *across = &builder.operands[builder.desc.operand_count];
+    size_t sides[2];
+    for (size_t axis = 0; axis < 2; axis++)
+        sides[axis] = add_gaussian_taps(&builder, axis, sizes[axis], sigmas[axis], work);
     kiln_builder_add(&builder,
                      (clkiln_operand)CLKILN_PARTIAL("h", is_fixed_point && !op->call->is_gpu ? CLKILN_U16 : work));
     builder.desc.code = is_fixed_point ? "SYMMETRIC_SUM(int, EACH_BELOW, down, h); out = narrow((sum + 32768U) >> 16)"
                                        : "SYMMETRIC_SUM(WORK_T, EACH_BELOW, down, h); out = sum";
     bool fits_bytes = is_fixed_point && !op->call->error;
-    for (size_t i = 0; fits_bytes && taps && i <= sides[0] / 2; i++)
-        fits_bytes = taps[i] >= 0 && taps[i] <= UINT8_MAX;
+    for (size_t i = 0; fits_bytes && i < across->value_count; i++)
+        fits_bytes = across->values[i] >= 0 && across->values[i] <= UINT8_MAX;
     kiln_builder_finish_stencil(&builder, kiln_window_of(sides[0], sides[1]),
                                 fits_bytes       ? "SYMMETRIC_BYTE_SUM(across); h = (ushort)sum"
                                 : is_fixed_point ? "SYMMETRIC_SUM(int, EACH_RIGHT, across, a); h = (ushort)sum"
-                                                 : "SYMMETRIC_SUM(WORK_T, EACH_RIGHT, across, a); h = sum");
+                                                 : weigh_row);
 }
 
 /* The row's code finishes a sum over the window. If it needs the centre pixel too, it reads that as CENTRE(b). */
@@ -168,6 +174,43 @@ static void subtract_box(const kiln_operation *op)
     sum_window(op, kiln_window_param(op, true), true);
 }
 
+/* Unlike the blur of bytes, OpenCV's threshold has its Gaussian in floats. */
+static void threshold_by_gaussian(const kiln_operation *op, const kiln_window *w)
+{
+    kiln_builder builder;
+    kiln_builder_start(&builder, op);
+    const size_t width = add_gaussian_taps(&builder, 0, 2 * w->left + 1, 0, CLKILN_F32);
+    const size_t height = add_gaussian_taps(&builder, 1, 2 * w->above + 1, 0, CLKILN_F32);
+    kiln_builder_add(&builder, (clkiln_operand)CLKILN_PARTIAL("h", CLKILN_F32));
+    kiln_builder_add(&builder, (clkiln_operand)CLKILN_IN_LIST("b", op->inputs[0]));
+    builder.desc.code = "SYMMETRIC_SUM(WORK_T, EACH_BELOW, down, h); out = ADAPT(b, sum)";
+    kiln_builder_finish_stencil(&builder, kiln_window_of(width, height), weigh_row);
+}
+
+static void threshold_by_large_box(const kiln_operation *op, const kiln_window *w)
+{
+    const clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
+    clkiln_mat *means = kiln_temporary_of(op->call, &shape);
+    const kiln_operation step = kiln_step(op, op->inputs[0], &means);
+    kiln_slide(&step, w, CLKILN_SUM);
+    kiln_builder builder;
+    kiln_builder_start(&builder, op);
+    kiln_builder_add(&builder, (clkiln_operand)CLKILN_IN_LIST("mean", &means));
+    builder.desc.code = "ADAPT(a, mean)";
+    kiln_builder_finish(&builder);
+}
+
+static void adaptive_threshold(const kiln_operation *op)
+{
+    const kiln_window window = kiln_window_param(op, true);
+    if (kiln_integer(op, "method") == CLKILN_ADAPTIVE_GAUSSIAN)
+        threshold_by_gaussian(op, &window);
+    else if (kiln_should_slide(op->call, &window))
+        threshold_by_large_box(op, &window);
+    else
+        sum_window(op, window, true);
+}
+
 #define FILTER(name, ...)                                                                                              \
     KILN_OP(name, "filters", __VA_ARGS__, KILN_BORDER_PARAMS(REFLECT_101)), KILN_UNARY, KILN_ANY_TYPE, KILN_ONE_PLANE, \
         .header = KILN_INCLUDE("filters")
@@ -197,6 +240,22 @@ static const kiln_primitive rows[] = {
             KILN_TYPE_PARAM("A's")),
      .infer = kiln_infer_depth, .add_nodes = subtract_box,
      .code = BOX_SUM "out = CENTRE(b) * (SUM_T)WINDOW_AREA - sum"},
+    {KILN_OP(
+         "adaptive-threshold", "filters", "max-value where A is above the mean of its window minus c, and 0 elsewhere",
+         KILN_NUMBER_PARAM("max-value", "the value for the pixels that pass", "255", KILN_DEFAULT(255),
+                           .cast = KILN_AS_SOURCE),
+         KILN_CHOICE_PARAM("method", "whether the mean is plain or weighted by a Gaussian", "gaussian",
+                           KILN_CHOICES("mean", "gaussian"), KILN_DEFAULT(0), .in_c = "clkiln_adaptive_method method"),
+         KILN_CHOICE_PARAM("threshold-type", "whether the pixels that pass are those above, or the others", "binary",
+                           KILN_CHOICES("binary", "binary-inv"), KILN_DEFAULT(0), .cast = KILN_AS_MACRO,
+                           .in_c = "bool inverts"),
+         ODD_WINDOW,
+         KILN_NUMBER_PARAM("c", "what is subtracted from the mean", "2", KILN_DEFAULT(0), .cast = KILN_AS_LEVEL),
+         KILN_BORDER_PARAMS(REPLICATE)),
+     KILN_UNARY, KILN_TYPES(KILN_BIT(CLKILN_U8), 1, 4), KILN_ONE_PLANE, .header = KILN_INCLUDE("filters"),
+     .info.details = "As in OpenCV, the mean is rounded to an integer, and the inverted type rounds c down.",
+     .add_nodes = adaptive_threshold,
+     .code = BOX_SUM "out = ADAPT(CENTRE(b), sum * KILN_INVERSE(WORK_T, WINDOW_AREA))"},
 };
 
 const kiln_op_table kiln_smoothing_ops = {"filters.h", rows, KILN_COUNT(rows)};

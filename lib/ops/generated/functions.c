@@ -956,6 +956,19 @@ clkiln_status clkiln_otsu(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, 
     return kiln_op_call_with_second(&row, "otsu", queue, desc, levels, error);
 }
 
+clkiln_status clkiln_clahe(clkiln_queue *queue, clkiln_mat *a, double clip_limit, int tiles_x, int tiles_y,
+                           clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){clip_limit}, 1},
+        {(const double[]){(double)tiles_x, (double)tiles_y}, 2},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 2);
+    return kiln_op_call(&row, "clahe", queue, desc, error);
+}
+
 clkiln_status clkiln_gaussian_blur(clkiln_queue *queue, clkiln_mat *a, int width, int height, double sigma,
                                    clkiln_border border, clkiln_mat **out, clkiln_error **error)
 {
@@ -1015,6 +1028,25 @@ clkiln_status clkiln_high_pass(clkiln_queue *queue, clkiln_mat *a, int size, clk
     return kiln_op_call(&row, "high-pass", queue, desc, error);
 }
 
+clkiln_status clkiln_adaptive_threshold(clkiln_queue *queue, clkiln_mat *a, double max_value,
+                                        clkiln_adaptive_method method, bool inverts, int size, double c,
+                                        clkiln_border border, clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){max_value}, 1},
+        {(const double[]){(double)method}, 1},
+        {(const double[]){(double)inverts}, 1},
+        {(const double[]){(double)size}, 1},
+        {(const double[]){c}, 1},
+        {(const double[]){(double)border}, 1},
+        {NULL, 0},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 7);
+    return kiln_op_call(&row, "adaptive-threshold", queue, desc, error);
+}
+
 clkiln_status clkiln_median(clkiln_queue *queue, clkiln_mat *a, int size, clkiln_border border, clkiln_mat **out,
                             clkiln_error **error)
 {
@@ -1027,6 +1059,22 @@ clkiln_status clkiln_median(clkiln_queue *queue, clkiln_mat *a, int size, clkiln
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
                                            .output_count = 1, .values = given, .value_count = 3);
     return kiln_op_call(&row, "median", queue, desc, error);
+}
+
+clkiln_status clkiln_bilateral(clkiln_queue *queue, clkiln_mat *a, int size, double sigma_color, double sigma_space,
+                               clkiln_border border, clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)size}, 1},
+        {(const double[]){sigma_color}, 1},
+        {(const double[]){sigma_space}, 1},
+        {(const double[]){(double)border}, 1},
+        {NULL, 0},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 5);
+    return kiln_op_call(&row, "bilateral", queue, desc, error);
 }
 
 clkiln_status clkiln_sobel(clkiln_queue *queue, clkiln_mat *a, clkiln_gradient_part gradient, int size,
@@ -1132,9 +1180,11 @@ clkiln_status clkiln_erode(clkiln_queue *queue, clkiln_mat *a, int width, int he
         {(const double[]){(double)iterations}, 1},
         {(const double[]){(double)border}, 1},
         {NULL, 0},
+        {NULL, 0},
+        {NULL, 0},
     };
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
-                                           .output_count = 1, .values = given, .value_count = 4);
+                                           .output_count = 1, .values = given, .value_count = 6);
     return kiln_op_call(&row, "erode", queue, desc, error);
 }
 
@@ -1147,9 +1197,11 @@ clkiln_status clkiln_dilate(clkiln_queue *queue, clkiln_mat *a, int width, int h
         {(const double[]){(double)iterations}, 1},
         {(const double[]){(double)border}, 1},
         {NULL, 0},
+        {NULL, 0},
+        {NULL, 0},
     };
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
-                                           .output_count = 1, .values = given, .value_count = 4);
+                                           .output_count = 1, .values = given, .value_count = 6);
     return kiln_op_call(&row, "dilate", queue, desc, error);
 }
 
@@ -1162,9 +1214,11 @@ clkiln_status clkiln_gradient(clkiln_queue *queue, clkiln_mat *a, int width, int
         {(const double[]){(double)iterations}, 1},
         {(const double[]){(double)border}, 1},
         {NULL, 0},
+        {NULL, 0},
+        {NULL, 0},
     };
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
-                                           .output_count = 1, .values = given, .value_count = 4);
+                                           .output_count = 1, .values = given, .value_count = 6);
     return kiln_op_call(&row, "gradient", queue, desc, error);
 }
 
@@ -1177,9 +1231,11 @@ clkiln_status clkiln_open(clkiln_queue *queue, clkiln_mat *a, int width, int hei
         {(const double[]){(double)iterations}, 1},
         {(const double[]){(double)border}, 1},
         {NULL, 0},
+        {NULL, 0},
+        {NULL, 0},
     };
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
-                                           .output_count = 1, .values = given, .value_count = 4);
+                                           .output_count = 1, .values = given, .value_count = 6);
     return kiln_op_call(&row, "open", queue, desc, error);
 }
 
@@ -1192,9 +1248,11 @@ clkiln_status clkiln_close(clkiln_queue *queue, clkiln_mat *a, int width, int he
         {(const double[]){(double)iterations}, 1},
         {(const double[]){(double)border}, 1},
         {NULL, 0},
+        {NULL, 0},
+        {NULL, 0},
     };
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
-                                           .output_count = 1, .values = given, .value_count = 4);
+                                           .output_count = 1, .values = given, .value_count = 6);
     return kiln_op_call(&row, "close", queue, desc, error);
 }
 
@@ -1207,9 +1265,11 @@ clkiln_status clkiln_top_hat(clkiln_queue *queue, clkiln_mat *a, int width, int 
         {(const double[]){(double)iterations}, 1},
         {(const double[]){(double)border}, 1},
         {NULL, 0},
+        {NULL, 0},
+        {NULL, 0},
     };
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
-                                           .output_count = 1, .values = given, .value_count = 4);
+                                           .output_count = 1, .values = given, .value_count = 6);
     return kiln_op_call(&row, "top-hat", queue, desc, error);
 }
 
@@ -1222,10 +1282,48 @@ clkiln_status clkiln_black_hat(clkiln_queue *queue, clkiln_mat *a, int width, in
         {(const double[]){(double)iterations}, 1},
         {(const double[]){(double)border}, 1},
         {NULL, 0},
+        {NULL, 0},
+        {NULL, 0},
     };
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
-                                           .output_count = 1, .values = given, .value_count = 4);
+                                           .output_count = 1, .values = given, .value_count = 6);
     return kiln_op_call(&row, "black-hat", queue, desc, error);
+}
+
+clkiln_status clkiln_morphology(clkiln_queue *queue, clkiln_mat *a, clkiln_morph operation, int width, int height,
+                                int iterations, clkiln_border border, clkiln_element element, const double *kernel,
+                                size_t count, clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)operation}, 1},
+        {(const double[]){(double)width, (double)height}, 2},
+        {(const double[]){(double)iterations}, 1},
+        {(const double[]){(double)border}, 1},
+        {NULL, 0},
+        {(const double[]){(double)element}, 1},
+        {kernel, count},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 7);
+    return kiln_op_call(&row, "morphology", queue, desc, error);
+}
+
+clkiln_status clkiln_canny(clkiln_queue *queue, clkiln_mat *a, double low, double high, int size, bool l2_gradient,
+                           clkiln_border border, clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){low}, 1},
+        {(const double[]){high}, 1},
+        {(const double[]){(double)size}, 1},
+        {(const double[]){(double)l2_gradient}, 1},
+        {(const double[]){(double)border}, 1},
+        {NULL, 0},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 6);
+    return kiln_op_call(&row, "canny", queue, desc, error);
 }
 
 clkiln_status clkiln_mirror(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error)

@@ -195,6 +195,8 @@ void call_each_function(void)
     assert_passed("equalise", "a; ; out");
     clkiln_otsu(queue, a, &out, &d, &err);
     assert_passed("otsu", "a; ; out d");
+    clkiln_clahe(queue, a, 2, 3, 4, &out, &err);
+    assert_passed("clahe", "a; clip-limit=2 tiles=3,4; out");
     clkiln_gaussian_blur(queue, a, 2, 3, 4, 5, &out, &err);
     assert_passed("gaussian-blur", "a; size=2,3 sigma=4 border=5; out");
     clkiln_box(queue, a, 2, 3, 4, &out, &err);
@@ -203,8 +205,12 @@ void call_each_function(void)
     assert_passed("sharpen", "a; size=2 type=3 border=4; out");
     clkiln_high_pass(queue, a, 2, 3, 4, &out, &err);
     assert_passed("high-pass", "a; size=2 type=3 border=4; out");
+    clkiln_adaptive_threshold(queue, a, 2, 3, 1, 4, 5, 6, &out, &err);
+    assert_passed("adaptive-threshold", "a; max-value=2 method=3 threshold-type=1 size=4 c=5 border=6; out");
     clkiln_median(queue, a, 2, 3, &out, &err);
     assert_passed("median", "a; size=2 border=3; out");
+    clkiln_bilateral(queue, a, 2, 3, 4, 5, &out, &err);
+    assert_passed("bilateral", "a; size=2 sigma-color=3 sigma-space=4 border=5; out");
     clkiln_sobel(queue, a, 2, 3, 4, 5, &out, &err);
     assert_passed("sobel", "a; gradient=2 size=3 type=4 border=5; out");
     clkiln_prewitt(queue, a, 2, 3, 4, &out, &err);
@@ -231,6 +237,10 @@ void call_each_function(void)
     assert_passed("top-hat", "a; size=2,3 iterations=4 border=5; out");
     clkiln_black_hat(queue, a, 2, 3, 4, 5, &out, &err);
     assert_passed("black-hat", "a; size=2,3 iterations=4 border=5; out");
+    clkiln_morphology(queue, a, 2, 3, 4, 5, 6, 7, (double[]){8, 9, 10}, 3, &out, &err);
+    assert_passed("morphology", "a; operation=2 size=3,4 iterations=5 border=6 element=7 kernel=8,9,10; out");
+    clkiln_canny(queue, a, 2, 3, 4, 1, 5, &out, &err);
+    assert_passed("canny", "a; low=2 high=3 size=4 norm-type=1 border=5; out");
     clkiln_mirror(queue, a, &out, &err);
     assert_passed("mirror", "a; ; out");
     clkiln_flip(queue, a, 2, &out, &err);
