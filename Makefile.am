@@ -12,7 +12,7 @@ include_HEADERS = include/clkiln.h include/clkiln.hpp
 pkginclude_HEADERS = \
 	include/clkiln/analysis.h include/clkiln/api.h include/clkiln/arg-list.h include/clkiln/arg.h \
 	include/clkiln/array.h include/clkiln/cache.h include/clkiln/context.h include/clkiln/current.h include/clkiln/device.h \
-	include/clkiln/error.h include/clkiln/filters.h include/clkiln/geometry.h include/clkiln/host.h \
+	include/clkiln/camera.h include/clkiln/error.h include/clkiln/filters.h include/clkiln/geometry.h include/clkiln/host.h \
 	include/clkiln/image.h include/clkiln/interop.h include/clkiln/kernel.h include/clkiln/manifest.h include/clkiln/mat.h \
 	include/clkiln/op.h include/clkiln/options.h include/clkiln/pointwise.h include/clkiln/precompile.h \
 	include/clkiln/program.h include/clkiln/queue.h include/clkiln/skeleton.h include/clkiln/source.h \

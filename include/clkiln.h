@@ -9,6 +9,7 @@
 #include <clkiln/arg.h>
 #include <clkiln/array.h>
 #include <clkiln/cache.h>
+#include <clkiln/camera.h>
 #include <clkiln/capture.h>
 #include <clkiln/context.h>
 #include <clkiln/current.h>

@@ -1,6 +1,6 @@
 /* The registry of image primitives, and calling one by name. Each also has a C function, whose name is clkiln_ and the
- * primitive's name with underscores, in pointwise.h, statistics.h, filters.h, geometry.h or analysis.h. The comments
- * there write a matrix argument in capitals, so A is the argument `a`. These rules hold for all primitives.
+ * primitive's name with underscores, in pointwise.h, statistics.h, filters.h, geometry.h, analysis.h or camera.h. The
+ * comments there write a matrix argument in capitals, so A is the argument `a`. These rules hold for all primitives.
  *
  * A call queues its work and returns. Unless the primitive says otherwise, matrices have 1 to 4 channels of any depth
  * but F16, U64 and S64, and all of them have the same shape and type. They may be any views.

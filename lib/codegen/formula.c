@@ -43,7 +43,7 @@ kiln_member kiln_member_of(const kiln_formula *formula, const kiln_term *term)
 {
     static const char *const names[] = {
         [KILN_IN] = "in",     [KILN_OUT] = "out",       [KILN_SCALAR] = "scalar", [KILN_TABLE] = "table",
-        [KILN_TAPS] = "taps", [KILN_PARTIAL] = "value", [KILN_TOTAL] = "value"};
+        [KILN_TAPS] = "taps", [KILN_PARTIAL] = "value", [KILN_TOTAL] = "value",   [KILN_SAMPLED] = "table"};
     bool counts_in_role = term->role == KILN_IN || term->role == KILN_OUT;
     kiln_member member;
     if (term->member)

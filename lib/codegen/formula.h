@@ -19,7 +19,7 @@ typedef enum kiln_role {
     KILN_TAPS = CLKILN_ROLE_TAPS,
     KILN_UNUSED,
     KILN_MASK,
-    KILN_SAMPLED, /* a matrix of any size that a fused formula reads where it likes */
+    KILN_SAMPLED, /* a matrix of any size that the code reads where it likes */
     KILN_RESULT,  /* a matrix of another size, which the skeleton writes itself */
     KILN_TOTAL,   /* a value that the code hands to the skeleton */
 } kiln_role;

@@ -43,6 +43,8 @@ static void write_declaration(const kiln_formula *f, const kiln_term *term, kiln
         type = clkiln_type_cl_name(clkiln_type_make(term->depth, 1));
         kiln_buffer_printf(out, "global const %s *const %s = (global const %s *)kiln_address(&kiln_o->%s, 0, 0, 0);\n",
                            type, term->name, type, m.text);
+    } else if (term->role == KILN_SAMPLED) {
+        kiln_buffer_printf(out, "const kiln_matrix %s = kiln_o->%s;\n", term->name, m.text);
     } else if (is_array(f, term)) {
         kiln_buffer_printf(out, "%s%s %s[%zu] = {", is_assigned ? "" : "const ", type, term->name, term->channels);
         for (size_t c = 0; c < term->channels; c++)

@@ -70,7 +70,8 @@ static bool is_scalar_on_a_cpu(const kiln_node *node, const kiln_scope *scope)
     bool is_scalar = scope->calls_library || scope->has_loops || node->skeleton == &kiln_histogram ||
                      node->skeleton == &kiln_resample || node->skeleton == &kiln_scan;
     KILN_EACH_TERM(term, &node->operands->formula)
-        is_scalar |= term->depth == CLKILN_F16 || (term->role == KILN_TABLE && node->skeleton != &kiln_stencil);
+        is_scalar |= term->depth == CLKILN_F16 || term->role == KILN_SAMPLED ||
+                     (term->role == KILN_TABLE && node->skeleton != &kiln_stencil);
     return is_scalar;
 }
 
@@ -168,7 +169,7 @@ static const char *link_reads(kiln_group *g, kiln_stage *stage, const kiln_flow 
         const char *obstacle = NULL;
         if (access->term->role == KILN_SOURCE)
             obstacle = link_source(g, stage, access, link);
-        else if (access->term->role == KILN_TABLE)
+        else if (access->term->role == KILN_TABLE || access->term->role == KILN_SAMPLED)
             obstacle = is_written(g, access->mat) ? "it looks up values that the launch writes" : NULL;
         else if (access->is_read && (*taken = take_value(g, access)) == KILN_NONE)
             obstacle = needs_memory;

@@ -71,6 +71,12 @@ void kiln_builder_add_scalar(kiln_builder *builder, const char *name, clkiln_dep
     kiln_builder_add(builder, (clkiln_operand){name, CLKILN_ROLE_SCALAR, depth, .values = kept, .value_count = 1});
 }
 
+void kiln_builder_add_taps(kiln_builder *builder, const char *name, clkiln_depth depth, const double *values,
+                           size_t count)
+{
+    kiln_builder_add(builder, (clkiln_operand){name, CLKILN_ROLE_TAPS, depth, .values = values, .value_count = count});
+}
+
 void kiln_builder_define(kiln_builder *builder, const char *name, size_t value)
 {
     char digits[24] = {'=', (char)('0' + value % 10)};

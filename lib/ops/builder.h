@@ -25,6 +25,9 @@ typedef struct kiln_builder {
 void kiln_builder_start(kiln_builder *builder, const kiln_operation *op);
 void kiln_builder_add(kiln_builder *builder, clkiln_operand operand);
 void kiln_builder_add_scalar(kiln_builder *builder, const char *name, clkiln_depth depth, double value);
+/* An array of numbers, which must last until the node is added. */
+void kiln_builder_add_taps(kiln_builder *builder, const char *name, clkiln_depth depth, const double *values,
+                           size_t count);
 void kiln_builder_define(kiln_builder *builder, const char *name, size_t value);
 /* Adds the call's first output as `out`, and then adds the node to the graph. */
 void kiln_builder_finish(kiln_builder *builder);

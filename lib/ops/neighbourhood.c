@@ -34,6 +34,12 @@ size_t kiln_output_side(const kiln_operation *op, size_t axis, double factor)
     return given == 0 && own == 0 ? 0 : kiln_side(op, given != 0 ? given : rint(own * factor), CLKILN_MAX_SIDE, false);
 }
 
+void kiln_infer_size(const kiln_operation *op, clkiln_mat_desc *outputs)
+{
+    outputs->rows = kiln_output_side(op, 1, 1);
+    outputs->cols = kiln_output_side(op, 0, 1);
+}
+
 kiln_source kiln_border_of(const kiln_operation *op)
 {
     clkiln_value border, fill = kiln_list(op, "fill");
@@ -60,14 +66,13 @@ void kiln_builder_add_fixed_point(kiln_builder *builder, const char *const names
     kiln_builder_add_scalar(builder, names[1], CLKILN_U32, scaled - high * 0x1p32);
 }
 
-static void finish_with_source(kiln_builder *builder, const kiln_skeleton *skeleton, const kiln_source *border)
+void kiln_builder_use_source(kiln_builder *builder, const kiln_skeleton *skeleton, const kiln_source *border)
 {
     builder->operands[0].role = CLKILN_ROLE_SOURCE;
     builder->desc.skeleton = skeleton;
     builder->desc.params.border = border->border;
     memcpy(builder->desc.params.fill, border->fill, sizeof border->fill);
     builder->desc.params.fill_depth = border->fill_depth;
-    kiln_builder_finish(builder);
 }
 
 void kiln_builder_finish_stencil(kiln_builder *builder, kiln_window window, const char *across)
@@ -75,11 +80,13 @@ void kiln_builder_finish_stencil(kiln_builder *builder, kiln_window window, cons
     const kiln_source border = kiln_border_of(builder->op);
     builder->desc.first = across;
     builder->desc.params.window = window;
-    finish_with_source(builder, &kiln_stencil, &border);
+    kiln_builder_use_source(builder, &kiln_stencil, &border);
+    kiln_builder_finish(builder);
 }
 
 void kiln_builder_finish_resample(kiln_builder *builder, kiln_source border, clkiln_interpolation interpolation)
 {
     builder->desc.params.interpolation = interpolation;
-    finish_with_source(builder, &kiln_resample, &border);
+    kiln_builder_use_source(builder, &kiln_resample, &border);
+    kiln_builder_finish(builder);
 }

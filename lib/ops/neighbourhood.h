@@ -33,6 +33,16 @@ enum {
     KILN_CHOICE_PARAM("interpolation", "how to read between pixels", "nearest", KILN_CHOICES(__VA_ARGS__), \
                       KILN_DEFAULT(CLKILN_LINEAR), .in_c = "clkiln_interpolation interpolation")
 
+/* The starts of rows. A warp's own parameters are followed by the output's size and by those for sampling. */
+#define KILN_GEOMETRY(name, ...) KILN_OP(name, "geometry", __VA_ARGS__), KILN_WITH_LONGS, KILN_ONE_PLANE
+#define KILN_SAMPLING_PARAMS \
+    KILN_INTERPOLATION_PARAM("nearest", "linear", "cubic", "lanczos"), KILN_BORDER_PARAMS(CONSTANT)
+#define KILN_WARP(...)                                                                                           \
+    KILN_GEOMETRY(__VA_ARGS__,                                                                                   \
+                  KILN_SIZE_PARAM("the size of the output, or 0 for A's", "0", KILN_DEFAULT(0), .in_c = "*out"), \
+                  KILN_SAMPLING_PARAMS),                                                                         \
+        KILN_UNARY, .infer = kiln_infer_size
+
 /* Refuses a side that is not an integer from 1 to max, or is even where it must be odd. It then returns 1. */
 size_t kiln_side(const kiln_operation *op, double number, size_t max, bool must_be_odd);
 /* The window that the parameter "size" gives. */
@@ -41,11 +51,15 @@ kiln_window kiln_window_param(const kiln_operation *op, bool must_be_odd);
 clkiln_interpolation kiln_interpolation_param(const kiln_operation *op);
 /* A side of the output: that of the parameter "size", or where that is 0, the input's times the factor. */
 size_t kiln_output_side(const kiln_operation *op, size_t axis, double factor);
+/* An `infer` for an output that has those two sides. */
+void kiln_infer_size(const kiln_operation *op, clkiln_mat_desc *outputs);
 /* A source that has the call's border and fill, and no pixels yet. */
 kiln_source kiln_border_of(const kiln_operation *op);
 
 /* Adds the two halves of a FIXED number of kernels/ops/geometry.clh, the high one first. */
 void kiln_builder_add_fixed_point(kiln_builder *builder, const char *const names[2], double value);
+/* Makes the node one of this skeleton, with the first input as its source. */
+void kiln_builder_use_source(kiln_builder *builder, const kiln_skeleton *skeleton, const kiln_source *border);
 /* These finish a node of their skeleton, whose source is the first input. A stencil has the call's border. `across` is
  * NULL, or the code that makes a separable filter's partials. */
 void kiln_builder_finish_stencil(kiln_builder *builder, kiln_window window, const char *across);

@@ -4,16 +4,19 @@
 
 extern const kiln_op_table kiln_conversion_ops, kiln_colour_ops, kiln_arithmetic_ops, kiln_lookup_ops,
     kiln_threshold_ops, kiln_reduction_ops, kiln_histogram_ops, kiln_clahe_ops, kiln_smoothing_ops, kiln_median_ops,
-    kiln_bilateral_ops, kiln_derivative_ops, kiln_morphology_ops, kiln_canny_ops, kiln_warp_ops, kiln_resize_ops,
-    kiln_integral_ops, kiln_blob_ops, kiln_matching_ops, kiln_fft_ops;
+    kiln_bilateral_ops, kiln_derivative_ops, kiln_morphology_ops, kiln_canny_ops, kiln_warp_ops, kiln_lens_ops,
+    kiln_resize_ops, kiln_pyramid_ops, kiln_pad_ops, kiln_integral_ops, kiln_blob_ops, kiln_matching_ops, kiln_fft_ops,
+    kiln_yuv_ops, kiln_bayer_ops, kiln_tensor_ops;
 
 const kiln_op_table *const kiln_op_tables[] = {&kiln_conversion_ops, &kiln_colour_ops,    &kiln_arithmetic_ops,
                                                &kiln_lookup_ops,     &kiln_threshold_ops, &kiln_reduction_ops,
                                                &kiln_histogram_ops,  &kiln_clahe_ops,     &kiln_smoothing_ops,
                                                &kiln_median_ops,     &kiln_bilateral_ops, &kiln_derivative_ops,
                                                &kiln_morphology_ops, &kiln_canny_ops,     &kiln_warp_ops,
-                                               &kiln_resize_ops,     &kiln_integral_ops,  &kiln_blob_ops,
-                                               &kiln_matching_ops,   &kiln_fft_ops,       NULL};
+                                               &kiln_lens_ops,       &kiln_resize_ops,    &kiln_pyramid_ops,
+                                               &kiln_pad_ops,        &kiln_integral_ops,  &kiln_blob_ops,
+                                               &kiln_matching_ops,   &kiln_fft_ops,       &kiln_yuv_ops,
+                                               &kiln_bayer_ops,      &kiln_tensor_ops,    NULL};
 
 const clkiln_op *clkiln_op_at(size_t index)
 {

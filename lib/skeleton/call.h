@@ -30,6 +30,12 @@ typedef struct kiln_call {
 void kiln_call_raise(kiln_call *call, clkiln_status status, const char *format, ...) KILN_PRINTF(3, 4);
 #define KILN_REFUSE(call, ...) (kiln_call_raise(call, CLKILN_ERROR_INVALID, __VA_ARGS__), false)
 
+/* Whether the call is a step of a recorded graph, and so may be fused with others. */
+static inline bool kiln_call_is_recorded(const kiln_call *call)
+{
+    return call->recording || call->replay.count;
+}
+
 /* Refuses F64 on a device without doubles. */
 void kiln_require_depth(kiln_call *call, const char *name, clkiln_depth depth);
 uint64_t kiln_call_property(const kiln_call *call, clkiln_property property);

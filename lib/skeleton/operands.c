@@ -219,6 +219,8 @@ bool kiln_operands_read(kiln_call *call, const kiln_skeleton_desc *desc, unsigne
             check_matrices(call, o, term);
     for (kiln_term *term = f->terms; term < f->terms + f->term_count; term++) {
         copy_term(call, o, term);
+        if (term->role == KILN_TABLE && desc->samples_tables)
+            term->role = KILN_SAMPLED;
         if (term->role == KILN_SOURCE)
             check_fill(call, &o->params, term);
     }

@@ -13,6 +13,8 @@ static const kiln_tunables wide_for_gpu =
     GPU_TUNABLES(CLKILN_AXIS("KILN_GROUP_X", "32", "16", "8"), CLKILN_AXIS("KILN_GROUP_Y", "4", "8", "16"));
 static const kiln_tunables square_for_gpu =
     GPU_TUNABLES(CLKILN_AXIS("KILN_GROUP_X", "8", "16", "32", "4"), CLKILN_AXIS("KILN_GROUP_Y", "16", "8", "4", "32"));
+static const kiln_tunables row_for_gpu =
+    GPU_TUNABLES(CLKILN_AXIS("KILN_GROUP_X", "128", "256", "64"), CLKILN_AXIS("KILN_GROUP_Y", "1"));
 #define CPU_TUNABLES(...)                                                               \
     {{CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"), __VA_ARGS__}, \
      .per_item = {"KILN_CHUNK", "KILN_ROWS"}}
@@ -20,6 +22,9 @@ static const kiln_tunables wide_for_cpu =
     CPU_TUNABLES(CLKILN_AXIS("KILN_CHUNK", "4096", "1024", "256"), CLKILN_AXIS("KILN_ROWS", "8", "32"));
 static const kiln_tunables square_for_cpu =
     CPU_TUNABLES(CLKILN_AXIS("KILN_CHUNK", "128", "64", "256", "1024"), CLKILN_AXIS("KILN_ROWS", "64", "16"));
+static const kiln_tunables row_for_cpu =
+    CPU_TUNABLES(CLKILN_AXIS("KILN_CHUNK", "4096", "1024"), CLKILN_AXIS("KILN_ROWS", "1"));
+static const kiln_template row_template = {"skeletons/resample.cl", "resample", &row_for_gpu, &row_for_cpu};
 static const kiln_template wide_template = {"skeletons/resample.cl", "resample", &wide_for_gpu, &wide_for_cpu};
 static const kiln_template square_template = {"skeletons/resample.cl", "resample", &square_for_gpu, &square_for_cpu};
 
@@ -112,7 +117,8 @@ void kiln_add_resample_dispatch(kiln_call *call, kiln_traversal *traversal, cons
     clkiln_type type = kiln_source_type(source);
     size_t channels = clkiln_type_channels(type);
     bool has_fast_path = interpolation != CLKILN_NEAREST && (call->is_gpu || can_redo_pixels(traversal));
-    dispatch->kernel = has_fast_path ? &square_template : &wide_template;
+    bool is_by_row = traversal->operands->params.has_unrelated_rows;
+    dispatch->kernel = is_by_row ? &row_template : has_fast_path ? &square_template : &wide_template;
     kiln_dispatch_define_blending(call, dispatch, type, interpolation);
     kiln_dispatch_define(dispatch, "KILN_FAST_PATH", has_fast_path);
     /* About 32 loads for a work-item, where a pixel has no more. */
@@ -120,7 +126,7 @@ void kiln_add_resample_dispatch(kiln_call *call, kiln_traversal *traversal, cons
         size_t pixels = 32 / (traversal->has_loops ? 32 : (size_t)1 << 2 * interpolation) / channels;
         size_t lanes = pixels < 2 && interpolation != CLKILN_LINEAR ? 1 : kiln_gpu_lanes(channels);
         kiln_dispatch_define(dispatch, "KILN_CHUNK", (int64_t)lanes);
-        kiln_dispatch_define(dispatch, "KILN_ROWS", (int64_t)kiln_clamp(pixels / lanes, 1, 4));
+        kiln_dispatch_define(dispatch, "KILN_ROWS", (int64_t)kiln_clamp(pixels / lanes, 1, is_by_row ? 1 : 4));
     }
     kiln_source roomy = *source;
     size_t overread = define_overread(call, dispatch, type, source->computed_type != 0);

@@ -24,6 +24,7 @@ typedef struct kiln_skeleton_params {
     size_t cost;                        /* stencil: operations for each value, if not about one for each tap */
     bool is_total;                      /* stencil: the code is a WINDOW_TOTAL, which can be taken column by column */
     clkiln_interpolation interpolation; /* resample */
+    bool has_unrelated_rows;            /* resample: they read different parts of the source, and there may be few */
     clkiln_direction direction;         /* scan */
 } kiln_skeleton_params;
 
@@ -35,6 +36,7 @@ typedef struct kiln_skeleton_desc {
     const clkiln_operand *operands;
     size_t operand_count;
     bool per_pixel;
+    bool samples_tables; /* the code gets each as a kiln_matrix, so its rows may have gaps between them */
     clkiln_mat *mask;
     size_t list_length;
     const clkiln_mat_desc *size; /* of the outputs, or NULL if the operands tell it */

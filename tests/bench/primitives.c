@@ -163,10 +163,10 @@ static double make_operands(own_call *c, const clkiln_mat_desc *shapes, const si
     check();
     for (size_t i = 0; i < t->output_count; i++) {
         clkiln_mat **slot = &c->outputs[i * c->length], *made = *slot;
-        *slot = t->outputs[i] = make_matrix(
-            *CLKILN_MAT(.rows = clkiln_mat_rows(made), .cols = clkiln_mat_cols(made), .type = clkiln_mat_type(made)), s,
-            4 + i, false);
-        bytes += bytes_of(made);
+        *slot = t->outputs[i] = make_matrix(*CLKILN_MAT(.rows = clkiln_mat_slices(made) * clkiln_mat_rows(made),
+                                                        .cols = clkiln_mat_cols(made), .type = clkiln_mat_type(made)),
+                                            s, 4 + i, false);
+        bytes += bytes_of(*slot);
         clkiln_mat_unref(made);
     }
     for (size_t i = 0; i < t->input_count; i++)
@@ -205,6 +205,7 @@ static void bench_row(setting what, clkiln_type type, const size *s)
     for (size_t i = 0; i < PEERS; i++)
         if (others[i].call)
             peers[i]->release(others[i].call);
+    clkiln_graph_unref(c.graph);
     for (size_t i = 0; i < COUNT(c.outputs); i++)
         clkiln_mat_unref(c.outputs[i]);
 }

@@ -52,6 +52,8 @@ static const setting settings[] = {
     {"resize", "scale=0.75 interpolation=cubic"},
     {"resize", "scale=0.75 interpolation=lanczos"},
     {"resize", "scale=0.3 interpolation=area"},
+    {"pad", "top=16 bottom=16 left=16 right=16 border=replicate"},
+    {NV12_TENSOR_NAME, ""},
     {"integral", "type=s32"},
     {"integral", "type=f32"},
     {"match-template", "method=correlation"},
@@ -140,17 +142,21 @@ static bool is_pipeline(const own_call *c, const char *name)
 bool plan_call(own_call *c, setting what, clkiln_mat_desc picture, clkiln_mat_desc *shapes)
 {
     c->task = (peer_task){what.name, clkiln_op_find(what.name, NULL), queue, .values = c->values};
-    const clkiln_op *op =
-        c->task.op ? c->task.op : clkiln_op_find(is_pipeline(c, FIVE_STEPS_NAME) ? "add" : "bgr-to-hsv", &err);
+    const clkiln_op *op = c->task.op ? c->task.op
+                                     : clkiln_op_find(is_pipeline(c, FIVE_STEPS_NAME)    ? "add"
+                                                      : is_pipeline(c, NV12_TENSOR_NAME) ? "nv12-to-rgb"
+                                                                                         : "bgr-to-hsv",
+                                                      &err);
     bool is_real = picture.type == CLKILN_F32C1;
     if ((is_pipeline(c, FIVE_STEPS_NAME) && !is_real) ||
         (strcmp(what.name, "integral") == 0 && is_real != !strcmp(what.parameters, "type=f32")))
         return false;
     /* These take none of the three types, and stand under the nearest. */
-    picture.type = !is_real                               ? picture.type
-                   : strcmp(op->inputs, "LABELS") == 0    ? CLKILN_S32C1
-                   : strcmp(op->name, "inverse-fft") == 0 ? CLKILN_F32C2
-                                                          : picture.type;
+    picture.type = picture.type == CLKILN_U8C1 && strstr(op->name, "yuyv") ? CLKILN_U8C2
+                   : !is_real                                              ? picture.type
+                   : strcmp(op->inputs, "LABELS") == 0                     ? CLKILN_S32C1
+                   : strcmp(op->name, "inverse-fft") == 0                  ? CLKILN_F32C2
+                                                                           : picture.type;
     size_t count = clkiln_op_shapes(op, &picture, shapes, &c->task.output_count);
     c->task.input_count = op->most_inputs ? count : 0;
     if (strstr(what.parameters, "template="))
@@ -181,6 +187,30 @@ static void blur_and_hsv(own_call *c)
         &err);
 }
 
+static void nv12_to_tensor(own_call *c)
+{
+    clkiln_mat *rgb = NULL;
+    clkiln_nv12_to_rgb(queue, c->inputs, 1, CLKILN_BT601, CLKILN_LIMITED_RANGE, &rgb, &err);
+    clkiln_to_tensor(queue, rgb, TENSOR_SIDE, TENSOR_SIDE, NULL, 0, CLKILN_FIT_LETTERBOX, 114, false,
+                     CLKILN_VALUES(124, 116, 104), CLKILN_VALUES(0.017, 0.018, 0.0175), 0, c->outputs, &err);
+    clkiln_mat_unref(rgb);
+}
+
+/* The call that makes the output is not recorded, for the caller then replaces that. */
+static void run_as_graph(own_call *c, void (*calls)(own_call *c))
+{
+    if (!c->outputs[0]) {
+        calls(c);
+        return;
+    }
+    if (!c->graph) {
+        clkiln_graph_begin(queue, &err);
+        calls(c);
+        c->graph = clkiln_graph_end(queue, NULL, &err);
+    }
+    clkiln_graph_run(queue, c->graph, NULL, &err);
+}
+
 void run_own(void *call, int count)
 {
     own_call *c = call;
@@ -192,6 +222,8 @@ void run_own(void *call, int count)
                                     .output_count = t->output_count, .values = c->values, .value_count = c->value_count,
                                     .list_length = c->length),
                           &err);
+        else if (is_pipeline(c, NV12_TENSOR_NAME))
+            run_as_graph(c, nv12_to_tensor);
         else if (is_pipeline(c, BLUR_HSV_NAME))
             (strcmp(t->name, BLUR_HSV_NAME) == 0 ? blur_then_hsv : blur_and_hsv)(c);
         else

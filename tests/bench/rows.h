@@ -26,6 +26,7 @@ typedef struct own_call {
     double numbers[CLKILN_MAX_OP_PARAMS][128];
     size_t value_count, length;
     clkiln_mat *inputs[CLKILN_MAX_OP_MATS * LIST_LENGTH], *outputs[CLKILN_MAX_OP_MATS * LIST_LENGTH];
+    clkiln_graph *graph; /* of a pipeline that is one, for the caller to release */
 } own_call;
 
 /* Fills all but the matrices, and gives the inputs' shapes. False if there is no such call on this picture. */

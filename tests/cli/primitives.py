@@ -28,7 +28,7 @@ def picture(path):
 class Op(WithPictures):
     def test_the_list_the_help_and_the_functions_agree(self):
         names = re.findall(r"^  (\S+) ", self.clkiln("op").stdout, re.M)
-        declared = {name for header in ("pointwise", "statistics", "filters", "geometry", "analysis")
+        declared = {name for header in ("pointwise", "statistics", "filters", "geometry", "analysis", "camera")
                     for name in re.findall(r"clkiln_status clkiln_(\w+)\(", (SOURCE / f"include/clkiln/{header}.h").read_text())}
         declared.remove("read_doubles")
         self.assertEqual({name.replace("-", "_") for name in names}, declared)

@@ -14,9 +14,7 @@ static double weight(clkiln_interpolation how, double distance)
     return how == CLKILN_LINEAR ? 1 - d : sinc(d) * sinc(d / 4);
 }
 
-/* size receives the sum of the magnitudes that went in. */
-static double interpolate(const picture *a, border b, clkiln_interpolation how, double x, double y, long c,
-                          double *size)
+double interpolate(const picture *a, border b, clkiln_interpolation how, double x, double y, long c, double *size)
 {
     if (how == CLKILN_NEAREST)
         return beyond(a, b, lrint(y), lrint(x), c);
@@ -57,6 +55,7 @@ static long side(const trial *t, long axis)
     long own = axis ? t->inputs[0].rows : t->inputs[0].cols;
     return param(t, "size", axis) ? (long)param(t, "size", axis)
            : IS("resize")         ? lrint((double)own * param(t, "scale", axis))
+           : IS("pyr-up")         ? 2 * own
                                   : own;
 }
 
@@ -80,6 +79,83 @@ static void expect_warp(const trial *t, picture *out)
         bool is_nearest = param(t, "interpolation", 0) == CLKILN_NEAREST;
         expect_at(t, b, x, y, is_nearest ? 0x1.01p-10 : 4 * epsilon_of(a->depth) * reach, out, row, col);
     }
+}
+
+/* The point that a matrix of 3 by 3 takes to u and v, by Cramer's rule. */
+static void solve(const double *m, double u, double v, double *x, double *y)
+{
+    const double a = m[0] - u * m[6], b = m[1] - u * m[7], e = u * m[8] - m[2];
+    const double c = m[3] - v * m[6], d = m[4] - v * m[7], f = v * m[8] - m[5];
+    *x = (e * d - b * f) / (a * d - b * c), *y = (a * f - e * c) / (a * d - b * c);
+}
+
+/* The model in OpenCV's manual of calib3d. */
+static void distort(const trial *t, double u, double v, double *to_x, double *to_y)
+{
+    const clkiln_value given = param_list(t, "dist-coeffs"), other = param_list(t, "new-camera-matrix");
+    const double *camera = param_list(t, "camera-matrix").numbers;
+    double k[14] = {0}, x, y;
+    memcpy(k, given.numbers, given.count * sizeof *k);
+    solve(other.count ? other.numbers : camera, u, v, &x, &y);
+    const double r2 = x * x + y * y, r4 = r2 * r2, r6 = r4 * r2;
+    const double radial = (1 + k[0] * r2 + k[1] * r4 + k[4] * r6) / (1 + k[5] * r2 + k[6] * r4 + k[7] * r6);
+    const double xd = x * radial + 2 * k[2] * x * y + k[3] * (r2 + 2 * x * x) + k[8] * r2 + k[9] * r4;
+    const double yd = y * radial + k[2] * (r2 + 2 * y * y) + 2 * k[3] * x * y + k[10] * r2 + k[11] * r4;
+    const double w = sin(k[13]) * xd - cos(k[13]) * sin(k[12]) * yd + cos(k[13]) * cos(k[12]);
+    *to_x = camera[0] * cos(k[12]) * xd / w + camera[2];
+    *to_y = camera[4] * (cos(k[13]) * yd - sin(k[12]) * sin(k[13]) * xd) / w + camera[5];
+}
+
+static void expect_through_lens(const trial *t, picture *out)
+{
+    const double reach = (double)(t->inputs->rows + t->inputs->cols + out->rows + out->cols + 20);
+    const border b = border_of(t, CLKILN_BORDER_CONSTANT);
+    /* It is in a module that the tests do not link, so tests/cli/primitives.py compares the two. */
+    if (IS("undistort"))
+        note_that_opencv_lacks(t);
+    EACH_PIXEL(out) {
+        double x, y;
+        if (IS("undistort"))
+            distort(t, (double)col, (double)row, &x, &y);
+        else
+            solve(param_list(t, "matrix").numbers, (double)col, (double)row, &x, &y);
+        const double epsilon = epsilon_of(param(t, "interpolation", 0) == CLKILN_NEAREST ? CLKILN_F32 : out->depth);
+        expect_at(t, b, x, y, 16 * epsilon * (reach + fabs(x) + fabs(y)), out, row, col);
+    }
+}
+
+/* A blur of the larger picture. Going up, that has A's pixels at its even places and zeros between them. */
+static void expect_pyramid(const trial *t, picture *out)
+{
+    const long factor = IS("pyr-up") ? 2 : 1;
+    const picture *a = &t->inputs[0];
+    const border b = {factor == 2 || !param(t, "border", 0) ? CLKILN_BORDER_REFLECT_101
+                                                            : (clkiln_border)param(t, "border", 0)};
+    const double weights[] = {1, 4, 6, 4, 1};
+    picture larger = blank_picture(a->rows * factor, a->cols * factor, a->channels, a->depth);
+    EACH_VALUE(a)
+        AT(&larger, row * factor, col * factor, c) = AT(a, row, col, c) * (double)(factor * factor);
+    EACH_VALUE(out) {
+        double sum = 0, size = 0;
+        for (long i = 0; i < 25; i++) {
+            const double part = weights[i / 5] * weights[i % 5] / 256 *
+                                beyond(&larger, b, row * 2 / factor + i / 5 - 2, col * 2 / factor + i % 5 - 2, c);
+            sum += part, size += fabs(part);
+        }
+        expect_value(out, row, col, c, is_integer(a->depth) ? floor(sum + 0.5) : sum,
+                     is_integer(a->depth) ? 0 : 8 * epsilon_of(a->depth) * size);
+    }
+}
+
+static void expect_padded(const trial *t, picture *out)
+{
+    const picture *a = &t->inputs[0];
+    const long top = (long)param(t, "top", 0), left = (long)param(t, "left", 0);
+    const border b = border_of(t, CLKILN_BORDER_CONSTANT);
+    *out = blank_picture(top + a->rows + (long)param(t, "bottom", 0), left + a->cols + (long)param(t, "right", 0),
+                         a->channels, a->depth);
+    EACH_VALUE(out)
+        AT(out, row, col, c) = beyond(a, b, row - top, col - left, c);
 }
 
 /* A pixel's share in the span that starts at `from`. Where a side grows, OpenCV blends only the first two. */
@@ -135,15 +211,23 @@ bool expect_geometry(const trial *t, picture *out)
     bool has_size = has_param(t, "size");
     *out = blank_picture(has_size          ? side(t, 1)
                          : IS("transpose") ? a->cols
+                         : IS("pyr-down")  ? (a->rows + 1) / 2
                          : IS("remap")     ? x->rows
                                            : a->rows,
                          has_size          ? side(t, 0)
                          : IS("transpose") ? a->rows
+                         : IS("pyr-down")  ? (a->cols + 1) / 2
                          : IS("remap")     ? x->cols
                                            : a->cols,
                          a->channels, a->depth);
     if (IS("resize")) {
         expect_resize(t, out);
+    } else if (MENTIONS("pyr-")) {
+        expect_pyramid(t, out);
+    } else if (IS("pad")) {
+        expect_padded(t, out);
+    } else if (IS("warp-perspective") || IS("undistort")) {
+        expect_through_lens(t, out);
     } else if (has_size) {
         expect_warp(t, out);
     } else if (IS("remap")) {

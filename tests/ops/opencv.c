@@ -157,6 +157,10 @@ static double window_slack(const trial *t, const picture *ours)
     const picture *a = &t->inputs[0];
     bool is_nearest = has_param(t, "interpolation") && param(t, "interpolation", 0) == CLKILN_NEAREST;
     double peak = fmax(peak_of(a), peak_of(ours));
+    if (MENTIONS("pyr-") && !is_integer(a->depth))
+        return 8 * epsilon_of(a->depth) * peak;
+    if (FAMILY("camera"))
+        return 0;
     if (FAMILY("geometry") && (is_nearest || !has_param(t, "interpolation")))
         return 0;
     if (FAMILY("geometry") && has_param(t, "border") && !t->has_ties) {

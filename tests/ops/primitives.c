@@ -49,9 +49,9 @@ static size_t check(const char *what, const trial *t, destination to, bool is_pa
     picture expected[CLKILN_MAX_OP_MATS];
     placement inputs[CLKILN_MAX_OP_MATS], outputs[CLKILN_MAX_OP_MATS] = {0};
     clkiln_mat *in[CLKILN_MAX_OP_MATS], *out[CLKILN_MAX_OP_MATS];
-    ck_assert_msg(expect_per_pixel(t, expected) || expect_statistics(t, expected) || expect_filtered(t, expected) ||
-                      expect_edges(t, expected) || expect_geometry(t, expected) || expect_analysis(t, expected) ||
-                      expect_per_channel(t, expected),
+    ck_assert_msg(expect_camera(t, expected) || expect_per_pixel(t, expected) || expect_statistics(t, expected) ||
+                      expect_filtered(t, expected) || expect_edges(t, expected) || expect_geometry(t, expected) ||
+                      expect_analysis(t, expected) || expect_per_channel(t, expected),
                   "%s has no reference", what);
     for (size_t i = 0; i < t->input_count; i++) {
         inputs[i] = place(&t->inputs[i], is_packed);
@@ -115,7 +115,8 @@ static size_t check_type(const clkiln_op *op, clkiln_type type, unsigned variant
     size_t compared = 0;
     for (size_t i = 0; i < count; i++) {
         const long *size = is_sized ? own_sizes[i] : sizes[i];
-        if (!size[0] && strcmp(op->name, "resize") == 0 && strstr(settings, "size="))
+        if (!size[0] &&
+            (strcmp(op->family, "tensor") == 0 || (strcmp(op->name, "resize") == 0 && strstr(settings, "size="))))
             continue;
         if (strstr(text_of("%s ", settings), "scale=0.5 ") && (size[0] == 1 || size[1] == 1))
             continue; /* half a pixel rounds to none, which is refused */

@@ -1,12 +1,5 @@
 /* What skeletons and primitives refuse, and that they then leave nothing behind. */
-#include "support/picture.h"
-
-#define REFUSED(call, ...)                               \
-    do {                                                 \
-        call;                                            \
-        assert_error(CLKILN_ERROR_INVALID, __VA_ARGS__); \
-        ck_assert_ptr_null(out);                         \
-    } while (0)
+#include "ops/trial.h"
 
 TEST(primitives_name_what_does_not_match, "")
 {

@@ -30,7 +30,7 @@ size_t type_count(const clkiln_op *op)
 
 bool has_window(const clkiln_op *op)
 {
-    return strstr("filters morphology edges geometry integral blobs matching fft", op->family);
+    return strstr("camera tensor filters morphology edges geometry integral blobs matching fft", op->family);
 }
 
 /* Whether its result for reals rounds only once, and so can be known for extreme values too. */
@@ -175,6 +175,7 @@ trial make_trial(const clkiln_op *op, clkiln_type type, long rows, long cols, un
         t.inputs[i] = random_picture((long)shapes[i].rows, (long)shapes[i].cols, shapes[i].type, is_tame);
     shape_window_inputs(&t, type, is_tame);
     t.input_count = op->most_inputs ? count : 0;
+    choose_planes(&t);
     for (; op->params[t.value_count]; t.value_count++)
         t.values[t.value_count] = make_value(&t, op->params[t.value_count], variant, settings);
     if (op->takes_mask && variant % 5 == 1) {

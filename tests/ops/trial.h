@@ -25,6 +25,8 @@ bool has_window(const clkiln_op *op);
 /* For those: gives a parameter that needs care its numbers, and returns how many, or else 0. */
 size_t choose_window_numbers(const trial *t, const clkiln_op_param *param, unsigned variant, double *numbers);
 void shape_window_inputs(trial *t, clkiln_type type, bool is_tame);
+/* Gives half of the trials on YUV frames their inputs as planes, and their outputs as one matrix. */
+void choose_planes(trial *t);
 border border_of(const trial *t, clkiln_border usual);
 
 bool has_param(const trial *t, const char *name);
@@ -39,8 +41,19 @@ bool expect_per_pixel(const trial *t, picture *out);
 bool expect_statistics(const trial *t, picture *out);
 bool expect_filtered(const trial *t, picture *out);
 bool expect_edges(const trial *t, picture *out);
+bool expect_camera(const trial *t, picture *out);
 bool expect_geometry(const trial *t, picture *out);
 bool expect_analysis(const trial *t, picture *out);
+/* A picture between its pixels. size receives the sum of the magnitudes that went in. */
+double interpolate(const picture *a, border b, clkiln_interpolation how, double x, double y, long c, double *size);
+
+/* The call must fail with these words, and leave `out` NULL. */
+#define REFUSED(call, ...)                               \
+    do {                                                 \
+        call;                                            \
+        assert_error(CLKILN_ERROR_INVALID, __VA_ARGS__); \
+        ck_assert_ptr_null(out);                         \
+    } while (0)
 
 /* Sobel's derivative by x (axis 0) or by y, in the window of the parameter "size". */
 picture sobel_of(const trial *t, border b, long axis);

@@ -119,6 +119,15 @@ npp_step geometry(npp_call &c, const std::string &name)
     ALL_THREE("mirror", Mirror, A, OUT, ROI, NPP_VERTICAL_AXIS);
     ALL_THREE("flip", Mirror, A, OUT, ROI, NPP_HORIZONTAL_AXIS);
     ALL_THREE("transpose", Transpose, A, OUT, c.in[0].size);
+    const Npp32f gaussian[] = {1 / 16.f, 4 / 16.f, 6 / 16.f, 4 / 16.f, 1 / 16.f};
+    const npp_image taps = npp_allocate(sizeof gaussian, gaussian);
+    ALL_THREE("pyr-down", FilterGaussPyramidLayerDownBorder, A, c.in[0].size, {0, 0}, OUT, ROI, 2, 5, taps,
+              NPP_BORDER_MIRROR);
+    ALL_THREE("pyr-up", FilterGaussPyramidLayerUpBorder, A, c.in[0].size, {0, 0}, OUT, ROI, 2, 5, taps,
+              NPP_BORDER_MIRROR);
+    ALL_THREE("pad", CopyReplicateBorder, A, c.in[0].size, OUT, ROI, int(c.number("top")), int(c.number("left")));
+    if (name == "undistort")
+        return {};
     const int ways[] = {NPPI_INTER_NN, NPPI_INTER_LINEAR, NPPI_INTER_CUBIC, NPPI_INTER_LANCZOS, NPPI_INTER_SUPER},
               way = ways[int(c.number("interpolation"))];
     const NppiSize size = c.in[0].size;
@@ -130,9 +139,11 @@ npp_step geometry(npp_call &c, const std::string &name)
     }
     ALL_THREE("resize", Resize, A, size, from, OUT, ROI, TO, way);
     ALL_THREE("remap", Remap, c.in[0], size, c.in[0].step, from, B, c.in[2], c.in[2].step, OUT, ROI, way);
-    std::array<double, 6> m = {1, 0, 0, 0, 1, 0};
-    for (size_t i = 0; name == "warp-affine" && i < m.size(); i++)
+    std::array<double, 9> m = {1, 0, 0, 0, 1, 0};
+    for (size_t i = 0; name.rfind("warp-", 0) == 0 && i < m.size(); i++)
         m[i] = c.number("matrix", i);
+    ALL_THREE("warp-perspective", WarpPerspective, c.in[0], size, c.in[0].step, from, OUT, TO,
+              reinterpret_cast<const double(*)[3]>(m.data()), way);
     if (name == "shear")
         m[1] = c.number("x"), m[3] = c.number("y");
     if (name == "rotate") {

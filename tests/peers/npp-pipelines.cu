@@ -8,9 +8,6 @@
 #define EDGE NPP_BORDER_REPLICATE
 #define PLAIN(image) image, image.step
 #define WINDOWED(image) image, image.step, image.size, NppiPoint{0, 0}
-#define TRY(function, ...)                                                                        \
-    if (const NppStatus status = nppi##function##_Ctx(__VA_ARGS__, stream); status < NPP_SUCCESS) \
-    return status
 
 namespace
 {
@@ -145,16 +142,10 @@ void *prepare(const peer_task *task, const char *)
     npp_forget_inputs();
     if (!call)
         return nullptr;
-    cudaGraph_t captured = nullptr;
-    cudaGraphExec_t graph = nullptr;
-    cudaStreamBeginCapture(stream.hStream, cudaStreamCaptureModeRelaxed);
-    const NppStatus status = call->step();
-    if (cudaStreamEndCapture(stream.hStream, &captured) != cudaSuccess || status < NPP_SUCCESS ||
-        cudaGraphInstantiate(&graph, captured, 0) != cudaSuccess)
+    const cudaGraphExec_t graph = npp_capture(call->step);
+    if (!graph)
         printf("NPP's %s cannot be captured (%s), and is timed as calls on a stream\n", task->name,
                cudaGetErrorName(cudaGetLastError()));
-    if (captured)
-        cudaGraphDestroy(captured);
     // The results that are checked must be the graph's.
     for (const npp_image &out : call->out)
         cudaMemsetAsync(out, 0, size_t(out.step) * (out.size.height - 1) + out.size.width, stream.hStream);

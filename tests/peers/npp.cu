@@ -50,9 +50,9 @@ npp_step find_primitive(npp_call &c)
 {
     npp_step step;
     // These are all that the calls tell apart.
-    if (c.type == CLKILN_U8C1 || c.type == CLKILN_U8C3 || c.type == CLKILN_F32C1 ||
+    if (c.type == CLKILN_U8C1 || c.type == CLKILN_U8C3 || c.type == CLKILN_F32C1 || strstr(c.task.name, "yuyv") ||
         strcmp(c.task.name, "inverse-fft") == 0)
-        for (auto find : {npp_pointwise, npp_statistics, npp_neighbourhood})
+        for (auto find : {npp_camera, npp_pointwise, npp_statistics, npp_neighbourhood})
             step = step ? step : find(c);
     return step;
 }
@@ -101,6 +101,19 @@ std::unique_ptr<npp_call> npp_prepare(const peer_task *task, npp_step (*find)(np
         return call;
     fprintf(stderr, "NPP fails on %s (%d, %s), and is left out\n", task->name, status, cudaGetErrorName(fault));
     return nullptr;
+}
+
+cudaGraphExec_t npp_capture(const npp_step &step)
+{
+    cudaGraph_t captured = nullptr;
+    cudaGraphExec_t graph = nullptr;
+    cudaStreamBeginCapture(stream.hStream, cudaStreamCaptureModeRelaxed);
+    const NppStatus status = step();
+    if (cudaStreamEndCapture(stream.hStream, &captured) == cudaSuccess && status >= NPP_SUCCESS)
+        cudaGraphInstantiate(&graph, captured, 0);
+    if (captured)
+        cudaGraphDestroy(captured);
+    return graph;
 }
 
 void npp_forget_inputs()

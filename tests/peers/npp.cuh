@@ -43,6 +43,7 @@ struct npp_call {
 };
 
 // Each is empty if NPP has no such call.
+npp_step npp_camera(npp_call &c);
 npp_step npp_pointwise(npp_call &c);
 npp_step npp_statistics(npp_call &c);
 npp_step npp_neighbourhood(npp_call &c);
@@ -50,6 +51,8 @@ npp_step npp_neighbourhood(npp_call &c);
 // Copies the inputs to the device, finds the step and runs it once. Null if there is none, or if it fails.
 std::unique_ptr<npp_call> npp_prepare(const peer_task *task, npp_step (*find)(npp_call &c));
 void npp_forget_inputs();
+// The step as a CUDA graph, or null if it cannot be captured.
+cudaGraphExec_t npp_capture(const npp_step &step);
 
 #define A c.in[0], c.in[0].step
 #define B c.in[1], c.in[1].step
@@ -58,6 +61,9 @@ void npp_forget_inputs();
 #define WHEN(wanted, of_type, ...)                    \
     if (name == wanted && c.type == CLKILN_##of_type) \
     return [=, &c] { return __VA_ARGS__; }
+#define TRY(function, ...)                                                                        \
+    if (const NppStatus status = nppi##function##_Ctx(__VA_ARGS__, stream); status < NPP_SUCCESS) \
+    return status
 #define ALL_THREE(wanted, f, ...)                                  \
     WHEN(wanted, U8C1, nppi##f##_8u_C1R_Ctx(__VA_ARGS__, stream)); \
     WHEN(wanted, U8C3, nppi##f##_8u_C3R_Ctx(__VA_ARGS__, stream)); \

@@ -102,6 +102,13 @@ std::function<void()> geometry(opencv_call &c)
                                                   : c.number("direction") == 2 ? -1
                                                                                : int(c.number("direction"))));
     WHEN(c.is("transpose"), cv::transpose(A, c.out()));
+    WHEN(c.is("pyr-down"), cv::pyrDown(A, c.out(), {}, opencv_border(c, cv::BORDER_REFLECT_101)));
+    WHEN(c.is("pyr-up"), cv::pyrUp(A, c.out(), c.out().size()));
+    WHEN(c.is("pad"),
+         cv::copyMakeBorder(A, c.out(), int(c.number("top")), int(c.number("bottom")), int(c.number("left")),
+                            int(c.number("right")), opencv_border(c, cv::BORDER_CONSTANT) | isolation(c), fill(c)));
+    if (c.is("undistort"))
+        return {};
     const int ways[] = {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_CUBIC, cv::INTER_LANCZOS4, cv::INTER_AREA},
               way = ways[int(c.number("interpolation"))];
     const cv::Size from = A.size(), to = c.out().size();
@@ -110,6 +117,8 @@ std::function<void()> geometry(opencv_call &c)
     WHEN(c.is("resize"), cv::resize(A, c.out(), pair(c, "size"), c.number("scale", 0), c.number("scale", 1), way));
     const int edge = opencv_border(c, cv::BORDER_CONSTANT);
     WHEN(c.is("remap"), cv::remap(A, c.out(), c.in(1), c.in(2), way, edge, fill(c)));
+    WHEN(c.is("warp-perspective"),
+         cv::warpPerspective(A, c.out(), numbers(c, "matrix").reshape(1, 3), to, way, edge, fill(c)));
     cv::Mat_<double> m = c.is("rotate")
                              ? cv::getRotationMatrix2D(cv::Point2f(from - cv::Size(1, 1)) / 2, c.number("angle"), 1)
                          : c.is("shear") ? cv::Mat(cv::Matx23d(1, c.number("x"), 0, c.number("y"), 1, 0))

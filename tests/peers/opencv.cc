@@ -54,7 +54,7 @@ void add_input(opencv_call &call, clkiln_mat *mat)
 std::function<void()> find_one_call(opencv_call &c)
 {
     std::function<void()> step;
-    for (auto find : {opencv_pointwise, opencv_statistics, opencv_neighbourhood})
+    for (auto find : {opencv_camera, opencv_pointwise, opencv_statistics, opencv_neighbourhood})
         step = step ? step : find(c);
     return step;
 }

@@ -39,6 +39,7 @@ struct opencv_call {
 };
 
 // Each is empty if OpenCV has no such call.
+std::function<void()> opencv_camera(opencv_call &c);
 std::function<void()> opencv_pointwise(opencv_call &c);
 std::function<void()> opencv_statistics(opencv_call &c);
 std::function<void()> opencv_neighbourhood(opencv_call &c);

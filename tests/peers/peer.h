@@ -15,6 +15,10 @@ CLKILN_BEGIN_DECLS
 /* A Gaussian of 5 by 5, and then BGR to HSV. */
 #define BLUR_HSV_NAME "blur-hsv"
 
+/* A graph of nv12-to-rgb and to-tensor, whose planes are squares. */
+#define NV12_TENSOR_NAME "nv12-to-tensor"
+#define TENSOR_SIDE 640
+
 /* A peer works on copies of the inputs, and its outputs have the layout of these. */
 typedef struct peer_task {
     const char *name;

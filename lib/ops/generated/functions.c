@@ -1419,6 +1419,42 @@ clkiln_status clkiln_remap(clkiln_queue *queue, clkiln_mat *a, clkiln_mat *x, cl
     return kiln_op_call(&row, "remap", queue, desc, error);
 }
 
+clkiln_status clkiln_warp_perspective(clkiln_queue *queue, clkiln_mat *a, const double matrix[9],
+                                      clkiln_interpolation interpolation, clkiln_border border, clkiln_mat **out,
+                                      clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {matrix, 9},
+        {CLKILN_VALUES((double)clkiln_mat_cols(out ? *out : NULL), (double)clkiln_mat_rows(out ? *out : NULL))},
+        {(const double[]){(double)interpolation}, 1},
+        {(const double[]){(double)border}, 1},
+        {NULL, 0},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 5);
+    return kiln_op_call(&row, "warp-perspective", queue, desc, error);
+}
+
+clkiln_status clkiln_undistort(clkiln_queue *queue, clkiln_mat *a, const double camera_matrix[9],
+                               const double *dist_coeffs, size_t count, clkiln_interpolation interpolation,
+                               clkiln_border border, clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {camera_matrix, 9},
+        {dist_coeffs, count},
+        {NULL, 0},
+        {CLKILN_VALUES((double)clkiln_mat_cols(out ? *out : NULL), (double)clkiln_mat_rows(out ? *out : NULL))},
+        {(const double[]){(double)interpolation}, 1},
+        {(const double[]){(double)border}, 1},
+        {NULL, 0},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 7);
+    return kiln_op_call(&row, "undistort", queue, desc, error);
+}
+
 clkiln_status clkiln_resize(clkiln_queue *queue, clkiln_mat *a, size_t width, size_t height,
                             clkiln_interpolation interpolation, clkiln_mat **out, clkiln_error **error)
 {
@@ -1431,6 +1467,47 @@ clkiln_status clkiln_resize(clkiln_queue *queue, clkiln_mat *a, size_t width, si
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
                                            .output_count = 1, .values = given, .value_count = 3);
     return kiln_op_call(&row, "resize", queue, desc, error);
+}
+
+clkiln_status clkiln_pyr_down(clkiln_queue *queue, clkiln_mat *a, clkiln_border border, clkiln_mat **out,
+                              clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)border}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 1);
+    return kiln_op_call(&row, "pyr-down", queue, desc, error);
+}
+
+clkiln_status clkiln_pyr_up(clkiln_queue *queue, clkiln_mat *a, size_t width, size_t height, clkiln_mat **out,
+                            clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)width, (double)height}, 2},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 1);
+    return kiln_op_call(&row, "pyr-up", queue, desc, error);
+}
+
+clkiln_status clkiln_pad(clkiln_queue *queue, clkiln_mat *a, int top, int bottom, int left, int right,
+                         clkiln_border border, clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)top}, 1},
+        {(const double[]){(double)bottom}, 1},
+        {(const double[]){(double)left}, 1},
+        {(const double[]){(double)right}, 1},
+        {(const double[]){(double)border}, 1},
+        {NULL, 0},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 6);
+    return kiln_op_call(&row, "pad", queue, desc, error);
 }
 
 clkiln_status clkiln_integral(clkiln_queue *queue, clkiln_mat *a, clkiln_depth depth, clkiln_mat **out,
@@ -1518,4 +1595,243 @@ clkiln_status clkiln_inverse_fft(clkiln_queue *queue, clkiln_mat *a, bool real, 
     const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
                                            .output_count = 1, .values = given, .value_count = 1);
     return kiln_op_call(&row, "inverse-fft", queue, desc, error);
+}
+
+clkiln_status clkiln_nv12_to_rgb(clkiln_queue *queue, clkiln_mat *const *planes, size_t count,
+                                 clkiln_yuv_standard standard, clkiln_yuv_range range, clkiln_mat **out,
+                                 clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = planes, .input_count = count, .outputs = out, .output_count = 1,
+                                           .values = given, .value_count = 2);
+    return kiln_op_call(&row, "nv12-to-rgb", queue, desc, error);
+}
+
+clkiln_status clkiln_nv12_to_bgr(clkiln_queue *queue, clkiln_mat *const *planes, size_t count,
+                                 clkiln_yuv_standard standard, clkiln_yuv_range range, clkiln_mat **out,
+                                 clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = planes, .input_count = count, .outputs = out, .output_count = 1,
+                                           .values = given, .value_count = 2);
+    return kiln_op_call(&row, "nv12-to-bgr", queue, desc, error);
+}
+
+clkiln_status clkiln_nv12_to_gray(clkiln_queue *queue, clkiln_mat *const *planes, size_t count, clkiln_mat **out,
+                                  clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = planes, .input_count = count, .outputs = out, .output_count = 1);
+    return kiln_op_call(&row, "nv12-to-gray", queue, desc, error);
+}
+
+clkiln_status clkiln_nv21_to_rgb(clkiln_queue *queue, clkiln_mat *const *planes, size_t count,
+                                 clkiln_yuv_standard standard, clkiln_yuv_range range, clkiln_mat **out,
+                                 clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = planes, .input_count = count, .outputs = out, .output_count = 1,
+                                           .values = given, .value_count = 2);
+    return kiln_op_call(&row, "nv21-to-rgb", queue, desc, error);
+}
+
+clkiln_status clkiln_nv21_to_bgr(clkiln_queue *queue, clkiln_mat *const *planes, size_t count,
+                                 clkiln_yuv_standard standard, clkiln_yuv_range range, clkiln_mat **out,
+                                 clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = planes, .input_count = count, .outputs = out, .output_count = 1,
+                                           .values = given, .value_count = 2);
+    return kiln_op_call(&row, "nv21-to-bgr", queue, desc, error);
+}
+
+clkiln_status clkiln_nv21_to_gray(clkiln_queue *queue, clkiln_mat *const *planes, size_t count, clkiln_mat **out,
+                                  clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = planes, .input_count = count, .outputs = out, .output_count = 1);
+    return kiln_op_call(&row, "nv21-to-gray", queue, desc, error);
+}
+
+clkiln_status clkiln_i420_to_rgb(clkiln_queue *queue, clkiln_mat *const *planes, size_t count,
+                                 clkiln_yuv_standard standard, clkiln_yuv_range range, clkiln_mat **out,
+                                 clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = planes, .input_count = count, .outputs = out, .output_count = 1,
+                                           .values = given, .value_count = 2);
+    return kiln_op_call(&row, "i420-to-rgb", queue, desc, error);
+}
+
+clkiln_status clkiln_i420_to_bgr(clkiln_queue *queue, clkiln_mat *const *planes, size_t count,
+                                 clkiln_yuv_standard standard, clkiln_yuv_range range, clkiln_mat **out,
+                                 clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = planes, .input_count = count, .outputs = out, .output_count = 1,
+                                           .values = given, .value_count = 2);
+    return kiln_op_call(&row, "i420-to-bgr", queue, desc, error);
+}
+
+clkiln_status clkiln_i420_to_gray(clkiln_queue *queue, clkiln_mat *const *planes, size_t count, clkiln_mat **out,
+                                  clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = planes, .input_count = count, .outputs = out, .output_count = 1);
+    return kiln_op_call(&row, "i420-to-gray", queue, desc, error);
+}
+
+clkiln_status clkiln_yuyv_to_rgb(clkiln_queue *queue, clkiln_mat *a, clkiln_yuv_standard standard,
+                                 clkiln_yuv_range range, clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 2);
+    return kiln_op_call(&row, "yuyv-to-rgb", queue, desc, error);
+}
+
+clkiln_status clkiln_yuyv_to_bgr(clkiln_queue *queue, clkiln_mat *a, clkiln_yuv_standard standard,
+                                 clkiln_yuv_range range, clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 2);
+    return kiln_op_call(&row, "yuyv-to-bgr", queue, desc, error);
+}
+
+clkiln_status clkiln_yuyv_to_gray(clkiln_queue *queue, clkiln_mat *a, clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1);
+    return kiln_op_call(&row, "yuyv-to-gray", queue, desc, error);
+}
+
+clkiln_status clkiln_rgb_to_nv12(clkiln_queue *queue, clkiln_mat *a, clkiln_yuv_standard standard,
+                                 clkiln_yuv_range range, clkiln_mat **planes, size_t count, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = planes,
+                                           .output_count = count, .values = given, .value_count = 2);
+    return kiln_op_call(&row, "rgb-to-nv12", queue, desc, error);
+}
+
+clkiln_status clkiln_bgr_to_nv12(clkiln_queue *queue, clkiln_mat *a, clkiln_yuv_standard standard,
+                                 clkiln_yuv_range range, clkiln_mat **planes, size_t count, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = planes,
+                                           .output_count = count, .values = given, .value_count = 2);
+    return kiln_op_call(&row, "bgr-to-nv12", queue, desc, error);
+}
+
+clkiln_status clkiln_rgb_to_i420(clkiln_queue *queue, clkiln_mat *a, clkiln_yuv_standard standard,
+                                 clkiln_yuv_range range, clkiln_mat **planes, size_t count, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = planes,
+                                           .output_count = count, .values = given, .value_count = 2);
+    return kiln_op_call(&row, "rgb-to-i420", queue, desc, error);
+}
+
+clkiln_status clkiln_bgr_to_i420(clkiln_queue *queue, clkiln_mat *a, clkiln_yuv_standard standard,
+                                 clkiln_yuv_range range, clkiln_mat **planes, size_t count, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)standard}, 1},
+        {(const double[]){(double)range}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = planes,
+                                           .output_count = count, .values = given, .value_count = 2);
+    return kiln_op_call(&row, "bgr-to-i420", queue, desc, error);
+}
+
+clkiln_status clkiln_bayer_to_rgb(clkiln_queue *queue, clkiln_mat *a, clkiln_bayer_pattern pattern, clkiln_mat **out,
+                                  clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)pattern}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 1);
+    return kiln_op_call(&row, "bayer-to-rgb", queue, desc, error);
+}
+
+clkiln_status clkiln_bayer_to_bgr(clkiln_queue *queue, clkiln_mat *a, clkiln_bayer_pattern pattern, clkiln_mat **out,
+                                  clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)pattern}, 1},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 1);
+    return kiln_op_call(&row, "bayer-to-bgr", queue, desc, error);
+}
+
+clkiln_status clkiln_to_tensor(clkiln_queue *queue, clkiln_mat *a, size_t width, size_t height, const double *regions,
+                               size_t regions_count, clkiln_fit fit, double fill, bool swap_rb, const double *mean,
+                               size_t mean_count, const double *scale, size_t scale_count, clkiln_depth depth,
+                               clkiln_mat **out, clkiln_error **error)
+{
+    static _Atomic(const clkiln_op *) row;
+    const clkiln_value given[] = {
+        {(const double[]){(double)width, (double)height}, 2},
+        {regions, regions_count},
+        {(const double[]){(double)fit}, 1},
+        {(const double[]){fill}, 1},
+        {(const double[]){(double)swap_rb}, 1},
+        {mean, mean_count},
+        {scale, scale_count},
+        {(const double[]){(double)depth}, depth != 0},
+    };
+    const clkiln_op_desc *desc = CLKILN_OP(.inputs = (clkiln_mat *[]){a}, .input_count = 1, .outputs = out,
+                                           .output_count = 1, .values = given, .value_count = 8);
+    return kiln_op_call(&row, "to-tensor", queue, desc, error);
 }

@@ -108,6 +108,11 @@ class Function:
             self.fields += [".outputs = planes", ".output_count = clkiln_type_channels(clkiln_mat_type(a))"]
             self.expected["outputs"] = "b", "c", "a"
             return
+        if self.row["outputs"].startswith("FRAME"):
+            self.arguments.update({"clkiln_mat **planes": "planes", "size_t count": "3"})
+            self.fields += [".outputs = planes", ".output_count = count"]
+            self.expected["outputs"] = "b", "c", "a"
+            return
         self.arguments["clkiln_mat **out"] = "&out"
         self.fields += [".outputs = out", ".output_count = 1"]
         if most > 1:

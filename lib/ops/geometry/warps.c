@@ -73,12 +73,6 @@ static void locate_in_floats(const kiln_operation *op, kiln_builder *builder, co
         kiln_builder_add_scalar(builder, names[i], depth, inverse[i]);
 }
 
-static void infer_warp(const kiln_operation *op, clkiln_mat_desc *outputs)
-{
-    outputs->rows = kiln_output_side(op, 1, 1);
-    outputs->cols = kiln_output_side(op, 0, 1);
-}
-
 /* m takes the input's coordinates to the output's. */
 static void warp(const kiln_operation *op, const double *m)
 {
@@ -150,32 +144,27 @@ static void example_maps(clkiln_mat_desc *inputs)
     inputs[1].type = inputs[2].type = CLKILN_F32C1;
 }
 
-#define GEOMETRY(name, ...) KILN_OP(name, "geometry", __VA_ARGS__), KILN_WITH_LONGS, KILN_ONE_PLANE
-#define SAMPLING KILN_INTERPOLATION_PARAM("nearest", "linear", "cubic", "lanczos"), KILN_BORDER_PARAMS(CONSTANT)
-#define OUTPUT_SIZE KILN_SIZE_PARAM("the size of the output, or 0 for A's", "0", KILN_DEFAULT(0), .in_c = "*out")
-#define WARP(...) GEOMETRY(__VA_ARGS__, OUTPUT_SIZE, SAMPLING), KILN_UNARY, .infer = infer_warp
-
 static const kiln_primitive rows[] = {
-    {GEOMETRY("mirror", "A with left and right exchanged"), KILN_UNARY, .add_nodes = mirror},
-    {GEOMETRY("flip", "A upside down, or mirrored, or both",
-              KILN_CHOICE_PARAM("direction", "the direction in which pixels move", "both", KILN_DEFAULT(0),
-                                KILN_CHOICES("vertical", "horizontal", "both"),
-                                .in_c = "clkiln_flip_direction direction")),
+    {KILN_GEOMETRY("mirror", "A with left and right exchanged"), KILN_UNARY, .add_nodes = mirror},
+    {KILN_GEOMETRY("flip", "A upside down, or mirrored, or both",
+                   KILN_CHOICE_PARAM("direction", "the direction in which pixels move", "both", KILN_DEFAULT(0),
+                                     KILN_CHOICES("vertical", "horizontal", "both"),
+                                     .in_c = "clkiln_flip_direction direction")),
      KILN_UNARY, .add_nodes = flip},
-    {GEOMETRY("transpose", "A's rows as columns"), KILN_UNARY, .infer = infer_transpose, .add_nodes = transpose},
-    {WARP("rotate", "A rotated about its centre, which goes to the output's centre",
-          KILN_NUMBER_PARAM("angle", "the angle in degrees, anticlockwise", "30", .in_c = "double degrees")),
+    {KILN_GEOMETRY("transpose", "A's rows as columns"), KILN_UNARY, .infer = infer_transpose, .add_nodes = transpose},
+    {KILN_WARP("rotate", "A rotated about its centre, which goes to the output's centre",
+               KILN_NUMBER_PARAM("angle", "the angle in degrees, anticlockwise", "30", .in_c = "double degrees")),
      .add_nodes = rotate},
-    {WARP("shear", "A sheared about its top left pixel",
-          KILN_NUMBER_PARAM("x", "a pixel moves right by this times its row", "0.25", KILN_DEFAULT(0)),
-          KILN_NUMBER_PARAM("y", "a pixel moves down by this times its column", "0.25", KILN_DEFAULT(0))),
+    {KILN_WARP("shear", "A sheared about its top left pixel",
+               KILN_NUMBER_PARAM("x", "a pixel moves right by this times its row", "0.25", KILN_DEFAULT(0)),
+               KILN_NUMBER_PARAM("y", "a pixel moves down by this times its column", "0.25", KILN_DEFAULT(0))),
      .add_nodes = shear},
-    {WARP("warp-affine", "A moved by an affine transform",
-          KILN_LIST_PARAM("matrix", "two rows of three, which take the input's x, y, 1 to the output's x, y",
-                          "0.9,0.2,5,-0.1,1.1,-3", KILN_RANGE(6, 6), .in_c = "const double matrix[6]")),
+    {KILN_WARP("warp-affine", "A moved by an affine transform",
+               KILN_LIST_PARAM("matrix", "two rows of three, which take the input's x, y, 1 to the output's x, y",
+                               "0.9,0.2,5,-0.1,1.1,-3", KILN_RANGE(6, 6), .in_c = "const double matrix[6]")),
      .add_nodes = warp_affine},
-    {GEOMETRY("remap", "A at the coordinates that the maps X and Y give", SAMPLING), KILN_INPUTS("A X Y", 3, 3),
-     KILN_ONE_OUTPUT,
+    {KILN_GEOMETRY("remap", "A at the coordinates that the maps X and Y give", KILN_SAMPLING_PARAMS),
+     KILN_INPUTS("A X Y", 3, 3), KILN_ONE_OUTPUT,
      .info.details =
          "The maps are F32C1, and the output has their shape. As in OpenCV, the nearest pixel to a coordinate "
          "halfway between two is the even one. A coordinate beyond 2^30 counts as 2^30.",

@@ -255,8 +255,18 @@ void call_each_function(void)
     assert_passed("warp-affine", "a; matrix=2,3,4,5,6,7 size=13,11 interpolation=8 border=9; out");
     clkiln_remap(queue, a, b, c, 2, 3, &out, &err);
     assert_passed("remap", "a b c; interpolation=2 border=3; out");
+    clkiln_warp_perspective(queue, a, (double[]){2, 3, 4, 5, 6, 7, 8, 9, 10}, 11, 12, &out, &err);
+    assert_passed("warp-perspective", "a; matrix=2,3,4,5,6,7,8,9,10 size=13,11 interpolation=11 border=12; out");
+    clkiln_undistort(queue, a, (double[]){2, 3, 4, 5, 6, 7, 8, 9, 10}, (double[]){11, 12, 13}, 3, 14, 15, &out, &err);
+    assert_passed("undistort", "a; camera-matrix=2,3,4,5,6,7,8,9,10 dist-coeffs=11,12,13 size=13,11 interpolation=14 border=15; out");
     clkiln_resize(queue, a, 2, 3, 4, &out, &err);
     assert_passed("resize", "a; size=2,3 interpolation=4; out");
+    clkiln_pyr_down(queue, a, 2, &out, &err);
+    assert_passed("pyr-down", "a; border=2; out");
+    clkiln_pyr_up(queue, a, 2, 3, &out, &err);
+    assert_passed("pyr-up", "a; size=2,3; out");
+    clkiln_pad(queue, a, 2, 3, 4, 5, 6, &out, &err);
+    assert_passed("pad", "a; top=2 bottom=3 left=4 right=5 border=6; out");
     clkiln_integral(queue, a, 2, &out, &err);
     assert_passed("integral", "a; type=2; out");
     clkiln_integral_squares(queue, a, 2, &out, &err);
@@ -273,4 +283,45 @@ void call_each_function(void)
     assert_passed("fft", "a; ; out");
     clkiln_inverse_fft(queue, a, 1, &out, &err);
     assert_passed("inverse-fft", "a; part=1; out");
+    clkiln_nv12_to_rgb(queue, planes, 3, 2, 3, &out, &err);
+    assert_passed("nv12-to-rgb", "b c a; standard=2 range=3; out");
+    clkiln_nv12_to_bgr(queue, planes, 3, 2, 3, &out, &err);
+    assert_passed("nv12-to-bgr", "b c a; standard=2 range=3; out");
+    clkiln_nv12_to_gray(queue, planes, 3, &out, &err);
+    assert_passed("nv12-to-gray", "b c a; ; out");
+    clkiln_nv21_to_rgb(queue, planes, 3, 2, 3, &out, &err);
+    assert_passed("nv21-to-rgb", "b c a; standard=2 range=3; out");
+    clkiln_nv21_to_bgr(queue, planes, 3, 2, 3, &out, &err);
+    assert_passed("nv21-to-bgr", "b c a; standard=2 range=3; out");
+    clkiln_nv21_to_gray(queue, planes, 3, &out, &err);
+    assert_passed("nv21-to-gray", "b c a; ; out");
+    clkiln_i420_to_rgb(queue, planes, 3, 2, 3, &out, &err);
+    assert_passed("i420-to-rgb", "b c a; standard=2 range=3; out");
+    clkiln_i420_to_bgr(queue, planes, 3, 2, 3, &out, &err);
+    assert_passed("i420-to-bgr", "b c a; standard=2 range=3; out");
+    clkiln_i420_to_gray(queue, planes, 3, &out, &err);
+    assert_passed("i420-to-gray", "b c a; ; out");
+    clkiln_yuyv_to_rgb(queue, a, 2, 3, &out, &err);
+    assert_passed("yuyv-to-rgb", "a; standard=2 range=3; out");
+    clkiln_yuyv_to_bgr(queue, a, 2, 3, &out, &err);
+    assert_passed("yuyv-to-bgr", "a; standard=2 range=3; out");
+    clkiln_yuyv_to_gray(queue, a, &out, &err);
+    assert_passed("yuyv-to-gray", "a; ; out");
+    clkiln_rgb_to_nv12(queue, a, 2, 3, planes, 3, &err);
+    assert_passed("rgb-to-nv12", "a; standard=2 range=3; b c a");
+    clkiln_bgr_to_nv12(queue, a, 2, 3, planes, 3, &err);
+    assert_passed("bgr-to-nv12", "a; standard=2 range=3; b c a");
+    clkiln_rgb_to_i420(queue, a, 2, 3, planes, 3, &err);
+    assert_passed("rgb-to-i420", "a; standard=2 range=3; b c a");
+    clkiln_bgr_to_i420(queue, a, 2, 3, planes, 3, &err);
+    assert_passed("bgr-to-i420", "a; standard=2 range=3; b c a");
+    clkiln_bayer_to_rgb(queue, a, 2, &out, &err);
+    assert_passed("bayer-to-rgb", "a; pattern=2; out");
+    clkiln_bayer_to_bgr(queue, a, 2, &out, &err);
+    assert_passed("bayer-to-bgr", "a; pattern=2; out");
+    clkiln_to_tensor(queue, a, 2, 3, (double[]){5, 6, 7, 8}, 4, 9, 10, 1,
+                     (double[]){12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22}, 11,
+                     (double[]){24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46},
+                     23, 47, &out, &err);
+    assert_passed("to-tensor", "a; size=2,3 regions=5,6,7,8 fit=9 fill=10 swap-rb=1 mean=12,13,14,15,16,17,18,19,20,21,22 scale=24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46 type=47; out");
 }
