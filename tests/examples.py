@@ -104,6 +104,24 @@ class OtherUses(Case):
         # The blur moves an edge by 5/16 of 255 in the next row, and by 1/16, which is under the level, in the one after.
         self.assertEqual(re.findall(r"(\d+) pixels", done.stdout), [str(101 * 640), "0", str(381 * 640)])
 
+    def test_camera_makes_a_tensor_of_each_region_that_moved(self):
+        """A square comes, stays, and goes as another comes. Each region is the square and a rim of the background."""
+        frames = np.full((5, 180, 160), 128, np.uint8)
+        frames[:, :120] = 16
+        frames[1:3, 20:50, 30:60] = frames[3:, 70:100, 100:130] = 235
+        frames.tofile("video.nv12")
+        done = self.call("sh", "-c", '"$0" 160 120 0 <video.nv12 >tensors.f32', BUILD / "examples/camera")
+        self.assertEqual(re.findall(r"frame (\d+): (\d+)x(\d+) at (\d+),(\d+)", done.stderr),
+                         [("1", "40", "40", "25", "15"), ("3", "40", "40", "25", "15"), ("3", "40", "40", "95", "65")])
+        tensors = np.fromfile("tensors.f32", np.float32).reshape(3, 3, 64, 64)
+        square = np.pad(np.ones((30, 30), np.float32), 5)
+        expected = np.asarray(Image.fromarray(square).resize((64, 64), Image.BILINEAR))
+        np.testing.assert_allclose(tensors, np.stack([expected, 0 * expected, expected])[:, None].repeat(3, 1), atol=1e-5)
+
+        done = self.call("sh", "-c", 'head -c 60000 video.nv12 | "$0" 160 120 0 >tensors.f32', BUILD / "examples/camera", status=1)
+        self.assertIn("ends in the middle of a frame", done.stderr)
+        self.assertEqual(os.path.getsize("tensors.f32"), 3 * 64 * 64 * 4)
+
     def test_ctypes(self):
         self.assertEqual(self.call(sys.executable, EXAMPLES / "axpy.py", BUILD / ".libs/libclkiln.so").stdout, "2.5 15\n")
 

@@ -83,6 +83,31 @@ static void cartoon(clkiln_mat *const *in, clkiln_mat **t, clkiln_mat **out)
                &err);
 }
 
+/* The last two took no part in tuning. */
+
+/* Scanning documents: the marks that are darker than the paper around them, and how many pixels they cover. */
+static void documents(clkiln_mat *const *in, clkiln_mat **t, clkiln_mat **out)
+{
+    clkiln_bgr_to_gray(queue, in[0], &t[0], &err);
+    clkiln_close(queue, t[0], 7, 7, 1, EDGE, &t[1], &err);
+    clkiln_subtract(queue, t[1], t[0], &t[1], &err);
+    clkiln_threshold(queue, t[1], 3, 255, CLKILN_GREATER, &out[0], &err);
+    clkiln_count_non_zero(queue, out[0], NULL, &out[1], &err);
+}
+
+/* Manufacturing: where a part is brighter or darker than a good one is anywhere within a pixel of there. */
+static void inspection(clkiln_mat *const *in, clkiln_mat **t, clkiln_mat **out)
+{
+    clkiln_dilate(queue, in[1], 3, 3, 1, EDGE, &t[0], &err);
+    clkiln_erode(queue, in[1], 3, 3, 1, EDGE, &t[1], &err);
+    clkiln_subtract(queue, in[0], t[0], &t[0], &err);
+    clkiln_subtract(queue, t[1], in[0], &t[1], &err);
+    clkiln_add(queue, t[0], t[1], &t[0], &err);
+    clkiln_box(queue, t[0], 3, 3, EDGE, &t[1], &err);
+    clkiln_threshold(queue, t[1], 20, 255, CLKILN_GREATER, &out[0], &err);
+    clkiln_count_non_zero(queue, out[0], NULL, &out[1], &err);
+}
+
 /* The pictures are smooth shapes with a little noise. On pure noise, a peer whose Gaussian has slightly other weights
  * would give an unrelated mask, and its results could not be checked. */
 
@@ -135,6 +160,7 @@ static double sky_at(unsigned x, unsigned y, unsigned channel)
 }
 
 static const scene frame = {CLKILN_U8C3, frame_at}, background = {CLKILN_U8C1, background_at};
+static const scene part = {CLKILN_U8C1, frame_at};
 static const scene detector = {CLKILN_U16C1, detector_at}, detector_dark = {CLKILN_U16C1, dark_at};
 static const scene sky = {CLKILN_F32C1, sky_at}, sky_dark = {CLKILN_F32C1, dark_at}, flat = {CLKILN_F32C1, flat_at};
 
@@ -145,5 +171,7 @@ const pipeline pipelines[] = {
     {"radiograph", radiograph, {&detector, &detector_dark}},
     {"stars", stars, {&sky, &sky_dark, &flat}, 1e-3},
     {"cartoon", cartoon, {&frame}},
+    {"documents", documents, {&frame}},
+    {"inspection", inspection, {&part, &background}},
 };
 const size_t pipeline_count = COUNT(pipelines);

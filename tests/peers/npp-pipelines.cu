@@ -120,11 +120,46 @@ npp_step cartoon(npp_call &c)
     };
 }
 
+// Two windows of one row and one column cost NPP less than a square.
+npp_step documents(npp_call &c)
+{
+    const NppiSize size = c.in[0].size;
+    const npp_image gray = temporary(size, 1), a = temporary(size, 1), b = temporary(size, 1);
+    return [=, &c] {
+        TRY(ColorToGray_8u_C3C1R, A, PLAIN(gray), size, bgr_weights);
+        TRY(FilterMaxBorder_8u_C1R, WINDOWED(gray), PLAIN(a), size, {7, 1}, {3, 0}, EDGE);
+        TRY(FilterMaxBorder_8u_C1R, WINDOWED(a), PLAIN(b), size, {1, 7}, {0, 3}, EDGE);
+        TRY(FilterMinBorder_8u_C1R, WINDOWED(b), PLAIN(a), size, {7, 1}, {3, 0}, EDGE);
+        TRY(FilterMinBorder_8u_C1R, WINDOWED(a), PLAIN(b), size, {1, 7}, {0, 3}, EDGE);
+        TRY(Sub_8u_C1IRSfs, PLAIN(gray), PLAIN(b), size, 0);
+        TRY(CompareC_8u_C1R, PLAIN(b), 3, OUT, size, NPP_CMP_GREATER);
+        TRY(CountInRange_8u_C1R, OUT, size, c.out[1], 1, 255, c.scratch);
+        return NPP_SUCCESS;
+    };
+}
+
+npp_step inspection(npp_call &c)
+{
+    const NppiSize size = c.in[0].size;
+    const npp_image high = temporary(size, 1), low = temporary(size, 1), above = temporary(size, 1);
+    return [=, &c] {
+        TRY(Dilate3x3Border_8u_C1R, WINDOWED(c.in[1]), PLAIN(high), size, EDGE);
+        TRY(Erode3x3Border_8u_C1R, WINDOWED(c.in[1]), PLAIN(low), size, EDGE);
+        TRY(Sub_8u_C1RSfs, PLAIN(high), A, PLAIN(above), size, 0);
+        TRY(Sub_8u_C1IRSfs, A, PLAIN(low), size, 0);
+        TRY(Add_8u_C1IRSfs, PLAIN(low), PLAIN(above), size, 0);
+        TRY(FilterBoxBorder_8u_C1R, WINDOWED(above), PLAIN(low), size, {3, 3}, {1, 1}, EDGE);
+        TRY(CompareC_8u_C1R, PLAIN(low), 20, OUT, size, NPP_CMP_GREATER);
+        TRY(CountInRange_8u_C1R, OUT, size, c.out[1], 1, 255, c.scratch);
+        return NPP_SUCCESS;
+    };
+}
+
 npp_step find_pipeline(npp_call &c)
 {
     const std::pair<std::string, npp_step (*)(npp_call &)> pipelines[] = {
-        {"motion", motion},         {"network", network}, {"colour", colour},
-        {"radiograph", radiograph}, {"stars", stars},     {"cartoon", cartoon}};
+        {"motion", motion}, {"network", network}, {"colour", colour},       {"radiograph", radiograph},
+        {"stars", stars},   {"cartoon", cartoon}, {"documents", documents}, {"inspection", inspection}};
     for (const auto &[name, make] : pipelines)
         if (name == c.task.name)
             return make(c);

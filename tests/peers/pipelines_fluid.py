@@ -115,7 +115,24 @@ def cartoon(inputs):
     return [in_strips(partial(graph, steps), 1, inputs)]
 
 
-PIPELINES = {each.__name__: each for each in (motion, network, colour, radiograph, stars, cartoon)}
+def documents(inputs):
+    """Fluid's morphology is only 3 by 3, so it is done three times."""
+    def steps(frame):
+        paper = gray = g.BGR2Gray(frame)
+        for step in 3 * [g.dilate] + 3 * [g.erode]:
+            paper = step(paper, SQUARE)
+        return [binary(g.sub(paper, gray), 3)]
+    return [in_strips(partial(graph, steps), 6, inputs, cv2.countNonZero)]
+
+
+def inspection(inputs):
+    def steps(part, good):
+        beyond = g.add(g.sub(part, g.dilate(good, SQUARE)), g.sub(g.erode(good, SQUARE), part))
+        return [binary(g.blur(beyond, (3, 3), borderType=EDGE), 20)]
+    return [in_strips(partial(graph, steps, 2), 2, inputs, cv2.countNonZero)]
+
+
+PIPELINES = {each.__name__: each for each in (motion, network, colour, radiograph, stars, cartoon, documents, inspection)}
 
 
 def ways(peer, pipeline, inputs):

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 EDGE = cv2.BORDER_REPLICATE
-SQUARE = np.ones((3, 3), "u1")
+SQUARE, LARGE_SQUARE = np.ones((3, 3), "u1"), np.ones((7, 7), "u1")
 MEANS, SCALES = (124, 116, 104), (0.017, 0.018, 0.0175)
 TABLES = [(np.arange(256, dtype="f4") - mean) * np.float32(scale) for mean, scale in zip(MEANS, SCALES)]
 
@@ -97,8 +97,28 @@ def in_one_call(gray, dx, dy):
     return cv2.spatialGradient(gray, dx, dy, borderType=EDGE)
 
 
+def documents(t, frame):
+    t[0] = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY, t[0])
+    t[1] = cv2.dilate(t[0], LARGE_SQUARE, t[1], borderType=EDGE)
+    t[2] = cv2.erode(t[1], LARGE_SQUARE, t[2], borderType=EDGE)
+    cv2.subtract(t[2], t[0], t[2])
+    cv2.threshold(t[2], 3, 255, cv2.THRESH_BINARY, t[2])
+    return t[2], cv2.countNonZero(t[2])
+
+
+def inspection(t, part, good):
+    t[0] = cv2.dilate(good, SQUARE, t[0], borderType=EDGE)
+    t[1] = cv2.erode(good, SQUARE, t[1], borderType=EDGE)
+    cv2.subtract(part, t[0], t[0])
+    cv2.subtract(t[1], part, t[1])
+    cv2.add(t[0], t[1], t[0])
+    cv2.blur(t[0], (3, 3), t[1], borderType=EDGE)
+    cv2.threshold(t[1], 20, 255, cv2.THRESH_BINARY, t[1])
+    return t[1], cv2.countNonZero(t[1])
+
+
 PIPELINES = {"motion": [motion], "network": [partial(network, by_weights), partial(network, by_table)], "colour": [colour],
-             "radiograph": [radiograph], "stars": [stars],
+             "radiograph": [radiograph], "stars": [stars], "documents": [documents], "inspection": [inspection],
              "cartoon": [partial(cartoon, in_two_calls), partial(cartoon, in_one_call)]}
 
 
