@@ -252,6 +252,8 @@ const kiln_driver kiln_nvidia_driver = {
     .source_name = "<kernel>",
     .log_noise = log_noise,
     .forgets_log = true,
+    .cache_sees_headers_since =
+        580, /* older ones are known to miss such an edit, and the first that does not is unknown */
     .understates_work_group = true,
     .read_properties = read_properties,
     .free_memory = free_memory,
