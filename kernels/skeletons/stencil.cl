@@ -45,7 +45,7 @@ KILN_INLINE void kiln_make_partials(const kiln_operands *o, kiln_window window, 
 #if KILN_GPU
     KILN_UNROLL
 #endif
-    for (kiln_index lane = 0; lane < count; lane++) {
+    KILN_WIDE_LOOP(kiln_index lane = 0; lane < count; lane++) {
         kiln_pixel pixel;
         kiln_cursor cursor;
         cursor.window = window, cursor.lane = lane, cursor.line = 0;

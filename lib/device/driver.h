@@ -62,6 +62,8 @@ struct kiln_driver {
     /* From this major version of the driver on, its own cache notices an edit to a header that its compiler includes. 0
      * if that is not known of any. */
     unsigned cache_sees_headers_since;
+    /* What its log says when -cl-kernel-arg-info has made it fail on a kernel that has no parameters. */
+    const char *parameterless_failure;
     bool is_quick_unoptimised; /* under -cl-opt-disable it compiles a large source much sooner, and safely */
 
     bool understates_work_group; /* kernels run in larger work-groups than it reports for them */

@@ -254,6 +254,7 @@ const kiln_driver kiln_nvidia_driver = {
     .forgets_log = true,
     .cache_sees_headers_since =
         580, /* older ones are known to miss such an edit, and the first that does not is unknown */
+    .parameterless_failure = "Parsing error near '}'",
     .understates_work_group = true,
     .read_properties = read_properties,
     .free_memory = free_memory,

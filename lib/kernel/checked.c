@@ -3,6 +3,7 @@
 #include "base/table.h"
 #include "context/event.h"
 #include "kernel/findings.h"
+#include "kernel/guard.h"
 #include "kernel/kernel.h"
 #include "memory/set-bytes.h"
 
@@ -148,9 +149,13 @@ static bool mentions(const kiln_unit *unit, const char *word)
     return false;
 }
 
-/* PoCL 3.1 has them if it is asked for OpenCL C 2.0, and then reports none. Later versions have them unasked. */
-static bool may_have_global_variables(kiln_build *build)
+/* PoCL 3.1 has them if it is asked for OpenCL C 2.0, and then reports none. Later versions have them unasked, and so
+ * does NVIDIA's driver, which never reports them. */
+static bool may_have_global_variables(kiln_entry_point *point)
 {
+    kiln_build *build = point->build;
+    if (kiln_guard_read_once(point, NULL) != CLKILN_OK || point->guard->has_global_variables)
+        return true;
     const char *standard = strstr(kiln_buffer_text(&build->request.unit->options.flags), "-cl-std=");
     size_t size = 0;
     pthread_mutex_lock(&build->lock);
@@ -161,10 +166,10 @@ static bool may_have_global_variables(kiln_build *build)
 }
 
 /* Only buffers are put back between runs, so any other effect would be doubled. */
-static bool may_run_twice(kiln_build *build)
+static bool may_run_twice(kiln_entry_point *point)
 {
-    const kiln_unit *unit = build->request.unit;
-    return unit && !mentions(unit, "printf") && !mentions(unit, "read_write") && !may_have_global_variables(build);
+    const kiln_unit *unit = point->build->request.unit;
+    return unit && !mentions(unit, "printf") && !mentions(unit, "read_write") && !may_have_global_variables(point);
 }
 
 static cl_int read_shadow(const checked_launch *c, size_t index, void *to)
@@ -364,7 +369,7 @@ static const char *check(checked_launch *c, const clkiln_launch_desc *desc)
         clkiln_queue_wait_for(c->queue, desc->wait, desc->wait_count, &c->error);
     if (c->error || kiln_queue_finish(c->queue, &c->error) != CLKILN_OK)
         return NULL;
-    bool runs_twice = c->args.count && may_run_twice(c->kernel->point->build);
+    bool runs_twice = c->args.count && may_run_twice(c->kernel->point);
     pthread_mutex_lock(&c->checker->launching);
     const char *obstacle = make_shadows(c, runs_twice);
     if (!obstacle)

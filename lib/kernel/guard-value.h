@@ -24,8 +24,9 @@ typedef uint64_t kiln_comparisons;
 #define KILN_ALL_COMPARISONS (~(kiln_comparisons)0)
 
 typedef struct kiln_guard {
-    const char *unread;   /* why the kernel could not be read, or NULL */
-    bool sees_work_group; /* it can tell which work-group it has */
+    const char *unread;        /* why the kernel could not be read, or NULL */
+    bool sees_work_group;      /* it can tell which work-group it has */
+    bool has_global_variables; /* or may have */
     /* For each axis, the comparisons that come before every access to global memory that needs one. It has all bits set
      * if no access does. */
     kiln_comparisons before_access[3];

@@ -9,6 +9,23 @@
 /* With the bound on a kiln_linear's numbers, this keeps products within an int64_t. */
 #define MAX_VARIABLE ((uint64_t)1 << 40)
 
+/* Whether a declaration in the global address space is static or outside all functions, and is not of a function. */
+static bool declares_global_variable(const kiln_token *token)
+{
+    bool is_global = false, is_static = false, is_type = false;
+    for (size_t depth = 0; token->text.size; token++) {
+        if (token->op && is_global && !is_type && kiln_is_one_of(token->text, " ; = [ , "))
+            return true;
+        if (token->op && token->op != '*')
+            is_global = is_static = false;
+        is_type = (is_type && (token->op != ';' || depth)) || (!depth && kiln_token_is(token, "typedef"));
+        is_static |= kiln_token_is(token, "static");
+        is_global |= (!depth || is_static) && kiln_is_one_of(token->text, " global __global ");
+        depth += (size_t)(token->op == '(' || token->op == '{') - (size_t)(token->op == ')' || token->op == '}');
+    }
+    return false;
+}
+
 /* The guard must hold whatever the driver's own macros turn out to be. */
 static bool read_each_outcome(kiln_preprocessor *p, const kiln_signature *signature, kiln_guard *guard)
 {
@@ -19,6 +36,8 @@ static bool read_each_outcome(kiln_preprocessor *p, const kiln_signature *signat
             return false;
         if (result == KILN_NOT_FOLLOWED || result == KILN_PAST_LIMIT)
             guard->unread = "its macros and conditions are too involved";
+        if (result == KILN_PREPROCESSED)
+            guard->has_global_variables |= declares_global_variable(KILN_ITEMS(&p->output, kiln_token));
         if (result == KILN_PREPROCESSED &&
             !kiln_guard_walk(KILN_ITEMS(&p->output, kiln_token), signature, guard, &found))
             return false;
@@ -62,7 +81,7 @@ clkiln_status kiln_guard_read(kiln_entry_point *point, clkiln_error **error)
         return KILN_FAIL_MEMORY(error);
     }
     if (guard->unread)
-        *guard = (kiln_guard){.unread = guard->unread, .sees_work_group = true};
+        *guard = (kiln_guard){.unread = guard->unread, .sees_work_group = true, .has_global_variables = true};
     point->guard = guard;
     return CLKILN_OK;
 }
@@ -80,14 +99,19 @@ static bool takes_sized_matrix(const kiln_signature *signature)
     return false;
 }
 
-clkiln_status kiln_guard_read_ahead(kiln_entry_point *point, clkiln_error **error)
+clkiln_status kiln_guard_read_once(kiln_entry_point *point, clkiln_error **error)
 {
-    if (point->guard || point->signature->required[0] || !takes_sized_matrix(point->signature))
-        return CLKILN_OK;
     pthread_mutex_lock(&point->lock);
     clkiln_status status = point->guard ? CLKILN_OK : kiln_guard_read(point, error);
     pthread_mutex_unlock(&point->lock);
     return status;
+}
+
+clkiln_status kiln_guard_read_ahead(kiln_entry_point *point, clkiln_error **error)
+{
+    if (point->guard || point->signature->required[0] || !takes_sized_matrix(point->signature))
+        return CLKILN_OK;
+    return kiln_guard_read_once(point, error);
 }
 
 bool kiln_guard_stops(const kiln_entry_point *point, unsigned axis, size_t id)

@@ -8,7 +8,9 @@
 
 /* Sets point->guard. It needs the entry point's lock, and fails only for lack of memory. */
 clkiln_status kiln_guard_read(kiln_entry_point *point, clkiln_error **error);
-/* The same without the lock, when a handle is made, so that a launch need not allocate. It passes over a kernel that
+/* The same without the lock, unless it has been read. */
+clkiln_status kiln_guard_read_once(kiln_entry_point *point, clkiln_error **error);
+/* That again, when a handle is made, so that a launch need not allocate. It passes over a kernel that
  * requires a work-group: those are mostly launched on a grid that it divides, and may be long. */
 clkiln_status kiln_guard_read_ahead(kiln_entry_point *point, clkiln_error **error);
 

@@ -1,5 +1,7 @@
 #include "program/compiler.h"
 
+#include "program/signature.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -56,31 +58,68 @@ static bool make_salt(const clkiln_device *device, const kiln_input *input, bool
     return is_made;
 }
 
-cl_int kiln_compile_for(clkiln_context *context, kiln_device_ids devices, const kiln_input *input, const char *appendix,
-                        cl_program *program, char **log)
+/* The program is made even if it does not build, for the sake of its log. */
+static cl_int build_source(clkiln_context *context, kiln_device_ids devices, const kiln_input *input,
+                           const char *appendix, bool needs_log, const char *arg_info, cl_program *program)
 {
     const char *texts[] = {input->text.data, appendix};
-    const kiln_driver *driver = context->device->driver;
     /* The report costs nothing now, and another compile later. */
-    const char *extra = log ? driver->report_option : appendix ? "-w" : NULL;
-    if (log && extra && strstr(kiln_buffer_text(&input->flags), extra))
+    const char *extra = needs_log ? context->device->driver->report_option : appendix ? "-w" : NULL;
+    if (needs_log && extra && strstr(kiln_buffer_text(&input->flags), extra))
         extra = NULL;
     kiln_hash salt;
     char *flags = NULL;
-    if (make_salt(context->device, input, log != NULL, &salt))
-        flags = kiln_format("%s -cl-kernel-arg-info " KILN_OWN_BUILD_MARK "%s%s%s", kiln_buffer_text(&input->flags),
+    if (make_salt(context->device, input, needs_log, &salt))
+        flags = kiln_format("%s%s " KILN_OWN_BUILD_MARK "%s%s%s", kiln_buffer_text(&input->flags), arg_info,
                             kiln_hash_to_name(salt).text, extra ? " " : "", extra ? extra : "");
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     *program = flags ? clCreateProgramWithSource(context->id, appendix ? 2 : 1, texts, NULL, &code) : NULL;
     if (code == CL_SUCCESS)
         code = clBuildProgram(*program, devices.count, devices.ids, flags, NULL, NULL);
+    free(flags);
+    return code;
+}
+
+static bool failed_on_parameterless_kernel(cl_program program, const clkiln_device *device)
+{
+    char *log = device->driver->parameterless_failure ? kiln_read_log(program, device) : NULL;
+    bool failed = log && strstr(log, device->driver->parameterless_failure);
+    free(log);
+    return failed;
+}
+
+static bool has_no_parameters(cl_program program, const clkiln_device *device)
+{
+    kiln_signatures signatures;
+    bool has_none = kiln_signatures_query(program, device, &signatures, NULL) == CLKILN_OK;
+    for (size_t i = 0; has_none && i < signatures.count; i++)
+        has_none = signatures.kernels[i].param_count == 0;
+    kiln_signatures_free(&signatures);
+    return has_none;
+}
+
+cl_int kiln_compile_for(clkiln_context *context, kiln_device_ids devices, const kiln_input *input, const char *appendix,
+                        cl_program *program, char **log)
+{
+    const clkiln_device *device = context->device;
+    cl_int code = build_source(context, devices, input, appendix, log != NULL, " -cl-kernel-arg-info", program);
+    if (code == CL_BUILD_PROGRAM_FAILURE && failed_on_parameterless_kernel(*program, device)) {
+        clReleaseProgram(*program);
+        code = build_source(context, devices, input, appendix, log != NULL, "", program);
+        /* Without their types, a launch could neither check nor convert the other kernels' arguments. */
+        if (code == CL_SUCCESS && !has_no_parameters(*program, device)) {
+            if (log)
+                *log = strdup("One kernel has no parameters, and this driver then cannot tell those of the others. "
+                              "Give it a parameter, or move it to a source of its own.\n");
+            return keep_if_built(program, log && !*log ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE);
+        }
+    }
     if (*program && log) {
-        char *raw = kiln_read_log(*program, context->device);
-        *log = raw ? kiln_log_abstract(input, raw, driver->source_name, driver->log_noise) : NULL;
+        char *raw = kiln_read_log(*program, device);
+        *log = raw ? kiln_log_abstract(input, raw, device->driver->source_name, device->driver->log_noise) : NULL;
         code = *log ? code : CL_OUT_OF_HOST_MEMORY;
         free(raw);
     }
-    free(flags);
     return keep_if_built(program, code);
 }
 

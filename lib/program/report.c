@@ -52,7 +52,7 @@ clkiln_status kiln_report_obtain(kiln_build *build, clkiln_error **error)
         return CLKILN_OK;
     const uint64_t unique[] = {kiln_now_ns(), (uint64_t)getpid()};
     char *kernel =
-        kiln_format("__kernel void clkiln_%s(void) {}\n",
+        kiln_format("__kernel void clkiln_%s(int clkiln_unused) {}\n",
                     kiln_hash_to_name(kiln_hash_bytes((kiln_bytes){(const char *)unique, sizeof unique})).text);
     cl_program program = NULL;
     clkiln_status status = kernel ? kiln_build_compile_again(build, kernel, &program, error) : KILN_FAIL_MEMORY(error);

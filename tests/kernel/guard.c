@@ -1,4 +1,5 @@
 /* A grid is rounded only as far as the kernel guards against it. */
+#include "kernel/guard.h"
 #include "kernel/kernel.h"
 #include "support/support.h"
 
@@ -217,5 +218,26 @@ TEST(a_source_that_is_past_the_limits_gets_an_exact_grid, "")
         ck_assert(fake->global[0] == COLS && fake->global[1] == ROWS);
         clkiln_launch(queue, kernel, CLKILN_LAUNCH(.over = m, .local = {8, 8}, CLKILN_ARGS(m, 0)), &err);
         assert_error(CLKILN_ERROR_INVALID, "guard could not be read", " too ");
+    }
+}
+
+TEST(global_variables_are_found_in_the_source, "")
+{
+    static const struct {
+        bool has_any;
+        const char *text;
+    } sources[] = {
+        {true, "global int count = 10;"},
+        {true, "#define COUNTER(name) volatile __global uint name[2];\nCOUNTER(c)"},
+        {true, "int next(void) { static global int count; return count++; }"},
+        {true, "typedef struct { int a; } s; global s one;"},
+        {false, "constant int table[] = {1, 2}; global int *at(global int *p) { global int *q = p; return q; }"},
+        {false, "typedef global int *pointer; typedef struct { global int *p; } s; static int f(global int *p);"},
+    };
+    use_fake_driver();
+    for (size_t i = 0; i < COUNT(sources); i++) {
+        kiln_entry_point *point = kernel_of(text_of("%s\nkernel void k() {}", sources[i].text), NULL)->point;
+        kiln_guard_read_once(point, &err);
+        ck_assert_msg(point->guard->has_global_variables == sources[i].has_any, "%s", sources[i].text);
     }
 }

@@ -379,7 +379,8 @@ class Loaders(FakeDriver):
 
         self.assertIn("by its full path", cause(OPENER, self.folder / "cuda/libOpenCL.so.1"))
         self.assertIn("no OpenCL call", cause("true"))
-        self.assertIn("cleared its environment", cause("env", "-u", "OPENCL_LAYERS", HOST))
+        if b"OPENCL_LAYERS" in self.loader.read_bytes():  # with another loader, exec does without that variable
+            self.assertIn("cleared its environment", cause("env", "-u", "OPENCL_LAYERS", HOST))
         os.mkdir("none")
         self.assertIn("no OpenCL driver", cause(HOST, status=1, env={"OCL_ICD_VENDORS": f"{self.folder}/none"}))
         write("a.c", "int main(void) { return 0; }\n")

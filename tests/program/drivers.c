@@ -78,6 +78,18 @@ TEST(a_program_with_no_warning_has_an_empty_log, "")
     ck_assert_str_eq(clkiln_program_log(program_of(text, "-cl-opt-disable")), "");
 }
 
+TEST(a_kernel_may_have_no_parameters, "")
+{
+    clkiln_kernel *idle = kernel_of("kernel void k() {}", NULL);
+    clkiln_launch(queue, idle, CLKILN_LAUNCH(.global = {1}), &err);
+    assert_ok();
+    clkiln_program *mixed = program_of("kernel void j() {}\nkernel void k(global int *o) { *o = 1; }", NULL);
+    if (driver_is("NVIDIA"))
+        assert_error(CLKILN_ERROR_BUILD, "One kernel has no parameters");
+    else
+        ck_assert_ptr_nonnull(mixed);
+}
+
 TEST(intels_binary_is_native_and_a_refused_one_is_not_written_at_every_run, "")
 {
     setenv("FAKE_CL_PLATFORM", INTEL, 1);
