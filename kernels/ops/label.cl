@@ -1,4 +1,5 @@
-/* Connected components, by union and find on a forest in which each pixel points to an earlier one, or to itself.
+/* Connected components on a GPU, by union and find on a forest in which each pixel points to an earlier one, or to
+ * itself.
  *
  *   label_tiles    joins the pixels of each tile, in local memory
  *   label_seams    joins the tiles

@@ -3,16 +3,9 @@
  *
  * An exact sum gains a row and loses one. Anything else is van Herk's and Gil and Werman's: a window is the rest of one
  * block and the start of the next, so a block's suffixes are stored first and the next one's prefixes are added to
- * them. The host defines OUT_T, SUM_T, and COMBINER, which is 0 for an exact sum and else a clkiln_combiner. */
-#include "../skeletons/source.clh"
+ * them. Besides what slide.clh lists, the host defines OUT_T. */
+#include "slide.clh"
 
-#if COMBINER == 2
-#define COMBINE(a, b) KILN_MIN(a, b)
-#elif COMBINER == 3
-#define COMBINE(a, b) KILN_MAX(a, b)
-#else
-#define COMBINE(a, b) ((a) + (b))
-#endif
 #if IS_SCALED
 #define FINISH(sum) KILN_PASTE(kiln_to_, OUT_T)((sum) * scale)
 #else

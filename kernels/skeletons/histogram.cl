@@ -54,6 +54,8 @@ KILN_INLINE void kiln_visit(const kiln_operands *o, kiln_state *state, kiln_pixe
     }
 }
 
+/* A CPU cannot vectorise the counting. Unrolled, each pixel's column is a constant. */
+#define KILN_BLOCK_LOOP _Pragma("unroll 4") for
 #include "traverse.clh"
 
 KILN_KERNEL(KILN_GROUP, 1) void histogram(KILN_TRAVERSAL_PARAMETERS, KILN_SCRATCH_PARAMETERS)

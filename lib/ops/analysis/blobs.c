@@ -9,15 +9,19 @@ enum {
     TOTAL_WORDS = 9 /* for each label, as in label-stats.cl */
 };
 
-#define TILES .per_group = {"32", "KILN_TILE_ROWS"}
-static const kiln_tunables tiles_gpu = {
-    {CLKILN_AXIS("KILN_GROUP_X", "128", "64"), CLKILN_AXIS("KILN_GROUP_Y", "1")}, .local = {"KILN_GROUP_X"}, TILES};
-static const kiln_tunables tiles_cpu = {{CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1")}, TILES};
-static const kiln_template label_templates[] = {
-    {"ops/label.cl", "label_tiles", &tiles_gpu, &tiles_cpu},
-    {"ops/label.cl", "label_seams", &tiles_gpu, &tiles_cpu},
-    {"ops/label.cl", "label_roots", &tiles_gpu, &tiles_cpu},
+static const kiln_tunables tiles_gpu = {{CLKILN_AXIS("KILN_GROUP_X", "128", "64"), CLKILN_AXIS("KILN_GROUP_Y", "1")},
+                                        .local = {"KILN_GROUP_X"},
+                                        .per_group = {"32", "KILN_TILE_ROWS"}};
+static const kiln_template tile_templates[] = {
+    {"ops/label.cl", "label_tiles", &tiles_gpu, NULL},
+    {"ops/label.cl", "label_seams", &tiles_gpu, NULL},
+    {"ops/label.cl", "label_roots", &tiles_gpu, NULL},
 };
+
+static const kiln_tunables bands_cpu = {{CLKILN_AXIS("KILN_BAND", "64")}, .per_item = {NULL, "KILN_BAND"}};
+static const kiln_template bands_template = {"ops/label-runs.cl", "label_bands", NULL, &bands_cpu};
+static const kiln_template seams_template = {"ops/label-runs.cl", "label_seams", NULL, &bands_cpu};
+static const kiln_template rows_template = {"ops/label-runs.cl", "label_rows", NULL, &bands_cpu};
 
 static const kiln_tunables marks_gpu = {{CLKILN_AXIS("KILN_GROUP", "128", "64"), CLKILN_AXIS("KILN_LANES", "4")},
                                         .per_item = {"KILN_LANES"},
@@ -51,32 +55,61 @@ static void infer_labels(const kiln_operation *op, clkiln_mat_desc *outputs)
     outputs[1] = *CLKILN_MAT(.rows = 1, .cols = 1, .type = CLKILN_S32C1);
 }
 
-static void label(const kiln_operation *op)
+/* The dispatch has the forest as its first argument. */
+static void label_by_tiles(const kiln_operation *op, kiln_dispatch *dispatch, clkiln_mat *forest)
 {
-    kiln_call *call = op->call;
-    const clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
-    double connectivity = kiln_number(op, "connectivity");
-    if (connectivity != 4 && connectivity != 8)
-        kiln_call_raise(call, CLKILN_ERROR_INVALID, "connectivity is 4 or 8, not %g", connectivity);
-    size_t pixels = shape.rows * shape.cols;
-    clkiln_mat *forest = kiln_temporary(call, shape.rows, shape.cols, CLKILN_S32C1);
-    clkiln_arg args[KILN_MAX_ARGS];
-    kiln_dispatch dispatch = {.over = forest, .work = {shape.cols, shape.rows}, .args = args};
-    kiln_dispatch_define(&dispatch, "DIAGONAL", connectivity == 8);
-    kiln_dispatch_define(&dispatch, "KILN_TILE_ROWS", op->depth <= CLKILN_S16 ? 128 : 64);
-    kiln_dispatch_arg(&dispatch, clkiln_arg_mat(forest, CLKILN_PTR_ONLY));
-    kiln_dispatch_source(&dispatch, &(kiln_source){.pixels = *op->inputs[0], .border = CLKILN_BORDER_CONSTANT});
-    /* The forest that the last two leave differs from run to run, so a sweep could not check them. */
-    for (size_t i = 0; pixels && i < KILN_COUNT(label_templates); i++) {
-        dispatch.kernel = &label_templates[i];
-        dispatch.is_untunable = true;
-        kiln_add_dispatch(call, &dispatch);
+    kiln_dispatch_define(dispatch, "KILN_TILE_ROWS", op->depth <= CLKILN_S16 ? 128 : 64);
+    kiln_dispatch_source(dispatch, &(kiln_source){.pixels = *op->inputs[0], .border = CLKILN_BORDER_CONSTANT});
+    for (size_t i = 0; i < KILN_COUNT(tile_templates); i++) {
+        dispatch->kernel = &tile_templates[i];
+        kiln_add_dispatch(op->call, dispatch);
     }
     kiln_graph_add(
         op->graph,
         KILN_SKELETON(map, .code = "int at = parent; while (at >= 0 && forest[at] != at) at = forest[at]; out = at + 1",
                       CLKILN_OPERANDS(CLKILN_IN("parent", forest), CLKILN_TABLE("forest", forest),
                                       CLKILN_OUT("out", op->outputs[0], CLKILN_S32C1))));
+}
+
+static void label_by_runs(const kiln_operation *op, kiln_dispatch *dispatch)
+{
+    const size_t cols = dispatch->work[0], rows = dispatch->work[1];
+    clkiln_mat *bits = kiln_temporary(op->call, rows, cols / 32 + 1, CLKILN_U32C1);
+    kiln_dispatch_arg(dispatch, clkiln_arg_mat(bits, CLKILN_PTR_ONLY));
+    const size_t shared_args = dispatch->arg_count;
+    dispatch->kernel = &bands_template, dispatch->work[0] = 1;
+    kiln_dispatch_source(dispatch, &(kiln_source){.pixels = *op->inputs[0]});
+    kiln_add_dispatch(op->call, dispatch);
+
+    dispatch->kernel = &seams_template, dispatch->arg_count = shared_args, dispatch->work[1] = 1;
+    kiln_dispatch_arg(dispatch, clkiln_arg_uint(rows));
+    kiln_dispatch_arg(dispatch, clkiln_arg_uint(cols));
+    kiln_add_dispatch(op->call, dispatch);
+
+    dispatch->kernel = &rows_template, dispatch->arg_count = shared_args, dispatch->work[1] = rows;
+    kiln_dispatch_arg(dispatch, clkiln_arg_mat(*op->outputs[0], CLKILN_READ_WRITE));
+    kiln_add_dispatch(op->call, dispatch);
+}
+
+static void label(const kiln_operation *op)
+{
+    const clkiln_mat_desc shape = kiln_shape_of(*op->inputs[0]);
+    double connectivity = kiln_number(op, "connectivity");
+    if (connectivity != 4 && connectivity != 8)
+        kiln_call_raise(op->call, CLKILN_ERROR_INVALID, "connectivity is 4 or 8, not %g", connectivity);
+    kiln_require_depth(op->call, "this depth", op->depth);
+    if (!shape.rows || !shape.cols)
+        return;
+    clkiln_mat *forest = kiln_temporary(op->call, shape.rows, shape.cols, CLKILN_S32C1);
+    clkiln_arg args[KILN_MAX_ARGS];
+    /* The forest differs from run to run, or is only partly set, so a sweep could not check these. */
+    kiln_dispatch dispatch = {.over = forest, .work = {shape.cols, shape.rows}, .is_untunable = true, .args = args};
+    kiln_dispatch_define(&dispatch, "DIAGONAL", connectivity == 8);
+    kiln_dispatch_arg(&dispatch, clkiln_arg_mat(forest, CLKILN_PTR_ONLY));
+    if (op->call->is_gpu)
+        label_by_tiles(op, &dispatch, forest);
+    else
+        label_by_runs(op, &dispatch);
 }
 
 /* The labels in use are marked in rows, and a label's number is how many marks there are up to its own. */

@@ -3,7 +3,8 @@
 #include "base/scalar.h"
 
 enum {
-    ROW_ALIGNMENT = 64
+    ROW_ALIGNMENT = 64,
+    MAX_VALUES_ACROSS = 2048 /* the least KILN_LANES of slide-across.cl */
 };
 
 static const kiln_tunables transposing_gpu = {
@@ -21,6 +22,12 @@ static const kiln_tunables sliding_gpu = {
 static const kiln_tunables sliding_cpu = {{CLKILN_AXIS("KILN_GROUP", "1"), CLKILN_AXIS("KILN_LANES", "1024", "4096")},
                                           .per_item = {"KILN_LANES"}};
 static const kiln_template sliding = {"ops/slide.cl", "slide", &sliding_gpu, &sliding_cpu};
+
+static const kiln_tunables sliding_across_cpu = {{CLKILN_AXIS("KILN_GROUP_X", "1"), CLKILN_AXIS("KILN_GROUP_Y", "1"),
+                                                  CLKILN_AXIS("KILN_LANES", "2048", "4096"),
+                                                  CLKILN_AXIS("KILN_ROWS", "16")},
+                                                 .per_item = {"KILN_LANES", "KILN_ROWS"}};
+static const kiln_template sliding_across = {"ops/slide-across.cl", "slide_across", NULL, &sliding_across_cpu};
 
 void kiln_transpose(kiln_call *call, clkiln_mat *from, clkiln_mat *out)
 {
@@ -95,6 +102,34 @@ static void slide_down(kiln_call *call, const slide *s, kiln_source source, size
     kiln_add_dispatch(call, &dispatch);
 }
 
+/* Combines each of the source's rows over the window's width, for so many columns. A GPU does that down the columns of
+ * the transposed picture. */
+static clkiln_mat *slide_across(kiln_call *call, const slide *s, kiln_source source, const kiln_window *w, size_t cols)
+{
+    const size_t width = w->left + 1 + w->right, rows = clkiln_mat_rows(source.pixels);
+    const size_t channels = clkiln_type_channels(clkiln_mat_type(source.pixels));
+    const clkiln_depth sum = depth_for(s, (double)width);
+    if (call->is_gpu || width * channels > MAX_VALUES_ACROSS) {
+        source.pixels = transposed(call, source.pixels);
+        source.y = source.x, source.x = 0;
+        clkiln_mat *turned = kiln_aligned_temporary(call, cols, rows, clkiln_type_make(sum, channels));
+        slide_down(call, s, source, w->left, w->right, turned, false);
+        return transposed(call, turned);
+    }
+    clkiln_mat *out = kiln_aligned_temporary(call, rows, cols, clkiln_type_make(sum, channels));
+    clkiln_arg args[KILN_MAX_ARGS];
+    kiln_dispatch dispatch = {.kernel = &sliding_across, .over = out, .work = {cols * channels, rows}, .args = args};
+    kiln_require_depth(call, "this sum", sum);
+    source.x -= (long)w->left;
+    kiln_dispatch_define(&dispatch, "COMBINER", s->combiner);
+    kiln_dispatch_define_text(&dispatch, "SUM_T", kiln_value_type(sum));
+    kiln_dispatch_arg(&dispatch, clkiln_arg_scaled(out, CLKILN_READ_WRITE, (uint32_t)channels, 1));
+    kiln_dispatch_arg(&dispatch, clkiln_arg_uint(width));
+    kiln_dispatch_source(&dispatch, &source);
+    kiln_add_dispatch(call, &dispatch);
+    return out;
+}
+
 void kiln_slide(const kiln_operation *op, const kiln_window *w, clkiln_combiner combiner)
 {
     kiln_call *call = op->call;
@@ -105,13 +140,7 @@ void kiln_slide(const kiln_operation *op, const kiln_window *w, clkiln_combiner 
     kiln_source_open(call, &source, *op->inputs[0], w);
     if (call->error || !shape.rows || !shape.cols)
         return;
-    kiln_source columns = source;
-    columns.pixels = transposed(call, source.pixels);
-    columns.x = 0, columns.y = source.x;
-    clkiln_mat *across = kiln_aligned_temporary(call, shape.cols, clkiln_mat_rows(source.pixels),
-                                                clkiln_type_make(depth_for(&s, width), op->channels));
-    slide_down(call, &s, columns, w->left, w->right, across, false);
-    source.pixels = transposed(call, across);
+    source.pixels = slide_across(call, &s, source, w, shape.cols);
     source.x = 0;
     for (size_t c = 0; combiner == CLKILN_SUM && c < KILN_COUNT(source.fill); c++)
         source.fill[c] = kiln_saturate(op->depth, source.fill[c]) * width;
