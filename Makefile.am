@@ -9,16 +9,15 @@ STRICT_CFLAGS = $(AM_CFLAGS) -Wpedantic -Wconversion -Wsign-conversion -Wdouble-
 	-Wstrict-prototypes -Wmissing-prototypes -Wshadow -Wformat=2 -Wvla -Wundef $(WERROR)
 
 include_HEADERS = include/clkiln.h include/clkiln.hpp
-pkginclude_HEADERS = \
-	include/clkiln/analysis.h include/clkiln/api.h include/clkiln/arg-list.h include/clkiln/arg.h \
-	include/clkiln/array.h include/clkiln/cache.h include/clkiln/context.h include/clkiln/current.h include/clkiln/device.h \
-	include/clkiln/camera.h include/clkiln/error.h include/clkiln/filters.h include/clkiln/geometry.h include/clkiln/host.h \
-	include/clkiln/image.h include/clkiln/interop.h include/clkiln/kernel.h include/clkiln/manifest.h include/clkiln/mat.h \
-	include/clkiln/op.h include/clkiln/options.h include/clkiln/pointwise.h include/clkiln/precompile.h \
-	include/clkiln/program.h include/clkiln/queue.h include/clkiln/skeleton.h include/clkiln/source.h \
-	include/clkiln/space.h include/clkiln/statistics.h include/clkiln/stencil.h include/clkiln/tune.h \
-	include/clkiln/graph.h include/clkiln/inspect.h include/clkiln/loader.h include/clkiln/type.h
-pkginclude_HEADERS += include/clkiln/capture.h include/clkiln/npy.h
+pkginclude_HEADERS = include/clkiln/analysis.h include/clkiln/api.h include/clkiln/arg-list.h include/clkiln/arg.h \
+	include/clkiln/array.h include/clkiln/cache.h include/clkiln/camera.h include/clkiln/capture.h \
+	include/clkiln/context.h include/clkiln/current.h include/clkiln/device.h include/clkiln/error.h \
+	include/clkiln/filters.h include/clkiln/geometry.h include/clkiln/graph.h include/clkiln/host.h \
+	include/clkiln/image.h include/clkiln/inspect.h include/clkiln/interop.h include/clkiln/kernel.h \
+	include/clkiln/loader.h include/clkiln/manifest.h include/clkiln/mat.h include/clkiln/npy.h include/clkiln/op.h \
+	include/clkiln/options.h include/clkiln/pointwise.h include/clkiln/precompile.h include/clkiln/program.h \
+	include/clkiln/queue.h include/clkiln/skeleton.h include/clkiln/source.h include/clkiln/space.h \
+	include/clkiln/statistics.h include/clkiln/stencil.h include/clkiln/tune.h include/clkiln/type.h
 
 # Device headers are embedded. They are installed too, for editors and for other compilers.
 device_headers = kernels/include/clkiln/mat.clh kernels/include/clkiln/math.clh
