@@ -42,8 +42,7 @@ typedef enum clkiln_item_status {
  * length of the callback, and its texts are never NULL. */
 typedef struct clkiln_manifest_item {
     size_t struct_size;
-    const char *
-        title; /* the source and its defines, or the primitive and its type, or the call or graph, or the file's path */
+    const char *title;  /* the source and its defines, the primitive and its type, the call or graph, or the file */
     const char *device; /* its name; empty for a file of winners */
     const char *note;   /* the cause of a failure, or what is missing, or why the code is not native */
     const char *log;    /* the compiler's warnings */

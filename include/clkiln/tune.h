@@ -81,8 +81,8 @@ typedef struct clkiln_rig_desc {
     clkiln_space *space;
     /* Variants run on copies of the matrices and images, which lie between guard bytes and are restored before each
      * run. Flag the inputs CLKILN_READ_ONLY. Flag the outputs CLKILN_WRITE_ONLY, and they start as bytes of 0xCD, which
-     * show what was left unwritten. Arguments share a copy only if they are the same handle, or with .shares_buffers.
-     */
+     * show what was left unwritten. Arguments share a copy only if they are the same handle, or if
+     * .shares_buffers is set. */
     const clkiln_arg *args;
     size_t arg_count;
     clkiln_mat *over; /* the argument that the grid covers; it gives the size that the winner is stored for */
