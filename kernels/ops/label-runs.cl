@@ -93,6 +93,7 @@ KILN_KERNEL(1, 1) void label_seams(PARAMETERS, int rows, int cols)
             EACH_RUN(r, y) {
                 const int node = y * cols + r.start, root = root_of(forest, node);
                 forest[forest[node]] = root;
+                forest[node] = root; /* the run may itself be the root of its band */
             }
         }
     }

@@ -5,7 +5,6 @@
 #include "context/trace.h"
 #include "program/compiler.h"
 #include "program/kernel-info.h"
-#include "program/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -179,7 +178,7 @@ static clkiln_status compile(kiln_build *build, bool is_first, const char *appen
         if (binary.size && code == CL_SUCCESS && !(log = kiln_read_log(*program, context->device)))
             code = CL_OUT_OF_HOST_MEMORY;
         if (log && !binary.size)
-            kiln_report_take(build, log);
+            kiln_take_report(context->device->driver, kiln_buffer_text(&unit->options.flags), log, &build->report);
         build->compile_ns = kiln_now_ns() - start;
         bool rejected = code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS;
         status = rejected ? raise_rejection(build, unit, code, log ? log : "", error)

@@ -60,11 +60,10 @@ typedef struct kiln_build {
 
     pthread_mutex_t lock; /* for what follows */
     cl_program id;
-    bool from_binary;
-    kiln_buffer report; /* see report.h */
-    bool has_sought_report;
+    kiln_buffer report;                      /* see report.h */
     kiln_entry_point *_Atomic *entry_points; /* one for each signature, made at first use */
-    atomic_bool may_improve;                 /* its entry has not been looked at since it last changed */
+    bool from_binary, has_sought_report;
+    atomic_bool may_improve; /* its entry has not been looked at since it last changed */
 
     /* These belong to the program cache, and are under its lock. */
     UT_hash_handle hh;

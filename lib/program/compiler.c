@@ -18,6 +18,27 @@ char *kiln_read_log(cl_program program, const clkiln_device *device)
     return NULL;
 }
 
+void kiln_take_report(const kiln_driver *driver, const char *own_flags, char *log, kiln_buffer *kept)
+{
+    if (!driver->report_option)
+        return;
+    bool is_asked_for = strstr(own_flags, driver->report_option);
+    kiln_buffer report = {0};
+    for (char *line = log, *next = log; *line; line = next) {
+        size_t length = strcspn(line, "\n");
+        next = line + length + (line[length] != '\0');
+        if (!kiln_log_line_matches((kiln_bytes){line, length}, driver->report_lines))
+            continue;
+        kiln_buffer_add(&report, line, (size_t)(next - line));
+        if (!is_asked_for)
+            next = memmove(line, next, strlen(next) + 1);
+    }
+    bool is_better = report.size > kept->size && !report.failed;
+    kiln_buffer_free(is_better ? kept : &report);
+    if (is_better)
+        *kept = report;
+}
+
 static cl_int keep_if_built(cl_program *program, cl_int code)
 {
     if (code != CL_SUCCESS && *program) {

@@ -29,6 +29,9 @@ cl_int kiln_fetch_binary(cl_program program, const clkiln_device *device, kiln_b
 
 /* The log as the driver gives it, or NULL if memory runs out. */
 char *kiln_read_log(cl_program program, const clkiln_device *device);
+/* Moves the compiler's report on the kernels from a log to `kept`, unless that has a longer one. The log keeps it too
+ * if the caller's own flags asked for it. */
+void kiln_take_report(const kiln_driver *driver, const char *own_flags, char *log, kiln_buffer *kept);
 
 /* Whether a code says that the host or the device is short of something, and nothing about the program. */
 static inline bool kiln_is_shortage(cl_int code)

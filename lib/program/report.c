@@ -1,32 +1,9 @@
 #include "program/report.h"
 
 #include "base/file.h"
-#include "source/input.h"
 
 #include <stdlib.h>
 #include <unistd.h>
-
-void kiln_report_take(kiln_build *build, char *log)
-{
-    const kiln_driver *driver = build->context->device->driver;
-    if (!driver->report_option)
-        return;
-    bool is_asked_for = strstr(kiln_buffer_text(&build->request.unit->options.flags), driver->report_option);
-    kiln_buffer report = {0};
-    for (char *line = log, *next = log; *line; line = next) {
-        size_t length = strcspn(line, "\n");
-        next = line + length + (line[length] != '\0');
-        if (!kiln_log_line_matches((kiln_bytes){line, length}, driver->report_lines))
-            continue;
-        kiln_buffer_add(&report, line, (size_t)(next - line));
-        if (!is_asked_for)
-            next = memmove(line, next, strlen(next) + 1);
-    }
-    bool is_better = report.size > build->report.size && !report.failed;
-    kiln_buffer_free(is_better ? &build->report : &report);
-    if (is_better)
-        build->report = report;
-}
 
 static void add_to_entry(kiln_build *build)
 {

@@ -5,9 +5,6 @@
 
 #include "program/build.h"
 
-/* Moves the report from a log to the build. The log keeps it too if the caller's own options asked for it. */
-void kiln_report_take(kiln_build *build, char *log);
-
 /* For a build that has no report, because the driver's own cache answered or the entry is old: compiles it again, at
  * most once, and adds the report to the entry. Needs the build's lock. */
 clkiln_status kiln_report_obtain(kiln_build *build, clkiln_error **error);

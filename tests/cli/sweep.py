@@ -103,7 +103,7 @@ class Sweep(Case):
 
     def test_table_csv_and_chart_keep_text_as_text(self):
         table = self.clkiln(*SWEEP, "-DMODE=0", "--vary", "ROWS=1,3", "--vary", 'NOTE=-x,f("<a>",&b)', "--csv", "r.csv", "--chart", "r.svg").stdout
-        self.assertRegex(table, r"\n   1  +[\d.]+ +[\d.]+ +\d+ +1.00x  ROWS=")
+        self.assertRegex(table, r"\n   1  +[\d.]+ +[\d.]+ +\d+ +1.00x( +\d+)+  ROWS=")
         self.assertIn("4 of 4 variants tried, 4 ok", table)
         with open("r.csv", newline="") as file:
             rows = list(csv.DictReader(file))

@@ -72,8 +72,7 @@ TEST_CASES(a_weak_edge_is_followed_to_its_end_in_a_graph, "plain", 2)
     a->parent = NULL;
     EACH_PIXEL(a) {
         const double x = (double)col - 200, y = (double)row - 200, radius = hypot(x, y);
-        AT(a, row, col, 0) =
-            rint((10 + 75 * exp(-radius / 20)) * (1 + tanh(2 * sin(radius / 3 - atan2(y, x)))));
+        AT(a, row, col, 0) = rint((10 + 75 * exp(-radius / 20)) * (1 + tanh(2 * sin(radius / 3 - atan2(y, x)))));
     }
     expect_edges(&t, &expected);
     long far_out = 0;

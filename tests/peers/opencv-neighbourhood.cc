@@ -104,11 +104,11 @@ std::function<void()> geometry(opencv_call &c)
     WHEN(c.is("transpose"), cv::transpose(A, c.out()));
     WHEN(c.is("pyr-down"), cv::pyrDown(A, c.out(), {}, opencv_border(c, cv::BORDER_REFLECT_101)));
     // OpenCV's vector code puts the row after the last one in its place, if the height is odd.
-    WHEN(c.is("pyr-up") && c.out().rows() % 2 == 0, cv::pyrUp(A, c.out(), c.out().size()));
+    WHEN(c.is("pyr-up") && clkiln_mat_rows(c.task.outputs[0]) % 2 == 0, cv::pyrUp(A, c.out(), c.out().size()));
     WHEN(c.is("pad"),
          cv::copyMakeBorder(A, c.out(), int(c.number("top")), int(c.number("bottom")), int(c.number("left")),
                             int(c.number("right")), opencv_border(c, cv::BORDER_CONSTANT) | isolation(c), fill(c)));
-    if (c.is("undistort"))
+    if (c.is("pyr-up") || c.is("undistort"))
         return {};
     const int ways[] = {cv::INTER_NEAREST, cv::INTER_LINEAR, cv::INTER_CUBIC, cv::INTER_LANCZOS4, cv::INTER_AREA},
               way = ways[int(c.number("interpolation"))];

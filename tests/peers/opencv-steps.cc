@@ -274,7 +274,8 @@ void canny(opencv_call &c)
         dx = choose(is_steeper, x[i], dx), dy = choose(is_steeper, y[i], dy);
         magnitude.copyTo(steepest, is_steeper);
     }
-    cv::Canny(planes_of(dx, CV_16S)[0], planes_of(dy, CV_16S)[0], c.out(), scale * c.number("low"), scale * c.number("high"), power > 1);
+    cv::Canny(planes_of(dx, CV_16S)[0], planes_of(dy, CV_16S)[0], c.out(), scale * c.number("low"),
+              scale * c.number("high"), power > 1);
 }
 
 // Any border, the magnitude of a gradient, and our default size for a Gaussian.
