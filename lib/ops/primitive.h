@@ -90,8 +90,8 @@ typedef struct kiln_primitive {
     const char *long_code;    /* another for 64-bit integers, with the macros of kernels/ops/long.clh */
     bool per_pixel;
     bool is_costly;              /* so for bytes it is evaluated once for each value, and then looked up */
+    bool divides_totals;         /* so a reduction's results are floats, even for 64-bit integers */
     const kiln_op_total *totals; /* of a reduction; they end with one that has no name */
-    bool divides_totals;         /* so its results are floats, even for 64-bit integers */
     const char *const *results;  /* an expression on the totals for each row of its output, and then NULL */
 } kiln_primitive;
 
