@@ -430,7 +430,7 @@ static state *iterate(analysis *a, kiln_ast *loop)
     a->continued = NULL;
     if (loop->c)
         evaluate(a, loop->c);
-    return loop->is_after ? branch(a, loop->b) : ends;
+    return loop->b && loop->is_after ? branch(a, loop->b) : ends;
 }
 
 static void execute_loop(analysis *a, kiln_ast *loop)

@@ -142,7 +142,7 @@ static void describe(kiln_capturer *c, const kiln_host_launch *l)
     for (size_t i = 0; i < l->args->count && i < signature->param_count; i++)
         describe_arg(c, i, &signature->params[i], &l->args->items[i]);
     kiln_signatures_free(&own);
-    if (l->args->count != signature->param_count)
+    if (l->args->count != l->signature->param_count)
         kiln_raise(&c->error, CLKILN_ERROR_DRIVER, "the driver gives two counts of its parameters");
     if (l->args->has_indirect_svm)
         kiln_raise(&c->error, CLKILN_ERROR_UNSUPPORTED, "it reaches shared virtual memory that is not an argument");

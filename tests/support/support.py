@@ -14,7 +14,9 @@ EXAMPLES = SOURCE / "examples"
 CLKILN = Path(os.environ.get("CLKILN", BUILD / "clkiln"))
 PLAIN_KERNEL = "kernel void k(global int* out) {}\n"
 
-_driver_cache = tempfile.TemporaryDirectory(prefix="clkiln-test-")
+# The driver's own cache. ./bootstrap check shares one among all the scripts and builds.
+_own_driver_cache = tempfile.TemporaryDirectory(prefix="clkiln-test-")
+DRIVER_CACHE = os.environ.get("TEST_DRIVER_CACHE", _own_driver_cache.name)
 
 POCL, INTEL, RUSTICL = "Portable Computing Language", "Intel(R) OpenCL", "rusticl"
 
@@ -23,7 +25,7 @@ POCL, INTEL, RUSTICL = "Portable Computing Language", "Intel(R) OpenCL", "rustic
 def device():
     """The real device that the tests run on, as clkiln devices --json describes it."""
     listed = subprocess.run([CLKILN, "devices", "--json"], capture_output=True, check=True,
-                            env={**os.environ, "XDG_CACHE_HOME": _driver_cache.name})
+                            env={**os.environ, "XDG_CACHE_HOME": DRIVER_CACHE})
     return next(entry for entry in json.loads(listed.stdout) if entry["chosen"])
 
 
@@ -43,7 +45,7 @@ class Case(unittest.TestCase):
         self.env = {name: value for name, value in os.environ.items()
                     if name != "DESTDIR" and (not name.startswith("CLKILN_") or name in ("CLKILN_DEVICE", "CLKILN_CHECK"))}
         self.env.update(CLKILN_BINARY_PATH=str(self.folder / "cache"), CLKILN_SYSTEM_PATH="",
-                        XDG_CACHE_HOME=_driver_cache.name)
+                        XDG_CACHE_HOME=DRIVER_CACHE)
 
     def skip_unless(self, applies, reason):
         """Unless the test applies, ends it with the reason, such as "the device has no doubles"."""
