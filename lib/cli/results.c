@@ -62,12 +62,26 @@ static cli_array fetch(clkiln_queue *queue, clkiln_mat *mat, const char *name, c
     return array;
 }
 
+/* Whether mapping gives packed pixels with no copy. */
+static bool is_on_host(clkiln_queue *queue, const clkiln_mat *mat)
+{
+    const cli_array shape = shape_of(mat);
+    const clkiln_device *device = clkiln_context_device(clkiln_queue_context(queue));
+    uint64_t is_unified = 0;
+    clkiln_device_number(device, CLKILN_PROPERTY_UNIFIED_MEMORY, &is_unified);
+    return is_unified && !shape.slices && cli_array_bytes(&shape) &&
+           clkiln_mat_step(mat) * shape.rows == cli_array_bytes(&shape);
+}
+
 void cli_mats_save(clkiln_queue *queue, clkiln_mat *const *mats, const char *const *paths, size_t count,
                    const cli_array *like, clkiln_error **error)
 {
     cli_output *outputs = cli_alloc(count, sizeof *outputs);
     for (size_t i = 0; !*error && i < count; i++) {
-        cli_array array = fetch(queue, mats[i], paths[i], error);
+        const bool maps = is_on_host(queue, mats[i]);
+        cli_array array = maps ? shape_of(mats[i]) : fetch(queue, mats[i], paths[i], error);
+        if (maps)
+            array.data = clkiln_mat_map(queue, mats[i], CLKILN_MAP_READ, error);
         if (array.rows == like->rows && array.cols == like->cols) {
             array.is_1d = like->is_1d && clkiln_type_channels(array.type) == 1;
             array.has_channel_axis =
@@ -75,7 +89,10 @@ void cli_mats_save(clkiln_queue *queue, clkiln_mat *const *mats, const char *con
         }
         if (!*error && cli_array_can_write(paths[i], &array, error) && cli_output_open(&outputs[i], paths[i], error))
             cli_array_write(&outputs[i], &array, error);
-        cli_array_free(&array);
+        if (maps)
+            clkiln_mat_unmap(queue, mats[i], error);
+        else
+            cli_array_free(&array);
     }
     for (size_t i = 0; i < count; i++)
         cli_output_close(&outputs[i], error);

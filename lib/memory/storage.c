@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "context/event.h"
 #include "context/work.h"
+#include "memory/huge-pages.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -172,6 +173,7 @@ clkiln_status kiln_storage_new(clkiln_context *context, size_t size, bool idle, 
     if (status == CLKILN_OK)
         status = kiln_storage_over(context, id, size, storage, error);
     if (status == CLKILN_OK) {
+        kiln_ask_for_huge_pages(context, id, size);
         (*storage)->is_foreign = false;
         mark_unset(*storage);
         kiln_count(context, CLKILN_COUNT_BUFFERS);

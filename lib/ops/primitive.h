@@ -26,6 +26,7 @@ typedef struct kiln_op_param {
      * one for its kind. "*out" takes its value from the size of the output that the caller gives. */
     const char *in_c;
     clkiln_border default_border; /* for the parameter named "border" */
+    bool has_unusual_example;     /* so precompiling and tuning leave it at its default, unless it is given */
 } kiln_op_param;
 
 /* Each takes a name, a summary and an example, and then any other fields. */

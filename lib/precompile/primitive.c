@@ -1,6 +1,8 @@
 #include "precompile/primitive.h"
 
 #include "base/scalar.h"
+#include "ops/primitive.h"
+
 #include <stdlib.h>
 
 enum {
@@ -83,9 +85,10 @@ static bool choose_values(call *c, size_t form)
          kiln_bytes_split(&rest, '\0', &name) && kiln_bytes_split(&rest, '\0', &text);)
         set_value(c, kiln_param_index(c->op, name.data, c->error), text.data);
     for (size_t i = 0; !*c->error && c->op->params[i]; i++) {
-        if (c->values[i].count || (omits && c->op->params[i]->is_optional))
+        const kiln_op_param *param = (const kiln_op_param *)c->op->params[i];
+        if (c->values[i].count || (omits && param->info.is_optional) || param->has_unusual_example)
             continue;
-        size_t forms = count_forms(c, c->op->params[i]);
+        size_t forms = count_forms(c, &param->info);
         set_form(c, i, form % forms);
         form /= forms;
     }

@@ -302,6 +302,15 @@ class Recordings(Case):
         self.assertIn("WINNER", self.json("cache", "list", "--binary-path", "shipped")[0]["options"])
         self.clkiln("op", "invert", "a.npy", "y.npy", env=self.SHIPPED)
 
+    def test_morphology_is_built_for_a_rectangle_unless_an_element_is_listed(self):
+        np.save("a.npy", np.zeros((23, 37), np.uint8))
+        erode = {"name": "erode", "type": "u8c1", "shape": [23, 37]}
+        write("record/manifest.json", {"primitives": [{**erode, "parameters": {"size": 5}},
+                                                      {**erode, "parameters": {"size": 7, "element": "cross"}}]})
+        self.precompile()
+        self.clkiln("op", "erode", "--size", "5", "a.npy", "y.npy", env=self.SHIPPED)
+        self.clkiln("op", "erode", "--size", "7", "--element", "cross", "a.npy", "y.npy", env=self.SHIPPED)
+
     def test_work_groups_that_were_not_seen_are_not_covered(self):
         """Only a driver that compiles for each work-group needs to know them."""
         def check(cause):

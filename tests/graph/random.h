@@ -57,7 +57,7 @@ typedef enum step_flags {
  * Every formula also has the scalar k, and with the setting taps= the taps w. Separable filters and scans have the
  * partial h.
  */
-typedef struct step_kind {
+typedef struct step_kind { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of the table's columns */
     call call;
     const char *name; /* of a primitive or a kernel; or a formula's code */
     const char *operands;
@@ -85,8 +85,8 @@ typedef enum origin {
 } origin;
 
 typedef struct script_matrix {
-    origin origin;
     size_t rows, cols;
+    origin origin;
     clkiln_type type;
     int root;               /* the matrix that is no view and has its pixels */
     int parent;             /* of a view */

@@ -68,7 +68,7 @@ TEST_CASES(a_weak_edge_is_followed_to_its_end_in_a_graph, "plain", 2)
 {
     use_shape(_i);
     trial t = make_trial(clkiln_op_find("canny", &err), CLKILN_U8C1, 401, 397, 0, "low=20 high=200");
-    picture *a = &t.inputs[0], expected;
+    picture *a = &t.inputs[0], expected = {0};
     a->parent = NULL;
     EACH_PIXEL(a) {
         const double x = (double)col - 200, y = (double)row - 200, radius = hypot(x, y);

@@ -100,7 +100,7 @@ static line gaussian(const trial *t, long axis)
 static void expect_adaptive(const trial *t, border b, picture *out)
 {
     const picture *a = &t->inputs[0];
-    const bool is_plain = param(t, "method", 0) == CLKILN_ADAPTIVE_MEAN, inverts = param(t, "threshold-type", 0);
+    const bool is_plain = param(t, "method", 0) == CLKILN_ADAPTIVE_MEAN, inverts = param(t, "threshold-type", 0) != 0;
     line lines[2];
     for (long axis = 0; axis < 2; axis++)
         lines[axis] = is_plain ? centred(NULL, (long)param(t, "size", axis))

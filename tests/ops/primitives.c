@@ -48,7 +48,7 @@ static size_t check(const char *what, const trial *t, destination to, bool is_pa
 {
     picture expected[CLKILN_MAX_OP_MATS];
     placement inputs[CLKILN_MAX_OP_MATS], outputs[CLKILN_MAX_OP_MATS] = {0};
-    clkiln_mat *in[CLKILN_MAX_OP_MATS], *out[CLKILN_MAX_OP_MATS];
+    clkiln_mat *in[CLKILN_MAX_OP_MATS], *out[CLKILN_MAX_OP_MATS] = {NULL};
     ck_assert_msg(expect_camera(t, expected) || expect_per_pixel(t, expected) || expect_statistics(t, expected) ||
                       expect_filtered(t, expected) || expect_edges(t, expected) || expect_geometry(t, expected) ||
                       expect_analysis(t, expected) || expect_per_channel(t, expected),

@@ -162,18 +162,20 @@ static void morphology(const kiln_operation *op)
     operations[kiln_integer(op, "operation")](op);
 }
 
-#define PARAMS(element_in_c, kernel_in_c)                                                                          \
-    KILN_WINDOW_PARAM,                                                                                             \
-        KILN_INTEGER_PARAM("iterations", "how often each erosion and dilation is repeated", "1", KILN_DEFAULT(1),  \
-                           KILN_RANGE(1, CLKILN_MAX_WINDOW)),                                                      \
-        KILN_BORDER_PARAM(CONSTANT),                                                                               \
-        KILN_FILL_PARAM("the pixel of a constant border (default: one that does not count)", KILN_OPTIONAL),       \
-        KILN_CHOICE_PARAM("element", "the part of the window that counts", "ellipse",                              \
-                          KILN_CHOICES("rectangle", "cross", "ellipse"), KILN_DEFAULT(0), .in_c = (element_in_c)), \
-        KILN_LIST_PARAM("kernel",                                                                                  \
-                        "a number for each pixel of the window, row by row, which is 0 for those that do not "     \
-                        "count; if it is given, it replaces the element",                                          \
-                        "0,1,1,0,1,0,1,1,0", KILN_OPTIONAL, KILN_RANGE(1, 1 << 20), .in_c = (kernel_in_c))
+#define PARAMS(element_in_c, kernel_in_c)                                                                         \
+    KILN_WINDOW_PARAM,                                                                                            \
+        KILN_INTEGER_PARAM("iterations", "how often each erosion and dilation is repeated", "1", KILN_DEFAULT(1), \
+                           KILN_RANGE(1, CLKILN_MAX_WINDOW)),                                                     \
+        KILN_BORDER_PARAM(CONSTANT),                                                                              \
+        KILN_FILL_PARAM("the pixel of a constant border (default: one that does not count)", KILN_OPTIONAL),      \
+        KILN_CHOICE_PARAM("element", "the part of the window that counts", "ellipse",                             \
+                          KILN_CHOICES("rectangle", "cross", "ellipse"), KILN_DEFAULT(0), .in_c = (element_in_c), \
+                          .has_unusual_example = true),                                                           \
+        KILN_LIST_PARAM("kernel",                                                                                 \
+                        "a number for each pixel of the window, row by row, which is 0 for those that do not "    \
+                        "count; if it is given, it replaces the element",                                         \
+                        "0,1,1,0,1,0,1,1,0", KILN_OPTIONAL, KILN_RANGE(1, 1 << 20), .in_c = (kernel_in_c),        \
+                        .has_unusual_example = true)
 #define FIELDS KILN_UNARY, KILN_WITH_LONGS, KILN_ONE_PLANE, .header = KILN_INCLUDE("filters")
 #define MORPHOLOGY(name, summary) KILN_OP(name, "morphology", summary, PARAMS("", "")), FIELDS
 
