@@ -26,7 +26,7 @@ static int add_matrix(generator *g, origin origin, size_t rows, size_t cols, clk
     const int index = g->s->matrix_count++;
     ck_assert_int_lt(index, MAX_MATRICES);
     script_matrix *m = &g->s->matrices[index];
-    *m = (script_matrix){origin, rows, cols, type, .root = index};
+    *m = (script_matrix){rows, cols, origin, type, .root = index};
     if (origin == GIVEN && chance(g, 25 * g->oddity)) {
         m->offset = below(g, 40);
         m->padding = below(g, 20);
@@ -204,7 +204,7 @@ static void infer_outputs(const script *s, const script_step *step, script_matri
                   clkiln_type_name(s->matrices[step->matrices[0]].type), clkiln_error_message(err));
     for (size_t i = 0; i < count; i++) {
         outputs[i] =
-            (script_matrix){MADE, clkiln_mat_rows(slots[i]), clkiln_mat_cols(slots[i]), clkiln_mat_type(slots[i])};
+            (script_matrix){clkiln_mat_rows(slots[i]), clkiln_mat_cols(slots[i]), MADE, clkiln_mat_type(slots[i])};
         clkiln_mat_unref(slots[i]);
     }
 }
