@@ -47,7 +47,9 @@ if HAVE_SHARED
 # libtool would compile each file a second time, although a static library takes the first objects too.
 lib_libkiln_la_LIBTOOLFLAGS = --tag=disable-static
 endif
-lib_libkiln_la_LIBADD = $(OPENCL_LIBS) $(XXHASH_LIBS) $(JANSSON_LIBS)
+lib_libkiln_la_LIBADD = $(XXHASH_LIBS) $(JANSSON_LIBS)
+# The layer takes the archive without the ICD loader, since the program that it is loaded into may bring another.
+KILN_LIBS = lib/libkiln.la $(OPENCL_LIBS)
 nodist_lib_libkiln_la_SOURCES = kernels/embedded.c
 lib_libkiln_la_SOURCES =
 include lib/base/local.am
@@ -71,7 +73,7 @@ include lib/layer/local.am
 # nodelete: drivers leave threads running, so neither they nor the library can be unloaded.
 lib_LTLIBRARIES = libclkiln.la
 libclkiln_la_SOURCES =
-libclkiln_la_LIBADD = lib/libkiln.la
+libclkiln_la_LIBADD = $(KILN_LIBS)
 libclkiln_la_LDFLAGS = -version-info 1:0:0 -pthread -Wl,--version-script=clkiln.map -Wl,-z,nodelete
 EXTRA_libclkiln_la_DEPENDENCIES = clkiln.map
 
