@@ -69,7 +69,9 @@ static size_t check(const char *what, const trial *t, destination to, bool is_pa
         keep_old_pixels(t, out[i] ? &old : NULL, &expected[i]);
     }
     clkiln_mat *mask = t->mask.values ? place(&t->mask, is_packed).mat : NULL;
-    const bool is_fused = getenv("FUSED") && !out[0] && !t->op->results;
+    /* The later step is a stencil, which takes neither a tensor nor F16. */
+    const bool is_fused = getenv("FUSED") && !out[0] && !t->op->results && expected[0].depth != CLKILN_F16 &&
+                          strcmp(t->op->name, "to-tensor") != 0;
     if (is_fused)
         clkiln_graph_begin(queue, &err);
     clkiln_op_run(queue, t->op,
