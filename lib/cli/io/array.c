@@ -1,12 +1,8 @@
 #include "cli/io/array.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct format {
     const char *name, *magic, *extensions[2];
@@ -104,30 +100,12 @@ bool cli_array_decode(const cli_input *input, cli_array *array, clkiln_error **e
                                      : "not a PNG, JPEG or NumPy .npy file");
 }
 
-/* NULL for a pipe, and for any file that reading must judge. */
-static char *map_file(const char *path, size_t *size)
-{
-    struct stat info;
-    int fd = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return NULL;
-    bool fits = fstat(fd, &info) == 0 && (uint64_t)info.st_size <= CLI_MAX_ARRAY_BYTES;
-    *size = (size_t)info.st_size;
-    char *bytes = fits ? mmap(NULL, *size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
-    close(fd);
-    return bytes == MAP_FAILED ? NULL : bytes;
-}
-
 bool cli_array_read(const char *path, bool as_3d, cli_array *array, clkiln_error **error)
 {
-    size_t size = 0;
-    char *mapped = *error ? NULL : map_file(path, &size);
-    char *bytes = mapped ? mapped : cli_read_file(path, CLI_MAX_ARRAY_BYTES, &size, error);
+    size_t size;
+    char *bytes = cli_read_file(path, CLI_MAX_ARRAY_BYTES, &size, error);
     bool read = bytes && cli_array_decode(&(cli_input){path, (const unsigned char *)bytes, size, as_3d}, array, error);
-    if (mapped)
-        munmap(mapped, size);
-    else
-        free(bytes);
+    free(bytes);
     return read;
 }
 
